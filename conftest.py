@@ -1,0 +1,46 @@
+"""What the tests and the docstring examples share."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import rocwidgets
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _examples_know_rw(doctest_namespace):
+    doctest_namespace["rw"] = rocwidgets
+
+
+@pytest.fixture(scope="session")
+def reference_dir():
+    folder = os.environ.get("ROCWIDGETS_REFERENCE_DIR")
+    if not folder or not Path(folder, "reference.json").exists():
+        pytest.skip("ROCWIDGETS_REFERENCE_DIR does not name a folder with reference.json")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def reference(reference_dir):
+    return json.loads((reference_dir / "reference.json").read_text())
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"No test may skip under CI: {report.longrepr}"
+    return report

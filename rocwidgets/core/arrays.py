@@ -1,0 +1,24 @@
+"""Array types and small helpers that the whole package shares."""
+
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+AnyArray = TypeVar("AnyArray", bound=NDArray[Any])
+
+
+def frozen(array: AnyArray) -> AnyArray:
+    """Make `array` read-only, so that what is cached cannot be changed by whoever reads it."""
+    array.flags.writeable = False
+    return array
+
+
+def ends_of_runs(values: NDArray[Any]) -> Bools:
+    """True at the last of each run of equal values. `!=`, unlike `diff`, lets infinities tie."""
+    last = np.ones(len(values), dtype=bool)
+    np.not_equal(values[:-1], values[1:], out=last[:-1])
+    return last

@@ -1,0 +1,188 @@
+"""Averages of several folds' curves, and their spread."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import stdtrit
+
+from rocwidgets.core import handoff
+from rocwidgets.core.arrays import Floats, ends_of_runs, frozen
+from rocwidgets.core.curve import Curve
+from rocwidgets.core.memo import once
+from rocwidgets.core.path import FINE, SMALL, Grid, Path
+
+
+def mean_and_sd(samples: Any) -> tuple[Floats, Floats]:
+    """Mean and standard deviation (n - 1) of equally shaped samples, in one sample's memory."""
+    count, total, mean, squares = 0, np.float64(0), np.float64(0), np.float64(0)
+    for count, sample in enumerate(samples, start=1):
+        # A plain sum keeps the mean of monotone curves monotone; Welford's update would not.
+        total = total + sample
+        step = sample - mean
+        mean = total / count
+        squares = squares + step * (sample - mean)
+    sd = np.sqrt(np.maximum(squares, 0) / (count - 1)) if count > 1 else mean * np.nan
+    return frozen(np.asarray(mean)), frozen(np.asarray(sd))
+
+
+@dataclass(frozen=True, eq=False)
+class VerticalAverage:
+    """The folds' mean TPR at each FPR. `auc` is the mean of their areas.
+
+    >>> results = rw.Results([1, 0, 1, 0], [0.9, 0.1, 0.3, 0.7], folds=[1, 1, 2, 2])
+    >>> results.vertical_average(fpr=[0.5]).tpr
+    array([0.5])
+    """
+
+    fpr: Floats
+    tpr: Floats
+    tpr_sd: Floats
+    auc: float
+    auc_sd: float
+
+    def to_frame(self) -> Any:
+        """A pandas frame with a row for each point."""
+        return handoff.data_frame(self, "fpr", "tpr", "tpr_sd")
+
+
+@dataclass(frozen=True, eq=False)
+class ThresholdAverage:
+    """The folds' mean position at each threshold. `auc` is the mean of their areas.
+
+    >>> results = rw.Results([1, 0, 1, 0], [0.9, 0.1, 0.3, 0.7], folds=[1, 1, 2, 2])
+    >>> results.threshold_average(thresholds=[0.5]).fpr
+    array([0.5])
+    """
+
+    thresholds: Floats
+    fpr: Floats
+    tpr: Floats
+    fpr_sd: Floats
+    tpr_sd: Floats
+    auc: float
+    auc_sd: float
+
+    def to_frame(self) -> Any:
+        """A pandas frame with a row for each point."""
+        return handoff.data_frame(self, "thresholds", "fpr", "tpr", "fpr_sd", "tpr_sd")
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """The curves of the folds that have both classes, by fold name.
+
+    `merged` is the curve of all rows, and `test_to_train` the size of a fold over that of the
+    rows that its model was trained on.
+    """
+
+    curves: dict[Any, Curve]
+    merged: Curve
+    test_to_train: float
+
+    @once
+    def auc(self) -> tuple[float, float]:
+        """The mean and standard deviation of the folds' areas."""
+        mean, sd = mean_and_sd(curve.auc for curve in self.curves.values())
+        return float(mean), float(sd)
+
+    @once
+    def eer(self) -> tuple[float, float]:
+        """The mean and standard deviation of the folds' equal error rates."""
+        mean, sd = mean_and_sd(curve.eer for curve in self.curves.values())
+        return float(mean), float(sd)
+
+    def interval_in_sds(self, level: float = 0.95) -> float:
+        """Half the width of the t interval of a mean over folds, in standard deviations.
+
+        Folds share training rows, so the variance has Nadeau and Bengio's correction.
+        """
+        count = len(self.curves)
+        return float(stdtrit(count - 1, (1 + level) / 2) * np.sqrt(1 / count + self.test_to_train))
+
+    def vertical(self, fpr: Floats | None = None) -> VerticalAverage:
+        """The vertical average: the top of each run at `fpr`, or the whole polyline."""
+        if fpr is None:
+            steps = [c.negatives.steps()[1] / c.negatives.total for c in self.curves.values()]
+            return self.vertical_runs(np.unique(np.concatenate([[0.0], *steps])))
+        tpr, sd = mean_and_sd(curve.tpr_at(fpr) for curve in self.curves.values())
+        return VerticalAverage(frozen(fpr), tpr, sd, *self.auc)
+
+    def vertical_runs(self, fpr: Floats) -> VerticalAverage:
+        """The vertical average with the foot and the top of the run at each of `fpr`."""
+        tpr, sd = mean_and_sd(
+            np.column_stack([curve.tpr_at(fpr, top=False), curve.tpr_at(fpr)]).ravel()
+            for curve in self.curves.values()
+        )
+        fpr = fpr.repeat(2)
+        distinct = ends_of_runs(fpr) | ends_of_runs(tpr)
+        fpr, tpr, sd = (frozen(array[distinct]) for array in (fpr, tpr, sd))
+        return VerticalAverage(fpr, tpr, sd, *self.auc)
+
+    def by_threshold(self, thresholds: Floats | None = None) -> ThresholdAverage:
+        """The threshold average at `thresholds`, or at every score."""
+        if thresholds is None:
+            scores = [r.values for c in self.curves.values() for r in (c.positives, c.negatives)]
+            thresholds = np.unique(np.concatenate(scores))[:: 1 if self.merged.lower else -1]
+            thresholds = np.append(self.merged.flag_nothing, thresholds)
+        curves = self.curves.values()
+        fpr, fpr_sd = mean_and_sd(curve.negatives.rate(thresholds) for curve in curves)
+        tpr, tpr_sd = mean_and_sd(curve.positives.rate(thresholds) for curve in curves)
+        return ThresholdAverage(frozen(thresholds), fpr, tpr, fpr_sd, tpr_sd, *self.auc)
+
+
+@dataclass(frozen=True, eq=False)
+class _MeanTrack(ABC):
+    folds: Folds
+
+    @abstractmethod
+    def trace(self, grid: Grid) -> Path: ...
+
+    @once
+    def convex(self) -> Path:
+        """The corners of its hull: exact points, chosen among those on a fine grid."""
+        return self.trace(FINE).convex
+
+
+class VerticalTrack(_MeanTrack):
+    """The vertical average, evaluated only where it is drawn."""
+
+    def trace(self, grid: Grid) -> Path:
+        """Both ends of the vertical run on each FPR line of `grid`."""
+        folds = self.folds
+        small = len(folds.merged.negatives) <= SMALL
+        mean = folds.vertical() if small else folds.vertical_runs(np.union1d(grid.fpr, [0, 1]))
+        return Path(mean.fpr, np.maximum.accumulate(mean.tpr))
+
+
+class ThresholdTrack(_MeanTrack):
+    """The threshold average, evaluated only where it is drawn."""
+
+    def trace(self, grid: Grid) -> Path:
+        """The merged curve's thresholds, and more where folds of unequal size leave gaps."""
+        merged = self.folds.merged
+        thresholds = merged.trace(grid).thresholds
+        assert thresholds is not None
+        while True:
+            mean = self.folds.by_threshold(thresholds)
+            wide = np.flatnonzero(
+                (np.diff(grid.fpr.searchsorted(mean.fpr)) > 1)
+                & (np.diff(grid.tpr.searchsorted(mean.tpr)) > 1)
+            )
+            between = _scores_between(merged, thresholds[wide], thresholds[wide + 1])
+            if not len(between):
+                return Path(mean.fpr, mean.tpr, thresholds)
+            scores = np.union1d(thresholds[1:], between)
+            thresholds = np.append(thresholds[0], scores if merged.lower else scores[::-1])
+
+
+def _scores_between(curve: Curve, strict: Floats, loose: Floats) -> Floats:
+    """A middle score of each class from inside each stretch of thresholds."""
+    middles = []
+    for ranking in (curve.positives, curve.negatives):
+        first, end = ranking.rows_flagged(strict), ranking.rows_flagged(loose, ties=False)
+        middles.append(ranking.ordered[((first + end) // 2)[first < end]])
+    return np.concatenate(middles)

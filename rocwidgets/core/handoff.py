@@ -1,0 +1,62 @@
+"""Hand a curve or a rule over to pandas or scikit-learn, which load only then."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rocwidgets.core.wording import listing
+from rocwidgets.extras import require
+
+if TYPE_CHECKING:
+    from rocwidgets.core.point import OperatingPoint
+
+
+def data_frame(source: object, *columns: str) -> Any:
+    """A pandas frame of these attributes of `source`; "thresholds" heads its column singular."""
+    return require("pandas").DataFrame(
+        {name.replace("thresholds", "threshold"): getattr(source, name) for name in columns}
+    )
+
+
+def fixed_threshold_classifier(point: OperatingPoint, estimator: Any, method: str | None) -> Any:
+    """Wrap `estimator` so that its predictions are those of `point`."""
+    target, other = point.target, point.origin.other
+    known = np.asarray(getattr(estimator, "classes_", [target, other]), dtype=object).tolist()
+    if other is None or len(known) != 2:
+        raise ValueError(
+            "wrap needs exactly two classes: with more, a row that is not flagged has no class "
+            "to go to. Use point.predict on the target's scores instead."
+        )
+    if set(known) != {target, other}:
+        raise ValueError(
+            f"The estimator's classes are {listing(known)}, but the scores were for "
+            f"{listing([target, other])}. Wrap the estimator that made the scores."
+        )
+    method = method or point.origin.response_method or _likely_method(point, estimator)
+    if not hasattr(estimator, method):
+        raise ValueError(
+            f"The threshold is on {method}, which {type(estimator).__name__} does not have. "
+            "Wrap the estimator that made the scores, or pass response_method=."
+        )
+    threshold, flagged = point.threshold, target
+    if point.direction == "lower" and method == "decision_function":
+        threshold = -threshold  # scikit-learn negates the scores for the other class.
+    elif point.direction == "lower":
+        # 1 - threshold would round; "the other class when above" is the same rule exactly.
+        threshold, flagged = np.nextafter(threshold, np.inf), other
+    return require("sklearn.model_selection").FixedThresholdClassifier(
+        estimator,
+        # A Python float would be rounded to float32 scores before the comparison.
+        threshold=np.float64(threshold),
+        pos_label=flagged,
+        response_method=method,
+    )
+
+
+def _likely_method(point: OperatingPoint, estimator: Any) -> str:
+    probabilities = point.origin.default_threshold == 0.5
+    if probabilities and hasattr(estimator, "predict_proba"):
+        return "predict_proba"
+    return "decision_function"

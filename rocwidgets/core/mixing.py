@@ -1,0 +1,116 @@
+"""The convex hull over several classifiers, and the mixtures that reach its edges."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rocwidgets.core import handoff
+from rocwidgets.core.arrays import Floats, frozen
+from rocwidgets.core.hull import upper_hull
+from rocwidgets.core.path import Path
+from rocwidgets.core.point import Costs, check_number
+from rocwidgets.core.search import among_lowest
+
+
+@dataclass(frozen=True)
+class Vertex:
+    """A corner of a `JointHull`. On a vertical average it has no threshold."""
+
+    classifier: str
+    threshold: float | None
+    fpr: float
+    tpr: float
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """Reach `fpr` and `tpr` by deciding a random share of the rows with each of two rules."""
+
+    fpr: float
+    tpr: float
+    rules: tuple[Vertex, Vertex]
+    shares: tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class JointHull:
+    """The best that several classifiers can do together.
+
+    >>> scores = {"a": [4, 1, 3, 2], "b": [3, 2, 4, 1]}
+    >>> hull = rw.Analysis(rw.Results([1, 1, 0, 0], scores)).hull
+    >>> hull.vertices[1]
+    Vertex(classifier='a', threshold=4.0, fpr=0.0, tpr=0.5)
+    >>> hull.mix(fpr=0.125).shares
+    (0.75, 0.25)
+    """
+
+    vertices: tuple[Vertex, ...]
+    fpr: Floats
+    tpr: Floats
+
+    @classmethod
+    def over(cls, convex: Mapping[str, Path]) -> JointHull:
+        """Join the classifiers' convex curves. A corner that several share goes to the first."""
+        owners = [(name, corner) for name, path in convex.items() for corner in range(len(path))]
+        fpr = np.concatenate([path.fpr for path in convex.values()])
+        tpr = np.concatenate([path.tpr for path in convex.values()])
+        order = np.lexsort([tpr, fpr])
+        improves = np.diff(np.maximum.accumulate(tpr[order]), prepend=-1) > 0
+        # The first curve's last corner is (1, 1), which closes the hull.
+        order = np.append(order[improves], len(next(iter(convex.values()))) - 1)
+        corners = order[upper_hull(fpr[order], tpr[order])]
+        vertices = []
+        for at in corners.tolist():
+            name, corner = owners[at]
+            rates = float(fpr[at]), float(tpr[at])
+            vertices.append(Vertex(name, convex[name].threshold(corner), *rates))
+        return cls(tuple(vertices), frozen(fpr[corners]), frozen(tpr[corners]))
+
+    @property
+    def classifiers(self) -> tuple[str, ...]:
+        """The classifier at each corner."""
+        return tuple(vertex.classifier for vertex in self.vertices)
+
+    @property
+    def thresholds(self) -> tuple[float | None, ...]:
+        """The threshold at each corner."""
+        return tuple(vertex.threshold for vertex in self.vertices)
+
+    @property
+    def auc(self) -> float:
+        """The area under the hull."""
+        return float(np.trapezoid(self.tpr, self.fpr))
+
+    def cheapest(self, costs: Costs, prevalence: float) -> Vertex:
+        """The corner that the line of equal cost touches; among equals, the strictest."""
+        cost = costs.expected(self.fpr, 1 - self.tpr, prevalence)
+        return self.vertices[among_lowest(cost).argmax()]
+
+    def mix(self, *, fpr: float | None = None, tpr: float | None = None) -> Mixture:
+        """The point of the hull at this FPR or TPR, and how to reach it."""
+        if fpr is not None and tpr is None:
+            rates, rate = self.fpr, check_number("fpr", fpr, 0, 1, ends=True)
+            end = rates.searchsorted(rate, "right")
+        elif tpr is not None and fpr is None:
+            rates, rate = self.tpr, check_number("tpr", tpr, 0, 1, ends=True)
+            end = rates.searchsorted(rate, "left")
+        else:
+            raise TypeError("Give exactly one of fpr and tpr.")
+        end = np.clip(end, 1, len(rates) - 1)
+        share = float((rate - rates[end - 1]) / (rates[end] - rates[end - 1]))
+        strict, loose = self.vertices[end - 1], self.vertices[end]
+        return Mixture(
+            strict.fpr + share * (loose.fpr - strict.fpr),
+            strict.tpr + share * (loose.tpr - strict.tpr),
+            (strict, loose),
+            (1 - share, share),
+        )
+
+    def to_frame(self) -> Any:
+        """A pandas frame with a row for each corner."""
+        frame = handoff.data_frame(self, "classifiers", "thresholds", "fpr", "tpr")
+        return frame.rename(columns={"classifiers": "classifier"})

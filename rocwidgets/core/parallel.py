@@ -1,0 +1,28 @@
+"""Spread large array work over the cores: NumPy's sorts and searches release the GIL."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+ROWS_WORTH_A_THREAD = 100_000
+# Each thread holds a few temporary columns, so memory sets this bound rather than speed.
+MAX_THREADS = 8
+_PREFIX = "rocwidgets-map"
+
+
+def map_on_cores(
+    work: Callable[[Item], Outcome], items: Iterable[Item], rows: int
+) -> list[Outcome]:
+    """Apply `work` to each item, in threads if the items are drawn from many `rows`."""
+    items = list(items)
+    threads = min(len(items), os.cpu_count() or 1, MAX_THREADS)
+    nested = threading.current_thread().name.startswith(_PREFIX)
+    if rows < ROWS_WORTH_A_THREAD or threads < 2 or nested:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(threads, thread_name_prefix=_PREFIX) as pool:
+        return list(pool.map(work, items))

@@ -1,0 +1,250 @@
+"""One decision rule and what it does to the rows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rocwidgets.core import handoff
+from rocwidgets.core.arrays import Bools
+from rocwidgets.core.wording import count_text, percent
+
+
+def check_number(name: str, value: Any, low: float, high: float, *, ends: bool = False) -> float:
+    """Return `value` as a float, or refuse it unless it lies between `low` and `high`."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if low < number < high or (ends and number in (low, high)):
+            return number
+    if high == math.inf:
+        wanted = f"a finite number above {low:g}"
+    else:
+        wanted = f"a number from {low:g} to {high:g}" + ("" if ends else ", ends excluded")
+        wanted += " (a share, such as 0.05 for 5%)" if (low, high) == (0, 1) else ""
+    raise ValueError(f"{name} must be {wanted}, not {value!r}.")
+
+
+@dataclass(frozen=True)
+class Costs:
+    """What each kind of error costs, and how common the target is (None: as in the data)."""
+
+    fp_cost: float = 1.0
+    fn_cost: float = 1.0
+    prior: float | None = None
+
+    def __post_init__(self) -> None:
+        check_number("fp_cost", self.fp_cost, 0, math.inf)
+        check_number("fn_cost", self.fn_cost, 0, math.inf)
+        if self.prior is not None:
+            check_number("prior", self.prior, 0, 1)
+
+    def prior_or(self, prevalence: float) -> float:
+        """The prior in force on data of this `prevalence`."""
+        return prevalence if self.prior is None else self.prior
+
+    def per_rate(self, prevalence: float) -> tuple[float, float]:
+        """The expected costs of flagging everything and of flagging nothing."""
+        prior = self.prior_or(prevalence)
+        return self.fp_cost * (1 - prior), self.fn_cost * prior
+
+    def expected(self, fpr: Any, fnr: Any, prevalence: float) -> Any:
+        """The expected cost of a row at these error rates."""
+        per_fpr, per_fnr = self.per_rate(prevalence)
+        return per_fpr * fpr + per_fnr * fnr
+
+
+def precision_of(fp: Any, tp: Any, negatives: float, positives: float, prior: float | None) -> Any:
+    """The share of flagged rows that are targets, at `prior`; NaN where nothing is flagged."""
+    if prior is not None:
+        fp, tp = fp / negatives * (1 - prior), tp / positives * prior
+    with np.errstate(invalid="ignore"):
+        return np.divide(tp, tp + fp)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a curve's scores came from. `other` is the second class, where there are two."""
+
+    classifier: str | None = None
+    target: Hashable = None
+    other: Hashable = None
+    response_method: str | None = None
+    default_threshold: float | None = None
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """The four outcomes of a decision, and the measures that follow from them.
+
+    Counts are those of the data, and of one repeat on average where cross-validation was
+    repeated. Whatever depends on prevalence is at `prior`.
+
+    >>> Confusion(hits=3, false_alarms=1, positives=4, negatives=4).precision
+    0.75
+    """
+
+    # Totals over all repeats: dividing them first would round the rates.
+    hits: float
+    false_alarms: float
+    positives: float
+    negatives: float
+    costs: Costs = Costs()
+    repeats: int = 1
+
+    @property
+    def tp(self) -> float:
+        """Targets that were flagged."""
+        return self.hits / self.repeats
+
+    @property
+    def fp(self) -> float:
+        """Other rows that were flagged."""
+        return self.false_alarms / self.repeats
+
+    @property
+    def fn(self) -> float:
+        """Targets that were missed."""
+        return (self.positives - self.hits) / self.repeats
+
+    @property
+    def tn(self) -> float:
+        """Other rows that were rightly passed."""
+        return (self.negatives - self.false_alarms) / self.repeats
+
+    @property
+    def tpr(self) -> float:
+        """True positive rate: sensitivity, recall."""
+        return self.hits / self.positives
+
+    @property
+    def fpr(self) -> float:
+        """False positive rate: false-alarm rate."""
+        return self.false_alarms / self.negatives
+
+    @property
+    def fnr(self) -> float:
+        """False negative rate: miss rate."""
+        return (self.positives - self.hits) / self.positives
+
+    @property
+    def specificity(self) -> float:
+        """True negative rate."""
+        return (self.negatives - self.false_alarms) / self.negatives
+
+    @property
+    def prior(self) -> float:
+        """The share of targets that is assumed: the one that was set, else that of the data."""
+        return self.costs.prior_or(self.positives / (self.positives + self.negatives))
+
+    @property
+    def precision(self) -> float:
+        """The share of flagged rows that are targets (PPV); NaN if nothing is flagged."""
+        totals = self.negatives, self.positives
+        return float(precision_of(self.false_alarms, self.hits, *totals, self.costs.prior))
+
+    @property
+    def npv(self) -> float:
+        """The share of passed rows that are not targets; NaN if everything is flagged."""
+        other = None if self.costs.prior is None else 1 - self.costs.prior
+        return float(precision_of(self.fn, self.tn, self.positives, self.negatives, other))
+
+    @property
+    def accuracy(self) -> float:
+        """The share of rows decided rightly."""
+        return self.prior * self.tpr + (1 - self.prior) * self.specificity
+
+    @property
+    def f1(self) -> float:
+        """The harmonic mean of precision and recall."""
+        hits = 2 * self.prior * self.tpr
+        return hits / (hits + self.prior * self.fnr + (1 - self.prior) * self.fpr)
+
+    @property
+    def expected_cost(self) -> float:
+        """The mean cost of a row."""
+        return float(self.costs.expected(self.fpr, self.fnr, self.prior))
+
+    @property
+    def dcf(self) -> float:
+        """The expected cost divided by that of the cheaper of flagging nothing and everything."""
+        return self.expected_cost / min(self.costs.per_rate(self.prior))
+
+    def __repr__(self) -> str:
+        cells = {"TP": self.tp, "FN": self.fn, "FP": self.fp, "TN": self.tn}
+        rates = {"TPR": self.tpr, "FPR": self.fpr, "precision": self.precision}
+        prior = "" if self.costs.prior is None else f" (at a prior of {percent(self.prior)})"
+        return (
+            "  ".join(f"{name} {count_text(count)}" for name, count in cells.items())
+            + "\n"
+            + "  ".join(f"{name} {percent(rate)}" for name, rate in rates.items())
+            + f"  expected cost {self.expected_cost:.3g}{prior}"
+        )
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class OperatingPoint(Confusion):
+    """A threshold on one classifier's scores, with its `Confusion`.
+
+    >>> point = rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).curve().at(0.35)
+    >>> point
+    score: flag 1 when score >= 0.35
+    TP 2  FN 0  FP 1  TN 1
+    TPR 100%  FPR 50.0%  precision 66.7%  expected cost 0.25
+    >>> point.predict([0.2, 0.35])
+    array([False,  True])
+    """
+
+    threshold: float
+    direction: str = "higher"
+    origin: Origin = Origin()
+
+    @property
+    def classifier(self) -> str | None:
+        """The name of the classifier whose scores are cut."""
+        return self.origin.classifier
+
+    @property
+    def target(self) -> Hashable:
+        """The class that is flagged."""
+        return self.origin.target
+
+    @property
+    def in_words(self) -> str | None:
+        """Either "flag nothing" or "flag everything" if that is what it does, else None."""
+        if self.tp == self.fp == 0:
+            return "flag nothing"
+        return "flag everything" if self.fn == self.tn == 0 else None
+
+    def predict(self, scores: ArrayLike) -> Bools:
+        """True where a row is flagged. `scores` has one score a row: the target's column."""
+        values = np.asarray(scores, dtype=np.float64)
+        if values.ndim > 1:
+            raise ValueError(
+                f"scores has shape {values.shape}; pass only the column of {self.target!r}."
+            )
+        if np.isnan(values).any():
+            raise ValueError(
+                f"scores is NaN at position {np.isnan(values).argmax()}, which is neither above "
+                "nor below a threshold. Drop or fill the missing scores first."
+            )
+        return values <= self.threshold if self.direction == "lower" else values >= self.threshold
+
+    def wrap(self, estimator: Any, *, response_method: str | None = None) -> Any:
+        """A scikit-learn `FixedThresholdClassifier` that decides as this point does.
+
+        A fitted `estimator` needs no second fit. `response_method` is the one that made the
+        scores; for scores given as arrays it is "predict_proba" if they lie in [0, 1].
+        """
+        return handoff.fixed_threshold_classifier(self, estimator, response_method)
+
+    def __repr__(self) -> str:
+        sign = "<=" if self.direction == "lower" else ">="
+        words = f" ({self.in_words})" if self.in_words else ""
+        rule = f"flag {self.target!r} when score {sign} {self.threshold!r}{words}"
+        return f"{self.classifier or 'curve'}: {rule}\n{super().__repr__()}"

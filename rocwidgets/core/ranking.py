@@ -1,0 +1,134 @@
+"""The sorted scores of one class: the one structure from which everything is counted."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rocwidgets.core.arrays import Floats, Ints, ends_of_runs, frozen
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Rows in the order in which a loosening threshold flags them.
+
+    `values` always ascend; with `lower` the first of them is flagged first, otherwise the last.
+    `cumulative[k]` is the weight of the first k rows flagged, or None if each row weighs 1.
+    """
+
+    values: Floats
+    cumulative: Floats | None = None
+    lower: bool = False
+
+    @classmethod
+    def sort(cls, scores: Floats, weights: Floats | None = None, lower: bool = False) -> Ranking:
+        """Rank `scores`, which this takes over and may sort in place. Weights are positive."""
+        if weights is None:
+            scores.sort()
+            return cls(frozen(scores), None, lower)
+        order = scores.argsort()
+        cumulative = np.zeros(len(order) + 1)
+        np.cumsum(weights.take(order if lower else order[::-1]), out=cumulative[1:])
+        return cls(frozen(scores.take(order)), frozen(cumulative), lower)
+
+    @classmethod
+    def of_steps(cls, thresholds: Floats, flagged: Floats, lower: bool) -> Ranking:
+        """One row for each of `thresholds` (strictest first) at which `flagged` grows."""
+        grows = np.diff(flagged, prepend=0) > 0
+        values = thresholds[grows] if lower else thresholds[grows][::-1].copy()
+        return cls(frozen(values), frozen(np.concatenate([[0.0], flagged[grows]])), lower)
+
+    def reversed(self) -> Ranking:
+        """The same unweighted rows, flagged from the other end. It shares the sort."""
+        assert self.cumulative is None
+        return Ranking(self.values, None, not self.lower)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def total(self) -> float:
+        """The weight of all rows."""
+        return float(len(self) if self.cumulative is None else self.cumulative[-1])
+
+    @property
+    def ordered(self) -> Floats:
+        """The scores, first flagged first."""
+        return self.values if self.lower else self.values[::-1]
+
+    def rows_flagged(self, thresholds: ArrayLike, *, ties: bool = True) -> Ints:
+        """How many rows each threshold flags; without `ties`, leaving out those equal to it."""
+        cuts = np.asarray(thresholds, dtype=np.float64)
+        if not self.lower:
+            return len(self) - self.values.searchsorted(cuts, "left" if ties else "right")
+        # NaN means "flag nothing", but sorts above every score.
+        return self.values.searchsorted(cuts, "right" if ties else "left") * ~np.isnan(cuts)
+
+    def weight(self, rows: ArrayLike) -> Floats:
+        """The weight of the first so many rows."""
+        if self.cumulative is None:
+            return np.asarray(rows, dtype=np.float64)
+        return self.cumulative[np.asarray(rows)]
+
+    def flagged(self, thresholds: ArrayLike, *, ties: bool = True) -> Floats:
+        """The weight that each threshold flags."""
+        return self.weight(self.rows_flagged(thresholds, ties=ties))
+
+    def rate(self, thresholds: ArrayLike, *, ties: bool = True) -> Floats:
+        """The share of the class that each threshold flags."""
+        return self.flagged(thresholds, ties=ties) / self.total
+
+    def rows_within(self, rates: ArrayLike, *, reaching: bool = True) -> Ints:
+        """The most rows whose share is at most each rate; without `reaching`, under it (or 0)."""
+        limit = np.asarray(rates, dtype=np.float64)
+        if not reaching:
+            limit = np.maximum(np.nextafter(limit, -1), 0)
+        total = self.total
+        # Multiplying rounds otherwise than the division that makes a reported rate:
+        # start just above, and step down until the reported rate is within the limit.
+        generous = limit * (total * (1 + 1e-15))
+        if self.cumulative is None:
+            rows = np.minimum(generous, total).astype(np.intp)
+        else:
+            rows = self.cumulative.searchsorted(generous, "right") - 1
+        while (over := self.weight(rows) / total > limit).any():
+            rows = rows - over
+        return rows
+
+    def score_after(self, rows: ArrayLike) -> Floats:
+        """The score flagged next after so many rows, or the last score if none is left."""
+        return self.ordered[np.minimum(rows, len(self) - 1)]
+
+    def steps(self) -> tuple[Floats, Floats]:
+        """The distinct scores, strictest first, and the weight that each flags."""
+        last = ends_of_runs(self.ordered)
+        if not last.all():
+            rows = np.flatnonzero(last)
+            return self.ordered[rows], self.weight(rows + 1)
+        if self.cumulative is None:
+            return self.ordered, np.arange(1.0, len(self) + 1)
+        return self.ordered, self.cumulative[1:]
+
+    def interleave(self, scores: Floats) -> tuple[Ints, Ints]:
+        """For each of `scores` (strictest first), the rows flagged before it, and with it.
+
+        Equal to `rows_flagged` without and with ties, in linear time: NumPy's stable sort
+        merges two sorted runs. Where nothing ties, both results are one array.
+        """
+        keys = scores if self.lower else scores[::-1]
+        order = np.concatenate([self.values, keys]).argsort(kind="stable")
+        places = np.flatnonzero(order >= len(self))
+        del order
+        up_to: Ints = places.astype(np.int32 if len(self) + len(keys) < 2**31 else np.int64)
+        up_to -= np.arange(len(keys), dtype=up_to.dtype)
+        tied = np.flatnonzero(self.values.take(up_to - 1) == keys)
+        below = up_to
+        if len(tied):
+            below = up_to.copy()
+            below[tied] = self.values.searchsorted(keys[tied], "left")
+        if self.lower:
+            return below, up_to
+        before = len(self) - up_to[::-1]
+        return before, (before if below is up_to else len(self) - below[::-1])

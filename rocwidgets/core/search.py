@@ -1,0 +1,79 @@
+"""Find the threshold that a rule asks for, without building the whole curve."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rocwidgets.core.arrays import Bools, Floats
+from rocwidgets.core.point import precision_of
+from rocwidgets.core.ranking import Ranking
+
+if TYPE_CHECKING:
+    from rocwidgets.core.curve import Curve
+
+TIE_TOLERANCE = 1e-12
+_BRANCHES = 512
+
+
+def among_lowest(costs: Floats) -> Bools:
+    """True where a cost equals the lowest, but for rounding."""
+    return costs <= costs.min() * (1 + TIE_TOLERANCE)
+
+
+def max_fpr(curve: Curve, limit: float) -> float:
+    """The strictest threshold with the highest TPR whose FPR is at most `limit`."""
+    positives, negatives = curve.positives, curve.negatives
+    allowed = negatives.rows_within(limit)
+    hits = len(positives)
+    if allowed < len(negatives):
+        hits = int(positives.rows_flagged(negatives.score_after(allowed), ties=False))
+    return float(positives.ordered[hits - 1]) if hits else curve.flag_nothing
+
+
+def min_tpr(curve: Curve, limit: float) -> float:
+    """The threshold with the lowest FPR whose TPR is at least `limit`, and then the best TPR."""
+    needed = curve.positives.score_after(curve.positives.rows_within(limit, reaching=False))
+    return max_fpr(curve, float(curve.negatives.rate(needed)) if limit else 0.0)
+
+
+def min_precision(curve: Curve, limit: float, prior: float | None) -> float | None:
+    """The strictest threshold with the highest TPR whose precision is at least `limit`."""
+    positives, negatives = curve.positives, curve.negatives
+    totals = negatives.total, positives.total
+    # Precision is not monotone, so search stretches of the positives, the loosest first.
+    stretches = [(0, len(positives) - 1)]
+    while stretches:
+        first, last = stretches.pop()
+        rows = np.append(np.arange(first, last, (last - first) // _BRANCHES + 1), last)
+        thresholds = positives.ordered[rows]
+        fp, tp = negatives.flagged(thresholds), positives.flagged(thresholds)
+        met = np.flatnonzero(precision_of(fp, tp, *totals, prior) >= limit)
+        if len(met) and (first == last or met[-1] == len(rows) - 1):
+            return float(thresholds[met[-1]])
+        # No threshold in a stretch beats the hits at its end with the false alarms at its start.
+        hopeful = precision_of(fp[:-1], tp[1:], *totals, prior) >= limit
+        hopeful &= (np.diff(rows) > 1) & (thresholds[:-1] != thresholds[1:])
+        if len(met):
+            stretches = [(rows[met[-1]], rows[met[-1]])]
+            hopeful[: met[-1]] = False
+        stretches += [(rows[at] + 1, rows[at + 1] - 1) for at in np.flatnonzero(hopeful)]
+    return None
+
+
+def equal_error_step(curve: Curve) -> float:
+    """The strictest threshold at which FPR has caught up with FNR."""
+
+    def caught_up(threshold: float) -> bool:
+        misses = curve.positives.total - curve.positives.flagged(threshold)
+        alarms = curve.negatives.flagged(threshold)
+        return bool(alarms * curve.positives.total >= misses * curve.negatives.total)
+
+    def first_in(ranking: Ranking) -> Floats:
+        at = bisect_left(ranking.ordered, True, key=caught_up)
+        return ranking.ordered[at : at + 1]
+
+    candidates = np.concatenate([first_in(curve.positives), first_in(curve.negatives)])
+    return float(candidates.min() if curve.lower else candidates.max())

@@ -1,0 +1,1 @@
+"""`Results` and the ways into it. Every check on input lives here."""

@@ -15,6 +15,9 @@ from rocwidgets.core.curve import Curve
 from rocwidgets.core.memo import once
 from rocwidgets.core.path import FINE, SMALL, Grid, Path
 
+# The work of a whole average is rows times folds. Up to this much, its hull is exact.
+WHOLE_AVERAGE = 500_000
+
 
 def mean_and_sd(samples: Any) -> tuple[Floats, Floats]:
     """Mean and standard deviation (n - 1) of equally shaped samples, in one sample's memory."""
@@ -141,10 +144,14 @@ class _MeanTrack(ABC):
     @abstractmethod
     def trace(self, grid: Grid) -> Path: ...
 
+    @abstractmethod
+    def _whole(self) -> Path: ...
+
     @once
     def convex(self) -> Path:
-        """The corners of its hull: exact points, chosen among those on a fine grid."""
-        return self.trace(FINE).convex
+        """The corners of its hull; of a large average, chosen among its points on a fine grid."""
+        cheap = self.folds.merged.size * len(self.folds.curves) <= WHOLE_AVERAGE
+        return (self._whole() if cheap else self.trace(FINE)).convex
 
 
 class VerticalTrack(_MeanTrack):
@@ -152,10 +159,12 @@ class VerticalTrack(_MeanTrack):
 
     def trace(self, grid: Grid) -> Path:
         """Both ends of the vertical run on each FPR line of `grid`."""
-        folds = self.folds
-        small = len(folds.merged.negatives) <= SMALL
-        mean = folds.vertical() if small else folds.vertical_runs(np.union1d(grid.fpr, [0, 1]))
-        return Path(mean.fpr, np.maximum.accumulate(mean.tpr))
+        if len(self.folds.merged.negatives) <= SMALL:
+            return self._whole()
+        return _rising(self.folds.vertical_runs(np.union1d(grid.fpr, [0, 1])))
+
+    def _whole(self) -> Path:
+        return _rising(self.folds.vertical())
 
 
 class ThresholdTrack(_MeanTrack):
@@ -177,6 +186,14 @@ class ThresholdTrack(_MeanTrack):
                 return Path(mean.fpr, mean.tpr, thresholds)
             scores = np.union1d(thresholds[1:], between)
             thresholds = np.append(thresholds[0], scores if merged.lower else scores[::-1])
+
+    def _whole(self) -> Path:
+        mean = self.folds.by_threshold()
+        return Path(mean.fpr, mean.tpr, mean.thresholds)
+
+
+def _rising(mean: VerticalAverage) -> Path:
+    return Path(mean.fpr, np.maximum.accumulate(mean.tpr))
 
 
 def _scores_between(curve: Curve, strict: Floats, loose: Floats) -> Floats:

@@ -34,6 +34,8 @@ def fixed_threshold_classifier(point: OperatingPoint, estimator: Any, method: st
             f"The estimator's classes are {listing(known)}, but the scores were for "
             f"{listing([target, other])}. Wrap the estimator that made the scores."
         )
+    if point.origin.response_method:
+        _check_against_origin(point, method)
     method = method or point.origin.response_method or _likely_method(point, estimator)
     if not hasattr(estimator, method):
         raise ValueError(
@@ -53,6 +55,22 @@ def fixed_threshold_classifier(point: OperatingPoint, estimator: Any, method: st
         pos_label=flagged,
         response_method=method,
     )
+
+
+def _check_against_origin(point: OperatingPoint, method: str | None) -> None:
+    """Refuse what cannot decide as `point` does, where an estimator is known to have scored."""
+    used = point.origin.response_method
+    if method not in (None, used):
+        raise ValueError(
+            f"The threshold is on {used}, and means nothing on {method}. Leave response_method out."
+        )
+    first_class = np.unique(np.array([point.target, point.origin.other], dtype=object))[0]
+    points_down = used == "decision_function" and point.target == first_class
+    if (point.direction == "lower") != points_down:
+        raise ValueError(
+            "With direction='lower' this rule flags the class that the estimator finds less "
+            "likely, which a FixedThresholdClassifier cannot do. Use point.predict instead."
+        )
 
 
 def _likely_method(point: OperatingPoint, estimator: Any) -> str:

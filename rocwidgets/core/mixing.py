@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -88,7 +89,9 @@ class JointHull:
     def cheapest(self, costs: Costs, prevalence: float) -> Vertex:
         """The corner that the line of equal cost touches; among equals, the strictest."""
         cost = costs.expected(self.fpr, 1 - self.tpr, prevalence)
-        return self.vertices[among_lowest(cost).argmax()]
+        # Near 1, a rounded TPR leaves 1 - TPR too few digits for a relative tolerance.
+        slack = costs.per_rate(prevalence)[1] * math.ulp(1)
+        return self.vertices[among_lowest(cost, slack).argmax()]
 
     def mix(self, *, fpr: float | None = None, tpr: float | None = None) -> Mixture:
         """The point of the hull at this FPR or TPR, and how to reach it."""

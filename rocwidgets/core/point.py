@@ -39,10 +39,12 @@ class Costs:
     prior: float | None = None
 
     def __post_init__(self) -> None:
-        check_number("fp_cost", self.fp_cost, 0, math.inf)
-        check_number("fn_cost", self.fn_cost, 0, math.inf)
-        if self.prior is not None:
-            check_number("prior", self.prior, 0, 1)
+        # Kept as floats: a float32 would round every cost that is computed from it.
+        vars(self).update(
+            fp_cost=check_number("fp_cost", self.fp_cost, 0, math.inf),
+            fn_cost=check_number("fn_cost", self.fn_cost, 0, math.inf),
+            prior=None if self.prior is None else check_number("prior", self.prior, 0, 1),
+        )
 
     def prior_or(self, prevalence: float) -> float:
         """The prior in force on data of this `prevalence`."""

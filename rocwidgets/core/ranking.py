@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +29,9 @@ class Ranking:
         if weights is None:
             scores.sort()
             return cls(frozen(scores), None, lower)
+        if len(weights) and weights.min() == weights.max():
+            scores.sort()
+            return cls(frozen(scores), frozen(_multiples(weights[0], len(scores))), lower)
         order = scores.argsort()
         cumulative = np.zeros(len(order) + 1)
         np.cumsum(weights.take(order if lower else order[::-1]), out=cumulative[1:])
@@ -132,3 +136,12 @@ class Ranking:
             return below, up_to
         before = len(self) - up_to[::-1]
         return before, (before if below is up_to else len(self) - below[::-1])
+
+
+def _multiples(weight: float, rows: int) -> Floats:
+    """0 to `rows` times `weight`, which loses its last bits so that no multiple is rounded.
+
+    Three rows in ten are then a rate of 0.3 whatever they weigh, and meet a limit of 0.3.
+    """
+    unit = math.ulp(weight) * 2 ** rows.bit_length()
+    return np.arange(rows + 1) * (round(weight / unit) * unit or weight)

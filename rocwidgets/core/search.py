@@ -18,9 +18,9 @@ TIE_TOLERANCE = 1e-12
 _BRANCHES = 512
 
 
-def among_lowest(costs: Floats) -> Bools:
-    """True where a cost equals the lowest, but for rounding."""
-    return costs <= costs.min() * (1 + TIE_TOLERANCE)
+def among_lowest(costs: Floats, slack: float = 0) -> Bools:
+    """True where a cost equals the lowest, but for rounding and an absolute `slack`."""
+    return costs <= costs.min() * (1 + TIE_TOLERANCE) + slack
 
 
 def max_fpr(curve: Curve, limit: float) -> float:

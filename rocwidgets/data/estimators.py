@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Hashable, Mapping, Sequence
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ import numpy as np
 
 from rocwidgets.core.arrays import Ints
 from rocwidgets.core.wording import listing
-from rocwidgets.data.checks import check_class_count, positive_class
+from rocwidgets.data.checks import check_class_count
 from rocwidgets.data.columns import (
     Categories,
     as_array,
@@ -20,7 +21,7 @@ from rocwidgets.data.columns import (
     rows_text,
     shared_index,
 )
-from rocwidgets.data.problems import warn
+from rocwidgets.data.problems import DataWarning, warn
 from rocwidgets.data.progress import with_progress
 from rocwidgets.data.rows import Splits
 from rocwidgets.data.scores import Response
@@ -84,8 +85,12 @@ def cross_validate(
     per_row = {name: options[name] for name in _ROW_OPTIONS if options.get(name) is not None}
     columns = {"X": X, "y": y, "groups": groups, **per_row}
     labels = as_categories(y, "y")
-    _check_before_fitting(labels, columns, options)
+    _check_before_fitting(labels, columns)
     index = shared_index(columns)
+    # A trial without scores refuses bad options now, and names rows by the user's positions.
+    blank = Response(np.zeros((len(labels), len(labels.values)), dtype=bool), labels.values)
+    with warnings.catch_warnings(action="ignore", category=DataWarning):
+        cls(y, dict.fromkeys(models, blank), **options)
     splits = _splits(cv, X, labels, groups)
 
     joblib = require("joblib")
@@ -102,8 +107,16 @@ def cross_validate(
         for at, name in enumerate(models)
     }
     made = _record(splits, len(labels), index)
-    options |= {name: as_array(column, name)[made.source] for name, column in per_row.items()}
-    return cls(Categories(labels.values, labels.codes[made.source]), scores, folds=made, **options)
+    options |= {name: _scored(column, name, made.source) for name, column in per_row.items()}
+    return cls(_scored(labels, "y", made.source), scores, folds=made, **options)
+
+
+def _scored(column: Any, name: str, source: Ints) -> Any:
+    """The entry of `column` for each scored row."""
+    if name in ("y", "clusters"):
+        names = as_categories(column, name)
+        return Categories(names.values, names.codes[source])
+    return as_array(column, name)[source]
 
 
 def _named(estimators: Any) -> dict[str, Any]:
@@ -116,7 +129,7 @@ def _named(estimators: Any) -> dict[str, Any]:
     return dict(zip(names, models, strict=True))
 
 
-def _check_before_fitting(labels: Categories, columns: dict[str, Any], options: Any) -> None:
+def _check_before_fitting(labels: Categories, columns: dict[str, Any]) -> None:
     """Refuse now what would otherwise be refused after minutes of fitting."""
     check_class_count(len(labels.values), len(labels))
     if (labels.codes < 0).any():
@@ -130,9 +143,6 @@ def _check_before_fitting(labels: Categories, columns: dict[str, Any], options: 
         rows = column.shape[0] if hasattr(column, "shape") else len(column)
         if rows != len(labels):
             raise ValueError(f"{name} has {rows:,} rows, but y has {len(labels):,}. Match them.")
-    if unknown := set(options) - {*_ROW_OPTIONS, "pos_label", "classes", "direction", "dropna"}:
-        raise TypeError(f"cross_validate got the unknown keyword {listing(unknown)}.")
-    positive_class(options.get("pos_label"), labels.values)
 
 
 def _splits(cv: Any, X: Any, labels: Categories, groups: Any) -> list[tuple[Ints, Ints]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
@@ -48,12 +49,7 @@ def held_out(
         if progress:
             progress(done / len(pairs))
         others = _others_hull if rule == "cost" else _others
-        try:
-            threshold = (
-                others(source, name, target, fold, folds).follow(rule, limit, costs).threshold
-            )
-        except UnreachableLimit:
-            threshold = float("nan")
+        threshold = _chosen(others(source, name, target, fold, folds), rule, limit, costs)
         judged = source.of_folds(name, target, [fold])
         hits += float(judged.positives.flagged(threshold))
         false_alarms += float(judged.negatives.flagged(threshold))
@@ -71,6 +67,15 @@ def why_no_holdout(source: Source, target: Hashable, /) -> str | None:
         if any((sizes[folds] > 0).sum() < 2 for folds in source.rounds):
             return "Holding out needs positives in two folds or more, and negatives too."
     return None
+
+
+def _chosen(curve: Curve, rule: str, limit: float, costs: Costs) -> float:
+    """The rule's threshold. "Flag nothing" is NaN, since the judged fold may hold an infinity."""
+    try:
+        point = curve.follow(rule, limit, costs)
+    except UnreachableLimit:
+        return math.nan
+    return point.threshold if point.tp or point.fp else math.nan
 
 
 def _others(

@@ -107,3 +107,9 @@ def test_equal_error_rule_takes_the_nearest_real_point(sample):
 def test_bad_costs_are_refused_by_name(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         rw.Results([0, 1], [2, 3]).curve().best(**options)
+
+
+def test_equal_error_rule_takes_the_stricter_of_two_equally_near_points():
+    for rows in range(1_000_000, 1_000_008):
+        curve = rw.Results([1, 1, 0, 0], [3, 2, 2, 1], counts=[rows, 1, 1, rows]).curve()
+        assert curve.follow("eer", 0, Costs()).threshold == 3

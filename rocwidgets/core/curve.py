@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rocwidgets.core import handoff, search
+from rocwidgets.core import handoff, measures, search
 from rocwidgets.core.arrays import Floats, Ints, ends_of_runs, frozen
 from rocwidgets.core.hull import upper_hull
 from rocwidgets.core.memo import once, remember
@@ -194,6 +194,12 @@ class Curve:
             self.negatives.weight(self.overlap[1]), tp, Costs(prior=prior).prior
         )
         return float((precision * np.diff(tp, prepend=0)).sum() / self.positives.total)
+
+    # Longer methods live in modules of their own.
+    partial_auc = measures.partial_auc
+    actual_dcf = measures.actual_dcf
+    cllr = once(measures.cllr)
+    min_cllr = once(measures.min_cllr)
 
     @once
     def hull(self) -> Curve:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -14,9 +14,19 @@ from rocwidgets.core.curve import Curve
 from rocwidgets.core.memo import once, remember
 from rocwidgets.core.point import OperatingPoint, Origin
 from rocwidgets.core.wording import listing, plural
-from rocwidgets.data import estimators, frames, holdout, notes
+from rocwidgets.data import (
+    bootstrap,
+    comparisons,
+    estimators,
+    frames,
+    holdout,
+    intervals,
+    notes,
+    summaries,
+)
+from rocwidgets.data.arguments import optional_numbers, optional_rates
 from rocwidgets.data.checks import checked_rows
-from rocwidgets.data.columns import as_numbers, plain
+from rocwidgets.data.columns import plain
 from rocwidgets.data.problems import UndefinedCurve, warn
 from rocwidgets.data.source import RowSource, Source
 
@@ -114,6 +124,19 @@ class Results:
     from_estimators = classmethod(estimators.from_estimators)
     cross_validate = classmethod(estimators.cross_validate)
     held_out = holdout.held_out
+    auc = summaries.auc
+    class_auc = summaries.class_auc
+    summary = summaries.summary
+    auc_interval = intervals.auc_interval
+    auc_interval_or_reason = intervals.auc_interval_or_reason
+    rate_intervals = intervals.rate_intervals
+    rate_intervals_are_instant = property(intervals.rate_intervals_are_instant)
+    band = intervals.band
+    reliable_rates = intervals.reliable_rates
+    bootstrap_many = bootstrap.bootstrap_many
+    bootstrap = bootstrap.bootstrap
+    compare = comparisons.compare
+    compare_all = comparisons.compare_all
 
     @property
     def source(self) -> Source:
@@ -270,9 +293,7 @@ class Results:
         self, classifier: str | None = None, target: Hashable = None, fpr: ArrayLike | None = None
     ) -> VerticalAverage:
         """The folds' mean TPR at each of `fpr`, or at every FPR where a fold's curve bends."""
-        rates = _optional_numbers(fpr, "fpr")
-        if rates is not None and not np.all((rates >= 0) & (rates <= 1)):
-            raise ValueError("fpr must hold rates from 0 to 1, such as 0.05 for 5%.")
+        rates = optional_rates(fpr)
         return self._folds_to_average(classifier, target).vertical(rates)
 
     def threshold_average(
@@ -283,7 +304,7 @@ class Results:
     ) -> ThresholdAverage:
         """The folds' mean FPR and TPR at each of `thresholds`, or at every score."""
         folds = self._folds_to_average(classifier, target)
-        cuts = _optional_numbers(thresholds, "thresholds")
+        cuts = optional_numbers(thresholds, "thresholds")
         if cuts is not None and np.isnan(cuts).any():
             folds.merged.check_threshold(np.nan)
         return folds.by_threshold(cuts)
@@ -308,12 +329,6 @@ class Results:
             f"Results({plural(self.source.outline.size, 'scored row')}{folds}; "
             f"classifiers {listing(self.classifiers)}; classes {listing(self.classes)})"
         )
-
-
-def _optional_numbers(values: ArrayLike | None, name: str) -> Any:
-    if values is None:
-        return None
-    return as_numbers(values if isinstance(values, Iterable) else [values], name).ravel()
 
 
 def _default_threshold(method: str | None, curve: Curve) -> float | None:

@@ -67,6 +67,15 @@ class Rows:
         times = self.times_scored
         return int(times[0]) if times is not None and times.min() == times.max() else 1
 
+    @property
+    def sampling(self) -> str:
+        """The strongest way in which the rows are not independent and of equal weight."""
+        if self.clusters is not None:
+            return "clustered"
+        if self.sample_weight is not None:
+            return "weighted"
+        return "plain" if self.times_scored is None else "repeated"
+
     @once
     def weights(self) -> Floats | None:
         """The weight of each row within its fold."""

@@ -30,6 +30,9 @@ class Outline:
     folds: tuple[Hashable, ...]
     size: int
     dropped: int = 0
+    # What intervals must allow for: "clustered", "weighted", "repeated", or "plain" where the
+    # weights of a curve count independent rows. All but the last need `Source.rows`.
+    sampling: str = "plain"
 
 
 class Source(ABC):
@@ -106,6 +109,7 @@ class RowSource(Source):
             () if rows.folds is None else rows.folds.values,
             len(rows),
             rows.dropped,
+            rows.sampling,
         )
 
     def merged(self, classifier: str, target: Hashable) -> Curve:

@@ -1,0 +1,77 @@
+"""An estimate with its confidence limits, and the formulas that several intervals share."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from scipy.special import expit, logit, ndtri
+
+from rocwidgets.core.point import check_number
+
+
+class NoInterval(ValueError):
+    """The data allows no interval or test. The message says why."""
+
+
+@dataclass(frozen=True, repr=False)
+class Interval:
+    """An `estimate` with its limits at a confidence `level`.
+
+    `method` names the method that was used, and `notes` say what a reader should know of it.
+
+    >>> Interval(0.9, 0.85, 0.93, 0.95, "DeLong (logit)")
+    0.900 (95% interval 0.850 to 0.930; DeLong (logit))
+    """
+
+    estimate: float
+    low: float
+    high: float
+    level: float
+    method: str
+    notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        text = limits_text(self.estimate, self.low, self.high, self.level)
+        return "\n".join([f"{text[0]} ({text[1]}; {self.method})", *self.notes])
+
+
+def limits_text(estimate: float, low: float, high: float, level: float) -> tuple[str, str]:
+    """An estimate and its interval in words, with enough decimals to tell the limits apart."""
+    width = high - low
+    decimals = max(3, 1 - math.floor(math.log10(width))) if 0 < width < math.inf else 3
+    middle, start, end = (f"{number:.{decimals}f}" for number in (estimate, low, high))
+    return middle, f"{100 * level:g}% interval {start} to {end}"
+
+
+def check_level(level: Any) -> float:
+    """Return a confidence level as a float, or refuse it."""
+    return check_number("level", level, 0, 1)
+
+
+def normal_quantile(level: float) -> float:
+    """Half the width of a normal interval, in standard deviations."""
+    return float(ndtri((1 + level) / 2))
+
+
+def wald_limits(estimate: float, sd: float, level: float, lowest: float = 0) -> tuple[float, float]:
+    """Symmetric limits, cut off at `lowest` and 1."""
+    reach = normal_quantile(level) * sd
+    return max(estimate - reach, lowest), min(estimate + reach, 1.0)
+
+
+def logit_limits(estimate: float, sd: float, level: float) -> tuple[float, float]:
+    """Limits of a share that are symmetric on the logit scale, and so stay between 0 and 1."""
+    if not sd or not 0 < estimate < 1:
+        return estimate, estimate
+    reach = normal_quantile(level) * sd / (estimate * (1 - estimate))
+    return float(expit(logit(estimate) - reach)), float(expit(logit(estimate) + reach))
+
+
+def wilson_limits(rate: Any, size: Any, level: float) -> tuple[Any, Any]:
+    """Wilson's score limits of a rate among `size` independent rows, for floats or arrays."""
+    pull = normal_quantile(level) ** 2 / size
+    reach = (pull * (rate * (1 - rate) + pull / 4)) ** 0.5 + pull / 2
+    # In this form nothing cancels, so the limits are exactly 0 and 1 at those rates.
+    return rate**2 / (rate + reach), 1 - (1 - rate) ** 2 / (1 - rate + reach)

@@ -1,0 +1,146 @@
+"""How sure the rates at a threshold are, and the height of the curve at an FPR."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtr, stdtrit
+
+from rocwidgets.core import handoff
+from rocwidgets.core.arrays import Floats, frozen
+from rocwidgets.core.curve import Curve
+from rocwidgets.core.intervals import Interval, wilson_limits
+from rocwidgets.core.ranking import Ranking
+from rocwidgets.core.units import Members
+
+# Even steps on a linear axis, and on a probit axis down to one in ten million.
+BAND_FPR = frozen(np.union1d(np.linspace(0, 1, 51), ndtr(np.linspace(-5.2, 3.7, 100))))
+
+
+@dataclass(frozen=True, repr=False)
+class RateIntervals:
+    """Intervals of the rates at one threshold. `precision` is None where nothing is flagged.
+
+    >>> results = rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> results.rate_intervals(results.curve().at(0.8)).fpr
+    0.000 (95% interval 0.000 to 0.658; Wilson)
+    The threshold is taken as given: one tuned on these rows does worse on new ones.
+    """
+
+    tpr: Interval
+    fpr: Interval
+    fnr: Interval
+    specificity: Interval
+    precision: Interval | None
+
+    def __repr__(self) -> str:
+        shown = {name: rate for name, rate in vars(self).items() if rate is not None}
+        lines = [f"{name:<12}{repr(rate).splitlines()[0]}" for name, rate in shown.items()]
+        notes = dict.fromkeys(note for rate in shown.values() for note in rate.notes)
+        return "\n".join([*lines, *notes])
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    """Limits of the TPR at each FPR. Each holds by itself, not all of them at once.
+
+    >>> rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).band(fpr=[0.5]).high
+    array([1.])
+    """
+
+    fpr: Floats
+    tpr: Floats
+    low: Floats
+    high: Floats
+    level: float
+    method: str
+    notes: tuple[str, ...] = ()
+
+    def to_frame(self) -> Any:
+        """A pandas frame with a row for each FPR."""
+        return handoff.data_frame(self, "fpr", "tpr", "low", "high")
+
+
+class Dependence:
+    """What weights and clusters do to one class's rate, at any threshold in O(log n).
+
+    The rate's variance is the sum over units of (flagged share - rate * whole share) squared.
+    Both terms of that square that depend on the threshold are summed along the ranking.
+    """
+
+    def __init__(self, ranking: Ranking, scores: Floats, members: Members, rows: float) -> None:
+        """`scores` are those of `members`; `rows` is their effective number, clusters apart."""
+        self._ranking, self._members, self._rows = ranking, members, rows
+        order = scores.argsort()[:: 1 if ranking.lower else -1]
+        weights = np.ones(len(order)) if members.weights is None else members.weights
+        shares = weights[order] / members.total
+        whole = members.by_row(members.unit_weights)[order] / members.total
+        copies = 1 if members.copies is None else members.by_row(members.copies)[order]
+        earlier = 0 if members.units is None else _earlier_in_unit(shares, members.units[order])
+        self._squares = np.append(0, np.cumsum(copies * shares * (2 * earlier + shares)))
+        self._products = np.append(0, np.cumsum(copies * shares * whole))
+
+    def effective_rows(self, thresholds: ArrayLike, level: float) -> Floats:
+        """How many independent rows would give as sure a rate (Korn and Graubard)."""
+        flagged, units = self._ranking.rows_flagged(thresholds), self._members.effective_count
+        rate = self._ranking.weight(flagged) / self._ranking.total
+        variance = self._squares[flagged] - 2 * rate * self._products[flagged] + rate**2 / units
+        rows = rate * (1 - rate) / np.maximum(variance, 1e-300)
+        # A variance from few clusters is itself unsure.
+        quantiles = stdtrit(np.maximum([self._rows - 1, units - 1], 1e-2), (1 + level) / 2)
+        rows = np.minimum(rows, self._rows) * (quantiles[0] / quantiles[1]) ** 2
+        # Without an error nothing shows how alike a cluster's rows are, so each counts as one.
+        return np.where(rate * (1 - rate) > 0, np.maximum(rows, 1), units)
+
+
+def _earlier_in_unit(shares: Floats, units: Any) -> Floats:
+    """For each row, the sum of the shares of the rows before it in its unit."""
+    order = units.argsort(kind="stable")
+    running = np.append(0, shares[order].cumsum())
+    sizes = np.bincount(units)
+    earlier = np.empty(len(shares))
+    earlier[order] = running[:-1] - running[sizes.cumsum() - sizes].repeat(sizes)
+    return earlier
+
+
+def precision_limits(tpr: Interval, fpr: Interval, prior: float) -> tuple[float, float]:
+    """Limits of the precision at a known prior, from those of the ratio of the two rates."""
+    odds = prior / (1 - prior)
+    lowest = odds * _lowest_ratio(tpr, fpr)
+    return lowest / (1 + lowest), odds / (odds + _lowest_ratio(fpr, tpr))
+
+
+def _lowest_ratio(top: Interval, bottom: Interval) -> float:
+    """The lower limit of a ratio, recovered from the limits of its parts (Donner and Zou)."""
+    if not top.low:
+        return 0.0
+    product = top.estimate * bottom.estimate
+    above = top.low * (2 * top.estimate - top.low)
+    below = bottom.high * (2 * bottom.estimate - bottom.high)
+    return float(above / (product + max(product**2 - above * below, 0) ** 0.5))
+
+
+def thresholds_at(curve: Curve, fpr: Floats) -> Floats:
+    """The score of the negative at which the curve passes each FPR."""
+    return curve.negatives.score_after(curve.negatives.rows_within(fpr))
+
+
+def band_limits(
+    curve: Curve, fpr: Floats, positives: Any, negatives: Any, level: float
+) -> tuple[Floats, Floats]:
+    """Limits of the TPR at each FPR, given each class's effective number of rows there.
+
+    Two errors add as squares: that of counting positives at a known threshold, and that of
+    placing the threshold, which flags a binomial number of the negatives in the sample.
+    """
+    from scipy.stats import binom
+
+    tpr, trials = curve.tpr_at(fpr), np.maximum(np.rint(negatives), 1)
+    fewest, most = (binom.ppf((1 + side * level) / 2, trials, fpr) / trials for side in (-1, 1))
+    foot, top = curve.tpr_at(np.minimum(fewest, fpr), top=False), curve.tpr_at(most.clip(fpr, 1))
+    low, high = wilson_limits(tpr, positives, level)
+    low, high = tpr - np.hypot(tpr - low, tpr - foot), tpr + np.hypot(high - tpr, top - tpr)
+    return frozen(np.where(fpr == 1, 1, low.clip(0, 1))), frozen(high.clip(0, 1))

@@ -1,0 +1,73 @@
+"""Which rows were sampled together: the independent units that every interval counts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rocwidgets.core.arrays import Floats, Ints
+from rocwidgets.core.memo import once
+
+
+@dataclass(frozen=True, eq=False)
+class Members:
+    """The rows of one class, and the units that they belong to.
+
+    A unit is a cluster, or a row with its repeats. `units` numbers each row's, among those that
+    have this class; None means that each row is its own. A unit stands for `copies` independent
+    ones (None: 1), and `weights` is each row's weight in one of them (None: 1).
+    """
+
+    rows: Ints
+    weights: Floats | None = None
+    units: Ints | None = None
+    copies: Floats | None = None
+
+    def by_unit(self, values: Floats) -> Floats:
+        """The weighted sum of the rows' `values` in each unit."""
+        weighted = values if self.weights is None else values * self.weights
+        return np.asarray(weighted if self.units is None else np.bincount(self.units, weighted))
+
+    def over_units(self, values: Floats) -> float:
+        """The sum of the units' `values`, each as often as it has copies."""
+        return float((values if self.copies is None else values * self.copies).sum())
+
+    @once
+    def unit_weights(self) -> Floats:
+        """The weight of each unit."""
+        return self.by_unit(np.ones(len(self.rows)))
+
+    @once
+    def total(self) -> float:
+        """The weight of the class."""
+        return self.over_units(self.unit_weights)
+
+    @once
+    def count(self) -> int:
+        """The number of independent units."""
+        return len(self.unit_weights) if self.copies is None else int(self.copies.sum())
+
+    @once
+    def effective_count(self) -> float:
+        """How many units of equal weight would be as informative (Kish)."""
+        return 1 / self.over_units((self.unit_weights / self.total) ** 2)
+
+    def by_row(self, values: Any) -> Any:
+        """For each row, the value of its unit."""
+        return values if self.units is None else values.take(self.units)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Both classes. `shared` holds each class's numbers for the units that have rows of both."""
+
+    positives: Members
+    negatives: Members
+    shared: tuple[Ints, Ints] | None = None
+
+    @property
+    def classes(self) -> tuple[Members, Members]:
+        """The positives, then the negatives."""
+        return self.positives, self.negatives

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +25,7 @@ class Vertex:
     threshold: float | None
     fpr: float
     tpr: float
+    fold: Hashable = None
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class JointHull:
     >>> scores = {"a": [4, 1, 3, 2], "b": [3, 2, 4, 1]}
     >>> hull = rw.Analysis(rw.Results([1, 1, 0, 0], scores)).hull
     >>> hull.vertices[1]
-    Vertex(classifier='a', threshold=4.0, fpr=0.0, tpr=0.5)
+    Vertex(classifier='a', threshold=4.0, fpr=0.0, tpr=0.5, fold=None)
     >>> hull.mix(fpr=0.125).shares
     (0.75, 0.25)
     """
@@ -54,9 +55,9 @@ class JointHull:
     tpr: Floats
 
     @classmethod
-    def over(cls, convex: Mapping[str, Path]) -> JointHull:
-        """Join the classifiers' convex curves. A corner that several share goes to the first."""
-        owners = [(name, corner) for name, path in convex.items() for corner in range(len(path))]
+    def over(cls, convex: Mapping[tuple[str, Hashable], Path]) -> JointHull:
+        """Join convex curves, keyed by classifier and fold. A shared corner goes to the first."""
+        owners = [(key, corner) for key, path in convex.items() for corner in range(len(path))]
         fpr = np.concatenate([path.fpr for path in convex.values()])
         tpr = np.concatenate([path.tpr for path in convex.values()])
         order = np.lexsort([tpr, fpr])
@@ -66,9 +67,9 @@ class JointHull:
         corners = order[upper_hull(fpr[order], tpr[order])]
         vertices = []
         for at in corners.tolist():
-            name, corner = owners[at]
+            (name, fold), corner = owners[at]
             rates = float(fpr[at]), float(tpr[at])
-            vertices.append(Vertex(name, convex[name].threshold(corner), *rates))
+            vertices.append(Vertex(name, convex[name, fold].threshold(corner), *rates, fold))
         return cls(tuple(vertices), frozen(fpr[corners]), frozen(tpr[corners]))
 
     @property

@@ -23,12 +23,14 @@ class Grid:
     tpr: Floats
 
 
-def _fine_lines(count: int) -> Floats:
-    return np.union1d(np.linspace(0, 1, count + 1), ndtr(np.linspace(-5.5, 5.5, count + 1)))
+def fine_grid(count: int) -> Grid:
+    """`count` even cells, and as many that narrow towards both tails."""
+    lines = np.union1d(np.linspace(0, 1, count + 1), ndtr(np.linspace(-5.5, 5.5, count + 1)))
+    return Grid(lines, lines)
 
 
-# Fine in the middle and in both tails, for uses that have no view of their own.
-FINE = Grid(_fine_lines(500), _fine_lines(500))
+# For uses that have no view of their own.
+FINE = fine_grid(500)
 
 
 @dataclass(frozen=True, eq=False)

@@ -58,6 +58,11 @@ class Ranking:
         return float(len(self) if self.cumulative is None else self.cumulative[-1])
 
     @property
+    def least_rate(self) -> float:
+        """About the rate of a single row, below which a curve has nothing to show."""
+        return 1 / max(len(self), self.total)
+
+    @property
     def ordered(self) -> Floats:
         """The scores, first flagged first."""
         return self.values if self.lower else self.values[::-1]

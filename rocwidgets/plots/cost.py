@@ -1,0 +1,116 @@
+"""The cost curve: which classifier wins at which costs and prior."""
+
+from __future__ import annotations
+
+import math
+from itertools import groupby
+
+import numpy as np
+
+from rocwidgets.analysis import Analysis
+from rocwidgets.analysis.scene import Scene, per_classifier
+from rocwidgets.core.arrays import Floats
+from rocwidgets.core.memo import remember
+from rocwidgets.core.mixing import JointHull
+from rocwidgets.plots.decisions import point_marker
+from rocwidgets.plots.geometry import simplified
+from rocwidgets.plots.layers import Axis, Line, Plot, broken_line
+from rocwidgets.plots.mouse import strips
+from rocwidgets.plots.spaces import CELLS
+from rocwidgets.plots.style import color_of, dash_of
+from rocwidgets.plots.ticks import linear_ticks
+from rocwidgets.plots.words import shortened
+
+_STRIP = -0.045
+_Y = Axis(
+    "Cost ÷ cost with no classifier",
+    -0.09,
+    1.04,
+    linear_ticks(0, 1, as_percent=True, horizontal=False),
+)
+
+
+def _ratio_words(power: float) -> str:
+    times = f"{10 ** abs(power):,.0f}" if 2 <= abs(power) <= 4 else f"{10 ** abs(power):.2g}"
+    return f"1/{times}" if power < 0 else times
+
+
+def cost_plot(analysis: Analysis) -> Plot:
+    """Each classifier's lowest cost against the one number in which costs and prior meet."""
+    scene, results = analysis.scene_of("merge"), analysis.results
+    per_fpr, per_fnr = analysis.costs.per_rate(scene.prevalence)
+    now = float(np.clip(math.log10(per_fnr) - math.log10(per_fpr), -11.9, 11.9))
+    reach = 3 * (1 + math.floor(abs(now) / 3))
+    step = 2 * reach // 3 if reach > 3 else 1
+    ticks = tuple((p, _ratio_words(p)) for p in range(1 - reach, reach) if p % step == 0)
+    plot = Plot("Cost curve", Axis("FN cost ÷ FP cost × prior odds", -reach, reach, ticks), _Y)
+    if not analysis.selected:
+        plot.say("No classifier is selected.")
+        return plot
+    plot.add("now", Line([now, now], [0, _Y.high], "ink", 1), f"now: {_ratio_words(now)}")
+    for name in analysis.selected:
+        line = Line(
+            *_envelope(scene, name, plot.x), color_of(results, name), 2.4, dash_of(results, name)
+        )
+        plot.add(f"curve/{name}", line)
+        plot.legend.append((line, name))
+    reigns = _reigns(scene, analysis.selected, plot.x)
+    for name in analysis.selected:
+        spans = [([low, high], [_STRIP] * 2) for winner, low, high in reigns if winner == name]
+        if spans:
+            strip = Line(*broken_line(*spans), color_of(results, name), 9, dash_of(results, name))
+            plot.add(f"wins/{name}", strip)
+    plot.key.append((Line([], [], "muted", 7), "cheapest classifier"))
+    if (point := analysis.operating_point) and analysis.show_operating_point:
+        color = color_of(results, analysis.active) if point.dcf <= _Y.high else "paper"
+        plot.add(
+            "operating point", point_marker([now], [min(point.dcf, _Y.high)], color), "threshold"
+        )
+    if analysis.averaging != "merge":
+        plot.key.append((None, "merged rows"))
+    handles = strips(plot)
+    plot.add("handles", handles)
+
+    def describe(_: str, number: int) -> list[str]:
+        power = np.asarray(handles.x)[number]
+        winner, low, high = next(reign for reign in reigns if reign[2] >= power - 1e-9)
+        ratio = power - math.log10(analysis.prior_in_use / (1 - analysis.prior_in_use))
+        return [
+            f"{shortened(winner, 60)} is cheapest" if winner else "No classifier helps",
+            f"from {_ratio_words(low)} to {_ratio_words(high)}",
+            f"Here, at this prior: FN cost ÷ FP cost = {_ratio_words(ratio)}",
+        ]
+
+    plot.describe = describe
+    return plot
+
+
+def _cheapest(hull: JointHull, axis: Axis) -> tuple[Floats, Floats, list[int]]:
+    """Along the axis: the positions, the lowest normalised cost, and the corner that has it."""
+    powers = axis.from_unit(np.linspace(0, 1, CELLS + 1))
+    ratio = 10 ** powers[:, None]
+    costs = (hull.fpr + ratio * (1 - hull.tpr)) / np.minimum(ratio, 1)
+    return powers, costs.min(axis=1), costs.argmin(axis=1).tolist()
+
+
+@remember(per_classifier(1))
+def _envelope(scene: Scene, name: str, axis: Axis, /) -> tuple[Floats, Floats]:
+    powers, costs, _ = _cheapest(scene.hull((name,)), axis)
+    u, costs = simplified(axis.to_unit(powers), costs)
+    return axis.from_unit(u), costs
+
+
+@remember(2)
+def _reigns(
+    scene: Scene, names: tuple[str, ...], axis: Axis, /
+) -> list[tuple[str | None, float, float]]:
+    """The stretches over which one classifier is cheapest; None where a trivial rule is."""
+    hull = scene.hull(names)
+    powers, _, corners = _cheapest(hull, axis)
+    owners = [None, *hull.classifiers[1:-1], None]
+    reigns, start = [], 0
+    for winner, stretch in groupby(owners[corner] for corner in corners):
+        end = min(start + len(list(stretch)), CELLS)
+        reigns.append((winner, float(powers[start]), float(powers[end])))
+        start = end
+    return reigns

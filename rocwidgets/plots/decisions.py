@@ -1,0 +1,167 @@
+"""The overlays that bear on the choice of a classifier and a threshold, in any space."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rocwidgets.analysis import Analysis
+from rocwidgets.analysis.scene import Scene, per_classifier
+from rocwidgets.core.arrays import Floats
+from rocwidgets.core.memo import remember
+from rocwidgets.core.mixing import Vertex
+from rocwidgets.core.path import Path
+from rocwidgets.core.point import Costs
+from rocwidgets.plots.curves import Drawing
+from rocwidgets.plots.geometry import drawn
+from rocwidgets.plots.labels import beside
+from rocwidgets.plots.layers import Layer, Line, Plot, Points
+from rocwidgets.plots.spaces import Space, in_sight
+from rocwidgets.plots.style import color_of
+from rocwidgets.plots.words import shortened, vertex_words
+
+
+def convex_curves(plot: Plot, analysis: Analysis, space: Space) -> None:
+    """The convex hull of each curve."""
+    if analysis.show_convex_curves and analysis.selected:
+        for name in analysis.selected:
+            plot.add(f"convex/{name}", _convex_curve(analysis.scene, name, space))
+        plot.key.append((Line([], [], "muted", 1), "convex curves"))
+
+
+@remember(per_classifier(2))
+def _convex_curve(scene: Scene, name: str, space: Space, /) -> Line:
+    line = drawn([track.convex for track in scene.tracks(name).values()], space)
+    return Line(*line, color_of(scene.results, name), 1, opacity=0.85)
+
+
+@remember(6)
+def hull_drawing(scene: Scene, names: tuple[str, ...], space: Space, /) -> Drawing:
+    """The hull over these classifiers."""
+    joint = scene.hull(names)
+    return Drawing.of([Path(joint.fpr, joint.tpr)], space)
+
+
+def hull(plot: Plot, analysis: Analysis, space: Space) -> None:
+    """The best that the selected classifiers can do together."""
+    if analysis.show_hull and analysis.selected:
+        line = hull_drawing(analysis.scene, analysis.selected, space)
+        plot.add("hull", Line(line.x, line.y, "ink", 7, opacity=0.22), "convex hull")
+
+
+def performance_line(plot: Plot, analysis: Analysis, space: Space) -> None:
+    """All the rates that cost as much as the cheapest point of the hull."""
+    if analysis.show_performance_line and analysis.selected:
+        line, meaning = _performance_line(analysis.scene, analysis.selected, analysis.costs, space)
+        plot.add("performance line", line, meaning)
+
+
+@remember(4)
+def _performance_line(
+    scene: Scene, names: tuple[str, ...], costs: Costs, space: Space, /
+) -> tuple[Line, str]:
+    touch = scene.hull(names).cheapest(costs, scene.prevalence)
+    per_fpr, per_fnr = costs.per_rate(scene.prevalence)
+    cost = costs.expected(touch.fpr, 1 - touch.tpr, scene.prevalence)
+    # No hull costs more than a trivial rule, so the line meets the left and the top edge.
+    ends = Path(np.array([0, min(1, cost / per_fpr)]), np.array([max(0, 1 - cost / per_fnr), 1]))
+    trivial = touch.fpr == touch.tpr
+    named = f", touching {shortened(touch.classifier)}" if len(names) > 1 and not trivial else ""
+    return Line(*drawn([ends], space), "ink", 1, opacity=0.7), f"equal cost{named}"
+
+
+@remember(2)
+def best_vertices(scene: Scene, names: tuple[str, ...], costs: Costs, /) -> list[Vertex]:
+    """The cheapest point of what is drawn for each classifier."""
+    prevalence = scene.prevalence
+    return [scene.hull((name,)).cheapest(costs, prevalence) for name in names]
+
+
+def best_points(plot: Plot, analysis: Analysis, space: Space) -> None:
+    """Each classifier's point of lowest cost, with its threshold beside it."""
+    if analysis.show_best and analysis.selected:
+        points, leaders, labels = _best(analysis.scene, analysis.selected, analysis.costs, space)
+        plot.add("best leaders", leaders)
+        plot.add("best", points, "lowest cost")
+        plot.add("best labels", labels)
+
+
+@remember(4)
+def _best(
+    scene: Scene, names: tuple[str, ...], costs: Costs, space: Space, /
+) -> tuple[Layer, Layer, Layer]:
+    vertices = best_vertices(scene, names, costs)
+    u, v = space.to_unit([at.fpr for at in vertices], [at.tpr for at in vertices])
+    seen = in_sight(u, v)
+    vertices = [vertex for vertex, shown in zip(vertices, seen, strict=True) if shown]
+    colors = tuple(color_of(scene.results, at.classifier) for at in vertices)
+    texts = [vertex_words(scene.curve(at.classifier), at) for at in vertices]
+    points = Points(*space.from_unit(u[seen], v[seen]), colors, "diamond", 10)
+    return points, *beside(space, u[seen], v[seen], texts, colors)
+
+
+def _markers(
+    analysis: Analysis, space: Space, rates: dict[str, tuple[float, float]], marker: str
+) -> Points:
+    u, v = space.to_unit(*np.reshape(list(rates.values()), (-1, 2)).T)
+    seen = in_sight(u, v)
+    colors = [color_of(analysis.results, name) for name in np.array(list(rates), object)[seen]]
+    return Points(*space.from_unit(u[seen], v[seen]), tuple(colors), marker)
+
+
+def default_thresholds(plot: Plot, analysis: Analysis, space: Space) -> None:
+    """Where each classifier's own `predict` would cut."""
+    if not analysis.show_default_threshold:
+        return
+    defaults = ((name, analysis.curve(name).origin.default_threshold) for name in analysis.selected)
+    cuts = {name: cut for name, cut in defaults if cut is not None}
+    if not cuts:
+        plot.key.append((None, "these scores have no default threshold"))
+        return
+    rates = {name: _rates_at(analysis.scene, name, cut) for name, cut in cuts.items()}
+    values = " or ".join(f"{cut:g}" for cut in dict.fromkeys(cuts.values()))
+    plot.add(
+        "default", _markers(analysis, space, rates, "triangle-up"), f"default threshold {values}"
+    )
+
+
+@remember(per_classifier(1))
+def _rates_at(scene: Scene, name: str, threshold: float, /) -> tuple[float, float]:
+    cut = np.array([threshold])
+    averaged = scene.averaging == "threshold"
+    at = scene.folds(name).by_threshold(cut) if averaged else scene.curve(name).path(cut)
+    return float(at.fpr[0]), float(at.tpr[0])
+
+
+def equal_errors(plot: Plot, analysis: Analysis, space: Space) -> None:
+    """Where each curve has as many false alarms as misses."""
+    if analysis.show_eer and analysis.selected:
+        rates = {name: _equal_error(analysis.scene, name, space) for name in analysis.selected}
+        merged = " of merged rows" if analysis.averaging == "none" else ""
+        plot.add("eer", _markers(analysis, space, rates, "square"), f"equal error{merged}")
+
+
+@remember(per_classifier(1))
+def _equal_error(scene: Scene, name: str, space: Space, /) -> tuple[float, float]:
+    rate = scene.curve(name).eer
+    if scene.averaging in ("vertical", "threshold"):
+        mean = scene.tracks(name)[None].trace(space.grid)
+        rate = float(np.interp(1, mean.fpr + mean.tpr, mean.fpr))
+    return rate, 1 - rate
+
+
+def point_marker(x: ArrayLike, y: ArrayLike, color: str) -> Points:
+    """The operating point, as it looks in every view."""
+    return Points(x, y, (color,), "circle", 13, "ink")
+
+
+def operating_point(plot: Plot, analysis: Analysis, space: Space) -> None:
+    """The chosen threshold. Beyond the axes it waits, hollow, at their edge."""
+    point = analysis.operating_point
+    if point is None or not analysis.show_operating_point:
+        return
+    u, v = space.to_unit([point.fpr], [point.tpr])
+    color = color_of(analysis.results, analysis.active) if in_sight(u, v)[0] else "paper"
+    place: tuple[Floats, Floats] = space.from_unit(u.clip(0, 1), np.nan_to_num(v, nan=1).clip(0, 1))
+    merged = "" if analysis.averaging == "merge" else " on merged rows"
+    plot.add("operating point", point_marker(*place, color), f"threshold{merged}")

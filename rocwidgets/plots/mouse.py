@@ -1,0 +1,123 @@
+"""What a place on a curve means, and what clicking or dragging there sets."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rocwidgets.analysis import Analysis
+from rocwidgets.analysis.scene import Scene
+from rocwidgets.core.arrays import Floats
+from rocwidgets.core.memo import remember
+from rocwidgets.core.mixing import Vertex
+from rocwidgets.core.path import Path
+from rocwidgets.core.wording import percent
+from rocwidgets.plots.curves import drawing
+from rocwidgets.plots.decisions import hull_drawing
+from rocwidgets.plots.geometry import HANDLE_SPACING, nearest
+from rocwidgets.plots.layers import Handles, Plot
+from rocwidgets.plots.spaces import Space
+from rocwidgets.plots.words import rates_words, threshold_words, vertex_words
+
+Place = tuple[float, float]
+
+
+def handles(plot: Plot, analysis: Analysis, space: Space) -> None:
+    """Make the curves, and the hull if it is drawn, answer the mouse."""
+    for name in analysis.selected:
+        plot.add(f"handles/{name}", drawing(analysis.scene, name, space).handles)
+    if "hull" in plot.layers:
+        plot.add("hull handles", hull_drawing(analysis.scene, analysis.selected, space).handles)
+    plot.describe = partial(_describe, analysis, space)
+    plot.pick = partial(_pick, analysis, space)
+
+
+def _unit(space: Space, x: Any, y: Any) -> tuple[Any, Any]:
+    return space.x.to_unit(x), space.y.to_unit(y)
+
+
+def _place_of(space: Space, handles: Handles, number: int) -> Place:
+    u, v = _unit(space, handles.x, handles.y)
+    return u[number], v[number]
+
+
+@remember(4)
+def _vertices(
+    scene: Scene, name: str, fold: Hashable, space: Space, /
+) -> tuple[Path, tuple[Floats, Floats]]:
+    path = scene.tracks(name)[fold].trace(space.grid)
+    return path, space.to_unit(path.fpr, path.tpr)
+
+
+def _describe(analysis: Analysis, space: Space, layer: str, number: int) -> list[str]:
+    scene = analysis.scene
+    if layer == "hull handles":
+        return _describe_hull(analysis, space, number)
+    name = layer.removeprefix("handles/")
+    line = drawing(scene, name, space)
+    fold = list(scene.tracks(name))[line.pieces[number]]
+    path, places = _vertices(scene, name, fold, space)
+    at, _ = nearest(*places, _place_of(space, line.handles, number))
+    threshold = path.threshold(at)
+    return [
+        name if fold is None else f"{name}, fold {fold}",
+        "Mean over folds: no single threshold"
+        if threshold is None
+        else f"Threshold: {threshold_words(scene.curve(name), threshold)}",
+        f"{rates_words(path.fpr[at], path.tpr[at])}, FNR {percent(1 - path.tpr[at])}",
+    ]
+
+
+def _describe_hull(analysis: Analysis, space: Space, number: int) -> list[str]:
+    scene, hull = analysis.scene, analysis.scene.hull(analysis.selected)
+    place = _place_of(space, hull_drawing(scene, analysis.selected, space).handles, number)
+
+    def rule(vertex: Vertex) -> str:
+        words = vertex_words(scene.curve(vertex.classifier), vertex)
+        return words if vertex.fpr == vertex.tpr else f"{vertex.classifier} at {words}"
+
+    corner, distance = nearest(*space.to_unit(hull.fpr, hull.tpr), place)
+    if distance < HANDLE_SPACING / 2:
+        vertex = hull.vertices[corner]
+        return ["Corner of the hull", rule(vertex), rates_words(vertex.fpr, vertex.tpr)]
+    fine = Path(hull.fpr, hull.tpr).subdivided(space.grid)
+    at, _ = nearest(*space.to_unit(fine.fpr, fine.tpr), place)
+    mix = hull.mix(fpr=fine.fpr[at]) if fine.fpr[at] else hull.mix(tpr=fine.tpr[at])
+    shares = zip(mix.shares, mix.rules, strict=True)
+    return [
+        "Edge of the hull: mix two rules at random",
+        *(f"{percent(share)} of rows: {rule(vertex)}" for share, vertex in shares),
+        rates_words(mix.fpr, mix.tpr),
+    ]
+
+
+def _pick(analysis: Analysis, space: Space, pressed: Place, moved: Place | None) -> dict[str, Any]:
+    """Go to the nearest real threshold of the classifier on whose curve the mouse was pressed."""
+    if not analysis.selected:
+        return {}
+
+    def distance(name: str) -> float:
+        on_curve = drawing(analysis.scene, name, space).handles
+        _, away = nearest(*_unit(space, on_curve.x, on_curve.y), _unit(space, *pressed))
+        # Where curves run together, the one whose threshold is on show keeps the mouse.
+        return away - 0.6 * HANDLE_SPACING * (name == analysis.active)
+
+    name, place = min(analysis.selected, key=distance), _unit(space, *(moved or pressed))
+    if moved is None and analysis.show_best:
+        best = analysis.best_points[name]
+        if nearest(*space.to_unit([best.fpr], [best.tpr]), place)[1] < 0.7 * HANDLE_SPACING:
+            return {
+                "active": name,
+                "threshold": None if analysis.rule == "cost" else best.threshold,
+            }
+    path, places = _vertices(analysis.scene_of("merge"), name, None, space)
+    return {"active": name, "threshold": path.threshold(nearest(*places, place)[0])}
+
+
+def strips(plot: Plot) -> Handles:
+    """Handles all over a plot in which only x matters."""
+    u, v = np.meshgrid(np.linspace(0, 1, 40), np.linspace(0.1, 0.9, 4))
+    return Handles(plot.x.from_unit(u.ravel()), plot.y.from_unit(v.ravel()), tall=True)

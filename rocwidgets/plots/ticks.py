@@ -1,0 +1,67 @@
+"""Round ticks that do not collide, even on the smallest figure."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+# The side of the smallest plot area, and the room that its text takes, in pixels.
+PLOT_PIXELS = 290
+CHARACTER_PIXELS = 7
+LINE_PIXELS = 16
+
+Ticks = tuple[tuple[float, str], ...]
+
+_DECADES = [10.0**-power for power in range(1, 10)]
+_DEVIATE_RATES = [
+    *(0.01, 0.1, 0.5, 1e-6, 1e-4, 1e-3, *_DECADES[4:]),
+    *(1 - rate for rate in _DECADES),
+    *(0.2, 0.05, 0.8, 0.95, 0.02, 0.005, 0.002, 0.3, 0.7, 0.4, 0.6),
+    *(rate * times for rate in _DECADES[3:] for times in (5, 2)),
+]
+
+
+def _round_numbers(low: float, high: float, most: int) -> list[float]:
+    rough = (high - low) / most
+    power = math.floor(math.log10(rough))
+    step = next(times for times in (1, 2, 5, 10) if times * 10.0**power >= rough)
+    size = step * 10.0**power
+    multiples = range(math.ceil(low / size - 1e-9), math.floor(high / size + 1e-9) + 1)
+    return [float(f"{multiple * step}e{power}") for multiple in multiples]
+
+
+def percent_label(rate: float) -> str:
+    """A round rate in per cent, without an exponent."""
+    return np.format_float_positional(100 * rate, 12, fractional=False, trim="-") + "%"
+
+
+def linear_ticks(low: float, high: float, *, as_percent: bool, horizontal: bool) -> Ticks:
+    """Evenly spaced ticks, fewer where their labels are long."""
+    for most in (6, 4, 3, 2):
+        values = _round_numbers(low, high, most)
+        ticks = tuple((v, percent_label(v) if as_percent else f"{v:.12g}") for v in values)
+        if len(_spaced(ticks, high - low, horizontal)) == len(ticks):
+            break
+    return _spaced(ticks, high - low, horizontal)
+
+
+def deviate_ticks(low: float, high: float, *, horizontal: bool) -> Ticks:
+    """Round rates on a normal-deviate axis from `low` to `high`, the roundest first."""
+    rates = [rate for rate in _DEVIATE_RATES if low - 1e-9 <= ndtri(rate) <= high + 1e-9]
+    if len(rates) < 4:
+        rates = [r for r in _round_numbers(ndtr(low), ndtr(high), 6) if 0 < r < 1]
+    ticks = ((round(float(ndtri(rate)), 12), percent_label(rate)) for rate in rates)
+    return _spaced(ticks, high - low, horizontal)
+
+
+def _spaced(ticks: Iterable[tuple[float, str]], span: float, horizontal: bool) -> Ticks:
+    def room(label: str) -> float:
+        pixels = len(label) * CHARACTER_PIXELS + 8 if horizontal else LINE_PIXELS + 6
+        return pixels / PLOT_PIXELS * span / 2
+
+    kept: list[tuple[float, str]] = []
+    for position, label in ticks:
+        if all(abs(position - other) >= room(label) + room(text) for other, text in kept):
+            kept.append((position, label))
+    return tuple(sorted(kept))

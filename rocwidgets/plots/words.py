@@ -1,0 +1,58 @@
+"""How plots and read-outs name thresholds, rules and costs."""
+
+import math
+
+from rocwidgets.analysis import Analysis
+from rocwidgets.core.curve import Curve
+from rocwidgets.core.mixing import Vertex
+from rocwidgets.core.wording import percent
+
+
+def threshold_words(curve: Curve, threshold: float) -> str:
+    """A threshold with enough digits to give the same counts, or what it does if it is trivial."""
+    if curve.lower:
+        nothing, everything = (
+            not threshold >= curve.score_range[0],
+            threshold >= curve.score_range[1],
+        )
+    else:
+        nothing, everything = (
+            not threshold <= curve.score_range[1],
+            threshold <= curve.score_range[0],
+        )
+    if nothing or everything:
+        return "flag nothing" if nothing else "flag everything"
+    return curve.threshold_text(threshold)
+
+
+def vertex_words(curve: Curve, vertex: Vertex) -> str:
+    """The threshold of a hull's corner; on a vertical average, which has none, its rates."""
+    if vertex.fpr == vertex.tpr and vertex.fpr in (0, 1):
+        return "flag everything" if vertex.fpr else "flag nothing"
+    if vertex.threshold is None:
+        return rates_words(vertex.fpr, vertex.tpr)
+    fold = "" if vertex.fold is None else f" (fold {vertex.fold})"
+    return curve.threshold_text(vertex.threshold) + fold
+
+
+def area_text(area: float) -> str:
+    """An AUC, with more digits where three would round it to 1."""
+    digits = 3 if area < 0.9995 or area == 1 else min(6, 1 - math.floor(math.log10(1 - area)))
+    return f"{area:.{digits}f}"
+
+
+def rates_words(fpr: float, tpr: float) -> str:
+    """A place in ROC space."""
+    return f"TPR {percent(tpr)}, FPR {percent(fpr)}"
+
+
+def costs_words(analysis: Analysis) -> str:
+    """The prior and the costs that a figure rests on."""
+    costs = f"FP cost {analysis.fp_cost:g}, FN cost {analysis.fn_cost:g}"
+    return f"prior {percent(analysis.prior_in_use)}, {costs}"
+
+
+def shortened(name: object, most: int = 24) -> str:
+    """A name that fits a key. Its end is kept, as that is where long names tend to differ."""
+    text = str(name)
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"

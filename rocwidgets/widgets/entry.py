@@ -1,0 +1,30 @@
+"""The one call to start with."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rocwidgets.data.results import Results
+from rocwidgets.widgets.explorer import Explorer
+
+
+def explore(y_true: Any = None, y_score: Any = None, **options: Any) -> Explorer:
+    """Open the live explorer on labels and scores, or on `Results`.
+
+    `options` are those of `Results`, and any of the explorer's traits.
+
+    >>> explorer = rw.explore(["ill", "well", "ill"], [0.9, 0.2, 0.6], pos_label="ill", fn_cost=5)
+    >>> explorer.operating_point.threshold
+    0.6
+    """
+    traits = {name: options.pop(name) for name in Explorer.class_traits().keys() & options.keys()}
+    if isinstance(y_true, Results):
+        if y_score is not None:
+            raise TypeError("Pass either Results, or y_true and y_score, but not both.")
+        return Explorer(y_true, **traits, **options)
+    if y_score is None:
+        raise TypeError(
+            "explore needs the scores too: explore(y_true, y_score). For a frame use "
+            "explore(Results.from_frame(frame)), and for a file explore(read(path))."
+        )
+    return Explorer(Results(y_true, y_score, **options), **traits)

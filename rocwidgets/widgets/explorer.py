@@ -1,0 +1,153 @@
+"""The explorer: all the parts on one screen."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import ipywidgets as w
+
+from rocwidgets.analysis import Analysis, checks
+from rocwidgets.analysis.transaction import Setting
+from rocwidgets.data.results import Results
+from rocwidgets.widgets import figures
+from rocwidgets.widgets.comparison import ComparisonTable
+from rocwidgets.widgets.confusion import ConfusionMatrix
+from rocwidgets.widgets.costs import CostControls
+from rocwidgets.widgets.measures import MeasureTable
+from rocwidgets.widgets.part import Part, show, toggle_class
+from rocwidgets.widgets.saving import SaveControls
+from rocwidgets.widgets.selectors import AveragingSelector, OverlayControls, TargetSelector
+from rocwidgets.widgets.threshold import ThresholdControl
+from rocwidgets.widgets.toggles import ClassifierToggles
+
+_TABS: dict[str, tuple[str, type[Part]]] = {
+    "det": ("DET", figures.DETFigure),
+    "pr": ("Precision", figures.PRFigure),
+    "scores": ("Scores", figures.ScoreFigure),
+    "rates": ("Rates", figures.RateFigure),
+    "cost": ("Cost", figures.CostFigure),
+    "classes": ("Classes", figures.ClassFigure),
+}
+_PANELS: dict[str, tuple[str, type[Part]]] = {
+    "show": ("Show", OverlayControls),
+    "compare": ("Compare", ComparisonTable),
+    "measures": ("Measures", MeasureTable),
+    "save": ("Save figure", SaveControls),
+}
+
+
+class _Dashboard(Part):
+    """The layout. Tabs and folded panels are made when they are first opened."""
+
+    css_class = "rw-explorer"
+    analysis: Explorer
+
+    def build(self) -> Sequence[Any]:
+        self.parts: dict[str, Part] = {
+            "target": self.part(TargetSelector),
+            "averaging": self.part(AveragingSelector),
+            "toggles": self.part(ClassifierToggles),
+            "roc": self.part(figures.ROCFigure),
+            "threshold": self.part(ThresholdControl),
+            "costs": self.part(CostControls),
+            "matrix": self.part(ConfusionMatrix),
+        }
+        parts = self.parts
+        self._tabs = self.bind(self.make(w.ToggleButtons, "rw-tabs"), "view")
+        self._stack = self.make(w.Box, "rw-stack")
+        self._drawer = self.make(w.Box, "rw-drawer")
+        self._openers = {name: self._opener(name, label) for name, (label, _) in _PANELS.items()}
+        title = self.make(w.HTML, "rw-title", value="ROC curve")
+        openers = self.row(*self._openers.values(), css_class="rw-openers")
+        return (
+            self.row(parts["target"], parts["averaging"], css_class="rw-top"),
+            parts["toggles"],
+            self.row(title, parts["roc"], self._tabs, self._stack, css_class="rw-figures"),
+            self.row(
+                parts["threshold"],
+                parts["costs"],
+                openers,
+                parts["matrix"],
+                css_class="rw-decision",
+            ),
+            self._drawer,
+        )
+
+    def _opener(self, name: str, label: str) -> Any:
+        def open_or_fold() -> None:
+            self.analysis.panel = None if self.analysis.panel == name else name
+
+        return self.button(open_or_fold, description=label)
+
+    def _bring_up(
+        self,
+        box: Any,
+        kinds: Mapping[str, tuple[str, type[Part]]],
+        name: str | None,
+        **options: Any,
+    ) -> None:
+        if name is not None and name not in self.parts:
+            self.parts[name] = self.part(kinds[name][1], **options)
+            box.children = (*box.children, self.parts[name])
+        for other in kinds.keys() & self.parts.keys():
+            self.parts[other].pause(other != name)
+
+    def refresh(self) -> None:
+        explorer = self.analysis
+        many = len(explorer.results.targets) > 2 or explorer.view == "classes"
+        tabs = tuple((label, n) for n, (label, _) in _TABS.items() if n != "classes" or many)
+        if self._tabs.options != tabs:
+            self._tabs.options = tabs
+        self._bring_up(self._stack, _TABS, explorer.view, beside=self.parts["roc"])
+        self._bring_up(self._drawer, _PANELS, explorer.panel)
+        for name, opener in self._openers.items():
+            toggle_class(opener, "mod-active", name == explorer.panel)
+        pairs = len(explorer.results.classifiers) > 1
+        show(self._openers["compare"], pairs or explorer.panel == "compare")
+
+
+class Explorer(Analysis, w.VBox):
+    """The live explorer: an `Analysis` that shows itself. It has all of that class's traits.
+
+    >>> explorer = rw.Explorer(rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]), fn_cost=10)
+    >>> explorer.view = "scores"
+    >>> explorer.operating_point.threshold
+    0.35
+    >>> explorer.close()
+    """
+
+    view = Setting("det", checks.one_of(*_TABS), f"The tab beside ROC: one of {list(_TABS)}.")
+    panel = Setting(
+        None, checks.one_of(None, *_PANELS), f"The open panel: {list(_PANELS)} or None."
+    )
+
+    _dashboard: _Dashboard | None = None
+
+    def __init__(self, results: Results, **traits: Any) -> None:
+        try:
+            super().__init__(results, **traits)
+            self._dashboard = _Dashboard(self)
+        except BaseException:
+            self.close()
+            raise
+        self.children = (self._dashboard,)
+
+    @property
+    def parts(self) -> Mapping[str, Part]:
+        """The parts made so far, by name: "roc", "toggles", "matrix" and so on."""
+        return self._dashboard.parts if self._dashboard else {}
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
+        # The summary is what a reader without a kernel sees, and ipywidgets would cut it short.
+        return {**super()._repr_mimebundle_(**kwargs), "text/plain": repr(self)}
+
+    def close(self) -> None:
+        """Free every widget and observer."""
+        if self.comm is not None:
+            with self.lock:
+                Analysis.close(self)
+                w.VBox.close(self)
+                self.layout.close()
+                if self._dashboard:
+                    self._dashboard.close()

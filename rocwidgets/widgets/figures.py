@@ -1,0 +1,223 @@
+"""The figures: a plot, its key, and the mouse."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
+
+import ipywidgets as w
+import numpy as np
+from bqplot.interacts import BrushSelector
+
+from rocwidgets.analysis import Analysis
+from rocwidgets.plots.layers import Plot
+from rocwidgets.plots.spaces import Space, det_space, roc_space, zoomed, zoomed_around
+from rocwidgets.plots.views import VIEWS
+from rocwidgets.widgets.canvas import Canvas
+from rocwidgets.widgets.markup import glyph, tag, text
+from rocwidgets.widgets.newest import Newest
+from rocwidgets.widgets.part import Part, toggle_class
+
+
+def _key_entries(plot: Plot) -> list[str]:
+    return [tag("span", glyph(layer) + text(words)) for layer, words in plot.key]
+
+
+class PlotFigure(Part):
+    """One of the `VIEWS`. `figure` is the bqplot figure, and `marks` its marks by name."""
+
+    css_class = "rw-figure"
+    view: ClassVar[str]
+
+    def __init__(
+        self, analysis: Analysis, *, beside: PlotFigure | None = None, **kwargs: Any
+    ) -> None:
+        """What the key of the figure `beside` this one explains is not explained again."""
+        self._beside = beside
+        super().__init__(analysis, **kwargs)
+
+    def draw(self) -> Plot:
+        """The plot for the analysis as it is now."""
+        return VIEWS[self.view](self.analysis)
+
+    def build(self) -> Sequence[Any]:
+        self._tooltip = self.make(w.HTML, "rw-tooltip")
+        self._key = self.make(w.HTML, "rw-key")
+        self._drags = Newest()
+        self._pressed = 0.0, 0.0
+        self._moved: tuple[float, float] | None = None
+        self._canvas = Canvas(self.workshop, self._listen)
+        self._canvas.draw(self.draw())
+        self.figure, self.marks = self._canvas.figure, self._canvas.marks
+        return self.figure, self._key
+
+    def refresh(self) -> None:
+        self.plot = self.draw()
+        self._canvas.draw(self.plot)
+        explained = _key_entries(self._beside.plot) if self._beside else []
+        self._key.value = "".join(
+            entry for entry in _key_entries(self.plot) if entry not in explained
+        )
+
+    def _listen(self, name: str, mark: Any) -> None:
+        mark.tooltip = self._tooltip
+        mark.on_hover(lambda _, event: self._hover(name, event["data"]["index"]))
+        mark.on_drag_start(lambda _, event: self._press(event["point"]))
+        mark.on_drag(lambda _, event: self._drag(event["point"]))
+        mark.on_drag_end(lambda _, event: self._release(name))
+
+    def _hover(self, name: str, number: int) -> None:
+        with self.analysis.lock, self.guarded():
+            handles = self.plot.layers.get(name)
+            # The event may be about handles that have since been replaced.
+            if self.plot.describe and handles and number < np.size(handles.x):
+                first, *others = self.plot.describe(name, number)
+                self._tooltip.value = "<br>".join([tag("b", text(first)), *map(text, others)])
+
+    def _press(self, point: dict[str, float]) -> None:
+        self._pressed, self._moved = (point["x"], point["y"]), None
+
+    def _drag(self, point: dict[str, float]) -> None:
+        self._moved = point["x"], point["y"]
+        self._tooltip.value = ""
+        self._drags.offer(self._pick)
+
+    def _release(self, name: str) -> None:
+        self._drags.cancel()
+        self._pick()
+        with self.analysis.lock:
+            self._canvas.put_back(name)
+
+    def _pick(self) -> None:
+        if self.comm is not None and (pick := self.plot.pick):
+            self.act(lambda: self.analysis.update(**pick(self._pressed, self._moved)))
+
+
+class ZoomFigure(PlotFigure):
+    """A figure with buttons to zoom about the operating point, into a box, and back."""
+
+    space: ClassVar[Callable[[Analysis], Space]]
+
+    def build(self) -> Sequence[Any]:
+        figure, key = super().build()
+        self._brush: Any = None
+        self._box = self.button(
+            self._toggle_box, icon="crop", tooltip="Zoom into a box: drag one out"
+        )
+        self._reset = self.button(self._reset_zoom, icon="home", tooltip="Reset the zoom")
+        buttons = self.row(
+            self.button(
+                lambda: self._zoom(0.5), icon="search-plus", tooltip="Zoom in on the threshold"
+            ),
+            self.button(lambda: self._zoom(2), icon="search-minus", tooltip="Zoom out"),
+            self._box,
+            self._reset,
+            css_class="rw-zoom",
+        )
+        return buttons, figure, key
+
+    @property
+    def _space(self) -> Space:
+        return type(self).space(self.analysis)
+
+    def refresh(self) -> None:
+        super().refresh()
+        self._reset.disabled = not any(getattr(self.analysis, n) for n in self._space.range_traits)
+
+    def _zoom(self, factor: float) -> None:
+        self.analysis.update(**zoomed_around(self._space, self.analysis.operating_point, factor))
+
+    def _reset_zoom(self) -> None:
+        self.analysis.update(**dict.fromkeys(self._space.range_traits))
+
+    def _toggle_box(self) -> None:
+        # A brush takes the mouse from the handles, so it lives for one box only.
+        old, self._brush = self._brush, None
+        if old is None:
+            x, y = self._canvas.scales.values()
+            self._brush = self.make(BrushSelector, x_scale=x, y_scale=y)
+            self._brush.observe(self._brushed, "brushing")
+        self.figure.interaction = self._brush
+        toggle_class(self._box, "mod-active", old is None)
+        if old is not None:
+            self.workshop.discard(old)
+
+    def _brushed(self, brushing: Any) -> None:
+        if not brushing.new:
+            self.act(self._zoom_to_box)
+
+    def _zoom_to_box(self) -> None:
+        corners = self._brush.selected_x, self._brush.selected_y
+        self._toggle_box()
+        if all(np.size(ends) == 2 and ends[0] != ends[1] for ends in corners):
+            self.analysis.update(**zoomed(self._space, corners))
+
+
+class ROCFigure(ZoomFigure):
+    """True positive rate against false positive rate. Click or drag to set the threshold.
+
+    >>> analysis = rw.Analysis(rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]), show_area=True)
+    >>> rw.ROCFigure(analysis).marks["curve/score"].visible
+    True
+    """
+
+    view = "roc"
+    space = roc_space
+
+
+class DETFigure(ZoomFigure):
+    """Miss rate against false-alarm rate on normal-deviate axes. Click or drag as on ROC.
+
+    >>> analysis = rw.Analysis(rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]))
+    >>> figure = rw.DETFigure(analysis)
+    >>> analysis.det_fpr_range = (0.0001, 0.6)
+    """
+
+    view = "det"
+    space = det_space
+
+
+class PRFigure(PlotFigure):
+    """Precision against recall, at the prior in use. Click or drag as on ROC.
+
+    >>> figure = rw.PRFigure(rw.Analysis(rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])))
+    """
+
+    view = "pr"
+
+
+class ScoreFigure(PlotFigure):
+    """The active classifier's scores in each class, cut by the threshold into four outcomes.
+
+    >>> figure = rw.ScoreFigure(rw.Analysis(rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])))
+    """
+
+    view = "scores"
+
+
+class RateFigure(PlotFigure):
+    """The active classifier's TPR, FPR, FNR and precision against the threshold.
+
+    >>> figure = rw.RateFigure(rw.Analysis(rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])))
+    """
+
+    view = "rates"
+
+
+class CostFigure(PlotFigure):
+    """Which classifier is cheapest over which range of costs and prior.
+
+    >>> figure = rw.CostFigure(rw.Analysis(rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])))
+    """
+
+    view = "cost"
+
+
+class ClassFigure(PlotFigure):
+    """The active classifier's ROC curve for every class. A click makes a class the target.
+
+    >>> scores = [[0.8, 0.1, 0.1], [0.3, 0.4, 0.3], [0.2, 0.2, 0.6]]
+    >>> figure = rw.ClassFigure(rw.Analysis(rw.Results(["a", "b", "c"], scores)))
+    """
+
+    view = "classes"

@@ -1,0 +1,113 @@
+"""The controls that choose what is drawn: the target, the treatment of folds, and overlays."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import ipywidgets as w
+
+from rocwidgets.widgets.markup import note
+from rocwidgets.widgets.part import Part, show
+
+_ESTIMATES = {
+    "merge": "All rows as one test: what one threshold does across all the folds' models.",
+    "vertical": "Mean TPR at each FPR: what to expect if each model is tuned to that FPR.",
+    "threshold": "Mean FPR and TPR at each threshold: what to expect if you fix the threshold.",
+    "none": "Every fold's own curve: how much the result varies from split to split.",
+}
+_OVERLAYS = {
+    "show_operating_point": "Threshold",
+    "show_best": "Lowest-cost points",
+    "show_performance_line": "Line of equal cost",
+    "show_default_threshold": "Default threshold",
+    "show_hull": "Convex hull",
+    "show_convex_curves": "Convex curves",
+    "show_area": "Area under ROC",
+    "show_chance": "Random classifier",
+    "show_perfect": "Perfect classifier",
+    "show_eer": "Equal error on DET",
+    "show_few_errors": "Few errors on DET",
+    "show_band": "Confidence bands",
+    "show_rate_intervals": "Intervals of the rates",
+}
+
+
+class TargetSelector(Part):
+    """Chooses the class that stands against all the others.
+
+    >>> analysis = rw.Analysis(rw.Results([0, 1, 1], [0.1, 0.5, 0.9]))
+    >>> rw.TargetSelector(analysis).dropdown.value = 0
+    >>> analysis.target
+    0
+    """
+
+    css_class = "rw-target"
+
+    def build(self) -> Sequence[Any]:
+        self.dropdown = self.bind(self.make(w.Dropdown, description="Target"), "target")
+        return [self.dropdown]
+
+    def refresh(self) -> None:
+        targets = self.analysis.results.targets
+        spell = str if len(set(map(str, targets))) == len(targets) else repr
+        options = tuple((spell(target), target) for target in targets)
+        if self.dropdown.options != options:
+            self.dropdown.options = options
+        self.dropdown.disabled = len(targets) == 1
+
+
+class AveragingSelector(Part):
+    """Chooses how folds are treated, and says what that estimates. Absent without folds.
+
+    >>> analysis = rw.Analysis(rw.Results([0, 1, 0, 1], [1, 2, 4, 3], folds=[1, 1, 2, 2]))
+    >>> rw.AveragingSelector(analysis).buttons.value = "vertical"
+    >>> analysis.averaging
+    'vertical'
+    """
+
+    css_class = "rw-averaging"
+
+    def build(self) -> Sequence[Any]:
+        options = [(mode.capitalize(), mode) for mode in _ESTIMATES]
+        tooltips = list(_ESTIMATES.values())
+        buttons = self.make(
+            w.ToggleButtons, description="Folds", options=options, tooltips=tooltips
+        )
+        self.buttons = self.bind(buttons, "averaging")
+        self.explanation = self.make(w.HTML)
+        return self.buttons, self.explanation
+
+    def refresh(self) -> None:
+        analysis, results = self.analysis, self.analysis.results
+        show(self, bool(results.folds))
+        self.buttons.disabled = not analysis.can_average
+        remark = None
+        if results.folds and not analysis.can_average:
+            remark = "These folds cannot be averaged."
+        elif analysis.averaging != "merge":
+            remark = results.left_out_note(analysis.target)
+        self.explanation.value = note(_ESTIMATES[analysis.averaging], remark)
+
+
+class OverlayControls(Part):
+    """A checkbox for each thing that can be drawn over the curves.
+
+    >>> controls = rw.OverlayControls(rw.Analysis(rw.Results([0, 1, 1], [0.1, 0.5, 0.9])))
+    """
+
+    css_class = "rw-overlays"
+
+    def build(self) -> Sequence[Any]:
+        boxes = [self.checkbox(trait, label) for trait, label in _OVERLAYS.items()]
+        options = [("95% interval", "interval"), ("One SD", "sd"), ("None", "")]
+        self._bars = self.bind(
+            self.make(w.Dropdown, description="Fold bars", options=options),
+            "error_bars",
+            lambda: self.analysis.error_bars or "",
+            lambda kind: kind or None,
+        )
+        return [self.row(*boxes, self._bars, css_class="rw-options")]
+
+    def refresh(self) -> None:
+        show(self._bars, self.analysis.can_average)

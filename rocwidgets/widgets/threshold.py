@@ -1,0 +1,120 @@
+"""The controls for the operating point: a rule, or a threshold set by hand."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import ipywidgets as w
+import numpy as np
+
+from rocwidgets.core.arrays import Floats
+from rocwidgets.core.curve import Curve
+from rocwidgets.core.memo import remember
+from rocwidgets.core.path import fine_grid
+from rocwidgets.plots.ticks import percent_label
+from rocwidgets.plots.words import threshold_words
+from rocwidgets.widgets.part import Part, show, typed_number, typed_share
+
+_BY_HAND = "by hand"
+_RULES = {
+    "cost": "Lowest cost",
+    "eer": "Equal error",
+    "max_fpr": "FPR at most",
+    "min_tpr": "TPR at least",
+    "min_precision": "Precision at least",
+    _BY_HAND: "Set by hand",
+}
+_USUAL_LIMITS = {"max_fpr": 0.05, "min_tpr": 0.9, "min_precision": 0.9}
+_STOPS = fine_grid(60)
+
+
+@remember(1)
+def _stops(curve: Curve) -> Floats:
+    """The slider's thresholds, ascending: all of a small curve's, else densest in the tails."""
+    thresholds = curve.trace(_STOPS).thresholds
+    assert thresholds is not None
+    return thresholds if curve.lower else thresholds[::-1]
+
+
+def _stop_of(curve: Curve, threshold: float) -> int:
+    """The loosest stop that flags no more than `threshold` does."""
+    if curve.lower:
+        return 0 if np.isnan(threshold) else int(_stops(curve)[1:].searchsorted(threshold, "right"))
+    return int(_stops(curve)[:-1].searchsorted(threshold))
+
+
+class ThresholdControl(Part):
+    """Chooses the rule, or sets the threshold with a slider or by typing.
+
+    >>> analysis = rw.Analysis(rw.Results([0, 1, 1], [0.1, 0.5, 0.9]))
+    >>> rw.ThresholdControl(analysis).box.value = "0.7"
+    >>> analysis.operating_point.tp
+    1.0
+    """
+
+    css_class = "rw-threshold"
+
+    def build(self) -> Sequence[Any]:
+        analysis = self.analysis
+        options = [(words, rule) for rule, words in _RULES.items()]
+        self.rule = self.make(w.Dropdown, description="Rule", options=options)
+        self.on_change(self.rule, self._choose_rule)
+        self.limit = self.bind(
+            self.entry("Limit in per cent"),
+            "limit",
+            lambda: percent_label(analysis.limit),
+            typed_share,
+        )
+        self.slider = self.bind(
+            self.make(w.IntSlider, description="Threshold", readout=False),
+            "threshold",
+            self._position,
+            lambda stop: _stops(analysis.curve())[stop],
+        )
+        self.box = self.bind(self.entry("Threshold"), "threshold", self._words, self._typed)
+        self.back = self.button(
+            lambda: setattr(analysis, "threshold", None), description="Follow rule"
+        )
+        return self.row(self.rule, self.limit, self.back), self.row(self.slider, self.box)
+
+    def _choose_rule(self, rule: str) -> None:
+        analysis, point = self.analysis, self.analysis.operating_point
+        if rule == _BY_HAND:
+            analysis.threshold = point.threshold if point else analysis.curve().flag_nothing
+            return
+        # 5% is a usual limit for false alarms, but not for hits.
+        keeps = rule == analysis.rule or rule not in _USUAL_LIMITS
+        analysis.update(
+            rule=rule, limit=analysis.limit if keeps else _USUAL_LIMITS[rule], threshold=None
+        )
+
+    def _position(self) -> int:
+        point = self.analysis.operating_point
+        return _stop_of(self.analysis.curve(), point.threshold) if point else int(self.slider.value)
+
+    def _words(self) -> str:
+        point = self.analysis.operating_point
+        return threshold_words(self.analysis.curve(), point.threshold) if point else ""
+
+    def _typed(self, typed: str) -> float | None:
+        curve = self.analysis.curve()
+        words = {
+            "": None,
+            "flag nothing": curve.flag_nothing,
+            "flag everything": curve.flag_everything,
+        }
+        key = typed.strip().lower()
+        return words[key] if key in words else typed_number(typed)
+
+    def refresh(self) -> None:
+        analysis = self.analysis
+        by_hand = analysis.threshold is not None
+        self.rule.value = _BY_HAND if by_hand else analysis.rule
+        show(self.limit, self.rule.value in _USUAL_LIMITS)
+        show(self.back, by_hand)
+        self.back.tooltip = f"Return to the rule: {_RULES[analysis.rule]}"
+        for control in (self.rule, self.slider, self.box):
+            control.disabled = analysis.active is None
+        if analysis.active is not None:
+            self.slider.max = len(_stops(analysis.curve())) - 1

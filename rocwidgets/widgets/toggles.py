@@ -1,0 +1,142 @@
+"""The classifiers' toggles, which are also the legend and the summary."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import ipywidgets as w
+
+from rocwidgets.analysis.scene import Scene, per_classifier
+from rocwidgets.core.memo import remember
+from rocwidgets.core.wording import percent
+from rocwidgets.data.results import Results
+from rocwidgets.plots.layers import Line
+from rocwidgets.plots.style import color_of, dash_of
+from rocwidgets.plots.words import area_text, threshold_words
+from rocwidgets.widgets.markup import glyph, note, tag, text
+from rocwidgets.widgets.part import Part, show, toggle_class
+
+_MANY = 5
+
+
+def named(results: Results, name: str) -> str:
+    """A classifier's name after a sample of its line."""
+    sample = Line([], [], color_of(results, name), 3, dash_of(results, name))
+    return tag("span", glyph(sample, 26) + tag("span", text(name)), "rw-name")
+
+
+@remember(per_classifier(1))
+def _summary(scene: Scene, name: str, /) -> tuple[str, tuple[str, ...]]:
+    """The cells for name, AUC and EER, and what must be said about them."""
+    remarks: tuple[str, ...] = ()
+    if scene.averaging == "merge":
+        curve = scene.curve(name)
+        interval = scene.results.auc_interval_or_reason(name, scene.target)
+        if isinstance(interval, str):
+            spread, remarks = tag("small", "(no interval)", title=interval), (interval,)
+        else:
+            ends = f"({area_text(interval.low)}–{area_text(interval.high)})"
+            spread, remarks = tag("small", ends, title=interval.method), interval.notes
+        auc, eer = f"{area_text(curve.auc)} {spread}", percent(curve.eer)
+    else:
+        (area, area_sd), (rate, rate_sd) = scene.folds(name).auc, scene.folds(name).eer
+        auc, eer = area_text(area), percent(rate)
+        if not math.isnan(area_sd):
+            auc += " " + tag("small", f"± {area_sd:.3f}")
+            eer += " " + tag("small", f"± {percent(rate_sd)}")
+    return named(scene.results, name) + tag("span", auc) + tag("span", eer), remarks
+
+
+class ClassifierToggles(Part):
+    """A row for each classifier: show it, use its threshold, and read its AUC, EER and best cut.
+
+    >>> analysis = rw.Analysis(rw.Results([0, 1, 1], {"a": [1, 2, 3], "b": [2, 1, 3]}))
+    >>> rw.ClassifierToggles(analysis).checkboxes["b"].value = False
+    >>> analysis.selected
+    ('a',)
+    """
+
+    css_class = "rw-toggles"
+
+    def build(self) -> Sequence[Any]:
+        self.checkboxes: dict[str, Any] = {}
+        self.radios: dict[str, Any] = {}
+        self.summaries: dict[str, Any] = {}
+        self._header = self.make(w.HTML, "rw-header", "rw-cells")
+        self._grid = self.make(w.Box, "rw-grid")
+        self._notes = self.make(w.HTML)
+        self._all: Any = None
+        return self._grid, self._notes
+
+    def _make_rows(self, names: tuple[str, ...]) -> None:
+        columns = self.checkboxes, self.radios, self.summaries
+        old = [widget for column in columns for widget in column.values()]
+        for column in columns:
+            column.clear()
+        for name in names:
+            self._make_row(name)
+        if len(names) > _MANY and self._all is None:
+            self._all = self.make(w.Checkbox, "rw-all", description="Show all", indent=False)
+            self.on_change(self._all, self._select_all)
+        rows = [column[name] for name in names for column in columns]
+        self._grid.children = [self._header, *filter(None, [self._all]), *rows]
+        toggle_class(self, "rw-single", len(names) == 1)
+        self.workshop.discard(*old)
+
+    def _make_row(self, name: str) -> None:
+        analysis = self.analysis
+
+        def select(shown: bool) -> None:
+            analysis.selected = {*analysis.selected, name} - (set() if shown else {name})
+
+        self.checkboxes[name] = self.make(
+            w.Checkbox, description=f"Show {name}", indent=False, value=name in analysis.selected
+        )
+        use = f"Use the threshold of {name}"
+        self.radios[name] = self.make(
+            w.RadioButtons, options=[(use, True)], value=None, tooltip=use
+        )
+        self.summaries[name] = self.make(w.HTML, "rw-cells")
+        self.on_change(self.checkboxes[name], select)
+        self.on_change(self.radios[name], lambda _: setattr(analysis, "active", name))
+
+    def _select_all(self, shown: bool) -> None:
+        self.analysis.selected = self.analysis.results.classifiers if shown else ()
+
+    def refresh(self) -> None:
+        analysis, names = self.analysis, self.analysis.results.classifiers
+        if tuple(self.checkboxes) != names:
+            self._make_rows(names)
+        if self._all is not None:
+            self._all.value = analysis.selected == names
+            show(self._all, len(names) > _MANY)
+        self._header.value = self._header_cells()
+        scene, best, winners = analysis.scene, analysis.best_points, analysis.winners
+        remarks = list(analysis.results.notes)
+        for name in names:
+            self.checkboxes[name].value = name in best
+            self.radios[name].value = name == analysis.active or None
+            cells, said = _summary(scene, name)
+            if name in best:
+                cost = f"{best[name].expected_cost:.3g}"
+                if name in winners and len(best) > len(winners):
+                    cost += " " + tag("b", "wins" if len(winners) == 1 else "ties", "rw-badge")
+                words = threshold_words(scene.curve(name), best[name].threshold)
+                cells += tag("span", words) + tag("span", cost)
+            self.summaries[name].value = cells
+            remarks += said
+        self._notes.value = note(*dict.fromkeys(remarks))
+
+    def _header_cells(self) -> str:
+        merged = self.analysis.averaging == "merge"
+        headings = {
+            "Classifier": "",
+            "AUC (95% interval)" if merged else "AUC (mean ± SD)": "Area under the ROC curve",
+            "Equal error": "The rate at which false alarms and misses are equally common (EER)",
+            "Best threshold": "The threshold of lowest expected cost on the merged rows",
+            "Cost" if merged else "Cost (merged)": "The expected cost of a row at that threshold",
+        }
+        cells = "".join(tag("span", heading, title=title) for heading, title in headings.items())
+        return tag("span", "Show") + tag("span", "Use", "rw-use") + cells

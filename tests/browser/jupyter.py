@@ -1,0 +1,189 @@
+"""Drive a real Jupyter front end in Chromium: run cells, use the mouse, ask the kernel."""
+
+import ast
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+from pathlib import Path
+
+import nbformat
+from playwright.sync_api import sync_playwright
+
+_ASK = """async (code) => {
+    const kernel = window.jupyterapp.shell.currentWidget.sessionContext.session.kernel;
+    const request = {code, silent: true, user_expressions: {answer: "_answer"}};
+    return (await kernel.requestExecute(request).done).content;
+}"""
+_KERNEL_IS_IDLE = """() =>
+    window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === "idle"
+"""
+_SETTINGS = {
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    "notebook-extension/tracker": {"windowingMode": "none"},
+}
+
+
+def find_chromium():
+    names = os.environ.get("ROCWIDGETS_BROWSER"), "chromium", "chromium-browser", "google-chrome"
+    return next(filter(None, (shutil.which(name) for name in names if name)), None)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium())
+        yield browser
+        browser.close()
+
+
+class Server:
+    """JupyterLab ("lab"), Notebook 7 ("notebook") or Voila ("voila") on 127.0.0.1."""
+
+    def __init__(self, folder, front_end="lab", python=sys.executable):
+        self.folder, self.front_end, self.token = Path(folder), front_end, secrets.token_hex(16)
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+        self.address = f"http://127.0.0.1:{port}"
+        home = self.folder / ".jupyter"
+        for plugin, values in _SETTINGS.items():
+            file = home / "lab/user-settings/@jupyterlab" / f"{plugin}.jupyterlab-settings"
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(json.dumps(values))
+        if front_end == "voila":
+            command = ["voila", "--Voila.ip=127.0.0.1", f"--token={self.token}"]
+        else:
+            command = [{"lab": "jupyterlab"}.get(front_end, front_end), "--ip=127.0.0.1"]
+            command += ["--allow-root", "--expose-app-in-browser"]
+            command += [f"--IdentityProvider.token={self.token}"]
+        with (self.folder / "server.log").open("w") as log:
+            self.process = subprocess.Popen(
+                [python, "-m", *command, f"--port={port}", "--no-browser"],
+                cwd=self.folder,
+                env={
+                    **os.environ,
+                    "JUPYTER_CONFIG_DIR": str(home),
+                    "JUPYTER_RUNTIME_DIR": str(home),
+                },
+                stdout=log,
+                stderr=log,
+            )
+        self._wait_until_up(port)
+
+    def _wait_until_up(self, port):
+        deadline = time.monotonic() + 90
+        while time.monotonic() < deadline and self.process.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    return
+            time.sleep(0.1)
+        self.stop()
+        raise RuntimeError((self.folder / "server.log").read_text())
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(30)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def open(self, browser, *cells, notebook=None, size=(1280, 1100), dark=False):
+        """Run a notebook of these code cells (or a copy of a file) and return its `Session`."""
+        name = f"n{secrets.token_hex(4)}.ipynb"
+        if notebook is None:
+            content = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(c) for c in cells])
+            content.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+        else:
+            content = nbformat.read(notebook, 4)
+        nbformat.write(content, self.folder / name)
+        page = browser.new_page(viewport={"width": size[0], "height": size[1]})
+        page.set_default_timeout(60_000)
+        session = Session(page, self)
+        route = {
+            "lab": f"lab/workspaces/{name[:-6]}/tree/{name}",
+            "notebook": f"notebooks/{name}",
+            "voila": f"voila/render/{name}",
+        }[self.front_end]
+        page.goto(f"{self.address}/{route}?token={self.token}")
+        if self.front_end != "voila":
+            page.wait_for_function(_KERNEL_IS_IDLE)
+            if self.front_end == "lab":
+                page.evaluate("jupyterapp.restored.then(() => jupyterapp.shell.collapseLeft())")
+            if dark:
+                session.theme("Dark")
+            session.errors.clear()
+            session.command("notebook:run-all-cells")
+        return session
+
+    def delete(self, route):
+        proxyless = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        address = f"{self.address}/{route}?token={self.token}"
+        proxyless.open(urllib.request.Request(address, method="DELETE")).close()
+
+
+class Session:
+    """One open notebook. `errors` collects what the page threw."""
+
+    def __init__(self, page, server):
+        self.page, self.server, self.errors = page, server, []
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+
+    def command(self, name, **arguments):
+        script = "async ([name, args]) => { await jupyterapp.commands.execute(name, args); }"
+        self.page.evaluate(script, [name, arguments])
+
+    def theme(self, shade):
+        self.command("apputils:change-theme", theme=f"JupyterLab {shade}")
+        self.page.wait_for_selector(
+            f"body[data-jp-theme-name='JupyterLab {shade}']", state="attached"
+        )
+        self.page.wait_for_selector("#jupyterlab-splash", state="detached")
+
+    def run(self, code, answer="None"):
+        """Run `code` in the kernel, and return the literal value of the expression `answer`."""
+        reply = self.page.evaluate(_ASK, f"{code}\n_answer = repr({answer})")
+        if reply["status"] != "ok":
+            raise RuntimeError("\n".join(reply["traceback"]))
+        text = reply["user_expressions"]["answer"]["data"]["text/plain"]
+        return ast.literal_eval(ast.literal_eval(text))
+
+    def value(self, expression):
+        return self.run("", expression)
+
+    def until(self, expression, seconds=30):
+        """Wait for `expression` to be true in the kernel."""
+        deadline = time.monotonic() + seconds
+        while not self.value(f"bool({expression})"):
+            assert time.monotonic() < deadline, f"Never true: {expression}"
+            self.page.wait_for_timeout(30)
+
+    def close(self):
+        if self.server.front_end != "voila":
+            id = self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.session.id")
+            self.page.close()
+            self.server.delete(f"api/sessions/{id}")
+        self.page.close()
+
+
+def pixel(figure, across, up):
+    """The page position of a place in a figure, given as shares of its axes."""
+    figure.scroll_into_view_if_needed()
+    box = figure.locator(".plotarea_background").bounding_box()
+    return box["x"] + across * box["width"], box["y"] + (1 - up) * box["height"]
+
+
+def drag(page, start, end, steps=8):
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=steps)
+    page.mouse.up()

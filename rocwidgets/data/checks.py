@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,35 +13,33 @@ from rocwidgets.core.arrays import Bools, Floats
 from rocwidgets.core.parallel import map_on_cores
 from rocwidgets.core.wording import listing, plural
 from rocwidgets.data import scores as score_input
-from rocwidgets.data.columns import (
-    Categories,
-    as_categories,
-    as_numbers,
-    plain,
-    rows_text,
-    shared_index,
-)
+from rocwidgets.data.columns import Categories, as_categories, as_numbers, shared_index
+from rocwidgets.data.naming import Naming, plain
 from rocwidgets.data.problems import MAX_CLASSES, MAX_FOLDS, MAX_LEAVE_ONE_OUT
 from rocwidgets.data.rows import Rows, Splits
 from rocwidgets.data.scores import Scores, describe
+from rocwidgets.data.spelling import lookalikes
+
+_LABELS = "y_true (the labels)"
 
 
 def checked_rows(
     y_true: Any,
     y_score: Any,
     *,
-    pos_label: Hashable,
-    classes: Sequence[Hashable] | None,
-    folds: Any,
-    sample_weight: Any,
-    counts: Any,
-    clusters: Any,
-    direction: Any,
-    dropna: bool,
+    pos_label: Hashable = None,
+    classes: Sequence[Hashable] | None = None,
+    folds: Any = None,
+    sample_weight: Any = None,
+    counts: Any = None,
+    clusters: Any = None,
+    direction: Any = "higher",
+    dropna: bool = False,
+    naming: Naming | None = None,
 ) -> Rows:
     """Check and copy everything that `Results` was given."""
-    labels = as_categories(y_true, "y_true")
-    check_class_count(len(labels.values), len(labels))
+    naming = naming or Naming()
+    labels = as_labels(y_true, naming.columns.get("y_true", _LABELS))
     responses = score_input.split_classifiers(y_score, labels.values)
     lower = score_input.directions(direction, list(responses))
     splits = folds if isinstance(folds, Splits) else None
@@ -53,7 +52,8 @@ def checked_rows(
         "counts": counts,
         "clusters": clusters,
     }
-    index = splits.index if splits else shared_index(given)
+    if splits is None and naming.index is None:
+        naming = replace(naming, index=shared_index(given))
 
     tables = map_on_cores(lambda item: score_input.as_table(*item), responses.items(), len(labels))
     rows = Rows(
@@ -63,44 +63,54 @@ def checked_rows(
             for (name, response), table in zip(responses.items(), tables, strict=True)
         },
         pos_label=None,
-        folds=splits.folds if splits else None if folds is None else as_categories(folds, "folds"),
-        sample_weight=_weights(sample_weight, "sample_weight"),
-        counts=_weights(counts, "counts"),
+        folds=splits.folds if splits else None if folds is None else as_folds(folds),
+        sample_weight=_weights(sample_weight, "sample_weight", naming),
+        counts=_weights(counts, "counts", naming),
         clusters=None if clusters is None else as_categories(clusters, "clusters"),
         source=splits.source if splits else None,
-        index=index,
+        index=splits.index if splits else naming.index,
         splits=splits,
     )
     _check_lengths(rows)
-    rows = _without_absent_rows(rows, dropna)
-    if rows.folds is not None:
-        check_fold_count(len(rows.folds.values), len(rows))
-    return _with_classes(rows, classes, pos_label)
+    rows = _without_absent_rows(rows, dropna, naming)
+    if splits:
+        check_fold_count(len(splits.folds.values), len(rows))
+    return _with_classes(rows, classes, pos_label, naming)
 
 
-def check_class_count(classes: int, rows: int) -> None:
+def as_labels(column: Any, name: str) -> Categories:
+    """`column` as classes, or a quick refusal."""
+    return as_categories(column, name, partial(check_class_count, name=name))
+
+
+def as_folds(column: Any, name: str = "folds") -> Categories:
+    """`column` as folds, or a quick refusal."""
+    return as_categories(column, name, partial(check_fold_count, name=name))
+
+
+def check_class_count(classes: int, rows: int, name: str = _LABELS) -> None:
     """Refuse labels with so many values that they cannot be classes."""
     if not rows:
-        raise ValueError("y_true has no rows. Pass the true label of each scored row.")
+        raise ValueError(f"{name} has no rows. Pass the true label of each scored row.")
     if classes > MAX_CLASSES:
         raise ValueError(
-            f"y_true (the labels) has {classes:,} distinct values in {rows:,} rows, and the limit "
+            f"{name} has {classes:,} distinct values in {rows:,} rows, and the limit "
             f"is {MAX_CLASSES:,} classes. Was a score or an ID given as the label? "
             "The true labels come first, then the scores."
         )
 
 
-def check_fold_count(folds: int, rows: int) -> None:
+def check_fold_count(folds: int, rows: int, name: str = "folds") -> None:
     """Refuse more folds than leave-one-out could plausibly have made."""
     if folds > MAX_LEAVE_ONE_OUT:
         raise ValueError(
-            f"folds has {folds:,} distinct values in {rows:,} rows, and the limit is "
+            f"{name} has {folds:,} distinct values in {rows:,} rows, and the limit is "
             f"{MAX_LEAVE_ONE_OUT:,} ({MAX_FOLDS:,} to average them). Was a row ID given as the "
             "fold? Leave folds out to treat all rows as one test."
         )
 
 
-def _weights(column: Any, name: str) -> Floats | None:
+def _weights(column: Any, name: str, naming: Naming) -> Floats | None:
     if column is None:
         return None
     weights = as_numbers(column, name)
@@ -112,8 +122,9 @@ def _weights(column: Any, name: str) -> Floats | None:
     for fault, where in faults.items():
         if where.any():
             raise ValueError(
-                f"{name} is {fault} in {rows_text(where)}. Weights must be finite and at least "
-                "0; counts are whole numbers of repeated rows, and other weights are sample_weight."
+                f"{naming.of(name)} is {fault} in {naming.rows(name, where)}. Row weights must be "
+                "finite and at least 0; counts are whole numbers of repeated rows, and other "
+                "weights are sample_weight."
             )
     return weights
 
@@ -145,7 +156,7 @@ def _missing(column: Floats | Categories) -> Bools | None:
     return np.asarray(np.isnan(column).reshape(len(column), -1).any(axis=1))
 
 
-def _without_absent_rows(rows: Rows, dropna: bool) -> Rows:
+def _without_absent_rows(rows: Rows, dropna: bool, naming: Naming) -> Rows:
     weightless = np.zeros(len(rows), dtype=bool) if rows.weights is None else rows.weights == 0
     incomplete = np.zeros(len(rows), dtype=bool)
     for name, column in _columns(rows):
@@ -154,10 +165,9 @@ def _without_absent_rows(rows: Rows, dropna: bool) -> Rows:
             continue
         if not dropna:
             what = "missing" if isinstance(column, Categories) else "missing (NaN)"
-            where = rows_text(missing, None if rows.splits else rows.index)
             raise ValueError(
-                f"{name} is {what} in {where}. Fill what is missing, or pass dropna=True to drop "
-                "such rows for every classifier."
+                f"{naming.of(name)} is {what} in {naming.rows(name, missing)}. Fill what is "
+                "missing, or pass dropna=True to drop such rows for every classifier."
             )
         incomplete |= missing
     absent = weightless | incomplete
@@ -168,16 +178,20 @@ def _without_absent_rows(rows: Rows, dropna: bool) -> Rows:
     return replace(rows.where(~absent), dropped=int(np.count_nonzero(incomplete)))
 
 
-def _with_classes(rows: Rows, classes: Any, pos_label: Hashable) -> Rows:
+def _with_classes(rows: Rows, classes: Any, pos_label: Hashable, naming: Naming) -> Rows:
     """Settle the order of the classes, the positive one, and the class of each column."""
     seen = rows.labels.values
     present = [label for label, size in zip(seen, rows.labels.sizes, strict=True) if size]
-    classes = None if classes is None else _checked_classes(classes, present)
+    name_of_labels = naming.of("y_true")
+    if classes is None:
+        _refuse_lookalikes(rows, present, name_of_labels)
+    else:
+        classes = _checked_classes(classes, present, name_of_labels)
     if len(present) < 2:
         known = classes or ([0, 1] if present[0] in (0, 1) else [pos_label])
         lacking = [label for label in known if label not in (None, present[0])]
         raise ValueError(
-            f"y_true has only the class {present[0]!r}, and no rows of "
+            f"{name_of_labels} has only the class {present[0]!r}, and no rows of "
             f"{listing(lacking) or 'any other'}. A curve needs both positives and negatives."
         )
     pos_label = positive_class(pos_label, present)
@@ -185,7 +199,7 @@ def _with_classes(rows: Rows, classes: Any, pos_label: Hashable) -> Rows:
     for name, held in rows.scores.items():
         if held.classes:
             columns = held.classes
-            _check_coverage(name, columns, present)
+            _check_coverage(name, columns, present, naming)
         elif held.values.shape[1] == 1:
             columns = (required_positive_class(pos_label, present),)
         else:
@@ -196,29 +210,41 @@ def _with_classes(rows: Rows, classes: Any, pos_label: Hashable) -> Rows:
     return replace(rows, labels=rows.labels.arranged(order), scores=scores, pos_label=pos_label)
 
 
+def _refuse_lookalikes(rows: Rows, present: Sequence[Hashable], name: str) -> None:
+    """Labels such as "Yes" and "yes " are distinct classes only if each has its own scores."""
+    each_scored = all(held.values.shape[1] >= len(present) for held in rows.scores.values())
+    if not each_scored and (alike := lookalikes(present)):
+        raise ValueError(
+            f"{name} has the labels {listing(alike)}, which differ only in letter case or spaces. "
+            f"Spell them alike, or pass classes=[{listing(present)}] if they are distinct classes."
+        )
+
+
 def _merged_order(present: list[Hashable], with_columns: list[Hashable]) -> list[Hashable]:
     return with_columns if set(with_columns) > set(present) else present
 
 
-def _checked_classes(classes: Any, present: Sequence[Hashable]) -> list[Hashable]:
+def _checked_classes(classes: Any, present: Sequence[Hashable], name: str) -> list[Hashable]:
     as_labelled = {label: label for label in present}
     classes = [as_labelled.get(label, plain(label)) for label in classes]
     if len(set(classes)) < len(classes):
         raise ValueError(f"classes names a class twice: {listing(classes)}. Name each once.")
     if unlisted := [label for label in present if label not in classes]:
         raise ValueError(
-            f"y_true has {listing(unlisted)}, which classes ({listing(classes)}) does not. "
-            "List every label in classes, spelled as in y_true."
+            f"{name} has {listing(unlisted)}, which classes ({listing(classes)}) does not. "
+            "List every label in classes, spelled as in the data."
         )
     return classes
 
 
-def _check_coverage(name: str, columns: Sequence[Hashable], present: Sequence[Hashable]) -> None:
+def _check_coverage(
+    name: str, columns: Sequence[Hashable], present: Sequence[Hashable], naming: Naming
+) -> None:
     scored_by_reversal = len(columns) == 1 and columns[0] in present
     if not scored_by_reversal and (unscored := [c for c in present if c not in columns]):
         raise ValueError(
-            f"y_true has {listing(unscored)}, but {describe(name)} is for {listing(columns)}. "
-            "Use the labels that the classifier was trained on."
+            f"{naming.of('y_true')} has {listing(unscored)}, but {naming.of(describe(name))} is "
+            f"for {listing(columns)}. Use the labels that the classifier was trained on."
         )
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import narwhals as nw
 import numpy as np
@@ -13,10 +13,16 @@ from numpy.typing import NDArray
 
 from rocwidgets.core.arrays import Bools, Floats, Ints
 from rocwidgets.core.memo import once
-from rocwidgets.core.wording import plural
+from rocwidgets.data.naming import Place, position_text
+from rocwidgets.data.naming import plain as plain
+from rocwidgets.data.naming import rows_text as rows_text
 
 _LARGEST_EXACT_INTEGER = 2**53
 _FEW_VALUES = 8
+_GLANCE = 1_000
+
+# Called with the number of distinct values and of rows. It raises if the values are too many.
+CountCheck: TypeAlias = Callable[[int, int], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +39,8 @@ class Categories:
     def sizes(self) -> Ints:
         """The number of rows of each value."""
         if len(self.values) > _FEW_VALUES:
-            return np.bincount(self.codes, minlength=len(self.values))
+            present = self.codes[self.codes >= 0] if self.codes.min(initial=0) < 0 else self.codes
+            return np.bincount(present, minlength=len(self.values))
         return np.array([np.count_nonzero(self.codes == at) for at in range(len(self.values))])
 
     def arranged(self, values: Sequence[Hashable]) -> Categories:
@@ -41,8 +48,19 @@ class Categories:
         if tuple(values) == self.values:
             return self
         place = {value: at for at, value in enumerate(values)}
-        recode = np.array([*(place.get(value, -1) for value in self.values), -1])
-        return Categories(tuple(values), recode.astype(code_type(len(values))).take(self.codes))
+        return self._recoded(values, [place.get(value, -1) for value in self.values])
+
+    def renamed(self, names: Sequence[Hashable]) -> Categories:
+        """The same rows with a new name for each value. Equal names merge, and None is missing."""
+        if tuple(names) == self.values:
+            return self
+        values = _sorted(list(set(names) - {None}))
+        place = {value: at for at, value in enumerate(values)}
+        return self._recoded(values, [place.get(name, -1) for name in names])
+
+    def _recoded(self, values: Sequence[Hashable], new_codes: list[int]) -> Categories:
+        recode = np.array([*new_codes, -1], dtype=code_type(len(values)))
+        return Categories(tuple(values), recode.take(self.codes))
 
     def where(self, kept: Bools) -> Categories:
         """These rows only, without the values that they no longer have."""
@@ -53,21 +71,6 @@ class Categories:
 def code_type(count: int) -> np.dtype[Any]:
     """The smallest signed type that numbers `count` values."""
     return np.min_scalar_type(-count - 1)
-
-
-def plain(value: Any) -> Any:
-    """A NumPy scalar as the Python value that prints and compares as users expect."""
-    if isinstance(value, np.datetime64):
-        return value.astype("datetime64[us]").item()
-    return value.item() if isinstance(value, np.generic) else value
-
-
-def rows_text(where: Bools, index: Any = None) -> str:
-    """As in "2 rows (first at position 3)"."""
-    count, first = int(np.count_nonzero(where)), int(where.argmax())
-    named = index is not None and plain(index[first]) != first
-    label = f", index {plain(index[first])!r}" if named else ""
-    return f"{plural(count, 'row')} ({'first ' if count > 1 else ''}at position {first}{label})"
 
 
 def as_array(column: Any, name: str) -> NDArray[Any]:
@@ -90,21 +93,38 @@ def as_array(column: Any, name: str) -> NDArray[Any]:
     return np.asarray(column, dtype=object) if stringified else array
 
 
-def as_numbers(column: Any, name: str) -> Floats:
+def as_numbers(column: Any, name: str, place: Place = position_text) -> Floats:
     """A private float64 copy of `column`, in which NaN means missing."""
     array = as_array(column, name)
     if array.dtype.kind in "cmM":
         raise TypeError(f"{name} must hold real numbers, not {array.dtype}. Convert it first.")
-    numbers = array.astype(np.float64) if array.dtype.kind in "biuf" else _parse(array, name)
+    real = array.dtype.kind in "biuf"
+    numbers = array.astype(np.float64) if real else _parse(array, name, place)
     if array.dtype.kind in "iuO" and array.dtype.itemsize > 4:
         _refuse_rounded_integers(array, numbers, name)
+    elif (series := _series(column)) is not None and series.dtype.is_integer():
+        # Integers with gaps came as floats, already rounded.
+        whole = series.drop_nulls().to_numpy()
+        _refuse_rounded_integers(whole, whole.astype(np.float64), name)
     return numbers
 
 
-def _parse(array: NDArray[Any], name: str) -> Floats:
+def _series(column: Any) -> nw.Series[Any] | None:
+    pyarrow = nw.dependencies.get_pyarrow()
+    if pyarrow and isinstance(column, pyarrow.Array | pyarrow.ChunkedArray):
+        if pyarrow.types.is_dictionary(column.type):
+            column = column.cast(column.type.value_type)
+        column = pyarrow.chunked_array([column]) if isinstance(column, pyarrow.Array) else column
+    if not nw.dependencies.is_into_series(column):
+        return None
+    return nw.from_native(column, series_only=True)
+
+
+def _parse(array: NDArray[Any], name: str, place: Place) -> Floats:
     import pandas as pd
 
     entries = np.where(pd.isna(array), np.nan, array.astype(object))
+    entries[entries == ""] = np.nan
     try:
         return entries.astype(np.float64)
     except (TypeError, ValueError):
@@ -113,7 +133,7 @@ def _parse(array: NDArray[Any], name: str) -> Floats:
                 float(entry)
             except (TypeError, ValueError):
                 raise ValueError(
-                    f"{name} must hold numbers, but has {entry!r} at position {position[0]}. "
+                    f"{name} must hold numbers, but has {entry!r} at {place(position[0])}. "
                     "Pass scores such as predict_proba gives, and leave missing ones empty."
                 ) from None
         raise
@@ -129,14 +149,25 @@ def _refuse_rounded_integers(array: NDArray[Any], numbers: Floats, name: str) ->
             )
 
 
-def as_categories(column: Any, name: str) -> Categories:
-    """`column` as `Categories`, with the values sorted."""
-    if isinstance(column, Categories):
-        return column
+def as_categories(column: Any, name: str, check: CountCheck | None = None) -> Categories:
+    """`column` as `Categories`, with the values sorted.
+
+    `check` sees the number of distinct values before any work is done for each of them.
+    """
+    check = check or (lambda distinct, rows: None)
+    categories = column if isinstance(column, Categories) else _categories(column, name, check)
+    check(len(categories.values), len(categories))
+    return categories
+
+
+def _categories(column: Any, name: str, check: CountCheck) -> Categories:
     if isinstance(column, list | tuple) and column and isinstance(column[0], tuple):
         column = np.fromiter(column, dtype=object, count=len(column))
-    if nw.dependencies.is_pandas_series(column) and not isinstance(column.dtype, np.dtype):
-        return _factorize(column, name)
+    if nw.dependencies.is_pandas_series(column):
+        if not isinstance(column.dtype, np.dtype):
+            return _factorize(column, name, check)
+    elif (series := _series(column)) is not None and _numpy_would_change(series):
+        return _few_in_series(series) or _many_in_series(series, check)
     array = as_array(column, name)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
@@ -145,7 +176,33 @@ def as_categories(column: Any, name: str) -> Categories:
             f"{name} must have one entry a row, but has shape {array.shape}. "
             "For one-hot labels, pass .argmax(axis=1)."
         )
-    return (array.dtype.kind in "biufU" and _few_values(array)) or _factorize(array, name)
+    return (array.dtype.kind in "biufU" and _few_values(array)) or _factorize(array, name, check)
+
+
+def _numpy_would_change(series: nw.Series[Any]) -> bool:
+    """Text would become an object a row, and integers with gaps would become floats."""
+    if series.dtype.is_integer() or series.dtype == nw.Boolean:
+        return series.null_count() > 0
+    return series.dtype in (nw.String, nw.Categorical, nw.Enum)
+
+
+def _few_in_series(series: nw.Series[Any]) -> Categories | None:
+    values = series.head(_GLANCE).drop_nulls().unique().to_list()
+    if len(values) > _FEW_VALUES:
+        return None
+    found = {value: (series == value).fill_null(False).to_numpy() for value in values}
+    coded = sum(np.count_nonzero(rows) for rows in found.values())
+    return _from_masks(found, len(series)) if coded + series.null_count() == len(series) else None
+
+
+def _many_in_series(series: nw.Series[Any], check: CountCheck) -> Categories:
+    if series.dtype in (nw.Categorical, nw.Enum):
+        series = series.cast(nw.String)
+    distinct = series.drop_nulls().unique()
+    check(len(distinct), len(series))
+    values = distinct.sort().to_list()
+    codes = series.replace_strict(values, range(len(values)), return_dtype=nw.Int32).fill_null(-1)
+    return Categories(tuple(values), codes.to_numpy().astype(code_type(len(values))))
 
 
 def _few_values(array: NDArray[Any]) -> Categories | None:
@@ -158,14 +215,18 @@ def _few_values(array: NDArray[Any]) -> Categories | None:
         value = array[seen.argmin()]
         found[value.item()] = array == value
         seen |= found[value.item()]
+    return _from_masks(found, len(array))
+
+
+def _from_masks(found: Mapping[Hashable, Bools], rows: int) -> Categories:
     values = _sorted(list(found))
-    codes = np.full(len(array), -1, dtype=np.int8)
+    codes = np.full(rows, -1, dtype=np.int8)
     for code, value in enumerate(values, start=1):
         codes += found[value].view(np.int8) * np.int8(code)
     return Categories(tuple(values), codes)
 
 
-def _factorize(column: Any, name: str) -> Categories:
+def _factorize(column: Any, name: str, check: CountCheck) -> Categories:
     import pandas as pd
 
     try:
@@ -174,6 +235,7 @@ def _factorize(column: Any, name: str) -> Categories:
         raise TypeError(
             f"{name} must hold plain values such as numbers or text: {error}."
         ) from None
+    check(len(distinct), len(codes))
     values = [
         plain(value) for value in (distinct if distinct.dtype.kind == "M" else distinct.tolist())
     ]

@@ -9,6 +9,10 @@ MAX_CLASSIFIERS = 200
 # Up to this many folds can be averaged. More open merged, if they look like leave-one-out.
 MAX_FOLDS = 1_000
 MAX_LEAVE_ONE_OUT = 100_000
+# An upload has to fit, with its curves, in the 1 GB of a small hosted notebook.
+MAX_UPLOAD_BYTES = 50_000_000
+MAX_UNPACKED_BYTES = 100_000_000
+MAX_UPLOAD_CELLS = 10_000_000
 
 
 class DataWarning(UserWarning):

@@ -13,6 +13,7 @@ from rocwidgets.core.arrays import Floats
 from rocwidgets.core.wording import listing, plural
 from rocwidgets.data.columns import as_numbers, plain
 from rocwidgets.data.problems import MAX_CLASSIFIERS
+from rocwidgets.data.spelling import LabelNames
 
 _ROUNDING_OF_PROBABILITIES = 0.005
 
@@ -54,12 +55,7 @@ def split_classifiers(y_score: Any, labels: Sequence[Hashable]) -> dict[str, Res
         columns = {name if isinstance(name, str) and name else "score": y_score}
     if not columns:
         raise ValueError("y_score has no classifiers. Pass scores, or {name: scores}.")
-    if len(columns) > MAX_CLASSIFIERS:
-        raise ValueError(
-            f"y_score has {plural(len(columns), 'classifier')}, and the limit is "
-            f"{MAX_CLASSIFIERS}. Are these features or rows rather than scores? "
-            "Pass only the columns of scores."
-        )
+    check_classifier_count(len(columns))
     names = [str(name) for name in columns]
     if len(set(names)) < len(names):
         raise ValueError(f"Classifier names must differ as text: {listing(columns)}. Rename one.")
@@ -67,6 +63,15 @@ def split_classifiers(y_score: Any, labels: Sequence[Hashable]) -> dict[str, Res
         name: _response(scores, labels, describe(name))
         for name, scores in zip(names, columns.values(), strict=True)
     }
+
+
+def check_classifier_count(count: int, source: str = "y_score") -> None:
+    """Refuse more classifiers than anyone compares."""
+    if count > MAX_CLASSIFIERS:
+        raise ValueError(
+            f"{source} gives {plural(count, 'classifier')}, and the limit is {MAX_CLASSIFIERS}. "
+            "Are these features, rows or IDs rather than classifiers? Pass only the scores."
+        )
 
 
 def describe(classifier: str) -> str:
@@ -94,11 +99,12 @@ def _class_names(
     columns: Mapping[Any, Any], labels: Sequence[Hashable], name: str
 ) -> tuple[Hashable, ...] | None:
     """The class of each column, if the columns are named after the labels."""
-    spellings: dict[Any, Hashable] = {str(label): label for label in labels}
-    spellings |= {label: label for label in labels}
-    classes = tuple(spellings.get(column, plain(column)) for column in columns)
+    find = LabelNames(labels).find
+    classes = tuple(plain(key) if find(key) is None else find(key) for key in columns)
     absent = [label for label in labels if label not in classes]
     if not absent:
+        if len(set(classes)) < len(classes):
+            raise ValueError(f"{name} has two columns for one class: {listing(columns)}. Drop one.")
         return classes
     if len(absent) == len(labels) or not set(classes) <= set(labels) or len(classes) < 2:
         return None
@@ -138,7 +144,8 @@ def as_table(classifier: str, response: Response) -> Floats:
     arrays = [
         as_numbers(values, name) for name, values in given_columns(classifier, response).items()
     ]
-    if len({array.shape for array in arrays}) > 1 or not 1 <= arrays[0].ndim <= 2:
+    most_dimensions = 2 if len(arrays) == 1 else 1
+    if len({array.shape for array in arrays}) > 1 or not 1 <= arrays[0].ndim <= most_dimensions:
         raise ValueError(
             f"{describe(classifier)} must have one score a row or one column a class, "
             f"but has shape {' and '.join(str(array.shape) for array in arrays)}."
@@ -158,15 +165,19 @@ def unnamed_column_classes(
             f"{plural(len(order), 'class')}: {listing(order)}. Pass classes=[...] with the class "
             "of each column, or {name: scores} if the columns are classifiers."
         )
-    if classes is None:
-        slack = _ROUNDING_OF_PROBABILITIES * min(len(order), 4)
-        if table.min() < 0 or np.abs(table.sum(axis=1) - 1).max() > slack:
-            raise ValueError(
-                f"The columns of {describe(name)} have no names and are not probabilities that "
-                f"sum to 1. If they are classes, pass classes=[{listing(order)}] in their order; "
-                "if they are classifiers, pass {name: scores}."
-            )
+    if classes is None and not sum_to_one(table):
+        raise ValueError(
+            f"The columns of {describe(name)} have no names and are not probabilities that "
+            f"sum to 1. If they are classes, pass classes=[{listing(order)}] in their order; "
+            "if they are classifiers, pass {name: scores}."
+        )
     return order
+
+
+def sum_to_one(table: Floats) -> bool:
+    """Whether each row could be the probabilities of the classes, perhaps rounded."""
+    slack = _ROUNDING_OF_PROBABILITIES * min(table.shape[1], 4) + 1e-9
+    return bool(table.min() >= 0 and np.abs(table.sum(axis=1) - 1).max() <= slack)
 
 
 def directions(direction: Any, classifiers: Sequence[str]) -> dict[str, bool]:

@@ -1,0 +1,47 @@
+"""Match names and labels as people write them: in any letter case, with stray spaces."""
+
+import re
+import unicodedata
+from collections.abc import Hashable, Iterable, Sequence
+from numbers import Real
+
+
+def tidy(text: str) -> str:
+    """`text` without stray spaces, and with each accented letter in one form."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def folded(text: object) -> str:
+    """The form in which texts that differ only in case or spaces are equal."""
+    return tidy(str(text)).casefold()
+
+
+def words(name: object) -> list[str]:
+    """The lower-case words of a column's name: "patientID" and "Patient id" have the same."""
+    return re.findall(r"[^\W\d_]+|\d+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name))))
+
+
+def lookalikes(labels: Iterable[Hashable]) -> list[str]:
+    """The first set of text labels that differ only in case or spaces; else empty."""
+    alike: dict[str, list[str]] = {}
+    for label in labels:
+        if isinstance(label, str):
+            alike.setdefault(folded(label), []).append(label)
+    return next((group for group in alike.values() if len(group) > 1), [])
+
+
+class LabelNames:
+    """Finds the label that a column's name spells: "1" for 1.0, or "yes" for "Yes"."""
+
+    def __init__(self, labels: Sequence[Hashable]) -> None:
+        self._exact: dict[Hashable, Hashable] = {str(label): label for label in labels}
+        self._exact |= {label: label for label in labels}
+        self._loose = {folded(label): label for label in labels}
+        for label in labels:
+            if isinstance(label, Real) and float(label).is_integer():
+                whole = int(float(label))
+                self._loose |= {f"{whole}": label, f"{whole}.0": label}
+
+    def find(self, name: Hashable) -> Hashable:
+        """The label, or None."""
+        return self._exact.get(name, self._loose.get(folded(name)))

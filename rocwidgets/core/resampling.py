@@ -87,8 +87,8 @@ class Resample:
         ahead = flagged.take(before)
         if tied is not before:
             ahead = (ahead + flagged.take(tied)) / 2
-        wrong = np.einsum("i,i", ahead, self.positives, dtype=np.float64)
-        return max(0.0, 1 - float(wrong) / (float(self.positives.sum()) * float(flagged[-1])))
+        pairs = float(self.positives.sum()) * float(flagged[-1])
+        return max(0.0, 1 - float(np.einsum("i,i", ahead, self.positives)) / pairs)
 
     @once
     def curve(self) -> Curve:
@@ -103,18 +103,31 @@ class Resample:
         return replace(whole, positives=positives, negatives=negatives)
 
 
-def multinomial(sizes: Weights, rng: np.random.Generator) -> Iterator[Ints]:
+def multinomial(sizes: Weights, rng: np.random.Generator) -> Iterator[Weights]:
     """Endless draws, with replacement, of as many rows as there are in cells of these `sizes`."""
     total, count = round(sizes.sum()), len(sizes)
     if total > _ROWS_A_BINOMIAL * count:
         shares = sizes / total
         while True:
-            yield rng.multinomial(total, shares)
+            # As floats, since products of counts this large could overflow.
+            yield rng.multinomial(total, shares).astype(np.float64)
     cell_of = None if total == count else np.arange(count).repeat(np.rint(sizes).astype(np.intp))
     while True:
-        drawn = rng.integers(total, size=(max(_BATCH // total, 1), total))
+        drawn = _uniform(total, max(_BATCH // total, 1) * total, rng).reshape(-1, total)
         for cells in drawn if cell_of is None else cell_of.take(drawn):
             yield np.bincount(cells, minlength=count)
+
+
+def _uniform(end: int, size: int, rng: np.random.Generator) -> Ints:
+    """As `rng.integers(end, size=size)`, but with four small numbers from each random word."""
+    if not 1 < end <= 2**14:
+        return rng.integers(end, size=size)
+    words = rng.integers(2**64, size=size // 4 + 1, dtype=np.uint64)
+    drawn = words.view(np.uint16)[:size] // np.uint16(2**16 // end)
+    # Every number below `end` is equally likely; the few beyond it are drawn again.
+    beyond = np.flatnonzero(drawn >= end)
+    drawn[beyond] = rng.integers(end, size=len(beyond))
+    return drawn
 
 
 def of_curve(cells: Cells, rng: np.random.Generator) -> Iterator[Resample]:

@@ -190,7 +190,10 @@ def _few_in_series(series: nw.Series[Any]) -> Categories | None:
     values = series.head(_GLANCE).drop_nulls().unique().to_list()
     if len(values) > _FEW_VALUES:
         return None
-    found = {value: (series == value).fill_null(False).to_numpy() for value in values}
+    masks = {value: series == value for value in values}
+    if series.null_count():
+        masks = {value: mask.fill_null(False) for value, mask in masks.items()}
+    found = {value: mask.to_numpy() for value, mask in masks.items()}
     coded = sum(np.count_nonzero(rows) for rows in found.values())
     return _from_masks(found, len(series)) if coded + series.null_count() == len(series) else None
 

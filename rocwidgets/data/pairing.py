@@ -100,7 +100,7 @@ def _by_case(table: Table, rows: dict[str, Ints], cases: Ints, column: Any) -> d
     by = "the index" if column is None else describe_column(column)
     order = cases[next(iter(rows.values()))]
     count = int(cases.max()) + 1
-    paired = {}
+    paired: dict[str, Ints] = {}
     for name, own in rows.items():
         times = np.bincount(cases[own], minlength=count)
         for fault, wrong in {"repeats": times > 1, "lacks": times == 0}.items():

@@ -163,7 +163,14 @@ def _evident(sample: nw.DataFrame[Any], named: Mapping[str, Any]) -> Roles:
         roles = replace(roles, label=_only_possible_label(sample, free, numbers))
     numeric = {name: numbers[name] for name in free if name in numbers and name != roles.label}
     scores = roles.scores if "scores" in named else _evident_scores(sample, roles.label, numeric)
-    offered = tuple(name for name in sample.columns if name in numeric or name in scores)
+    # A "shock index" is never taken for a score, but it may be chosen as one.
+    possible = {
+        *numeric,
+        *scores,
+        *(name for name in identifiers if _fractional(numbers.get(name))),
+    }
+    offered = tuple(name for name in sample.columns if name in possible)
+    identifiers = [] if named.get("id") is False else identifiers
     return replace(roles, scores=scores, numeric=offered, identifiers=tuple(identifiers))
 
 
@@ -209,15 +216,21 @@ def _evident_scores(
 
 def _numbers(column: nw.Series[Any]) -> Floats | None:
     """The column as numbers, if most of it is: one bad cell must not hide a classifier."""
-    import pandas as pd
-
     if column.dtype.is_numeric():
         return np.asarray(column.cast(nw.Float64).to_numpy(), dtype=np.float64)
     if column.dtype not in (nw.String, nw.Object):
         return None
-    text = pd.Series(column.to_list(), dtype=object).map(str, na_action="ignore")
-    numbers = pd.to_numeric(text, errors="coerce")
-    return numbers.to_numpy(np.float64) if 2 * numbers.count() > text.count() else None
+    cells = [str(cell) for cell in column.drop_nulls().to_list()]
+    parsed = {cell: _number(cell) for cell in set(cells)}
+    numbers = np.array([parsed[cell] for cell in cells])
+    return numbers if 2 * np.count_nonzero(~np.isnan(numbers)) > len(cells) else None
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return np.nan
 
 
 def _values(sample: nw.DataFrame[Any], name: Any) -> tuple[Any, ...]:

@@ -49,7 +49,7 @@ def read_delimited(
     end_of_line = "\n" if "\n" in head else "\r"
     if content.uploaded:
         content.check_cells(width * content.head(-1).count(end_of_line.encode()))
-    options = {
+    options: dict[str, Any] = {
         "separator": separator,
         "skip_lines": lines[layout.start - 1],
         "eol_char": end_of_line,
@@ -70,7 +70,7 @@ def read_delimited(
         raise content.unreadable("CSV (is a quotation mark left open?)", error) from error
 
 
-def scan(content: Content, types: list[Any], line_bytes: float, **options: Any) -> Any:
+def scan(content: Content, types: list[Any], *, line_bytes: float, **options: Any) -> Any:
     """Read columns of these types, a row for each line, and show progress in a large file."""
     pl = require("polars")
     schema = {f"column {at + 1}": kind for at, kind in enumerate(types)}

@@ -24,7 +24,7 @@ _IMPOSTOR = ("nontarget", "non-target", "imp", "impostor", "false", "0", "-1")
 _NIST_IDS = ("modelid", "imageid", "segmentid", "segment", "side")
 _BOB_SUBJECTS = ("biorefsubjectid", "probesubjectid")
 _BOB_IDS = (*_BOB_SUBJECTS, "bioreftemplateid", "biorefreferenceid", "probetemplateid", "probekey")
-_HEADER = re.compile(r"(?im)\bmodel[ _]?id\b.*\bsegment|bio.?ref.?subject.?id")
+_HEADER = re.compile(r"(?i)\bmodel[ _]?id\b|bio.?ref.?subject.?id")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ def _trials(table: Table, ids: list[Any], scores: Any = None, genuine: Any = Non
 
 def read_scores(content: Content) -> Trials:
     """A file with a score for each trial, and perhaps its label."""
-    if _HEADER.search(content.first_lines()):
+    if _has_header(content):
         return _with_header(content, "llr")
     table = _fields(content)
     columns = table.frame.get_columns()
@@ -70,7 +70,7 @@ def read_scores(content: Content) -> Trials:
 
 def read_key(content: Content) -> Trials:
     """A file that says which trials are genuine."""
-    if _HEADER.search(content.first_lines()):
+    if _has_header(content):
         return _with_header(content, "targettype")
     table = _fields(content)
     columns = table.frame.get_columns()
@@ -109,6 +109,10 @@ def _four_columns(table: Table, first: Any, second: Any, third: Any, last: Any) 
     return _trials(table, [first, second, third], scores, same)
 
 
+def _has_header(content: Content) -> bool:
+    return _HEADER.search(content.first_lines(4096)) is not None
+
+
 def _with_header(content: Content, needed: str) -> Trials:
     frame, layout, _ = read_delimited(content, None, as_text=True)
     table = cleaned(frame, layout, content.name, None)
@@ -124,9 +128,11 @@ def _with_header(content: Content, needed: str) -> Trials:
             "The scores come first in the call, then the key."
         )
     ids = [found[name] for name in (_BOB_IDS if bob else _NIST_IDS) if name in found]
+    for column in ids[:2]:
+        if column.null_count():
+            at = table.place(column.is_null().arg_max())
+            raise ValueError(f"The trial at {at} has no {column.name}. Fill it in, or remove it.")
     if bob:
-        for subject in ids[:2]:
-            _refuse_gaps(table, subject, f"has no {subject.name}")
         return _trials(table, ids, _scores(table, found["score"]), ids[0] == ids[1])
     scores = _scores(table, found["llr"]) if needed == "llr" else None
     genuine = _labels(table, found["targettype"]) if "targettype" in found else None
@@ -146,7 +152,7 @@ def _fields(content: Content, *, whole_lines: bool = False) -> Table:
         frame = scan(
             content,
             [pl.String] * (width + 1),
-            1 + sum(map(len, lines)) / len(lines),
+            line_bytes=1 + sum(map(len, lines)) / len(lines),
             separator="\t" if whole_lines else " ",
             quote_char=None,
             truncate_ragged_lines=True,
@@ -244,8 +250,3 @@ def _scores(table: Table, column: Any) -> Any:
     if numbers.null_count():
         numbers = typed(column.alias("score"), set())
     return as_numbers(numbers, "The field of scores", table.place)
-
-
-def _refuse_gaps(table: Table, column: Any, fault: str) -> None:
-    if column.null_count():
-        raise ValueError(f"The trial at {table.place(column.is_null().arg_max())} {fault}.")

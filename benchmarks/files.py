@@ -26,10 +26,11 @@ def tables(rows, path):
             1,
         ),
     }
+    repeats = 15 if rows <= 1_000_000 else 3
     for what, (columns, target) in cases.items():
         pl.DataFrame(columns).write_csv(path)
-        ours = best_seconds(partial(read, path, pos_label=target))
-        theirs = best_seconds(partial(pl.read_csv, path))
+        ours = best_seconds(partial(read, path, pos_label=target), repeats)
+        theirs = best_seconds(partial(pl.read_csv, path), repeats)
         report(f"CSV, {rows:,} rows, {what}", ours, "Polars", theirs, at_most=1.5)
 
     def refusal(**columns):

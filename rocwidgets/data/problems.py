@@ -12,7 +12,7 @@ MAX_LEAVE_ONE_OUT = 100_000
 # An upload has to fit, with its curves, in the 1 GB of a small hosted notebook.
 MAX_UPLOAD_BYTES = 50_000_000
 MAX_UNPACKED_BYTES = 100_000_000
-MAX_UPLOAD_CELLS = 10_000_000
+MAX_UPLOAD_CELLS = 5_000_000
 
 
 class DataWarning(UserWarning):

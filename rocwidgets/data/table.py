@@ -45,7 +45,8 @@ class Table:
         if not isinstance(wrapped, nw.DataFrame):
             raise TypeError(
                 f"Expected a pandas, Polars or Arrow table, not {type(frame).__name__}. "
-                "Open a file with rw.read, and pass arrays to rw.Results."
+                "Collect a lazy frame first, open a file with rw.read, or pass arrays to "
+                "rw.Results."
             )
         return cls(wrapped.to_native())
 

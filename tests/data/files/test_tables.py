@@ -10,6 +10,7 @@ import pytest
 import xlsxwriter
 
 import rocwidgets as rw
+from rocwidgets.data import progress
 from rocwidgets.data.files import content, delimited, read, read_table
 
 pytestmark = pytest.mark.filterwarnings("error::rocwidgets.DataWarning")
@@ -87,6 +88,15 @@ def test_scores_are_exact(kind, tmp_path, monkeypatch):
     results = read(path)
     assert results.classifiers == ("score",)
     assert results.source.rows.scores["score"].values[:, 0].tolist() == scores.tolist()
+
+
+def test_large_files_show_progress(monkeypatch, capsys):
+    monkeypatch.setattr(delimited, "PROGRESS_BYTES", len(MANY))
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    read_table(CLEAN.encode(), name="small.csv")
+    assert not capsys.readouterr().err
+    read_table(MANY.encode(), name="large.csv")
+    assert "Reading large.csv" in capsys.readouterr().err
 
 
 def test_workbooks():

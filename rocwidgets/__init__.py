@@ -7,6 +7,7 @@ from rocwidgets.analysis import Analysis
 from rocwidgets.core.curve import Curve, UnreachableLimit
 from rocwidgets.core.intervals import NoInterval
 from rocwidgets.core.point import OperatingPoint
+from rocwidgets.data.files import read, read_trials
 from rocwidgets.data.problems import DataWarning, UndefinedCurve
 from rocwidgets.data.results import Results
 from rocwidgets.export import plot
@@ -23,16 +24,19 @@ _WIDGETS = [
     "ConfusionMatrix",
     "CostControls",
     "CostFigure",
+    "CurveBuilder",
     "DETFigure",
     "Explorer",
     "MeasureTable",
     "OverlayControls",
     "PRFigure",
+    "Playground",
     "ROCFigure",
     "RateFigure",
     "ScoreFigure",
     "TargetSelector",
     "ThresholdControl",
+    "Uploader",
     "explore",
 ]
 __all__ = [
@@ -45,6 +49,8 @@ __all__ = [
     "UndefinedCurve",
     "UnreachableLimit",
     "plot",
+    "read",
+    "read_trials",
 ]
 __all__ += _WIDGETS
 

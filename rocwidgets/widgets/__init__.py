@@ -16,5 +16,8 @@ from rocwidgets.widgets.measures import MeasureTable as MeasureTable
 from rocwidgets.widgets.selectors import AveragingSelector as AveragingSelector
 from rocwidgets.widgets.selectors import OverlayControls as OverlayControls
 from rocwidgets.widgets.selectors import TargetSelector as TargetSelector
+from rocwidgets.widgets.teaching.curve_builder import CurveBuilder as CurveBuilder
+from rocwidgets.widgets.teaching.playground import Playground as Playground
 from rocwidgets.widgets.threshold import ThresholdControl as ThresholdControl
 from rocwidgets.widgets.toggles import ClassifierToggles as ClassifierToggles
+from rocwidgets.widgets.uploader import Uploader as Uploader

@@ -1,0 +1,1 @@
+"""The two teaching widgets, made of the explorer's parts."""

@@ -60,12 +60,12 @@ def read_delimited(
     # A later cell may not be a plain number, and a later row may have more cells.
     for types in [quick] if quick == text else [quick, text]:
         with suppress(pl.exceptions.PolarsError):
-            frame = read(types)
+            frame = read(types=types)
             if all(column.null_count() == len(column) for column in frame[:, named:]):
                 return frame[:, :named], layout, marks
     try:
         _refuse_long_rows(content, separator, layout)
-        return read(text, truncate_ragged_lines=True)[:, :named], layout, marks
+        return read(types=text, truncate_ragged_lines=True)[:, :named], layout, marks
     except (csv.Error, pl.exceptions.PolarsError) as error:
         raise content.unreadable("CSV (is a quotation mark left open?)", error) from error
 

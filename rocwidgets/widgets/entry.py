@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, overload
 
+from rocwidgets.core.wording import listing
 from rocwidgets.data.results import Results
 from rocwidgets.widgets.explorer import Explorer
+from rocwidgets.widgets.uploader import Uploader
 
 
-def explore(y_true: Any = None, y_score: Any = None, **options: Any) -> Explorer:
+@overload
+def explore(y_true: None = None, y_score: None = None, **options: Any) -> Uploader: ...
+@overload
+def explore(y_true: Any, y_score: Any = None, **options: Any) -> Explorer: ...
+def explore(y_true: Any = None, y_score: Any = None, **options: Any) -> Any:
     """Open the live explorer on labels and scores, or on `Results`.
 
+    With no data it returns an `Uploader`, which offers to upload a table or to try an example.
     `options` are those of `Results`, and any of the explorer's traits.
 
     >>> explorer = rw.explore(["ill", "well", "ill"], [0.9, 0.2, 0.6], pos_label="ill", fn_cost=5)
@@ -18,6 +25,12 @@ def explore(y_true: Any = None, y_score: Any = None, **options: Any) -> Explorer
     0.6
     """
     traits = {name: options.pop(name) for name in Explorer.class_traits().keys() & options.keys()}
+    if y_true is None and y_score is None:
+        if options:
+            raise TypeError(
+                f"Without data, explore takes no {listing(options)}: pick it on screen."
+            )
+        return Uploader(**traits)
     if isinstance(y_true, Results):
         if y_score is not None:
             raise TypeError("Pass either Results, or y_true and y_score, but not both.")

@@ -7,9 +7,8 @@ from typing import Any
 
 import ipywidgets as w
 
-from rocwidgets.analysis import Analysis, checks
+from rocwidgets.analysis import checks
 from rocwidgets.analysis.transaction import Setting
-from rocwidgets.data.results import Results
 from rocwidgets.widgets import figures
 from rocwidgets.widgets.comparison import ComparisonTable
 from rocwidgets.widgets.confusion import ConfusionMatrix
@@ -18,6 +17,7 @@ from rocwidgets.widgets.measures import MeasureTable
 from rocwidgets.widgets.part import Part, show, toggle_class
 from rocwidgets.widgets.saving import SaveControls
 from rocwidgets.widgets.selectors import AveragingSelector, OverlayControls, TargetSelector
+from rocwidgets.widgets.shown import ShownAnalysis
 from rocwidgets.widgets.threshold import ThresholdControl
 from rocwidgets.widgets.toggles import ClassifierToggles
 
@@ -107,7 +107,7 @@ class _Dashboard(Part):
         show(self._openers["compare"], pairs or explorer.panel == "compare")
 
 
-class Explorer(Analysis, w.VBox):
+class Explorer(ShownAnalysis):
     """The live explorer: an `Analysis` that shows itself. It has all of that class's traits.
 
     >>> explorer = rw.Explorer(rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]), fn_cost=10)
@@ -122,32 +122,9 @@ class Explorer(Analysis, w.VBox):
         None, checks.one_of(None, *_PANELS), f"The open panel: {list(_PANELS)} or None."
     )
 
-    _dashboard: _Dashboard | None = None
-
-    def __init__(self, results: Results, **traits: Any) -> None:
-        try:
-            super().__init__(results, **traits)
-            self._dashboard = _Dashboard(self)
-        except BaseException:
-            self.close()
-            raise
-        self.children = (self._dashboard,)
+    dashboard = _Dashboard
 
     @property
     def parts(self) -> Mapping[str, Part]:
         """The parts made so far, by name: "roc", "toggles", "matrix" and so on."""
-        return self._dashboard.parts if self._dashboard else {}
-
-    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        # The summary is what a reader without a kernel sees, and ipywidgets would cut it short.
-        return {**super()._repr_mimebundle_(**kwargs), "text/plain": repr(self)}
-
-    def close(self) -> None:
-        """Free every widget and observer."""
-        if self.comm is not None:
-            with self.lock:
-                Analysis.close(self)
-                w.VBox.close(self)
-                self.layout.close()
-                if self._dashboard:
-                    self._dashboard.close()
+        return dict(self._dashboard.parts)

@@ -1,0 +1,42 @@
+"""An `Analysis` that is also the widget that shows it."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+import ipywidgets as w
+
+from rocwidgets.analysis import Analysis
+from rocwidgets.data.results import Results
+from rocwidgets.widgets.part import Part
+
+
+class ShownAnalysis(Analysis, w.VBox):
+    """One object, so that nothing is forwarded. `dashboard` is the part that lays it out."""
+
+    dashboard: ClassVar[type[Part]]
+
+    _dashboard: Any = None
+
+    def __init__(self, results: Results, **traits: Any) -> None:
+        try:
+            super().__init__(results, **traits)
+            self._dashboard = self.dashboard(self)
+        except BaseException:
+            self.close()
+            raise
+        self.children = (self._dashboard,)
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
+        # The summary is what a reader without a kernel sees, and ipywidgets would cut it short.
+        return {**super()._repr_mimebundle_(**kwargs), "text/plain": repr(self)}
+
+    def close(self) -> None:
+        """Free every widget and observer."""
+        if self.comm is not None:
+            with self.lock:
+                Analysis.close(self)
+                w.VBox.close(self)
+                self.layout.close()
+                if self._dashboard:
+                    self._dashboard.close()

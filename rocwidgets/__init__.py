@@ -7,6 +7,7 @@ from rocwidgets.analysis import Analysis
 from rocwidgets.core.curve import Curve, UnreachableLimit
 from rocwidgets.core.intervals import NoInterval
 from rocwidgets.core.point import OperatingPoint
+from rocwidgets.data.example import example
 from rocwidgets.data.files import read, read_trials
 from rocwidgets.data.problems import DataWarning, UndefinedCurve
 from rocwidgets.data.results import Results
@@ -48,6 +49,7 @@ __all__ = [
     "Results",
     "UndefinedCurve",
     "UnreachableLimit",
+    "example",
     "plot",
     "read",
     "read_trials",

@@ -58,6 +58,7 @@ DESIGNS = {
     "1:10 classes": unbalanced,
     "tied (5 grades)": tied,
     "weighted": weighted,
+    "weighted, more unequal": partial(weighted, spread=1.0),
     "weighted by score": oversampled,
     "clusters of one class": clustered,
     "clusters of both": partial(clustered, mixed=True),
@@ -120,7 +121,7 @@ def auc(runs=4000):
 
 def beyond(runs=2000):
     cells = [(10, 0.75), (10, 0.9), (20, 0.9), (50, 0.95), (50, 0.99), (200, 0.99)]
-    designs = MAIN_DESIGNS | {"very unequal weights": partial(weighted, spread=1.5)}
+    designs = MAIN_DESIGNS | {"weighted, very unequal": partial(weighted, spread=1.5)}
     auc_table("Default AUC interval", designs, cells, runs)
     auc_table("Wald interval", {"plain": plain}, cells, runs, "delong-wald")
 

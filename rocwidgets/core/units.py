@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import stdtrit
 
 from rocwidgets.core.arrays import Floats, Ints
 from rocwidgets.core.memo import once
@@ -54,6 +55,12 @@ class Members:
         """How many units of equal weight would be as informative (Kish)."""
         return 1 / self.over_units((self.unit_weights / self.total) ** 2)
 
+    @once
+    def degrees_of_freedom(self) -> float:
+        """Satterthwaite's, of a sum of the units' squares: `count` if they weigh the same."""
+        squares = (self.unit_weights / self.total) ** 2
+        return self.over_units(squares) ** 2 / self.over_units(squares**2)
+
     def by_row(self, values: Any) -> Any:
         """For each row, the value of its unit."""
         return values if self.units is None else values.take(self.units)
@@ -71,3 +78,14 @@ class Sample:
     def classes(self) -> tuple[Members, Members]:
         """The positives, then the negatives."""
         return self.positives, self.negatives
+
+    @once
+    def freedom(self) -> tuple[float, float]:
+        """The degrees of freedom of a variance, and what they would be with equal units."""
+        return sum(m.degrees_of_freedom for m in self.classes), sum(m.count for m in self.classes)
+
+
+def widening(freedom: tuple[float, float], level: float) -> float:
+    """How much wider an interval must be because a few heavy units decide its variance."""
+    unequal, equal = stdtrit(freedom, (1 + level) / 2)
+    return float(unequal / equal)

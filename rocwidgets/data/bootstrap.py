@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import islice
 from numbers import Integral
@@ -112,7 +113,8 @@ def bootstrap_many(
             low, high = resampling.threshold_limits(column, level, curve.lower)
         else:
             low, high = resampling.percentile_limits(column, level)
-        flat = (NO_SPREAD,) if np.isclose(low, high, rtol=1e-14, atol=0) else ()
+        rounding = 0 if statistic == "threshold" else 1e-14
+        flat = (NO_SPREAD,) if math.isclose(low, high, rel_tol=0, abs_tol=rounding) else ()
         intervals[statistic] = Interval(
             estimates[statistic], low, high, level, method_name(source), notes + flat
         )

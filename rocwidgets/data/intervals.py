@@ -21,6 +21,7 @@ from rocwidgets.core.intervals import (
 from rocwidgets.core.memo import remember
 from rocwidgets.core.point import OperatingPoint, check_number
 from rocwidgets.core.rates import Band, Dependence, RateIntervals
+from rocwidgets.core.units import widening
 from rocwidgets.core.wording import listing
 from rocwidgets.data import bootstrap, sampling
 from rocwidgets.data.arguments import optional_rates
@@ -67,8 +68,8 @@ def auc_interval(
         interval = bootstrap.bootstrap(results, "auc", name, target, **options)
     else:
         interval = _delong(results, name, target, check_level(level), method)
-    if interval.high - interval.low < NO_DEVIATION:
-        warn(interval.notes[-1])
+    if note := _no_width(interval):
+        warn(note)
     return interval
 
 
@@ -84,15 +85,21 @@ def auc_interval_or_reason(
         interval = _delong(results, *results.resolve(classifier, target), 0.95, "delong")
     except (NoInterval, UndefinedCurve) as reason:
         return str(reason)
-    return interval if interval.low < interval.high else interval.notes[-1]
+    return _no_width(interval) or interval
+
+
+def _no_width(interval: Interval) -> str | None:
+    return next((note for note in interval.notes if "zero variance" in note), None)
 
 
 def _delong(results: Results, name: str, target: Hashable, level: float, method: str) -> Interval:
     source = results.source
-    auc, sd, notes = _auc_and_deviation(results, name, target)
+    auc, sd, freedom, notes = _auc_and_deviation(results, name, target)
     if not sd:
         cause = "The classes do not overlap" if auc in (0, 1) else "All rows rank alike"
         notes += (f"{cause}, so the AUC has zero variance and there is no honest interval.",)
+    if method == "delong" and freedom is not None:
+        sd *= widening(freedom, level)
     limits, scale = (logit_limits, "logit") if method == "delong" else (wald_limits, "Wald")
     used = sampling.method_name(source, f"DeLong ({scale})")
     return Interval(auc, *limits(auc, sd, level), level, used, notes)
@@ -101,16 +108,19 @@ def _delong(results: Results, name: str, target: Hashable, level: float, method:
 @remember(lambda results: len(results.classifiers) * len(results.classes))
 def _auc_and_deviation(
     results: Results, name: str, target: Hashable, /
-) -> tuple[float, float, tuple[str, ...]]:
+) -> tuple[float, float, tuple[float, float] | None, tuple[str, ...]]:
     source, curve = results.source, results.curve(name, target)
     sampling.check_enough(source, target)
     if sampling.is_plain(source):
-        sd = math.sqrt(delong.variance_of_curve(curve))
+        sd, freedom = math.sqrt(delong.variance_of_curve(curve)), None
     else:
-        scores = sampling.row_scores(source, name, target)
-        sd = delong.deviation(delong.influences(curve, scores, sampling.sample_of(source, target)))
+        scores, sample = (
+            sampling.row_scores(source, name, target),
+            sampling.sample_of(source, target),
+        )
+        sd, freedom = delong.deviation(delong.influences(curve, scores, sample)), sample.freedom
     varies = sd > NO_DEVIATION and 0 < curve.auc < 1
-    return curve.auc, sd if varies else 0.0, sampling.notes_on(source, target)
+    return curve.auc, sd if varies else 0.0, freedom, sampling.notes_on(source, target)
 
 
 def rate_intervals_are_instant(results: Results) -> bool:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rocwidgets.core.delong import share_ahead
+from rocwidgets.core.intervals import NoInterval
 from rocwidgets.core.memo import remember
 from rocwidgets.core.ranking import Ranking
 from rocwidgets.core.wording import listing
@@ -69,7 +71,8 @@ def _average(results: Results, name: str, average: str, /) -> float:
     if average in ("micro", "hand-till"):
         return (_micro if average == "micro" else _hand_till)(results, name, scored)
     sizes = [outline.class_weights[outline.classes.index(label)] for label in scored]
-    if outline.sampling != "plain":
+    if len(results.source.rounds) > 1:
+        # Rows that were scored more often than others must not weigh more.
         rows = results.source.rows
         weights = np.bincount(rows.labels.codes, rows.merged_weights)
         sizes = [weights[outline.classes.index(label)] for label in scored]
@@ -115,12 +118,15 @@ def summary(results: Results, target: Hashable = None) -> Any:
     targets = results.targets if every else (results.check_target(target),)
     cases = [(name, label) for name in results.classifiers for label in targets]
     tracked = sampling.tracked(cases, len(cases), "Summarising", None)
-    return require("pandas").DataFrame([_summary_row(results, *case) for case in tracked])
+    rows = [_summary_row(results, *case) for case in tracked]
+    return require("pandas").DataFrame(rows)
 
 
 def _summary_row(results: Results, name: str, target: Hashable) -> dict[str, Any]:
     curve, interval = results.curve(name, target), results.auc_interval_or_reason(name, target)
-    positives, negatives = sampling.row_counts(results.source, target)[0]
+    counts: list[Any] = [None, None]
+    with suppress(NoInterval):
+        counts = sampling.row_counts(results.source, target)[0]
     if isinstance(interval, str):
         low, high, method, remarks = math.nan, math.nan, None, [interval]
     else:
@@ -128,8 +134,8 @@ def _summary_row(results: Results, name: str, target: Hashable) -> dict[str, Any
     row = {
         "classifier": name,
         "target": target,
-        "positives": positives,
-        "negatives": negatives,
+        "positives": counts[0],
+        "negatives": counts[1],
         "auc": curve.auc,
         "auc_low": low,
         "auc_high": high,

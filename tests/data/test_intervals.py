@@ -47,6 +47,9 @@ def test_the_interval_is_the_jackknife_over_units(kind, lower):
     for target in (True, False):
         wald = data.results.auc_interval("b", target, method="delong-wald")
         assert_close(limits(wald), [auc - reach, auc + reach])
+    squares = [np.bincount(data.units[m], data.weights[m]) ** 2 for m in (data.y, ~data.y)]
+    freedom = sum(s.sum() ** 2 / (s @ s) for s in squares)
+    reach *= t.ppf(0.975, freedom) / t.ppf(0.975, sum(map(np.count_nonzero, squares)))
     default = logit(limits(data.results.auc_interval("b")))
     assert_close(default - logit(auc), np.array([-1, 1]) * reach / (auc * (1 - auc)))
 

@@ -59,7 +59,7 @@ def plot(
     with analysis.jobs.blocking():
         plots = [VIEWS[view](analysis) for view in views]
         names = {name: _legend_name(analysis, name) for name in analysis.selected}
-    keys = [_key(drawn) for drawn in plots]
+    keys = [_key(drawn, plots[:at]) for at, drawn in enumerate(plots)]
     # The classifiers are named once, under the first view that shows them.
     for drawn, key in zip(plots, keys, strict=True):
         if drawn.legend:
@@ -78,11 +78,13 @@ def _legend_name(analysis: Analysis, name: str) -> str:
     return f"{name} (mean AUC {area_text(mean)}" + (")" if math.isnan(sd) else f", SD {sd:.3f})")
 
 
-def _key(drawn: Plot) -> list[tuple[Layer | None, str]]:
-    """The key, with markers in grey: their colours belong to the classifiers."""
+def _key(drawn: Plot, earlier: Sequence[Plot]) -> list[tuple[Layer | None, str]]:
+    """What the `earlier` keys do not explain, with markers in grey: colours name classifiers."""
+    explained = {(type(layer), words) for other in earlier for layer, words in other.key}
     return [
         (replace(layer, colors=("muted",)) if isinstance(layer, Points) else layer, words)
         for layer, words in drawn.key
+        if (type(layer), words) not in explained
     ]
 
 
@@ -117,6 +119,7 @@ def _draw(axes: Any, drawn: Plot, key: Sequence[tuple[Layer | None, str]]) -> No
         axis.grid(spec.grid, **({"color": "#e6e6e6", "linewidth": 0.7} if spec.grid else {}))
     axes.set_axisbelow(True)
     axes.spines[["top", "right"]].set_visible(False)
+    axes.spines[:].set_zorder(3 + len(drawn.layers))
     for depth, layer in enumerate(drawn.layers.values(), start=3):
         for artist in _artists(layer):
             artist.set_zorder(depth)

@@ -84,10 +84,13 @@ class Jobs:
         """Within this, nothing is pending: `ask` waits for the answer."""
         with self._lock:
             before, self._blocking = self._blocking, True
+            waiting = [job for job in self._slots.values() if job.work]
             try:
                 yield
             finally:
                 self._blocking = before
+                if not all(map(self._is_current, waiting)):
+                    self._announce()
 
     @contextmanager
     def renewing(self) -> Iterator[None]:

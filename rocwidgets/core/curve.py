@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rocwidgets.core import handoff, measures, search
+from rocwidgets.core import digits, handoff, measures, search
 from rocwidgets.core.arrays import Floats, Ints, ends_of_runs, frozen
 from rocwidgets.core.hull import upper_hull
 from rocwidgets.core.memo import once, remember
@@ -196,6 +195,7 @@ class Curve:
         return float((precision * np.diff(tp, prepend=0)).sum() / self.positives.total)
 
     # Longer methods live in modules of their own.
+    threshold_text = digits.threshold_text
     partial_auc = measures.partial_auc
     actual_dcf = measures.actual_dcf
     cllr = once(measures.cllr)
@@ -316,7 +316,7 @@ class Curve:
         elif rule == "eer":
             segment = self._equal_error_segment
             gaps = np.abs(segment.fpr + segment.tpr - 1)
-            threshold = segment.threshold(search.among_lowest(gaps).argmax())
+            threshold = segment.threshold(search.among_lowest(gaps, 4 * math.ulp(1)).argmax())
         elif rule == "min_precision":
             threshold = search.min_precision(self, limit, costs.prior)
         else:
@@ -351,25 +351,6 @@ class Curve:
             origin=self.origin,
         )
 
-    @remember(4)
-    def threshold_text(self, threshold: float, /) -> str:
-        """`threshold` in few digits, but enough of them to flag the same rows."""
-        exact = Decimal(repr(float(threshold)))
-        if self.coarse or len(exact.normalize().as_tuple().digits) <= 6:
-            return _number_text(threshold)
-        outward = ROUND_CEILING if self.lower else ROUND_FLOOR
-        candidates = [
-            float(Context(digits, rounding).create_decimal(exact))
-            for digits in range(max(3, min(exact.adjusted() + 1, 15)), 17)
-            for rounding in (ROUND_HALF_EVEN, outward)
-        ] + [threshold]
-        rows = self.positives.rows_flagged(candidates) + self.negatives.rows_flagged(candidates)
-        return _number_text(candidates[(rows == rows[-1]).argmax()])
-
     def __repr__(self) -> str:
         name, target = self.origin.classifier, self.origin.target
         return f"Curve({name!r}, target={target!r}, auc={self.auc:.4f}, eer={self.eer:.4f})"
-
-
-def _number_text(number: float) -> str:
-    return repr(float(number)).removesuffix(".0")

@@ -78,6 +78,7 @@ class Origin:
     other: Hashable = None
     response_method: str | None = None
     default_threshold: float | None = None
+    fold: Hashable = None
 
 
 @dataclass(frozen=True)

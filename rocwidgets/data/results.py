@@ -233,7 +233,7 @@ class Results:
         if lack := notes.undefined_folds(self.source, target).get(fold):
             raise UndefinedCurve(f"Fold {fold!r} has {lack}, and so no curve. Merge the folds.")
         curve = self.source.of_folds(name, target, [self.folds.index(fold)])
-        return replace(curve, origin=self._merged(name, target).origin)
+        return replace(curve, origin=replace(self._merged(name, target).origin, fold=fold))
 
     def _other(self, target: Hashable) -> Hashable:
         others = [label for label in self._class_weights if label != target]
@@ -319,6 +319,8 @@ class Results:
             raise ValueError(f"The cell must be one of {listing(CELLS)}, not {cell!r}.")
         name, target = self.resolve(point.classifier, point.target)
         rows, flagged = self.source.rows, cell.lower() in ("tp", "fp")
+        if rows.folds is not None and point.origin.fold is not None:
+            rows = rows.where(rows.folds.codes == self.folds.index(point.origin.fold))
         decided = point.predict(rows.scores[name].towards(target)[0]) == flagged
         of_class = rows.is_class(target) == (cell.lower() in ("tp", "fn"))
         return rows.names_of(decided & of_class, on_a_tie=flagged)

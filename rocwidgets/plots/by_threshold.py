@@ -70,7 +70,7 @@ def _add_threshold(plot: Plot, analysis: Analysis, heights: tuple[float, float])
 
     plot.describe, plot.pick = describe, pick
     merged = ", merged rows" if analysis.averaging != "merge" else ""
-    plot.key.append((None, shortened(analysis.active) + merged))
+    plot.key.append((None, f"classifier: {shortened(analysis.active)}{merged}"))
 
 
 def _empty(title: str, x_label: str, y: Axis) -> Plot:

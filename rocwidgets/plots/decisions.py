@@ -12,9 +12,9 @@ from rocwidgets.core.memo import remember
 from rocwidgets.core.mixing import Vertex
 from rocwidgets.core.path import Path
 from rocwidgets.core.point import Costs
-from rocwidgets.plots.curves import Drawing
+from rocwidgets.plots.curves import Drawing, drawing
 from rocwidgets.plots.geometry import drawn
-from rocwidgets.plots.labels import beside
+from rocwidgets.plots.labels import beside, crowding
 from rocwidgets.plots.layers import Layer, Line, Plot, Points
 from rocwidgets.plots.spaces import Space, in_sight
 from rocwidgets.plots.style import color_of
@@ -96,8 +96,19 @@ def _best(
     vertices = [vertex for vertex, shown in zip(vertices, seen, strict=True) if shown]
     colors = tuple(color_of(scene.results, at.classifier) for at in vertices)
     texts = [vertex_words(scene.curve(at.classifier), at) for at in vertices]
+    if scene.averaging == "vertical":
+        # Rates are long to read, so only the point that the line touches has them.
+        touch = scene.hull(names).cheapest(costs, scene.prevalence)
+        texts = [words if at == touch else "" for at, words in zip(vertices, texts, strict=True)]
     points = Points(*space.from_unit(u[seen], v[seen]), colors, "diamond", 10)
-    return points, *beside(space, u[seen], v[seen], texts, colors)
+    return points, *beside(space, u[seen], v[seen], texts, colors, _crowding(scene, names, space))
+
+
+@remember(6)
+def _crowding(scene: Scene, names: tuple[str, ...], space: Space, /) -> Floats:
+    handles = [drawing(scene, name, space).handles for name in names]
+    x, y = np.concatenate([h.x for h in handles]), np.concatenate([h.y for h in handles])
+    return crowding(space.x.to_unit(x), space.y.to_unit(y))
 
 
 def _markers(

@@ -181,7 +181,7 @@ def pr_space(analysis: Analysis) -> Space:
     return _shared(PRSpace(prior=analysis.prior_in_use))
 
 
-_LOW_ENDS = (0.02, 0.01, 5e-3, 2e-3, 1e-3, 5e-4, 2e-4, 1e-4, 5e-5, 1e-5, 5e-6, 1e-6)
+_LOW_ENDS = (0.02, 0.01, 5e-3, 2e-3, 1e-3, 5e-4, 2e-4, 1e-4, 5e-5, 2e-5, 1e-5, 5e-6, 2e-6, 1e-6)
 _HIGH_ENDS = (0.6, 0.8, 0.9, 0.95, 0.99)
 _DEEP = 1e-4
 
@@ -221,7 +221,9 @@ def _det_ranges(scene: Scene) -> tuple[Range, Range]:
 
 def zoomed(space: Space, corners: tuple[Floats, Floats]) -> dict[str, Range]:
     """The traits that show a box of `space`, given as a range of positions on each axis."""
-    ranges = (space.to_rate(sorted(ends)).clip(*space.widest).tolist() for ends in corners)
+    ranges = [space.to_rate(sorted(ends)).clip(*space.widest).tolist() for ends in corners]
+    if any(high - low <= 1e-8 * high + 1e-12 for low, high in ranges):
+        return {}  # No data has steps this fine.
     return {name: (low, high) for name, (low, high) in zip(space.range_traits, ranges, strict=True)}
 
 

@@ -57,7 +57,7 @@ def deviate_ticks(low: float, high: float, *, horizontal: bool) -> Ticks:
 
 def _spaced(ticks: Iterable[tuple[float, str]], span: float, horizontal: bool) -> Ticks:
     def room(label: str) -> float:
-        pixels = len(label) * CHARACTER_PIXELS + 8 if horizontal else LINE_PIXELS + 6
+        pixels = len(label) * CHARACTER_PIXELS + 6 if horizontal else LINE_PIXELS + 6
         return pixels / PLOT_PIXELS * span / 2
 
     kept: list[tuple[float, str]] = []

@@ -35,10 +35,10 @@ def vertex_words(curve: Curve, vertex: Vertex) -> str:
     return curve.threshold_text(vertex.threshold) + fold
 
 
-def area_text(area: float) -> str:
-    """An AUC, with more digits where three would round it to 1."""
-    digits = 3 if area < 0.9995 or area == 1 else min(6, 1 - math.floor(math.log10(1 - area)))
-    return f"{area:.{digits}f}"
+def area_text(area: float, spread: float = 0) -> str:
+    """An AUC, with more than three digits where they would hide its `spread` or round it to 1."""
+    finest = min(gap for gap in (0.01, 20 * (1 - area), 5 * spread) if gap > 0)
+    return f"{area:.{min(7, 1 - math.floor(math.log10(finest)))}f}"
 
 
 def rates_words(fpr: float, tpr: float) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import ipywidgets as w
@@ -91,7 +92,7 @@ class CostControls(Part):
             tooltip="How common the target is where the classifier will be used",
         )
         self.boxes["prior"] = self.bind(
-            self.entry("Prior in per cent"), "prior", shown, typed_share
+            self.entry("Prior in per cent"), "prior", shown, partial(typed_share, ends=False)
         )
         return self.row(slider, self.from_data, self.boxes["prior"])
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import ipywidgets as w
+from traitlets import default
 
 from rocwidgets.analysis import checks
 from rocwidgets.analysis.transaction import Setting
@@ -123,6 +124,10 @@ class Explorer(ShownAnalysis):
     )
 
     dashboard = _Dashboard
+
+    @default("_dom_classes")
+    def _frame_class(self) -> tuple[str]:
+        return ("rw-frame",)
 
     @property
     def parts(self) -> Mapping[str, Part]:

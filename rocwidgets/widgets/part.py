@@ -244,7 +244,11 @@ def typed_number(typed: str) -> float:
         raise ValueError(f"{typed!r} is not a number. Type one such as 0.25 or 1e-4.") from None
 
 
-def typed_share(typed: str) -> float:
-    """What was typed into a box of per cent, as a share."""
+def typed_share(typed: str, *, ends: bool = True) -> float:
+    """What was typed into a box of per cent, as a share. Without `ends`, 0 and 100 are refused."""
+    number = typed_number(typed.strip().removesuffix("%"))
+    if not (0 <= number <= 100 if ends else 0 < number < 100):
+        span = "from 0 to 100" if ends else "between 0 and 100"
+        raise ValueError(f"Type a per cent {span}, not {typed!r}.")
     # Moving the decimal point keeps 0.7% at 0.007, which dividing the float by 100 would not.
-    return float(Decimal(repr(typed_number(typed.strip().removesuffix("%")))) / 100)
+    return float(Decimal(repr(number)) / 100)

@@ -91,7 +91,7 @@ class ThresholdControl(Part):
 
     def _position(self) -> int:
         point = self.analysis.operating_point
-        return _stop_of(self.analysis.curve(), point.threshold) if point else int(self.slider.value)
+        return _stop_of(self.analysis.curve(), point.threshold) if point else 0
 
     def _words(self) -> str:
         point = self.analysis.operating_point

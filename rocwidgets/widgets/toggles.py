@@ -34,12 +34,13 @@ def _summary(scene: Scene, name: str, /) -> tuple[str, tuple[str, ...]]:
     if scene.averaging == "merge":
         curve = scene.curve(name)
         interval = scene.results.auc_interval_or_reason(name, scene.target)
+        width = 0 if isinstance(interval, str) else interval.high - interval.low
         if isinstance(interval, str):
             spread, remarks = tag("small", "(no interval)", title=interval), (interval,)
         else:
-            ends = f"({area_text(interval.low)}–{area_text(interval.high)})"
+            ends = f"({area_text(interval.low, width)}–{area_text(interval.high, width)})"
             spread, remarks = tag("small", ends, title=interval.method), interval.notes
-        auc, eer = f"{area_text(curve.auc)} {spread}", percent(curve.eer)
+        auc, eer = f"{area_text(curve.auc, width)} {spread}", percent(curve.eer)
     else:
         (area, area_sd), (rate, rate_sd) = scene.folds(name).auc, scene.folds(name).eer
         auc, eer = area_text(area), percent(rate)
@@ -83,6 +84,7 @@ class ClassifierToggles(Part):
         rows = [column[name] for name in names for column in columns]
         self._grid.children = [self._header, *filter(None, [self._all]), *rows]
         toggle_class(self, "rw-single", len(names) == 1)
+        toggle_class(self, "rw-many", len(names) > _MANY)
         self.workshop.discard(*old)
 
     def _make_row(self, name: str) -> None:

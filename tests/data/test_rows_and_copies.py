@@ -77,3 +77,10 @@ def test_used_results_can_be_pickled_and_their_caches_go_with_them():
     del results
     gc.collect()
     assert curve() is None
+
+
+def test_rows_of_a_point_on_one_fold_are_of_that_fold():
+    results = rw.Results([1, 0, 1, 0, 1], [0.9, 0.6, 0.8, 0.7, 0.1], folds=list("aabbb"))
+    point = results.curve(fold="b").at(0.5)
+    cells = {cell: results.rows(point, cell).tolist() for cell in ("tp", "fp", "fn", "tn")}
+    assert cells == {"tp": [2], "fp": [3], "fn": [4], "tn": []}

@@ -1,0 +1,61 @@
+"""Read an explorer's screen, and find places on it."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.jupyter import pixel
+
+expect.set_options(timeout=20_000)
+
+MARKUP = "<b>a</b> & $x$"
+STUDY = f"""
+import numpy as np, rocwidgets as rw
+rng = np.random.default_rng(0)
+ill = rng.random(600) < 0.4
+scores = {{"good": rng.normal(size=600) + 1.6 * ill, {MARKUP!r}: rng.normal(size=600) + 0.6 * ill}}
+labels = np.where(ill, "ill", "well")
+results = rw.Results(labels, scores, pos_label="ill", folds=np.arange(600) % 4)
+ex = rw.explore(results)
+ex
+"""
+BLUE, ORANGE = "rgb(21, 128, 196)", "rgb(213, 94, 0)"
+
+
+def figure(root, at):
+    """ROC is 0, and the open tab 1."""
+    return root.locator(".rw-figure:not(.rw-paused)").nth(at)
+
+
+def curve(view, color):
+    return view.locator(f"path.line[style*='stroke: {color}'][style*='opacity: 1']:visible")
+
+
+def counts(root):
+    """TP, FN, FP and TN."""
+    cells = root.locator(".rw-counts td").all_inner_texts()
+    return [int(re.sub(r"\D", "", cell)) for cell in cells]
+
+
+def expect_counts(root, numbers):
+    cells = zip(("TP", "FN", "FP", "TN"), numbers, strict=True)
+    expect(root.locator(".rw-counts td")).to_have_text([f"{c} {n:,.0f}" for c, n in cells])
+
+
+def middle(element):
+    box = element.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def marker(view):
+    """The operating point: the only dot with an outline of this width."""
+    return view.locator("path.dot[style*='stroke-width: 1.6']")
+
+
+def wait_for_marker(view, across, up):
+    """Wait until the operating point is drawn at these shares of the axes."""
+    near = """([dot, x, y]) => {
+        const box = dot.getBoundingClientRect();
+        return Math.hypot(box.x + box.width / 2 - x, box.y + box.height / 2 - y) < 2;
+    }"""
+    view.page.wait_for_function(near, arg=[marker(view).element_handle(), *pixel(view, across, up)])

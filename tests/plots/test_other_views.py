@@ -1,0 +1,181 @@
+"""Scores, rates, costs and classes against brute force, and data that is hard to draw."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import rocwidgets as rw
+from rocwidgets.plots.layers import Line, Points
+from rocwidgets.plots.views import VIEWS
+from tests import oracles
+from tests.oracles import assert_close
+from tests.plots.measuring import key_of, stray
+from tests.studies import AVERAGINGS, scored, study, study_samples, three_classes
+
+every_mode = pytest.mark.parametrize("averaging", AVERAGINGS)
+
+
+@every_mode
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+def test_score_distributions(averaging, direction):
+    labels, scores = scored(decimals=9)
+    results = study(decimals=9, direction=direction)
+    analysis = rw.Analysis(results, averaging=averaging, threshold=0.5)
+    plot = VIEWS["scores"](analysis)
+    above, below, veil, texts = map(
+        plot.layers.get, ("positives", "negatives", "passed", "outcomes")
+    )
+    shares = np.array(
+        [
+            np.histogram(scores["good"][labels == c], above.x[::2])[0] / sum(labels == c)
+            for c in (1, 0)
+        ]
+    )
+    assert_close([above.y[1:-1:2], -below.y[1:-1:2]], shares / shares.max())
+    assert plot.layers["threshold"].x == [0.5, 0.5]
+    assert (max(veil.x) == 0.5) == (direction == "higher")
+    for x, y, text in zip(texts.x, texts.y, texts.text, strict=True):
+        cell, count = text.lower().split()
+        assert int(count) == getattr(analysis.operating_point, cell)
+        assert (y > 0) == (cell in ("tp", "fn"))
+        assert ((x > 0.5) == (direction == "higher")) == (cell in ("tp", "fp"))
+
+
+@every_mode
+def test_rates_against_threshold(averaging):
+    plot = VIEWS["rates"](rw.Analysis(study(), averaging=averaging, prior=0.1))
+    sample = study_samples()["good"]
+    for cut in np.arange(-1.05, 2.5, 0.3):
+        at = sample.at(cut)
+        exact = {"tpr": at.tpr, "fpr": at.fpr, "fnr": 1 - at.tpr, "precision": at.precision(0.1)}
+        for name, rate in exact.items():
+            assert_close(np.interp(cut, plot.layers[name].x, plot.layers[name].y), rate, 2e-3)
+    assert "at prior 10.0%" in key_of(plot)
+    assert ("merged rows" in key_of(plot)) == (averaging != "merge")
+
+
+@every_mode
+def test_cost_curves(averaging):
+    plot = VIEWS["cost"](rw.Analysis(study(), averaging=averaging, fn_cost=6))
+    for name, sample in study_samples().items():
+        line, (fpr, tpr) = (
+            plot.layers[f"curve/{name}"],
+            np.array(oracles.rates(sample.points()), float),
+        )
+        for power in np.linspace(-3, 3, 25):
+            lowest = (fpr + 10**power * (1 - tpr)).min() / min(1, 10**power)
+            assert_close(np.interp(power, line.x, line.y), lowest, 3e-3)
+    assert_close(plot.layers["now"].x[0], math.log10(6 * 0.4 / 0.6))
+    cheapest = study_samples()["good"].cheapest(1, 6)[0]
+    assert_close(plot.layers["operating point"].y[0], float(cheapest) / 0.6)
+
+
+def test_the_cost_curve_shows_who_wins_where():
+    scores = {"strict": [9, 1, 5, 4], "loose": [5, 4, 9, 1]}
+    plot = VIEWS["cost"](rw.Analysis(rw.Results([1, 1, 0, 0], scores)))
+    assert_close([plot.layers[f"wins/{name}"].x for name in scores], [[-3, 0], [0, 3]], 0.02)
+    assert plot.describe("handles", 3)[0] == "strict is cheapest"
+    assert plot.describe("handles", 36)[0] == "loose is cheapest"
+
+
+def test_all_classes_at_once():
+    results = three_classes()
+    plot = VIEWS["classes"](rw.Analysis(results, active="weak", target="dog"))
+    for layer, label in {"target": "dog", "class/dashed": "cat", "class/dotted": "fox"}.items():
+        curve = results.curve("weak", label)
+        assert stray(plot, "roc", layer, [(curve.fpr, curve.tpr)], None) < 1
+        assert f"{label} {curve.auc:.3f}" in key_of(plot)
+    assert f"macro AUC {results.auc('weak'):.3f}" in key_of(plot)
+    handles = plot.layers["handles"]
+    for at, place in enumerate(zip(handles.x, handles.y, strict=True)):
+        assert plot.describe("handles", at)[0] == f"Class {plot.pick(place, None)['target']}"
+
+
+def test_pr_and_det_give_their_measures_with_prior_and_costs():
+    analysis = rw.Analysis(study(), prior=0.01, fn_cost=10, active="weak")
+    sample = study_samples()["weak"]
+    area, dcf = sample.average_precision(0.01), sample.cheapest(1, 10, 0.01)[0] / 0.1
+    assert f"at prior 1.0%: {area:.3f}" in key_of(VIEWS["pr"](analysis))
+    assert f"{dcf:.3g} (prior 1.0%, FP cost 1, FN cost 10)" in key_of(VIEWS["det"](analysis))
+
+
+def assert_drawable(plot):
+    for axis in (plot.x, plot.y):
+        assert -math.inf < axis.low < axis.high < math.inf
+        assert all(axis.low - 1e-9 <= at <= axis.high + 1e-9 for at, _ in axis.ticks)
+    for name, layer in plot.layers.items():
+        assert np.shape(layer.x) == np.shape(layer.y), name
+        assert np.isfinite(layer.x).all(), name
+        assert not (np.isnan if isinstance(layer, Points) else np.isinf)(layer.y).any(), name
+        for at in range(0, len(layer.x), 7) if "handles" in name else ():
+            assert "nan" not in " ".join(plot.describe(name, at))
+
+
+OVERLAYS = ("hull", "convex_curves", "area", "perfect", "default_threshold")
+ALL_ON = {f"show_{name}": True for name in OVERLAYS}
+
+
+@settings(max_examples=40)
+@given(oracles.samples(folds=2), st.sampled_from(AVERAGINGS), st.sampled_from(["cost", "min_tpr"]))
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_any_data_can_be_drawn(sample, averaging, rule):
+    analysis = rw.Analysis(sample.results(), averaging=averaging, rule=rule, **ALL_ON)
+    for view in VIEWS.values():
+        assert_drawable(view(analysis))
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_an_empty_selection_says_so(view):
+    plot = VIEWS[view](rw.Analysis(study(), selected=[], averaging="vertical", **ALL_ON))
+    assert_drawable(plot)
+    assert plot.layers["remark"].text == ("No classifier is selected.",)
+    assert "these scores" not in key_of(plot)
+
+
+def test_constant_scores():
+    analysis = rw.Analysis(rw.Results([1, 0, 0, 0, 0], [0.3] * 5), prior=0.01)
+    plots = {name: view(analysis) for name, view in VIEWS.items()}
+    for name, plot in plots.items():
+        assert_drawable(plot)
+        if name in ("roc", "det", "pr"):
+            assert stray(plot, name, "curve/score", [([0, 1], [0, 1])], 0.01) < 1
+    assert plots["roc"].layers["best labels"].text == ("flag nothing",)
+    assert plots["scores"].x.low < 0.3 < plots["scores"].x.high
+
+
+def test_infinite_scores():
+    scores = [math.inf, math.inf, 2, -1, -math.inf, -math.inf, -math.inf]
+    analysis = rw.Analysis(rw.Results([1, 0, 1, 0, 1, 0, 0], scores), threshold=math.nan)
+    plots = {name: view(analysis) for name, view in VIEWS.items()}
+    for plot in plots.values():
+        assert_drawable(plot)
+    exact = [0, 1 / 4, 1 / 4, 1 / 2, 1], [0, 1 / 3, 2 / 3, 2 / 3, 1]
+    assert stray(plots["roc"], "roc", "curve/score", [exact], None) < 1
+    bars = plots["scores"].layers["positives"].y[1:-1:2]
+    assert bars[0] > 0
+    assert bars.sum() == pytest.approx(3 * bars[0])
+
+
+@every_mode
+def test_det_of_separated_classes_says_why_it_is_empty(averaging):
+    results = rw.Results([1, 1, 0, 0, 0], [0.9, 0.7, 0.4, 0.2, 0.1], folds=[0, 1, 0, 1, 1])
+    plot = VIEWS["det"](rw.Analysis(results, averaging=averaging))
+    assert_drawable(plot)
+    assert "perfectly separated" in plot.layers["remark"].text[0]
+
+
+def test_twenty_classifiers_differ_and_keep_their_look_in_every_view():
+    analysis = rw.Analysis(study(names=[f"model {n}" for n in range(20)]))
+
+    def looks(view):
+        lines = VIEWS[view](analysis).legend
+        return {name: (line.color, line.dash) for line, name in lines if isinstance(line, Line)}
+
+    everyone = looks("roc")
+    assert len(set(everyone.values())) == 20
+    analysis.selected = ["model 3", "model 17"]
+    for view in ("roc", "det", "pr", "cost"):
+        assert looks(view) == {name: everyone[name] for name in analysis.selected}

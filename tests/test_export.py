@@ -1,0 +1,110 @@
+"""Static figures."""
+
+from io import BytesIO
+from xml.etree import ElementTree
+
+import matplotlib as mpl
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+import rocwidgets as rw
+from rocwidgets.export import image_bytes
+from rocwidgets.plots.layers import Line
+from rocwidgets.plots.views import VIEWS
+from tests.studies import AVERAGINGS, settings_of, study, three_classes
+
+
+def legend_of(axes):
+    return [" ".join(text.get_text().split()) for text in axes.get_legend().get_texts()]
+
+
+@pytest.mark.parametrize(
+    ("kind", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")]
+)
+def test_each_format_is_written(kind, start, tmp_path):
+    file = tmp_path / f"figure.{kind}"
+    rw.plot(study()).savefig(file)
+    assert file.read_bytes().startswith(start)
+
+
+@pytest.mark.parametrize("averaging", AVERAGINGS)
+def test_every_view_has_the_lines_and_axes_of_the_screen(averaging):
+    analysis = rw.Analysis(three_classes(), averaging=averaging, show_hull=True, show_area=True)
+    before = settings_of(analysis)
+    for axes, view in zip(rw.plot(analysis, list(VIEWS)).axes, VIEWS.values(), strict=True):
+        plot = view(analysis)
+        drawn = [line.get_xydata().T for line in axes.lines]
+        for layer in plot.layers.values():
+            if isinstance(layer, Line):
+                assert any(np.array_equal([layer.x, layer.y], it, equal_nan=True) for it in drawn)
+        assert (axes.get_title(), axes.get_xlabel()) == (plot.title, plot.x.label)
+        assert axes.get_ylim() == (plot.y.low, plot.y.high)
+        assert [t.get_text() for t in axes.get_xticklabels()] == [t for _, t in plot.x.ticks]
+    assert settings_of(analysis) == before
+
+
+def test_the_legend_names_the_selected_classifiers_once_with_their_areas():
+    analysis = rw.Analysis(study(names=("_first", "hidden", "last")), selected=["_first", "last"])
+    roc, det = rw.plot(analysis).axes
+    expected = [f"{name} (AUC {analysis.curve(name).auc:.3f})" for name in analysis.selected]
+    assert legend_of(roc)[:3] == [*expected, "random"]
+    assert not set(expected) & set(legend_of(det))
+    analysis.averaging = "vertical"
+    mean = analysis.results.vertical_average("last").auc
+    assert legend_of(rw.plot(analysis, "det").axes[0])[1].startswith(f"last (mean AUC {mean:.3f}")
+
+
+def test_given_axes_are_used_and_their_neighbours_left_alone():
+    figure = Figure()
+    axes = figure.subplots(1, 3)
+    assert rw.plot(study(), ax=axes[1:]) is figure
+    assert [it.get_title() for it in axes] == ["", "ROC curve", "DET curve"]
+    assert rw.plot(study(), "pr", ax=axes[0]) is figure
+
+
+def test_axes_in_a_subfigure_give_a_figure_that_can_be_saved():
+    figure = Figure()
+    assert rw.plot(study(), "roc", ax=figure.subfigures(1, 2)[0].subplots()) is figure
+
+
+def test_dollars_and_markup_stay_text():
+    names = (r"$\nonsense$ <b>", "a$b$_^")
+    analysis = rw.Analysis(three_classes(("$x$", "$y$", r"$\z$"), names))
+    with mpl.rc_context({"svg.fonttype": "none"}):
+        svg = image_bytes(rw.plot(analysis, list(VIEWS)), "svg")
+    written = " ".join(ElementTree.parse(BytesIO(svg)).getroot().itertext())
+    assert all(name in written for name in (*names, "$x$", r"class $\z$"))
+
+
+def test_slow_layers_are_waited_for():
+    [axes] = rw.plot(rw.Analysis(study(), show_band=True), "roc").axes
+    assert len(axes.patches) == 2
+    assert "pointwise 95% band" in legend_of(axes)
+
+
+@pytest.mark.parametrize("count", [1, 20])
+def test_nothing_is_cut_off_and_legends_keep_apart(count):
+    results = study(names=[f"{n} {'a long name ' * 5}" for n in range(count)])
+    figure = rw.plot(rw.Analysis(results, averaging="threshold"))
+    FigureCanvasAgg(figure).draw()
+    for text in figure.findobj(lambda it: isinstance(it, Text) and it.get_text()):
+        if text.get_visible():
+            assert all(figure.bbox.contains(*at) for at in text.get_window_extent().corners()), text
+    left, right = (axes.get_legend().get_window_extent() for axes in figure.axes)
+    assert not left.overlaps(right)
+
+
+def test_a_notebook_can_show_the_figure():
+    assert rw.plot(study(), "roc")._repr_png_().startswith(b"\x89PNG")
+
+
+def test_wrong_arguments_are_refused():
+    with pytest.raises(TypeError, match="Analysis or Results"):
+        rw.plot([0, 1])
+    with pytest.raises(ValueError, match=r"'det'.*'lift'"):
+        rw.plot(study(), "lift")
+    with pytest.raises(ValueError, match="2 views but 1 axes"):
+        rw.plot(study(), ax=Figure().subplots())

@@ -1,0 +1,181 @@
+"""What every part promises."""
+
+import gc
+import subprocess
+import sys
+import weakref
+from contextlib import closing
+
+import pytest
+
+import rocwidgets as rw
+from tests.studies import MARKUP, settings_of, study, three_classes
+from tests.widgets.screen import (
+    PANELS,
+    TABS,
+    errors_of,
+    markup_of,
+    mouse,
+    open_widgets,
+    shown_by,
+    text_of,
+    traffic,
+)
+
+PARTS = [
+    *(rw.ROCFigure, rw.DETFigure, rw.PRFigure, rw.ScoreFigure, rw.RateFigure, rw.CostFigure),
+    *(rw.ClassFigure, rw.ClassifierToggles, rw.TargetSelector, rw.AveragingSelector),
+    *(rw.OverlayControls, rw.CostControls, rw.ThresholdControl, rw.ConfusionMatrix),
+    *(rw.MeasureTable, rw.ComparisonTable),
+]
+every_part = pytest.mark.parametrize("kind", PARTS)
+
+
+def changes():
+    return [
+        {"fn_cost": 7, "prior": 0.013, "show_hull": True},
+        {"averaging": "vertical", "active": "weak", "threshold": 0.25},
+        {"selected": ()},
+        {"results": three_classes(names=("other", "good", "third")), "selected": ("good", "third")},
+        {"results": study(folds=0, names=["alone"])},
+    ]
+
+
+@every_part
+def test_a_part_that_followed_changes_shows_what_a_new_one_does(kind):
+    analysis = rw.Analysis(study())
+    with closing(kind(analysis)) as part:
+        for change in changes():
+            analysis.update(**change)
+            analysis.jobs.wait()
+            with closing(kind(analysis)) as new:
+                assert shown_by(part) == shown_by(new)
+            assert part.error is None
+
+
+@every_part
+def test_a_part_changes_no_trait_by_itself(kind):
+    watched, alone = (rw.Analysis(results) for results in [study()] * 2)
+    with closing(kind(watched)):
+        for change in changes():
+            watched.update(**change)
+            alone.update(**change)
+            assert settings_of(watched) | {"revision": 0} == settings_of(alone) | {"revision": 0}
+
+
+@every_part
+def test_names_stay_text(kind):
+    analysis = rw.Analysis(three_classes((MARKUP, "<i>", "<u>"), (MARKUP, "<i>x")), target="<i>")
+    with closing(kind(analysis)) as part:
+        for target in analysis.results.targets:
+            analysis.target = target
+            html = markup_of(part)
+            assert not [tag for tag in ("<b>a<", "<i>", "<u>") if tag in html]
+        assert part.error is None
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [rw.ClassifierToggles, rw.ConfusionMatrix, rw.MeasureTable, rw.ComparisonTable, rw.DETFigure],
+)
+def test_names_show_as_typed(kind):
+    with closing(kind(rw.Analysis(study(names=(MARKUP, "b"))))) as part:
+        assert MARKUP in text_of(part)
+
+
+def test_names_stay_text_in_tooltips():
+    with closing(rw.ROCFigure(rw.Analysis(study(names=(MARKUP, "b"))))) as part:
+        handles = part.marks[f"handles/{MARKUP}"]
+        mouse(handles, "hover", data={"index": 5})
+        assert MARKUP in text_of(handles.tooltip)
+
+
+@every_part
+def test_close_frees_every_widget_and_observer(kind):
+    analysis, before = rw.Analysis(study()), open_widgets()
+    part = kind(analysis)
+    for change in changes():
+        analysis.update(**change)
+    part.close()
+    part.close()
+    assert open_widgets() <= before
+    assert not analysis._trait_notifiers.get("revision", {}).get("change")
+    with traffic() as sent:
+        analysis.fn_cost = 3
+    assert not sent
+
+
+@every_part
+def test_a_failure_shows_in_the_part_and_goes_when_it_is_over(kind, monkeypatch):
+    analysis = rw.Analysis(study())
+    with closing(kind(analysis)) as part:
+        with monkeypatch.context() as patch:
+            patch.setattr(part, "refresh", lambda: {}["<lost>"])
+            analysis.fn_cost = 2
+        assert part.error == "KeyError: '<lost>'"
+        assert part.error in text_of(part)
+        analysis.fn_cost = 3
+        assert part.error is None
+        assert "<lost>" not in text_of(part)
+
+
+@every_part
+def test_wrong_arguments_are_refused_and_leave_no_widget(kind):
+    before = open_widgets()
+    with pytest.raises(TypeError, match=r"rw\.Analysis"):
+        kind(study())
+    with pytest.raises(TypeError, match="colour"):
+        kind(rw.Analysis(study()), colour="red")
+    assert open_widgets() <= before
+
+
+def test_a_closed_explorer_frees_its_widgets_and_its_results():
+    before, results = open_widgets(), study()
+    explorer = rw.Explorer(results, show_band=True)
+    for view, panel in zip(TABS, PANELS * 2, strict=False):
+        explorer.update(view=view, panel=panel)
+    assert not errors_of(explorer)
+    explorer.close()
+    explorer.jobs.wait()
+    assert open_widgets() <= before
+    alive = weakref.ref(results)
+    del explorer, results
+    gc.collect()
+    assert alive() is None
+
+
+@pytest.mark.parametrize("wrong", [{"fn_cost": -1}, {"fn_costs": 1}, {"view": "roc"}])
+def test_a_refused_explorer_leaves_no_widget(wrong):
+    before = open_widgets()
+    with pytest.raises((TypeError, ValueError), match=next(iter(wrong))):
+        rw.explore(study(), **wrong)
+    assert open_widgets() <= before
+
+
+def test_two_explorers_on_one_results_leave_each_other_alone():
+    results = study()
+    with closing(rw.explore(results)) as still, closing(rw.explore(results)) as moved:
+        before = [shown_by(part) for part in still.parts.values()]
+        for change in changes():
+            moved.update(**change)
+        moved.close()
+        still.redraw()
+        assert [shown_by(part) for part in still.parts.values()] == before
+
+
+def test_a_reader_without_a_kernel_sees_a_summary():
+    with closing(rw.explore([0, 0, 1, 1, 0, 1, 0, 1], [1, 4, 3.5, 8, 2, 7, 0.5, 9])) as explorer:
+        bundle = explorer._repr_mimebundle_()
+    assert "AUC 0.938" in bundle["text/plain"]
+    assert "application/vnd.jupyter.widget-view+json" in bundle
+
+
+def test_computing_numbers_loads_no_widget_library():
+    script = (
+        "import sys, rocwidgets as rw\n"
+        "print(rw.Analysis(rw.Results([0, 1, 0, 1], [1, 2, 3, 4])).operating_point.tp)\n"
+        "heavy = 'ipywidgets bqplot IPython matplotlib pandas polars sklearn scipy.stats'\n"
+        "print([name for name in heavy.split() if name in sys.modules])"
+    )
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert run.stdout.split() == ["1.0", "[]"]

@@ -10,6 +10,8 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 AnyArray = TypeVar("AnyArray", bound=NDArray[Any])
 
+_BLOCK = 2**15
+
 
 def frozen(array: AnyArray) -> AnyArray:
     """Make `array` read-only, so that what is cached cannot be changed by whoever reads it."""
@@ -22,3 +24,18 @@ def ends_of_runs(values: NDArray[Any]) -> Bools:
     last = np.ones(len(values), dtype=bool)
     np.not_equal(values[:-1], values[1:], out=last[:-1])
     return last
+
+
+def blocks(length: int) -> list[slice]:
+    """Stretches short enough that what is computed from one stays in the processor's cache."""
+    return [slice(start, start + _BLOCK) for start in range(0, length, _BLOCK)]
+
+
+def picked(values: Floats, members: Bools) -> Floats:
+    """`values[members]`, several times quicker and with no temporary as long as the input."""
+    kept, filled = np.empty(np.count_nonzero(members)), 0
+    for block in blocks(len(values)):
+        part = values[block].compress(members[block])
+        kept[filled : filled + len(part)] = part
+        filled += len(part)
+    return kept

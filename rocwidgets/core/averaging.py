@@ -110,11 +110,11 @@ class Folds:
         """The vertical average: the top of each run at `fpr`, or the whole polyline."""
         if fpr is None:
             steps = [c.negatives.steps()[1] / c.negatives.total for c in self.curves.values()]
-            return self.vertical_runs(np.unique(np.concatenate([[0.0], *steps])))
+            return self._vertical_runs(np.unique(np.concatenate([[0.0], *steps])))
         tpr, sd = mean_and_sd(curve.tpr_at(fpr) for curve in self.curves.values())
         return VerticalAverage(frozen(fpr), tpr, sd, *self.auc)
 
-    def vertical_runs(self, fpr: Floats) -> VerticalAverage:
+    def _vertical_runs(self, fpr: Floats) -> VerticalAverage:
         """The vertical average with the foot and the top of the run at each of `fpr`."""
         tpr, sd = mean_and_sd(
             np.column_stack([curve.tpr_at(fpr, top=False), curve.tpr_at(fpr)]).ravel()
@@ -158,10 +158,11 @@ class VerticalTrack(_MeanTrack):
     """The vertical average, evaluated only where it is drawn."""
 
     def trace(self, grid: Grid) -> Path:
-        """Both ends of the vertical run on each FPR line of `grid`."""
+        """All of a small average, and of a large one its height on each FPR line of `grid`."""
         if len(self.folds.merged.negatives) <= SMALL:
             return self._whole()
-        return _rising(self.folds.vertical_runs(np.union1d(grid.fpr, [0, 1])))
+        mean = _rising(self.folds.vertical(np.union1d(grid.fpr, [0, 1])))
+        return Path(np.append(0, mean.fpr), np.append(0, mean.tpr))
 
     def _whole(self) -> Path:
         return _rising(self.folds.vertical())

@@ -58,6 +58,8 @@ class Curve:
     coarse: bool = False
     # The lowest and highest score before pooling, which a coarse curve may no longer hold.
     pooled_range: tuple[float, ...] = ()
+    # For scores that were counted in bins, the most by which `auc` can differ from the exact one.
+    auc_error: float = 0.0
 
     @property
     def lower(self) -> bool:
@@ -98,14 +100,19 @@ class Curve:
     @once
     def _whole(self) -> tuple[Floats, Floats, Floats]:
         scores = np.concatenate([self.negatives.values, self.positives.values])
-        order = scores.argsort(kind="stable")[:: 1 if self.lower else -1]
-        thresholds = np.concatenate([[self.flag_nothing], scores.take(order)])
+        # NumPy's stable sort merges the two sorted runs in linear time.
+        order = scores.argsort(kind="stable")
+        thresholds, forward = np.full(self.size + 1, self.flag_nothing), 1 if self.lower else -1
+        thresholds[1:] = scores.take(order)[::forward]
         hits = np.zeros(len(thresholds), dtype=np.intp)
-        np.cumsum(order >= len(self.negatives), out=hits[1:])
+        hits[1:] = (order >= len(self.negatives))[::forward]
+        del scores, order
+        hits.cumsum(out=hits)
         rows = np.flatnonzero(ends_of_runs(thresholds))
         if len(rows) < len(thresholds):
             thresholds, hits = thresholds[rows], hits[rows]
-        fp, tp = self.negatives.weight(rows - hits), self.positives.weight(hits)
+        rows -= hits
+        fp, tp = self.negatives.weight(rows), self.positives.weight(hits)
         return frozen(thresholds), frozen(fp), frozen(tp)
 
     @property
@@ -202,17 +209,23 @@ class Curve:
     min_cllr = once(measures.min_cllr)
 
     @once
-    def hull(self) -> Curve:
-        """The corners of the convex hull, as a curve of their own."""
+    def _corners(self) -> tuple[Floats, Floats, Floats]:
         scores, hits = self.positives.steps()
         fp = np.concatenate([[0], self.negatives.weight(self.overlap[1]), [self.negatives.total]])
         tp = np.concatenate([[0], hits, hits[-1:]])
-        corners = upper_hull(fp, tp)[1:]
-        thresholds = np.append(scores[corners[:-1] - 1], self.flag_everything)
+        corners = upper_hull(fp, tp)
+        inner = scores[corners[1:-1] - 1]
+        thresholds = np.concatenate([[self.flag_nothing], inner, [self.flag_everything]])
+        return frozen(thresholds), fp[corners], tp[corners]
+
+    @once
+    def hull(self) -> Curve:
+        """The corners of the convex hull, as a curve of their own."""
+        thresholds, fp, tp = self._corners
         return replace(
             self,
-            positives=Ranking.of_steps(thresholds, tp[corners], self.lower),
-            negatives=Ranking.of_steps(thresholds, fp[corners], self.lower),
+            positives=Ranking.of_steps(thresholds, tp, self.lower),
+            negatives=Ranking.of_steps(thresholds, fp, self.lower),
             coarse=True,
             pooled_range=self.pooled_range or self.score_range,
         )
@@ -220,7 +233,8 @@ class Curve:
     @once
     def convex(self) -> Path:
         """`hull` as a path."""
-        return Path(self.hull.fpr, self.hull.tpr, self.hull.thresholds)
+        thresholds, fp, tp = self._corners
+        return Path(fp / self.negatives.total, tp / self.positives.total, thresholds)
 
     def path(self, thresholds: Floats) -> Path:
         """The rates at each of `thresholds`."""

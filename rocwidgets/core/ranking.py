@@ -8,7 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rocwidgets.core.arrays import Floats, Ints, ends_of_runs, frozen
+from rocwidgets.core.arrays import Floats, Ints, blocks, ends_of_runs, frozen
+from rocwidgets.core.memo import once
+from rocwidgets.core.parallel import map_on_cores
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,7 @@ class Ranking:
     def __len__(self) -> int:
         return len(self.values)
 
-    @property
+    @once
     def total(self) -> float:
         """The weight of all rows."""
         return float(len(self) if self.cumulative is None else self.cumulative[-1])
@@ -110,11 +112,14 @@ class Ranking:
         """The score flagged next after so many rows, or the last score if none is left."""
         return self.ordered[np.minimum(rows, len(self) - 1)]
 
+    @once
+    def _has_ties(self) -> bool:
+        return bool((self.values[1:] == self.values[:-1]).any())
+
     def steps(self) -> tuple[Floats, Floats]:
         """The distinct scores, strictest first, and the weight that each flags."""
-        last = ends_of_runs(self.ordered)
-        if not last.all():
-            rows = np.flatnonzero(last)
+        if self._has_ties:
+            rows = np.flatnonzero(ends_of_runs(self.ordered))
             return self.ordered[rows], self.weight(rows + 1)
         if self.cumulative is None:
             return self.ordered, np.arange(1.0, len(self) + 1)
@@ -123,20 +128,25 @@ class Ranking:
     def interleave(self, scores: Floats) -> tuple[Ints, Ints]:
         """For each of `scores` (strictest first), the rows flagged before it, and with it.
 
-        Equal to `rows_flagged` without and with ties, in linear time: NumPy's stable sort
-        merges two sorted runs. Where nothing ties, both results are one array.
+        Equal to `rows_flagged` without and with ties, but quicker because `scores` are sorted.
+        Where nothing ties, both results are one array.
         """
-        keys = scores if self.lower else scores[::-1]
-        order = np.concatenate([self.values, keys]).argsort(kind="stable")
-        places = np.flatnonzero(order >= len(self))
-        del order
-        up_to: Ints = places.astype(np.int32 if len(self) + len(keys) < 2**31 else np.int64)
-        up_to -= np.arange(len(keys), dtype=up_to.dtype)
-        tied = np.flatnonzero(self.values.take(up_to - 1) == keys)
-        below = up_to
-        if len(tied):
-            below = up_to.copy()
-            below[tied] = self.values.searchsorted(keys[tied], "left")
+        keys, values = scores if self.lower else scores[::-1], self.values
+        below = np.empty(len(keys), dtype=np.int32 if len(self) < 2**31 else np.int64)
+
+        def search(block: slice) -> tuple[Ints, Ints]:
+            """Fill a block of `below`, and return where keys tie and the rows up to those."""
+            first, last = values.searchsorted(keys[block][[0, -1]])
+            rows = values[first:last].searchsorted(keys[block]) + first
+            below[block] = rows
+            tied = np.flatnonzero(values.take(rows, mode="clip") == keys[block]) + block.start
+            return tied, values.searchsorted(keys[tied], "right")
+
+        up_to = below
+        for tied, rows in map_on_cores(search, blocks(len(keys)), len(keys)):
+            if len(tied):
+                up_to = below.copy() if up_to is below else up_to
+                up_to[tied] = rows
         if self.lower:
             return below, up_to
         before = len(self) - up_to[::-1]

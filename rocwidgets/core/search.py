@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
     from rocwidgets.core.curve import Curve
 
 TIE_TOLERANCE = 1e-12
-_BRANCHES = 512
+_BRANCHES = 128
 
 
 def among_lowest(costs: Floats, slack: float = 0) -> Bools:
@@ -65,15 +64,18 @@ def min_precision(curve: Curve, limit: float, prior: float | None) -> float | No
 
 def equal_error_step(curve: Curve) -> float:
     """The strictest threshold at which FPR has caught up with FNR."""
-
-    def caught_up(threshold: float) -> bool:
-        misses = curve.positives.total - curve.positives.flagged(threshold)
-        alarms = curve.negatives.flagged(threshold)
-        return bool(alarms * curve.positives.total >= misses * curve.negatives.total)
+    positives, negatives = curve.positives, curve.negatives
 
     def first_in(ranking: Ranking) -> Floats:
-        at = bisect_left(ranking.ordered, True, key=caught_up)
-        return ranking.ordered[at : at + 1]
+        scores = ranking.ordered
+        while True:
+            stride = len(scores) // _BRANCHES + 1
+            tried = scores[stride - 1 :: stride]
+            misses, alarms = positives.total - positives.flagged(tried), negatives.flagged(tried)
+            behind = np.count_nonzero(alarms * positives.total < misses * negatives.total)
+            scores = scores[behind * stride : (behind + 1) * stride]
+            if stride == 1:
+                return scores
 
     candidates = np.concatenate([first_in(curve.positives), first_in(curve.negatives)])
     return float(candidates.min() if curve.lower else candidates.max())

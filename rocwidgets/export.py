@@ -68,7 +68,7 @@ def plot(
     all_axes = _new_axes(keys) if ax is None else np.ravel(ax).tolist()
     for axes, drawn, key in zip(all_axes, plots, keys, strict=True):
         _draw(axes, drawn, key)
-    return all_axes[0].get_figure()
+    return all_axes[0].get_figure(root=True)
 
 
 def _legend_name(analysis: Analysis, name: str) -> str:
@@ -89,7 +89,7 @@ def _key(drawn: Plot, earlier: Sequence[Plot]) -> list[tuple[Layer | None, str]]
 
 
 def _wrapped(words: str) -> str:
-    return textwrap.fill(words, 52)
+    return textwrap.fill(words, 44)
 
 
 def _new_axes(keys: Sequence[Sequence[tuple[Layer | None, str]]]) -> list[Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -90,7 +91,7 @@ class Jobs:
             finally:
                 self._blocking = before
                 if not all(map(self._is_current, waiting)):
-                    self._announce()
+                    self._tell()
 
     @contextmanager
     def renewing(self) -> Iterator[None]:
@@ -132,7 +133,13 @@ class Jobs:
                 continue
             self._run(job, self._reporter(job))
             if self._is_current(job):
-                self._announce()
+                self._tell()
+
+    def _tell(self) -> None:
+        try:
+            self._announce()
+        except Exception:
+            logging.getLogger("rocwidgets").exception("An observer failed")
 
     def _is_current(self, job: _Job) -> bool:
         with self._lock:
@@ -147,6 +154,6 @@ class Jobs:
                 raise _Cancelled
             if time.monotonic() - reported > _REPORT_SECONDS:
                 job.answer, reported = Pending(done), time.monotonic()
-                self._announce()
+                self._tell()
 
         return report

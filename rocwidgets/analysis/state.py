@@ -127,8 +127,13 @@ class Analysis(Transactional):
             for name in dict.fromkeys([*(name for name in _ORDER if name in traits), *traits]):
                 setattr(self, name, traits[name])
 
+    def _store(self, name: str, value: Any) -> None:
+        super()._store(name, value)
+        if name in ("rule", "limit"):  # Even the same one: whoever sets it means to follow it.
+            self.threshold = None
+
     def _follow(self, name: str, old: Any) -> None:
-        if name in ("results", "target", "active", "rule", "limit"):
+        if name in ("results", "target", "active"):
             self.threshold = None
         if name == "results":
             self._keep_what_applies(old)

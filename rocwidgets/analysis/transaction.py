@@ -88,7 +88,10 @@ class Transactional(HasTraits):
             if changes:
                 self.redraw()  # First, so that a failing observer leaves no view behind.
             for change in changes:
-                self.notify_change(change)
+                # An observer may have changed it again, and the newer value has been announced.
+                now = getattr(self, change.name)
+                if now is change.new or now == change.new:
+                    self.notify_change(change)
 
     def redraw(self) -> None:
         """Tell the views to look again."""

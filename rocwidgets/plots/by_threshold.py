@@ -15,11 +15,11 @@ from rocwidgets.core.point import precision_of
 from rocwidgets.core.wording import count_text, percent
 from rocwidgets.plots.geometry import simplified
 from rocwidgets.plots.layers import Area, Axis, Line, Plot, Text, rectangle
-from rocwidgets.plots.mouse import Place, strips
+from rocwidgets.plots.mouse import Place, describe_point, strips
 from rocwidgets.plots.spaces import CELLS, rate_axis
 from rocwidgets.plots.style import color_of
 from rocwidgets.plots.ticks import linear_ticks
-from rocwidgets.plots.words import rates_words, shortened, threshold_words
+from rocwidgets.plots.words import shortened
 
 # A few far outliers would squeeze everything else into one bar.
 _TAIL = 0.001
@@ -61,9 +61,8 @@ def _add_threshold(plot: Plot, analysis: Analysis, heights: tuple[float, float])
     plot.add("handles", handles)
 
     def describe(_: str, number: int) -> list[str]:
-        point = curve.at(curve.stricter(np.asarray(handles.x)[number], ties=True))
-        words = threshold_words(curve, point.threshold)
-        return [analysis.active, f"Threshold: {words}", rates_words(point.fpr, point.tpr)]
+        threshold = curve.stricter(np.asarray(handles.x)[number], ties=True)
+        return describe_point(analysis, curve.at(threshold))
 
     def pick(pressed: Place, moved: Place | None) -> dict[str, Any]:
         return {"threshold": curve.stricter((moved or pressed)[0], ties=True)}

@@ -122,7 +122,7 @@ def _markers(
 
 def default_thresholds(plot: Plot, analysis: Analysis, space: Space) -> None:
     """Where each classifier's own `predict` would cut."""
-    if not analysis.show_default_threshold:
+    if not analysis.show_default_threshold or not analysis.selected:
         return
     defaults = ((name, analysis.curve(name).origin.default_threshold) for name in analysis.selected)
     cuts = {name: cut for name, cut in defaults if cut is not None}

@@ -14,11 +14,12 @@ from rocwidgets.core.arrays import Floats
 from rocwidgets.core.memo import remember
 from rocwidgets.core.mixing import Vertex
 from rocwidgets.core.path import Path
+from rocwidgets.core.point import OperatingPoint
 from rocwidgets.core.wording import percent
 from rocwidgets.plots.curves import drawing
 from rocwidgets.plots.decisions import hull_drawing
 from rocwidgets.plots.geometry import HANDLE_SPACING, nearest
-from rocwidgets.plots.layers import Handles, Plot
+from rocwidgets.plots.layers import Handles, Layer, Plot
 from rocwidgets.plots.spaces import Space
 from rocwidgets.plots.words import rates_words, threshold_words, vertex_words
 
@@ -31,8 +32,11 @@ def handles(plot: Plot, analysis: Analysis, space: Space) -> None:
         plot.add(f"handles/{name}", drawing(analysis.scene, name, space).handles)
     if "hull" in plot.layers:
         plot.add("hull handles", hull_drawing(analysis.scene, analysis.selected, space).handles)
+    # The point is off the curves when they are averages, and when it waits at an edge.
+    if marker := plot.layers.get("operating point"):
+        plot.add("point handles", Handles(marker.x, marker.y))
     plot.describe = partial(_describe, analysis, space)
-    plot.pick = partial(_pick, analysis, space)
+    plot.pick = partial(_pick, analysis, space, marker)
 
 
 def _unit(space: Space, x: Any, y: Any) -> tuple[Any, Any]:
@@ -56,6 +60,8 @@ def _describe(analysis: Analysis, space: Space, layer: str, number: int) -> list
     scene = analysis.scene
     if layer == "hull handles":
         return _describe_hull(analysis, space, number)
+    if layer == "point handles":
+        return describe_point(analysis, analysis.operating_point)
     name = layer.removeprefix("handles/")
     line = drawing(scene, name, space)
     fold = list(scene.tracks(name))[line.pieces[number]]
@@ -69,6 +75,12 @@ def _describe(analysis: Analysis, space: Space, layer: str, number: int) -> list
         else f"Threshold: {threshold_words(scene.curve(name), threshold)}",
         f"{rates_words(path.fpr[at], path.tpr[at])}, FNR {percent(1 - path.tpr[at])}",
     ]
+
+
+def describe_point(analysis: Analysis, point: OperatingPoint) -> list[str]:
+    """The lines of a tooltip for a point of the active classifier."""
+    words = threshold_words(analysis.curve(), point.threshold)
+    return [analysis.active, f"Threshold: {words}", rates_words(point.fpr, point.tpr)]
 
 
 def _describe_hull(analysis: Analysis, space: Space, number: int) -> list[str]:
@@ -94,9 +106,12 @@ def _describe_hull(analysis: Analysis, space: Space, number: int) -> list[str]:
     ]
 
 
-def _pick(analysis: Analysis, space: Space, pressed: Place, moved: Place | None) -> dict[str, Any]:
+def _pick(
+    analysis: Analysis, space: Space, marker: Layer | None, pressed: Place, moved: Place | None
+) -> dict[str, Any]:
     """Go to the nearest real threshold of the classifier on whose curve the mouse was pressed."""
-    if not analysis.selected:
+    on_point = marker is not None and np.allclose(np.ravel([marker.x, marker.y]), pressed, 1e-12, 0)
+    if not analysis.selected or (on_point and moved is None):
         return {}
 
     def distance(name: str) -> float:
@@ -105,7 +120,8 @@ def _pick(analysis: Analysis, space: Space, pressed: Place, moved: Place | None)
         # Where curves run together, the one whose threshold is on show keeps the mouse.
         return away - 0.6 * HANDLE_SPACING * (name == analysis.active)
 
-    name, place = min(analysis.selected, key=distance), _unit(space, *(moved or pressed))
+    name = analysis.active if on_point else min(analysis.selected, key=distance)
+    place = _unit(space, *(moved or pressed))
     if moved is None and analysis.show_best:
         best = analysis.best_points[name]
         if nearest(*space.to_unit([best.fpr], [best.tpr]), place)[1] < 0.7 * HANDLE_SPACING:

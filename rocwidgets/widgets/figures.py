@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, ClassVar
 
 import ipywidgets as w
@@ -44,7 +45,7 @@ class PlotFigure(Part):
         self._tooltip = self.make(w.HTML, "rw-tooltip")
         self._key = self.make(w.HTML, "rw-key")
         self._drags = Newest()
-        self._pressed = 0.0, 0.0
+        self._picker: Callable[[tuple[float, float] | None], dict[str, Any]] | None = None
         self._moved: tuple[float, float] | None = None
         self._canvas = Canvas(self.workshop, self._listen)
         self._canvas.draw(self.draw())
@@ -75,7 +76,9 @@ class PlotFigure(Part):
                 self._tooltip.value = "<br>".join([tag("b", text(first)), *map(text, others)])
 
     def _press(self, point: dict[str, float]) -> None:
-        self._pressed, self._moved = (point["x"], point["y"]), None
+        # The plot as it was at the press decides what is being dragged.
+        pick, self._moved = self.plot.pick, None
+        self._picker = partial(pick, (point["x"], point["y"])) if pick else None
 
     def _drag(self, point: dict[str, float]) -> None:
         self._moved = point["x"], point["y"]
@@ -89,8 +92,8 @@ class PlotFigure(Part):
             self._canvas.put_back(name)
 
     def _pick(self) -> None:
-        if self.comm is not None and (pick := self.plot.pick):
-            self.act(lambda: self.analysis.update(**pick(self._pressed, self._moved)))
+        if self.comm is not None and (pick := self._picker):
+            self.act(lambda: self.analysis.update(**pick(self._moved)))
 
 
 class ZoomFigure(PlotFigure):

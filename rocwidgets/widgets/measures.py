@@ -77,12 +77,13 @@ class MeasureTable(Part):
         if trait:
             for box, end in zip(self.ends, getattr(self.analysis, trait), strict=True):
                 box.value = percent_label(end)
-        # Emptied first, so that an error leaves no old numbers behind.
-        with self.values.hold_sync(), self.intervals.hold_sync():
-            self.values.value = self.intervals.value = ""
+        values = intervals = ""
+        try:
             if self.analysis.selected:
-                self.values.value = self._values()
-                self.intervals.value = self._intervals() if self.analysis.show_bootstrap else ""
+                values = self._values()
+                intervals = self._intervals() if self.analysis.show_bootstrap else ""
+        finally:  # An error must leave no old numbers behind.
+            self.values.value, self.intervals.value = values, intervals
 
     def _values(self) -> str:
         analysis, found = self.analysis, slow.measures(self.analysis)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from numbers import Integral
 from typing import Any
 
@@ -152,7 +152,7 @@ class Simulation(_SelfMade):
 
 
 def _column(name: str, value: Any) -> tuple[Any, ...]:
-    if isinstance(value, str) or not isinstance(value, Iterable) or np.ndim(value) != 1:
+    if np.ndim(value) != 1:
         raise ValueError(f"{name} must be a list with one value an example, not {value!r}.")
     values = tuple(map(plain, value))
     _check_count(len(values))

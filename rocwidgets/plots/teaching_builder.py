@@ -110,7 +110,9 @@ def pairs_plot(sweep: Sweep) -> Plot:
         cells = [rectangle(u - wide, u + wide, v - high, v + high) for u, v in centres]
         plot.add(name, Area(*broken_line(*cells), color, 0.42), f"{len(cells)} {meaning}")
     if max(rows, columns) <= _MOST_SIGNS_ACROSS:
-        plot.add("signs", Text(x, y, tuple(_VERDICTS[sign][2] for sign in lead), ("ink",)))
+        aside = 0.2 * (lead == 0)  # The curve runs through the middle of a tie.
+        signs = tuple(_VERDICTS[sign][2] for sign in lead)
+        plot.add("signs", Text(x + aside / columns, y - aside / rows, signs, ("ink",)))
     plot.add("ahead", Area(*rectangle(curve.fpr[step], 1, 0, 1), "paper", 0.55))
     plot.add("curve", Line(curve.fpr[: step + 1], curve.tpr[: step + 1], "ink", 2.4))
     if curve.fpr[step] < 1:
@@ -118,7 +120,7 @@ def pairs_plot(sweep: Sweep) -> Plot:
     plot.add("handles", Handles(x, y))
     plot.describe = lambda _, at: [
         f"Positive {positives[row[at]]}, negative {negatives[column[at]]}",
-        _VERDICTS[lead[at]][3].capitalize(),
+        _VERDICTS[int(lead[at])][3].capitalize(),
     ]
     return plot
 

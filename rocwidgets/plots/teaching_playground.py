@@ -23,13 +23,14 @@ _SCORE = Axis("Score", -7.5, 7.5, tuple((at, str(at)) for at in range(-6, 7, 2))
 _HEIGHT = Axis("Examples", 0, 1.42, ((0, ""),), grid=False)
 # The tallest bar and the words above it, where the taller theoretical peak is 1.
 _TALLEST, _WORDS = 1.22, 1.33
-# From back to front: errors lie on top, as they are the smaller part.
-_OUTCOMES = {
-    "tn": (NEGATIVE, 0.35, "rightly passed (TN)"),
-    "tp": (POSITIVE, 0.4, "hit (TP)"),
-    "fn": (COLORS[4], 0.7, "miss (FN)"),
-    "fp": (COLORS[1], 0.7, "false alarm (FP)"),
+# The rows of two layers. As marks of their own they would cost a message each at every move.
+OUTCOMES = {
+    "TP": (POSITIVE, 0.5),
+    "FN": (COLORS[4], 0.7),
+    "FP": (COLORS[1], 0.7),
+    "TN": (NEGATIVE, 0.35),
 }
+LINES = {"positives": POSITIVE, "negatives": NEGATIVE, "threshold": "ink"}
 _SPACES = {"roc": roc_space, "det": det_space, "pr": pr_space}
 # These plots are smaller than the explorer's.
 _SHORT_LABELS = {
@@ -50,7 +51,7 @@ def everywhere(x: Axis, y: Axis, across: int = 15) -> Handles:
 @lru_cache(maxsize=8)
 def _theory(model: Binormal, space: Space) -> Line:
     path = model.path
-    return Line(*space.place(path.fpr, path.tpr), COLORS[2], 6, opacity=0.38)
+    return Line(*space.place(path.fpr, path.tpr), COLORS[2], 6, opacity=0.45)
 
 
 def _compact(axis: Axis, view: str) -> Axis:
@@ -59,27 +60,26 @@ def _compact(axis: Axis, view: str) -> Axis:
     return replace(axis, label=_SHORT_LABELS.get(axis.label, axis.label), ticks=ticks)
 
 
-def _title(simulation: Simulation, view: str) -> str:
+def curve_figures(simulation: Simulation) -> tuple[str, str, str]:
+    """The number that sums up each of ROC, DET and precision-recall."""
     curve = simulation.curve()
-    if view == "roc":
-        return f"ROC: AUC {curve.auc:.3f}, in theory {simulation.model.auc:.3f}"
-    if view == "det":
-        return f"DET: equal error {percent(curve.eer)}"
-    return f"Precision-recall: average {curve.average_precision_at(simulation.prior):.3f}"
+    return (
+        f"AUC {curve.auc:.3f}, in theory {simulation.model.auc:.3f}",
+        f"Equal error {percent(curve.eer)}",
+        f"Average precision {curve.average_precision_at(simulation.prior):.3f}",
+    )
 
 
 def curve_plot(simulation: Simulation, view: str) -> Plot:
     """The explorer's "roc", "det" or "pr" view, with the theoretical curve under the sample's."""
     usual, name = VIEWS[view](simulation), simulation.active
     x, y = _compact(usual.x, view), _compact(usual.y, view)
-    plot = Plot(_title(simulation, view), x, y, pick=usual.pick)
+    plot = Plot(usual.title, x, y, pick=usual.pick)
     left_out = {"best labels", "best leaders", "remark", f"handles/{name}", "hull handles"}
     if view == "det":
         left_out.add("performance line")  # It is bent here, beside the line that is straight.
-    if (
-        simulation.show_operating_point
-        and simulation.operating_point is simulation.best_points[name]
-    ):
+    point, best = simulation.operating_point, simulation.best_points[name]
+    if simulation.show_operating_point and point and point.threshold == best.threshold:
         left_out.add("best")  # The threshold's marker would cover it.
     meanings = {id(layer): words for layer, words in usual.key}
     for layer_name, layer in usual.layers.items():
@@ -89,7 +89,7 @@ def curve_plot(simulation: Simulation, view: str) -> Plot:
         elif layer_name not in left_out:
             plot.add(layer_name, layer, meanings.get(id(layer)))
     if "remark" in usual.layers:
-        plot.say("The sample's curve", "lies off these axes.")
+        plot.say("The sample's curve", "", "lies off these axes.")
     plot.add("handles", everywhere(x, y))
     return plot
 
@@ -100,15 +100,19 @@ def _bars(ranking: Ranking, edges: Floats) -> Floats:
     return np.diff(below, prepend=0, append=len(ranking)).astype(np.float64)
 
 
-def _outline(edges: Floats, heights: Floats, low: float, high: float) -> tuple[Floats, Floats]:
-    """The part of a histogram between two scores."""
-    inside = np.flatnonzero((edges[1:] > low) & (edges[:-1] < high))
-    x = edges[np.append(inside, inside[-1:] + 1)].clip(low, high).repeat(2)
-    return (x, np.pad(heights[inside].repeat(2), 1)) if len(x) else (np.full(2, low), np.zeros(2))
+def _outline(
+    edges: Floats, heights: Floats, in_front: Floats, low: float, high: float
+) -> tuple[Floats, Floats]:
+    """The part of a histogram between two scores that shows above the bars `in_front`."""
+    x = edges.clip(low, high).repeat(2)[1:-1]
+    return np.append(x, x[::-1]), np.append(heights.repeat(2), in_front.repeat(2)[::-1])
 
 
 def distributions_plot(simulation: Simulation) -> Plot:
-    """Both classes' scores on one scale of counts, cut by the threshold into four outcomes."""
+    """Both classes' scores on one scale of counts, cut by the threshold into four outcomes.
+
+    The layers "outcomes" and "lines" have a row for each of `OUTCOMES` and `LINES`.
+    """
     curve, point = simulation.curve(), simulation.operating_point
     classes = curve.positives, curve.negatives
     sizes = f"{plural(len(classes[0]), 'positive')}, {plural(len(classes[1]), 'negative')}"
@@ -126,27 +130,24 @@ def distributions_plot(simulation: Simulation) -> Plot:
     cut = float(np.clip(threshold, _SCORE.low, _SCORE.high))
     sides = (_SCORE.low, cut), (cut, _SCORE.high)
     flagged, passed = sides if curve.lower else sides[::-1]
-    for cell, (color, opacity, meaning) in _OUTCOMES.items():
-        heights = bars[cell in ("fp", "tn")] / unit
-        outline = _outline(edges, heights, *(flagged if cell in ("tp", "fp") else passed))
-        plot.add(cell, Area(*outline, color, opacity), meaning)
-    for name, (scores, bell), color in zip(
-        ("positives", "negatives"), bells, (POSITIVE, NEGATIVE), strict=True
-    ):
-        plot.add(name, Line(scores, bell / unit, color, 2), name)
+    outlines = []
+    for cell in OUTCOMES:
+        own, other = (bar / unit for bar in (bars if cell in ("TP", "FN") else bars[::-1]))
+        # The shorter bar stands in front, so that neither class is ever hidden.
+        in_front = np.where(other < own, other, 0)
+        outlines += [_outline(edges, own, in_front, *(flagged if "P" in cell else passed))]
+    lines = [(scores, bell / unit) for scores, bell in bells]
     if point and simulation.show_operating_point:
-        _add_threshold(plot, cut, curve.lower)
+        heights = np.linspace(0, _HEIGHT.high, len(lines[0][0]))
+        at = np.clip(cut, *_SCORE.from_unit([0.004, 0.996]))
+        lines += [(np.full_like(heights, at), heights)]
+    for name, kind, rows in (("outcomes", Area, outlines), ("lines", Line, lines)):
+        plot.add(name, kind([x for x, _ in rows], [y for _, y in rows], "muted"))
+    plot.key += [(Line([], [], LINES[name]), name) for name in ("positives", "negatives")]
+    plot.key += [(Area([], [], *style), cell) for cell, style in OUTCOMES.items()]
+    words = ("← flagged", "passed →") if curve.lower else ("← passed", "flagged →")
+    plot.add("sides", Text(_SCORE.from_unit([0.11, 0.89]), [_WORDS] * 2, words, ("ink",)))
     plot.add("handles", strips(plot))
     # Not snapped to a score, so that it glides across the gap between separated classes.
-    plot.pick = lambda pressed, moved: {"threshold": round((moved or pressed)[0], 2)}
+    plot.pick = lambda pressed, moved: {"threshold": round((moved or pressed)[0], 2) + 0.0}
     return plot
-
-
-def _add_threshold(plot: Plot, cut: float, lower: bool) -> None:
-    line = float(np.clip(cut, *_SCORE.from_unit([0.004, 0.996])))
-    plot.add("threshold", Line([line, line], [0, _HEIGHT.high], "ink", 2))
-    left, right = ("flagged", "passed") if lower else ("passed", "flagged")
-    reach = 1.6
-    words = {cut - reach: f"← {left}", cut + reach: f"{right} →"}
-    fits = {at: word for at, word in words.items() if abs(at) < _SCORE.high - 0.8 * reach}
-    plot.add("sides", Text(list(fits), [_WORDS] * len(fits), tuple(fits.values()), ("ink",)))

@@ -43,7 +43,9 @@ class _Examples(Part):
         self.cards: list[_Card] = []
         self._strip = self.row(css_class="rw-cards")
         self._guide = self.make(w.HTML, "rw-guide")
-        self.add = self.button(self._add, description="Add an example")
+        self.add = self.button(
+            self._add, description="Add an example", tooltip="A negative, tied with the last one"
+        )
         return self.row(self._guide, self.add), self._strip
 
     def _card(self, place: int) -> _Card:

@@ -10,10 +10,16 @@ import ipywidgets as w
 import numpy as np
 
 from rocwidgets.analysis.teaching import PRESETS, SEPARATIONS, SPREADS, Simulation
-from rocwidgets.plots.teaching_playground import curve_plot, distributions_plot
+from rocwidgets.plots.teaching_playground import (
+    LINES,
+    OUTCOMES,
+    curve_figures,
+    curve_plot,
+    distributions_plot,
+)
 from rocwidgets.plots.ticks import percent_label
 from rocwidgets.widgets.confusion import ConfusionMatrix
-from rocwidgets.widgets.markup import text
+from rocwidgets.widgets.markup import css_color, tag, text
 from rocwidgets.widgets.part import Part, toggle_class, typed_number, typed_share
 from rocwidgets.widgets.teaching.parts import Lesson, ShownLesson, TitledFigure
 from rocwidgets.widgets.threshold import ThresholdControl
@@ -94,6 +100,17 @@ class _SampleControls(Part):
         toggle_class(self.flip, "mod-active", self.analysis.flipped)
 
 
+class _Distributions(TitledFigure):
+    """Gives each row of the two bundled layers its colour."""
+
+    def build(self) -> Sequence[Any]:
+        children, outcomes = super().build(), self.marks["outcomes"]
+        outcomes.fill_colors = [css_color(color) for color, _ in OUTCOMES.values()]
+        outcomes.fill_opacities = [opacity for _, opacity in OUTCOMES.values()]
+        self.marks["lines"].colors = [css_color(color) for color in LINES.values()]
+        return children
+
+
 class _Dashboard(Lesson):
     css_class = "rw-playground"
     analysis: Simulation
@@ -103,25 +120,29 @@ class _Dashboard(Lesson):
         self.presets = self.bind(self.make(w.ToggleButtons, options=options), "preset")
         self._hint = self.make(w.HTML, "rw-hint")
         roc = self.part(TitledFigure, plot_of=partial(curve_plot, view="roc"))
+        # Figures first: their messages leave first, as they take the longest to draw.
         self.parts: dict[str, Part] = {
-            "sample": self.part(_SampleControls),
-            "threshold": self.part(ThresholdControl),
-            "scores": self.part(TitledFigure, plot_of=distributions_plot),
             "roc": roc,
             "det": self.part(TitledFigure, plot_of=partial(curve_plot, view="det"), beside=roc),
             "pr": self.part(TitledFigure, plot_of=partial(curve_plot, view="pr"), beside=roc),
+            "scores": self.part(_Distributions, plot_of=distributions_plot),
+            "sample": self.part(_SampleControls),
+            "threshold": self.part(ThresholdControl),
             "matrix": self.part(ConfusionMatrix),
         }
-        sample, threshold, scores, *curves, matrix = self.parts.values()
+        *curves, scores, sample, threshold, matrix = self.parts.values()
+        self._figures = self.make(w.HTML, "rw-sums")
         return (
             self.presets,
             self._hint,
             self.row(sample, threshold, scores, css_class="rw-population"),
             self.row(*curves, css_class="rw-curves"),
+            self._figures,
             matrix,
         )
 
     def refresh(self) -> None:
+        self._figures.value = "".join(tag("span", words) for words in curve_figures(self.analysis))
         self._hint.value = text(_FLIPPED if self.analysis.flipped else _HINTS[self.analysis.preset])
 
 

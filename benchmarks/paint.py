@@ -1,0 +1,123 @@
+"""From gesture to paint in Chromium, beside a bare bqplot slider that moves one line.
+
+The clock starts at the gesture's last input event, and stops at the paint that follows the last
+change anywhere in the widget. `compare` times any gestures; `main` times the playground's sliders.
+"""
+
+import statistics
+import tempfile
+from contextlib import contextmanager
+from functools import partial
+from itertools import cycle
+
+from benchmarks.timing import report
+from tests.browser.jupyter import Server, chromium
+
+_BARE = """
+import bqplot as bq, ipywidgets as w, numpy as np
+_x = np.linspace(0, 1, 500)
+_scales = {name: bq.LinearScale(min=0, max=1) for name in "xy"}
+_line = bq.Lines(x=_x, y=_x**0.5, scales=_scales)
+_axes = [bq.Axis(scale=_scales["x"]), bq.Axis(scale=_scales["y"], side="left")]
+_slider = w.IntSlider(50, min=1, readout=False)
+_slider.observe(lambda change: setattr(_line, "y", _x ** (change.new / 100)), "value")
+_figure = bq.Figure(marks=[_line], axes=_axes, layout={"width": "390px", "height": "390px"})
+w.VBox([_slider, _figure]).add_class("bare")
+"""
+_WATCH = """(widget) => {
+    const quiet = 350;
+    window.painted = new Promise((resolve, reject) => {
+        let start, paint, timer = setTimeout(() => reject("The gesture changed nothing"), 20000);
+        const stop = new AbortController();
+        for (const kind of ["mousemove", "mouseup", "keydown"]) {
+            const begin = (event) => { if (event.isTrusted && !paint) start = event.timeStamp; };
+            addEventListener(kind, begin, {capture: true, signal: stop.signal});
+        }
+        // A message posted from an animation frame arrives once that frame is painted.
+        const channel = new MessageChannel();
+        let waiting = false;
+        channel.port1.onmessage = () => {
+            paint = performance.now();
+            clearTimeout(timer);
+            timer = setTimeout(() => {
+                observer.disconnect();
+                stop.abort();
+                resolve((paint - start) / 1000);
+            }, quiet);
+        };
+        // A slider's handle follows the mouse by itself, without the kernel.
+        const answers = ({target}) => !(target.closest?.(".noUi-target"));
+        const observer = new MutationObserver((changes) => {
+            if (waiting || !changes.some(answers)) return;
+            waiting = true;
+            requestAnimationFrame(() => { waiting = false; channel.port2.postMessage(0); });
+        });
+        observer.observe(
+            widget, {subtree: true, childList: true, attributes: true, characterData: true}
+        );
+    });
+}"""
+
+
+def paint_seconds(widget, gesture):
+    """How long after `gesture()` the locator `widget` has finished changing on screen."""
+    widget.evaluate(_WATCH)
+    gesture()
+    return widget.page.evaluate("painted")
+
+
+@contextmanager
+def sliding(slider):
+    """Hold a slider's handle, and give a gesture that moves it to and fro by a tenth."""
+    handle, mouse = slider.locator(".noUi-handle"), slider.page.mouse
+    handle.hover()
+    box, track = handle.bounding_box(), slider.locator(".noUi-base").bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    inward = 1 if x < track["x"] + track["width"] / 2 else -1
+    places = cycle([x + inward * track["width"] / 10, x])
+    mouse.down()
+    yield lambda: mouse.move(next(places), y)
+    mouse.up()
+
+
+@contextmanager
+def notebook(*cells):
+    """A JupyterLab session of these cells, and the locator of the bare slider.
+
+    That has a page of its own, so that it does not pay for painting the other widgets.
+    """
+    with tempfile.TemporaryDirectory() as folder, Server(folder) as server, chromium() as browser:
+        sessions = [server.open(browser, *code, size=(935, 1100)) for code in (cells, [_BARE])]
+        for session in sessions:
+            session.page.wait_for_selector(".bqplot .line", state="attached")
+        yield sessions[0], sessions[1].page.locator(".bare")
+        for session in sessions:
+            session.close()
+
+
+def compare(what, widget, holding, bare, *, at_most=2, rounds=3, moves=4):
+    """Report the median time of a gesture on `widget`, in turns with the bare slider.
+
+    `holding()` is a context manager, like `sliding`, that gives the gesture.
+    """
+    ours, theirs = [], []
+    for _ in range(rounds):
+        for times, watched, hold in (
+            (ours, widget, holding),
+            (theirs, bare, partial(sliding, bare)),
+        ):
+            with hold() as gesture:
+                times += [paint_seconds(watched, gesture) for _ in range(moves)]
+    report(what, statistics.median(ours), "bare slider", statistics.median(theirs), at_most=at_most)
+
+
+def main():
+    with notebook("import rocwidgets as rw\nrw.Playground()") as (session, bare):
+        playground = session.page.locator(".rw-playground")
+        for label in ("Separation", "Spread", "Prevalence", "Sample size", "Threshold"):
+            slider = playground.locator(".widget-slider", has_text=label)
+            compare(f"Playground: {label}", playground, partial(sliding, slider), bare)
+
+
+if __name__ == "__main__":
+    main()

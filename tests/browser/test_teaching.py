@@ -1,0 +1,129 @@
+"""Both teaching widgets, played with the mouse in each front end."""
+
+import re
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.jupyter import Server, drag, pixel
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module", params=["lab", "notebook", "voila"])
+def server(request, tmp_path_factory):
+    if request.param == "lab":
+        yield request.getfixturevalue("lab")
+    else:
+        with Server(tmp_path_factory.mktemp(request.param), request.param) as started:
+            yield started
+
+
+@pytest.fixture(scope="module")
+def session(server, browser):
+    cells = "import rocwidgets as rw\npg = rw.Playground(seed=1)\npg", "cb = rw.CurveBuilder()\ncb"
+    with closing(server.open(browser, *cells, size=(935, 1900))) as opened:
+        opened.page.wait_for_selector(".rw-builder .object_grp", state="attached")
+        opened.errors.clear()  # Notebook 7 and Voila log errors of their own as they start.
+        yield opened
+        assert opened.errors == []
+
+
+def press(widget, name):
+    widget.get_by_role("button", name=name).click()
+
+
+def slide(slider, share):
+    handle, track = slider.locator(".noUi-handle"), slider.locator(".noUi-base").bounding_box()
+    handle.hover()
+    box = handle.bounding_box()
+    y = box["y"] + box["height"] / 2
+    drag(slider.page, (box["x"] + box["width"] / 2, y), (track["x"] + share * track["width"], y))
+
+
+def expect_in_kernel(session, expression):
+    if session.server.front_end != "voila":  # Voila lets no page run code.
+        session.until(expression)
+
+
+def test_the_playground(session):
+    page, widget = session.page, session.page.locator(".rw-playground")
+    scores, roc, det, pr = widget.locator(".bqplot.figure").all()
+    sums, counts = widget.locator(".rw-sums"), widget.locator(".rw-counts")
+    assert widget.bounding_box()["height"] <= 830
+
+    press(widget, "Inverted")
+    expect(sums).to_contain_text("in theory 0.079")
+    press(widget, "Flip decisions")
+    expect(sums).to_contain_text("in theory 0.921")
+    expect(scores).to_contain_text("← flagged")
+    press(widget, "Perfect")
+    expect(det).to_contain_text("off these axes")
+    press(widget, "Good")
+    expect(sums).to_contain_text("in theory 0.921")
+    before = sums.text_content()
+    press(widget, "Draw again")
+    expect(sums).not_to_have_text(before)
+
+    drag(page, pixel(scores, 0.5, 0.5), pixel(scores, 0.95, 0.5))
+    expect(counts).to_contain_text(re.compile(r"TP 0.*FN 500"))
+    expect_in_kernel(session, "pg.seed == 2 and 6.4 < pg.threshold < 7.1")
+    for figure, start, end, rate in (
+        (roc, (0.1, 0.5), (0.55, 0.98), r"\(FPR\) [456]\d\."),
+        (det, (0.3, 0.3), (0.05, 0.55), r"\(FPR\) [012]\."),
+        (pr, (0.5, 0.9), (0.79, 0.85), r"\(TPR\) [78]\d\."),
+    ):
+        drag(page, pixel(figure, *start), pixel(figure, *end))
+        expect(widget.locator(".rw-rates")).to_contain_text(re.compile(rate))
+
+    for label, share, shown in (
+        ("Separation", -0.05, "in theory 0.002"),
+        ("Spread", 1.05, "in theory 0.103"),
+        ("Prevalence", -0.05, "10 positives, 990 negatives"),
+        ("Sample size", 1.05, "100 positives, 9,900 negatives"),
+        ("Threshold", -0.05, "flag everything"),
+    ):
+        slide(widget.locator(".widget-slider", has_text=label), share)
+        expect(widget).to_contain_text(shown)
+    expect_in_kernel(session, "(pg.separation, pg.spread, pg.size) == (-4, 3, 10_000)")
+    expect(widget.locator(".rw-error")).to_have_count(0)
+    widget.get_by_label("Spread", exact=True).fill("wide")
+    page.keyboard.press("Enter")
+    expect(widget.locator(".rw-error")).to_contain_text("not a number")
+
+
+def test_the_curve_builder(session):
+    page, widget = session.page, session.page.locator(".rw-builder")
+    roc, pairs = widget.locator(".bqplot.figure").all()
+    words, cards = widget.locator(".rw-hint"), widget.locator(".rw-card:visible")
+    assert widget.bounding_box()["height"] <= 800
+
+    press(widget, "Next")
+    expect(words).to_contain_text("goes up 1/5")
+    expect(widget.locator(".rw-counts")).to_contain_text(re.compile(r"TP 1.*FN 4.*FP 0.*TN 5"))
+    press(widget, "Back")
+    expect(words).to_contain_text("starts at (0, 0)")
+    drag(page, pixel(roc, 0.02, 0.02), pixel(roc, 0.6, 0.8))
+    expect(words).to_contain_text("goes diagonally")
+    expect(widget.locator(".rw-flagged")).to_have_count(7)
+    widget.locator(".widget-play button").first.click()
+    expect(words).to_contain_text("ends at (1, 1)")
+    expect_in_kernel(session, "cb.step == 9 and not cb.parts['stepper'].play.playing")
+
+    page.mouse.move(*pixel(pairs, 0.116, 0.884), steps=3)
+    expect(page.locator(".rw-tooltip", has_text="Positive 0.25")).to_contain_text("wrongly")
+    cards.nth(2).locator(".rw-label").click()
+    expect(widget).to_contain_text("÷ 24")
+    cards.nth(8).locator("input").fill("0.99")
+    page.keyboard.press("Enter")
+    expect(cards.first.locator("input")).to_have_value("0.99")
+    cards.nth(5).hover()
+    cards.nth(5).locator(".rw-remove").click()
+    expect(cards).to_have_count(9)
+    press(widget, "Add an example")
+    expect(widget).to_contain_text("AUC = (23 + 1 × ½) ÷ 24")
+    expect_in_kernel(session, "cb.scores[7] == 0.99 and cb.labels[2] == 'positive'")
+    slide(widget.locator(".widget-slider"), -0.05)
+    expect(words).to_contain_text("starts at (0, 0)")
+    expect(widget.locator(".rw-error")).to_have_count(0)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 
 from rocwidgets.analysis.state import Analysis
 from rocwidgets.core.intervals import Interval
 from rocwidgets.core.point import Costs
+from rocwidgets.data.lazy.source import NoRows
 from rocwidgets.data.progress import Progress
 from rocwidgets.data.results import Results
 from rocwidgets.data.summaries import AVERAGES
@@ -69,7 +71,8 @@ class Measures:
             }
         if len(self.results.targets) > 2:
             for average in AVERAGES:
-                values[f"{average.title()} AUC"] = self.results.auc(name, average)
+                with suppress(NoRows):
+                    values[f"{average.title()} AUC"] = self.results.auc(name, average)
         return values
 
     def intervals(self, progress: Progress) -> dict[str, dict[str, Interval]]:

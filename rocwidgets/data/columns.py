@@ -17,7 +17,7 @@ from rocwidgets.data.naming import Place, position_text
 from rocwidgets.data.naming import plain as plain
 from rocwidgets.data.naming import rows_text as rows_text
 
-_LARGEST_EXACT_INTEGER = 2**53
+LARGEST_EXACT_INTEGER = 2**53
 _FEW_VALUES = 8
 _GLANCE = 1_000
 
@@ -140,13 +140,18 @@ def _parse(array: NDArray[Any], name: str, place: Place) -> Floats:
 
 
 def _refuse_rounded_integers(array: NDArray[Any], numbers: Floats, name: str) -> None:
-    large = np.abs(numbers) >= _LARGEST_EXACT_INTEGER
+    large = np.abs(numbers) >= LARGEST_EXACT_INTEGER
     for given, held in zip(array[large].tolist(), numbers[large].tolist(), strict=True):
         if isinstance(given, int) and given != held:
-            raise ValueError(
-                f"{name} has integers too large to hold exactly as float64, such as {given}, so "
-                "distinct scores could tie. Subtract their minimum, or pass their ranks."
-            )
+            raise rounded_integers(name, given)
+
+
+def rounded_integers(name: str, example: int) -> ValueError:
+    """The error for integers that float64 cannot tell apart."""
+    return ValueError(
+        f"{name} has integers too large to hold exactly as float64, such as {example}, so "
+        "distinct scores could tie. Subtract their minimum, or pass their ranks."
+    )
 
 
 def as_categories(column: Any, name: str, check: CountCheck | None = None) -> Categories:

@@ -8,13 +8,21 @@ from typing import TYPE_CHECKING, Any
 import narwhals as nw
 
 from rocwidgets.core.arrays import Ints
-from rocwidgets.core.wording import listing
 from rocwidgets.data.checks import as_folds, as_labels, checked_rows
 from rocwidgets.data.class_columns import ScoreColumns
 from rocwidgets.data.columns import Categories, as_categories, as_numbers
+from rocwidgets.data.lazy.opening import binned_source
 from rocwidgets.data.naming import Naming, place_among
 from rocwidgets.data.pairing import paired_rows
-from rocwidgets.data.roles import Roles, choose_roles, classifiers_of, find_column
+from rocwidgets.data.roles import (
+    FRAME_CALL,
+    choose_roles,
+    classifiers_of,
+    column_names,
+    find_column,
+    only_scored_class,
+    shared_columns,
+)
 from rocwidgets.data.scores import Response, describe
 from rocwidgets.data.source import RowSource
 from rocwidgets.data.table import Identifiers, Table, describe_column
@@ -41,8 +49,12 @@ def from_frame(
     classes: Sequence[Hashable] | None = None,
     direction: str | Mapping[str, str] = "higher",
     dropna: bool = False,
+    max_auc_error: float = 1e-4,
 ) -> Results:
-    """Take results from the columns of a pandas, Polars or Arrow table.
+    """Take results from the columns of a pandas, Polars or Arrow table, or of a lazy frame.
+
+    A lazy frame (DuckDB, Polars or Dask) is never loaded: its engine counts the rows in bins of
+    scores. Every point is exact, and each curve's `auc_error` bounds the error of its area.
 
     A column that is not named is taken only where it is evident. Pass False to have none.
 
@@ -63,6 +75,8 @@ def from_frame(
         The column that names each case. It pairs the rows of a long table, and `rows` gives it.
     pos_label, classes, direction, dropna
         As for `Results`.
+    max_auc_error
+        For a lazy frame, the most that binning may change the AUC of any curve.
 
     Examples
     --------
@@ -71,10 +85,10 @@ def from_frame(
     >>> rw.Results.from_frame(frame, label="ill", scores="svm").curve().auc
     0.75
     """
-    table = Table.of(frame)
-    if not len(table):
-        raise ValueError(f"{table.name or 'The table'} has no rows.")
-    stated = _stated_classifiers(scores, table.columns)
+    wrapped = nw.from_native(frame, pass_through=True)
+    lazy = isinstance(wrapped, nw.LazyFrame)
+    columns = wrapped.collect_schema().names() if lazy else Table.of(frame).columns
+    stated = _stated_classifiers(scores, columns)
     given = {
         "label": label,
         "scores": [c for held in stated.values() for c in held.columns] or _as_list(scores),
@@ -85,12 +99,20 @@ def from_frame(
         "counts": counts,
         "clusters": clusters,
     }
+    options: dict[str, Any] = {"classes": classes, "direction": direction, "dropna": dropna}
+    if lazy:
+        return cls._of(
+            binned_source(wrapped, given, stated, max_auc_error, pos_label=pos_label, **options)
+        )
+    table = Table.of(frame)
+    if not len(table):
+        raise ValueError(f"{table.name or 'The table'} has no rows.")
     given = {role: table.declared.get(role) if v is None else v for role, v in given.items()}
-    call = f"rw.read({table.name!r}" if table.name else "rw.Results.from_frame(frame"
+    call = f"rw.read({table.name!r}" if table.name else FRAME_CALL
     sample = table.sample()
     roles = choose_roles(sample, given, call)
 
-    sources = _shared_columns(roles)
+    sources = shared_columns(roles)
     shared = {argument: _extract(table, argument, column) for argument, column in sources.items()}
     labels = shared["y_true"].values
     classifiers = stated or classifiers_of(sample, roles.scores, labels)
@@ -100,8 +122,7 @@ def from_frame(
         rows, id_column = paired_rows(table, roles, {sources[a]: v for a, v in shared.items()})
     first = next(iter(rows.values()))
 
-    responses, places = {}, {}
-    names = {argument: describe_column(column) for argument, column in sources.items()}
+    responses, places, held_by = {}, {}, {}
     for title, held in classifiers.items():
         values = {column: _score_column(table, column) for column in held.columns}
         for model_name, own in rows.items():
@@ -109,19 +130,14 @@ def from_frame(
             name = name.strip() if own is not None else title
             responses[name] = Response({c: _at(v, own) for c, v in values.items()}, held.classes)
             places[describe(name)] = place_among(table.place, own)
-            names[describe(name)] = (
-                describe_column(held.columns[0])
-                if len(held.columns) == 1
-                else f"the set of columns {listing(held.columns)}"
-            )
+            held_by[name] = held
+    names = column_names(sources, held_by)
     index = _index(table, id_column, first)
     checked = checked_rows(
         y_score=responses,
         **{argument: _at(values, first) for argument, values in shared.items()},
-        pos_label=_only_scored_class(classifiers, labels) if pos_label is None else pos_label,
-        classes=classes,
-        direction=direction,
-        dropna=dropna,
+        pos_label=only_scored_class(classifiers, labels) if pos_label is None else pos_label,
+        **options,
         naming=Naming(names, place_among(table.place, first), places, index),
     )
     return cls._of(RowSource(checked))
@@ -150,18 +166,6 @@ def _stated_classifiers(scores: Any, columns: Sequence[Any]) -> dict[str, ScoreC
             raise ValueError(f"scores gives two classes of {name!r} one column. Give each its own.")
         stated[str(name)] = ScoreColumns(found, tuple(own) if by_class else None)
     return stated
-
-
-def _shared_columns(roles: Roles) -> dict[str, Any]:
-    """The columns that all classifiers share, by the argument of `Results` that each is for."""
-    columns = {
-        "y_true": roles.label,
-        "folds": roles.fold,
-        "sample_weight": roles.weight,
-        "counts": roles.counts,
-        "clusters": roles.clusters,
-    }
-    return {argument: column for argument, column in columns.items() if column is not None}
 
 
 def _extract(table: Table, argument: str, column: Any) -> Any:
@@ -195,13 +199,3 @@ def _index(table: Table, id_column: Any, rows: Ints | None) -> Any:
     if table.index is None:
         return rows
     return _at(table.index, rows).copy(deep=True)
-
-
-def _only_scored_class(
-    classifiers: Mapping[str, ScoreColumns], labels: Sequence[Hashable]
-) -> Hashable:
-    """The text label that every column is named after, as in "svm:yes" and "forest:yes"."""
-    scored = {held.classes for held in classifiers.values()}
-    only = scored.pop() if len(scored) == 1 else None
-    named = only is not None and len(only) == 1 and isinstance(only[0], str) and only[0] in labels
-    return only[0] if only and named else None

@@ -102,7 +102,10 @@ def _delong(results: Results, name: str, target: Hashable, level: float, method:
         sd *= widening(freedom, level)
     limits, scale = (logit_limits, "logit") if method == "delong" else (wald_limits, "Wald")
     used = sampling.method_name(source, f"DeLong ({scale})")
-    return Interval(auc, *limits(auc, sd, level), level, used, notes)
+    low, high = limits(auc, sd, level)
+    if source.binned and (error := results.curve(name, target).auc_error):
+        low, high, used = max(low - error, 0.0), min(high + error, 1.0), f"{used}, widened for bins"
+    return Interval(auc, low, high, level, used, notes)
 
 
 @remember(lambda results: len(results.classifiers) * len(results.classes))
@@ -111,7 +114,7 @@ def _auc_and_deviation(
 ) -> tuple[float, float, tuple[float, float] | None, tuple[str, ...]]:
     source, curve = results.source, results.curve(name, target)
     sampling.check_enough(source, target)
-    if sampling.is_plain(source):
+    if sampling.is_independent(source):
         sd, freedom = math.sqrt(delong.variance_of_curve(curve)), None
     else:
         scores, sample = (
@@ -212,7 +215,9 @@ def band(
         else:
             dependence = _dependence(results, name, target, side)
             sizes.append(dependence.effective_rows(rates.thresholds_at(curve, at), level))
-    low, high = rates.band_limits(curve, at, sizes[0], sizes[1], level)
+    extremes = source.extreme_curves(name, target) if curve.coarse else [curve]
+    limits = [rates.band_limits(each, at, sizes[0], sizes[1], level) for each in extremes]
+    low, high = limits[0][0], limits[-1][1]
     method = sampling.method_name(source, "pointwise, Wilson and order statistics")
     notes = sampling.retraining_notes(source)
     return Band(at, frozen(curve.tpr_at(at)), low, high, level, method, notes)
@@ -229,5 +234,5 @@ def reliable_rates(
     (0.01, 0.1)
     """
     errors = check_number("errors", errors, 0, math.inf)
-    positives, negatives = sampling.row_counts(results.source, results.check_target(target))[0]
+    positives, negatives = sampling.real_rows(results.source, results.check_target(target))
     return min(errors / negatives, 1.0), min(errors / positives, 1.0)

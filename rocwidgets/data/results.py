@@ -112,8 +112,9 @@ class Results:
         return results
 
     def _open(self, source: Source) -> None:
-        vars(self).update(_source=source, _notes=tuple(notes.notes_on(source)))
-        for note in self._notes:
+        doubts = tuple(notes.notes_on(source))
+        vars(self).update(_source=source, _notes=doubts + source.remarks())
+        for note in doubts:
             warn(note)
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -145,7 +146,7 @@ class Results:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What was warned of when the data was opened."""
+        """What was warned of when the data was opened, and whether the scores are binned."""
         return self._notes
 
     @property
@@ -307,6 +308,8 @@ class Results:
         cuts = optional_numbers(thresholds, "thresholds")
         if cuts is not None and np.isnan(cuts).any():
             folds.merged.check_threshold(np.nan)
+        if cuts is not None and folds.merged.coarse:
+            cuts = np.array([folds.merged.stricter(cut, ties=True) for cut in cuts])
         return folds.by_threshold(cuts)
 
     def rows(self, point: OperatingPoint, cell: str) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,9 +15,11 @@ from rocwidgets.core.wording import listing
 from rocwidgets.data.class_columns import ScoreColumns, group_columns
 from rocwidgets.data.columns import as_categories
 from rocwidgets.data.problems import warn
-from rocwidgets.data.scores import check_classifier_count, sum_to_one
+from rocwidgets.data.scores import check_classifier_count, describe, sum_to_one
 from rocwidgets.data.spelling import folded, words
-from rocwidgets.data.table import Table
+from rocwidgets.data.table import Table, describe_column
+
+FRAME_CALL = "rw.Results.from_frame(frame"
 
 # Whole names, without case, spaces or punctuation.
 _NAMES = {
@@ -143,6 +145,42 @@ def classifiers_of(
     return classifiers
 
 
+def shared_columns(roles: Roles) -> dict[str, Any]:
+    """The columns that all classifiers share, by the argument of `Results` that each is for."""
+    columns = {
+        "y_true": roles.label,
+        "folds": roles.fold,
+        "sample_weight": roles.weight,
+        "counts": roles.counts,
+        "clusters": roles.clusters,
+    }
+    return {argument: column for argument, column in columns.items() if column is not None}
+
+
+def column_names(
+    shared: Mapping[str, Any], classifiers: Mapping[str, ScoreColumns]
+) -> dict[str, str]:
+    """What messages call the `shared_columns` and each classifier's scores."""
+    names = {argument: describe_column(column) for argument, column in shared.items()}
+    for name, held in classifiers.items():
+        names[describe(name)] = (
+            describe_column(held.columns[0])
+            if len(held.columns) == 1
+            else f"the set of columns {listing(held.columns)}"
+        )
+    return names
+
+
+def only_scored_class(
+    classifiers: Mapping[str, ScoreColumns], labels: Sequence[Hashable]
+) -> Hashable:
+    """The text label that every column is named after, as in "svm:yes" and "forest:yes"."""
+    scored = {held.classes for held in classifiers.values()}
+    only = scored.pop() if len(scored) == 1 else None
+    named = only is not None and len(only) == 1 and isinstance(only[0], str) and only[0] in labels
+    return only[0] if only and named else None
+
+
 def _evident(sample: nw.DataFrame[Any], named: Mapping[str, Any]) -> Roles:
     roles = Roles(**{role: value for role, value in named.items() if value is not False})
     numbers = {
@@ -217,7 +255,9 @@ def _evident_scores(
 def _numbers(column: nw.Series[Any]) -> Floats | None:
     """The column as numbers, if most of it is: one bad cell must not hide a classifier."""
     if column.dtype.is_numeric():
-        return np.asarray(column.cast(nw.Float64).to_numpy(), dtype=np.float64)
+        # Arrow refuses to round large integers, which get a clearer message later.
+        real = column if column.dtype.is_integer() else column.cast(nw.Float64)
+        return np.asarray(real.to_numpy(), dtype=np.float64)
     if column.dtype not in (nw.String, nw.Object):
         return None
     cells = [str(cell) for cell in column.drop_nulls().to_list()]

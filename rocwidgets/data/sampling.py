@@ -31,9 +31,14 @@ _QUALIFIERS = {
 }
 
 
-def is_plain(source: Source) -> bool:
-    """Whether the weights of a curve count independent rows, so that it is all that is needed."""
+def is_independent(source: Source) -> bool:
+    """Whether the weights of a curve count independent rows."""
     return source.outline.sampling == "plain"
+
+
+def is_plain(source: Source) -> bool:
+    """Whether a curve holds independent rows' own scores, so that it is all that is needed."""
+    return is_independent(source) and not source.binned
 
 
 def method_name(source: Source, method: str) -> str:
@@ -99,11 +104,16 @@ def row_counts(source: Source, target: Hashable, /) -> tuple[list[int], list[flo
     A repeated row counts once and a counted row as many; only the latter allow for weights.
     """
     outline = source.outline
-    if is_plain(source):
+    if is_independent(source):
         positives = outline.class_weights[outline.classes.index(target)]
         counts = [round(positives), round(outline.class_weights.sum() - positives)]
         return counts, [float(count) for count in counts]
     return _counts(_sample(single_rows(source), target, None))
+
+
+def real_rows(source: Source, target: Hashable) -> list[int]:
+    """The first of `row_counts`, which a source without rows knows too."""
+    return source.class_rows(target) or row_counts(source, target)[0]
 
 
 def _counts(sample: Sample) -> tuple[list[int], list[float]]:
@@ -111,7 +121,9 @@ def _counts(sample: Sample) -> tuple[list[int], list[float]]:
 
 
 def _unit_counts(source: Source, target: Hashable) -> tuple[list[int], list[float]]:
-    return row_counts(source, target) if is_plain(source) else _counts(sample_of(source, target))
+    if is_independent(source):
+        return row_counts(source, target)
+    return _counts(sample_of(source, target))
 
 
 def check_enough(source: Source, target: Hashable) -> None:

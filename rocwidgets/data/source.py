@@ -69,6 +69,23 @@ class Source(ABC):
         return False
 
     @property
+    def binned(self) -> bool:
+        """Whether distinct scores were pooled, so that curves have only some of their points."""
+        return False
+
+    def extreme_curves(self, classifier: str, target: Hashable) -> tuple[Curve, Curve]:
+        """The lowest and the highest curve that the rows can have. Only their rates count."""
+        return (self.merged(classifier, target),) * 2
+
+    def class_rows(self, target: Hashable) -> list[int] | None:
+        """The numbers of positive and of negative rows, where they are known without `rows`."""
+        return None
+
+    def remarks(self) -> tuple[str, ...]:
+        """What a reader should know of the source, though nothing is amiss."""
+        return ()
+
+    @property
     def rounds(self) -> list[list[int]]:
         """The folds' numbers, in rounds within which no row is scored twice."""
         return [list(range(len(self.outline.folds)))]

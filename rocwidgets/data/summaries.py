@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rocwidgets.core.delong import share_ahead
-from rocwidgets.core.intervals import NoInterval
 from rocwidgets.core.memo import remember
 from rocwidgets.core.ranking import Ranking
 from rocwidgets.core.wording import listing
@@ -107,7 +105,7 @@ def summary(results: Results, target: Hashable = None) -> Any:
 
     It has the numbers of rows, the AUC with its default 95% interval, the EER, the average
     precision and, with folds, the mean and SD of their areas. `notes` says why a number is
-    missing. Without `target` or `pos_label`, it covers every class.
+    missing. Without `target` or `pos_label`, it covers every class. Binned scores add `auc_error`.
 
     >>> results = rw.Results([0, 0, 0, 1, 1, 1] * 20, {"svm": [1, 2, 4, 3, 5, 6] * 20})
     >>> results.summary()[["classifier", "auc", "auc_low", "auc_high"]].round(3)
@@ -124,9 +122,7 @@ def summary(results: Results, target: Hashable = None) -> Any:
 
 def _summary_row(results: Results, name: str, target: Hashable) -> dict[str, Any]:
     curve, interval = results.curve(name, target), results.auc_interval_or_reason(name, target)
-    counts: list[Any] = [None, None]
-    with suppress(NoInterval):
-        counts = sampling.row_counts(results.source, target)[0]
+    counts = sampling.real_rows(results.source, target)
     if isinstance(interval, str):
         low, high, method, remarks = math.nan, math.nan, None, [interval]
     else:
@@ -143,6 +139,8 @@ def _summary_row(results: Results, name: str, target: Hashable) -> dict[str, Any
         "eer": curve.eer,
         "average_precision": curve.average_precision,
     }
+    if results.source.binned:
+        row["auc_error"] = curve.auc_error
     if results.folds:
         reason = notes.why_no_average(results.source, target)
         mean, sd = (math.nan, math.nan) if reason else results.fold_curves(name, target).auc

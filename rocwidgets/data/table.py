@@ -45,8 +45,7 @@ class Table:
         if not isinstance(wrapped, nw.DataFrame):
             raise TypeError(
                 f"Expected a pandas, Polars or Arrow table, not {type(frame).__name__}. "
-                "Collect a lazy frame first, open a file with rw.read, or pass arrays to "
-                "rw.Results."
+                "Open a file with rw.read, or pass arrays to rw.Results."
             )
         return cls(wrapped.to_native())
 

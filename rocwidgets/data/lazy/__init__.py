@@ -1,0 +1,1 @@
+"""Results of a lazy frame. Its engine counts the rows in bins of scores, and keeps the rows."""

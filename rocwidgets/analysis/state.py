@@ -121,7 +121,13 @@ class Analysis(Transactional):
             )
 
     def update(self, **traits: Any) -> None:
-        """Set several traits as one change, in any order. If one is refused, none is set."""
+        """Set several traits as one change, in any order. If one is refused, none is set.
+
+        >>> analysis = rw.Analysis(rw.Results([0, 0, 1, 1], [1, 3, 2, 4]))
+        >>> analysis.update(rule="min_tpr", limit=0.9)
+        >>> analysis.operating_point.threshold
+        2.0
+        """
         self._check_names(traits)
         with self.hold_trait_notifications():
             for name in dict.fromkeys([*(name for name in _ORDER if name in traits), *traits]):

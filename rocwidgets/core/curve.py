@@ -30,7 +30,12 @@ def check_rule(rule: str, limit: float) -> None:
 
 
 class UnreachableLimit(ValueError):
-    """No threshold meets the limit that was asked for."""
+    """No threshold meets the limit that was asked for.
+
+    >>> rw.Results([1, 0], [1, 2]).curve().at(min_precision=0.9)
+    Traceback (most recent call last):
+    rocwidgets.core.curve.UnreachableLimit: No threshold reaches a precision of 90.0%: ...
+    """
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,8 +50,10 @@ class Curve:
     (0.75, 0.5)
     >>> curve.thresholds
     array([ inf, 0.8 , 0.4 , 0.35, 0.1 ])
-    >>> curve.best(fn_cost=10).threshold
-    0.35
+    >>> curve.best(fn_cost=10).threshold, curve.min_dcf(prior=0.5)
+    (0.35, 0.5)
+    >>> curve.hull.to_frame()[["fpr", "tpr"]].to_numpy().tolist()
+    [[0.0, 0.0], [0.0, 0.5], [0.5, 1.0], [1.0, 1.0]]
     """
 
     positives: Ranking
@@ -291,6 +298,9 @@ class Curve:
 
         A limit is never exceeded and never interpolated. `min_precision` is taken at `prior`,
         and raises `UnreachableLimit` where no threshold meets it.
+
+        >>> rw.Results([0, 0, 1, 1], [1, 3, 2, 4]).curve().at(min_tpr=0.9).threshold
+        2.0
         """
         costs = Costs(fp_cost, fn_cost, prior)
         limits = {"max_fpr": max_fpr, "min_tpr": min_tpr, "min_precision": min_precision}

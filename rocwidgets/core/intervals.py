@@ -12,7 +12,12 @@ from rocwidgets.core.point import check_number
 
 
 class NoInterval(ValueError):
-    """The data allows no interval or test. The message says why."""
+    """The data allows no interval or test. The message says why.
+
+    >>> rw.Results([0, 0, 1], [1, 3, 2]).auc_interval()
+    Traceback (most recent call last):
+    rocwidgets.core.intervals.NoInterval: An interval needs at least 2 positive rows, ...
+    """
 
 
 @dataclass(frozen=True, repr=False)

@@ -243,6 +243,13 @@ class OperatingPoint(Confusion):
 
         A fitted `estimator` needs no second fit. `response_method` is the one that made the
         scores; for scores given as arrays it is "predict_proba" if they lie in [0, 1].
+
+        >>> from sklearn.naive_bayes import GaussianNB
+        >>> X, y = [[1], [3], [2], [5]], [0, 0, 1, 1]
+        >>> model = GaussianNB().fit(X, y)
+        >>> point = rw.Results.from_estimators(model, X, y).curve().at(max_fpr=0)
+        >>> point.wrap(model).predict(X)
+        array([0, 0, 0, 1])
         """
         return handoff.fixed_threshold_classifier(self, estimator, response_method)
 

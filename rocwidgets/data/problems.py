@@ -25,7 +25,12 @@ class DataWarning(UserWarning):
 
 
 class UndefinedCurve(ValueError):
-    """A fold or class has no positives or no negatives, and so no curve."""
+    """A fold or class has no positives or no negatives, and so no curve.
+
+    >>> rw.Results([0, 1, 0], [1, 3, 2], folds=["a", "a", "b"]).curve(fold="b")
+    Traceback (most recent call last):
+    rocwidgets.data.problems.UndefinedCurve: Fold 'b' has no positives, ...
+    """
 
 
 def warn(message: str) -> None:

@@ -75,7 +75,7 @@ def curve_plot(simulation: Simulation, view: str) -> Plot:
     usual, name = VIEWS[view](simulation), simulation.active
     x, y = _compact(usual.x, view), _compact(usual.y, view)
     plot = Plot(usual.title, x, y, pick=usual.pick)
-    left_out = {"best labels", "best leaders", "remark", f"handles/{name}", "hull handles"}
+    left_out = {"best labels", "best leaders", "remark"}
     if view == "det":
         left_out.add("performance line")  # It is bent here, beside the line that is straight.
     point, best = simulation.operating_point, simulation.best_points[name]
@@ -86,7 +86,7 @@ def curve_plot(simulation: Simulation, view: str) -> Plot:
         if layer_name == f"curve/{name}":
             plot.add("theory", _theory(simulation.model, _SPACES[view](simulation)), "theory")
             plot.add(layer_name, layer, "sample")
-        elif layer_name not in left_out:
+        elif layer_name not in left_out and not isinstance(layer, Handles):
             plot.add(layer_name, layer, meanings.get(id(layer)))
     if "remark" in usual.layers:
         plot.say("The sample's curve", "", "lies off these axes.")

@@ -111,7 +111,7 @@ def pairs_plot(sweep: Sweep) -> Plot:
         plot.add(name, Area(*broken_line(*cells), color, 0.42), f"{len(cells)} {meaning}")
     if max(rows, columns) <= _MOST_SIGNS_ACROSS:
         aside = 0.2 * (lead == 0)  # The curve runs through the middle of a tie.
-        signs = tuple(_VERDICTS[sign][2] for sign in lead)
+        signs = tuple(_VERDICTS[sign][2] for sign in lead.tolist())
         plot.add("signs", Text(x + aside / columns, y - aside / rows, signs, ("ink",)))
     plot.add("ahead", Area(*rectangle(curve.fpr[step], 1, 0, 1), "paper", 0.55))
     plot.add("curve", Line(curve.fpr[: step + 1], curve.tpr[: step + 1], "ink", 2.4))

@@ -135,7 +135,8 @@ class Analysis(Transactional):
 
     def _store(self, name: str, value: Any) -> None:
         super()._store(name, value)
-        if name in ("rule", "limit"):  # Even the same one: whoever sets it means to follow it.
+        # Whoever sets a rule or its limit means to follow it, even if it is the same as before.
+        if name == "rule" or (name == "limit" and self.rule not in ("cost", "eer")):
             self.threshold = None
 
     def _follow(self, name: str, old: Any) -> None:

@@ -38,13 +38,13 @@ class Transactional(HasTraits):
     If anything fails on the way, every trait is put back and no observer hears of it.
     """
 
-    revision = Int(
-        0, read_only=True, help="Goes up once for each settled change. Views observe it."
-    )
+    revision = Int(0, read_only=True, help="Goes up whenever the views should look again.")
 
     def __init__(self, **kwargs: Any) -> None:
         # The kernel may run a cell and a widget's callback in different threads.
         self.lock = RLock()
+        # Unlike `revision`, this does not count news from background work.
+        self.edits = 0
         self._before: dict[str, Any] | None = None
         super().__init__(**kwargs)
 
@@ -86,6 +86,7 @@ class Transactional(HasTraits):
                 if old != getattr(self, name)
             ]
             if changes:
+                self.edits += 1
                 self.redraw()  # First, so that a failing observer leaves no view behind.
             for change in changes:
                 # An observer may have changed it again, and the newer value has been announced.

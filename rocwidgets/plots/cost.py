@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from rocwidgets.core.mixing import JointHull
 from rocwidgets.plots.decisions import point_marker
 from rocwidgets.plots.geometry import simplified
 from rocwidgets.plots.layers import Axis, Line, Plot, broken_line
-from rocwidgets.plots.mouse import strips
+from rocwidgets.plots.mouse import Place, strips
 from rocwidgets.plots.spaces import CELLS
 from rocwidgets.plots.style import color_of, dash_of
 from rocwidgets.plots.ticks import linear_ticks
@@ -71,17 +72,24 @@ def cost_plot(analysis: Analysis) -> Plot:
     handles = strips(plot)
     plot.add("handles", handles)
 
+    prior_odds = math.log10(analysis.prior_in_use / (1 - analysis.prior_in_use))
+
+    def pick(pressed: Place, moved: Place | None) -> dict[str, Any]:
+        # Short of the ends, or the axis would grow under the mouse.
+        power = np.clip((moved or pressed)[0], 0.05 - reach, reach - 0.05)
+        return {"fn_cost": float(f"{analysis.fp_cost * 10 ** (power - prior_odds):.2g}")}
+
     def describe(_: str, number: int) -> list[str]:
         power = np.asarray(handles.x)[number]
         winner, low, high = next(reign for reign in reigns if reign[2] >= power - 1e-9)
-        ratio = power - math.log10(analysis.prior_in_use / (1 - analysis.prior_in_use))
+        ratio = power - prior_odds
         return [
             f"{shortened(winner, 60)} is cheapest" if winner else "No classifier helps",
             f"from {_ratio_words(low)} to {_ratio_words(high)}",
             f"Here, at this prior: FN cost ÷ FP cost = {_ratio_words(ratio)}",
         ]
 
-    plot.describe = describe
+    plot.describe, plot.pick = describe, pick
     return plot
 
 

@@ -82,7 +82,8 @@ def best_points(plot: Plot, analysis: Analysis, space: Space) -> None:
     if analysis.show_best and analysis.selected:
         points, leaders, labels = _best(analysis.scene, analysis.selected, analysis.costs, space)
         plot.add("best leaders", leaders)
-        plot.add("best", points, "lowest cost")
+        of = {"merge": "", "none": " on any fold"}.get(analysis.averaging, " on the mean curve")
+        plot.add("best", points, f"lowest cost{of}")
         plot.add("best labels", labels)
 
 

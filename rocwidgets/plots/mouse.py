@@ -122,7 +122,7 @@ def _pick(
 
     name = analysis.active if on_point else min(analysis.selected, key=distance)
     place = _unit(space, *(moved or pressed))
-    if moved is None and analysis.show_best:
+    if moved is None and analysis.show_best and analysis.averaging == "merge":
         best = analysis.best_points[name]
         if nearest(*space.to_unit([best.fpr], [best.tpr]), place)[1] < 0.7 * HANDLE_SPACING:
             return {

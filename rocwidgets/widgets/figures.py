@@ -208,7 +208,7 @@ class RateFigure(PlotFigure):
 
 
 class CostFigure(PlotFigure):
-    """Which classifier is cheapest over which range of costs and prior.
+    """Which classifier is cheapest over which range of costs and prior. Drag to set `fn_cost`.
 
     >>> figure = rw.CostFigure(rw.Analysis(rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])))
     """

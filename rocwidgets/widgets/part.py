@@ -150,6 +150,7 @@ class Part(Panel):
         self._bindings: list[Callable[[], None]] = []
         self._refreshing = False
         self._paused = False
+        self._edits_seen = analysis.edits
         with analysis.lock:
             self.fill(*self.build())
             self._follow()
@@ -179,7 +180,9 @@ class Part(Panel):
                 return
             self._refreshing = True
             try:
-                self.report(None)
+                if self._edits_seen != self.analysis.edits:
+                    self._edits_seen = self.analysis.edits
+                    self.report(None)
                 with self.guarded():
                     self.refresh()
                     for update in self._bindings:
@@ -191,13 +194,10 @@ class Part(Panel):
         with self.analysis.lock:
             if self._refreshing:
                 return
-            revision = self.analysis.revision
+            edits = self.analysis.edits
             super().act(action)
-            if self.analysis.revision == revision:
-                # Nothing changed, or it was refused: put the controls back, and keep the reason.
-                error = self.error
-                self._follow()
-                self.report(error or self.error)
+            if self.analysis.edits == edits:
+                self._follow()  # Nothing changed, or it was refused: put the controls back.
 
     def on_change(self, control: Any, action: Callable[[Any], None]) -> None:
         """Call `action` with each value that the user gives `control`."""

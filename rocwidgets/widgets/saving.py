@@ -39,9 +39,9 @@ class SaveControls(Part):
         name = f"{'-'.join(self._views)}.{kind}"
         address = f"data:{_MEDIA_TYPES[kind]};base64,{contents}"
         self.link.value = f'<a download="{name}" href="{address}">Download {name}</a>'
-        self._made_at = self.analysis.revision
+        self._made_at = self.analysis.edits
 
     def refresh(self) -> None:
-        if self._made_at != self.analysis.revision:
+        if self._made_at != self.analysis.edits:
             self.link.value = ""
         self._call.value = note(f"From Python: rw.plot(explorer, {self._views}).savefig('roc.pdf')")

@@ -123,7 +123,7 @@ class ClassifierToggles(Part):
             cells, said = _summary(scene, name)
             if name in best:
                 cost = f"{best[name].expected_cost:.3g}"
-                if name in winners and len(best) > len(winners):
+                if name in winners and len(best) > 1:
                     cost += " " + tag("b", "wins" if len(winners) == 1 else "ties", "rw-badge")
                 words = threshold_words(scene.curve(name), best[name].threshold)
                 cells += tag("span", words) + tag("span", cost)
@@ -137,7 +137,9 @@ class ClassifierToggles(Part):
             "Classifier": "",
             "AUC (95% interval)" if merged else "AUC (mean ± SD)": "Area under the ROC curve",
             "Equal error": "The rate at which false alarms and misses are equally common (EER)",
-            "Best threshold": "The threshold of lowest expected cost on the merged rows",
+            "Best threshold"
+            if merged
+            else "Best (merged)": "The threshold of lowest expected cost on the merged rows",
             "Cost" if merged else "Cost (merged)": "The expected cost of a row at that threshold",
         }
         cells = "".join(tag("span", heading, title=title) for heading, title in headings.items())

@@ -232,6 +232,13 @@ def test_the_threshold_follows_a_click_and_a_drag_along_the_scores(session, root
     expect_same_counts(session, root)
 
 
+def test_dragging_the_point_on_the_cost_curve_sets_the_cost_of_a_miss(session, root):
+    view = open_tab(session, root, "cost")
+    drag(session.page, pixel(view, 0.45, 0.5), pixel(view, 2 / 3, 0.5))
+    session.until("8 < ex.fn_cost * ex.prior_in_use / (1 - ex.prior_in_use) < 12.5")
+    expect_same_counts(session, root)
+
+
 def test_a_fast_drag_leaves_no_backlog(session, root):
     session.run(
         "import time; answered = []\n"

@@ -292,3 +292,13 @@ def test_the_rates_have_an_interval_even_at_zero_errors(explorer):
     explorer.jobs.wait()
     wilson = 1.959964**2 / (72 + 1.959964**2)
     assert f"FPR 0%–{percent(wilson)}" in text_of(explorer.parts["matrix"])
+
+
+def test_news_from_background_work_keeps_the_reason_for_a_refusal():
+    analysis = rw.Analysis(rw.Results([0, 1, 1], [1, 2, 3]))
+    controls = rw.CostControls(analysis)
+    controls.boxes["fn_cost"].value = "-1"
+    analysis.redraw()
+    assert "above 0" in controls.error
+    analysis.fn_cost = 2
+    assert controls.error is None

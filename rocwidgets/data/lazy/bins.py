@@ -54,6 +54,11 @@ class Bins:
         """True for a bin of several distinct scores, whose order is lost."""
         return self.low < self.high
 
+    @once
+    def edges(self) -> Floats:
+        """`low` and `high` together, ascending."""
+        return np.column_stack([self.low, self.high]).ravel()
+
     def total(self, values: Floats | Ints, cells: Bools | slice = slice(None)) -> Floats:
         """The sum in each bin of the `values` of these cells."""
         return np.bincount(self.cells.bin[cells], values[cells], len(self)).astype(np.float64)

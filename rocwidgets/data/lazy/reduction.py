@@ -44,15 +44,6 @@ def _key(fineness: float) -> nw.Expr:
     return (nw.col("place") * fineness).floor().cast(nw.Int64)
 
 
-def _within(bins: Bins, chosen: Bools) -> nw.Expr:
-    """True for the rows of the `chosen` bins."""
-    tests = [
-        _key(fineness).is_in(bins.key[chosen & (bins.fineness == fineness)].astype(int).tolist())
-        for fineness in np.unique(bins.fineness[chosen]).tolist()
-    ]
-    return nw.any_horizontal(tests, ignore_nulls=True)
-
-
 @dataclass(frozen=True, eq=False)
 class Reduction:
     """The counting of one column of scores, which is for the class `label`."""
@@ -75,8 +66,11 @@ class Reduction:
                     f"within {max_auc_error:g}. Raise max_auc_error, or collect the frame."
                 )
             fineness = self._next_fineness(bins, split)
-            split = split & (bins.fineness < fineness)
-            finer = self._count(fineness, _within(bins, split))
+            # One grid a pass: DuckDB hashes a single list of keys, but scans lists joined by "or".
+            coarsest = float(bins.fineness[split].min())
+            split = split & (bins.fineness == coarsest)
+            within = _key(coarsest).is_in(bins.key[split].astype(np.int64).tolist())
+            finer = self._count(fineness, within)
             old = bins.cells.take(split[bins.cells.bin])
             self._check_same_rows(finer, old.rows[old.own].sum(), old.rows.sum())
             bins = bins.replacing(split, finer)

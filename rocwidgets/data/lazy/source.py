@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, Context
 from typing import NoReturn
 
@@ -20,6 +20,18 @@ from rocwidgets.data.source import Outline, RowSource, Source
 
 class NoRows(ValueError):
     """The work needs single rows, and only counts were kept."""
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class BinnedCurve(Curve):
+    """A coarse curve that knows the gaps between its bins, in which no score lies."""
+
+    # The lowest and the highest score of every bin.
+    edges: Ranking
+
+    def threshold_text(self, threshold: float, /) -> str:
+        """A short number in the same gap as `threshold`, which therefore flags the same rows."""
+        return Curve(self.edges, self.edges).threshold_text(threshold)
 
 
 class BinSource(Source):
@@ -73,9 +85,10 @@ class BinSource(Source):
         )
         if not bins.mixed.any():
             return Curve(positives, negatives)
-        return Curve(
+        return BinnedCurve(
             positives,
             negatives,
+            edges=Ranking(bins.edges, lower=lower),
             coarse=True,
             pooled_range=(float(bins.low[0]), float(bins.high[-1])),
             auc_error=float(bins.auc_errors(*sides).sum()),

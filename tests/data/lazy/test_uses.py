@@ -37,6 +37,10 @@ def test_a_threshold_snaps_to_one_that_reproduces_its_counts(binned, exact, tabl
         point = binned.curve("svm", target).at(cut)
         flagged = point.predict(table["svm"])
         assert (point.tp, point.fp) == (flagged[positive].sum(), flagged[~positive].sum())
+        text = binned.curve("svm", target).threshold_text(point.threshold)
+        assert len(text) < 14
+        assert exact.curve("svm", target).at(float(text)).fp == point.fp
+        assert binned.curve("svm", target).at(float(text)).tp == point.tp
         assert point.tpr == pytest.approx(exact.curve("svm", target).at(cut).tpr, abs=1e-3)
     mean = binned.threshold_average("svm", target, cuts)
     np.testing.assert_allclose(
@@ -109,6 +113,9 @@ def test_every_part_of_the_explorer_works(table, options):
         explorer.update(**change)
         explorer.jobs.wait()
         assert not {name: part.error for name, part in explorer.parts.items() if part.error}
+    point = explorer.operating_point
+    assert point.threshold != 0.3
+    assert point.threshold in explorer.curve().thresholds
     assert "counted in bins" in explorer.parts["toggles"]._notes.value
     assert len(rw.plot(explorer).axes) >= 2
     explorer.close()

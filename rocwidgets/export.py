@@ -75,7 +75,9 @@ def _legend_name(analysis: Analysis, name: str) -> str:
     if analysis.averaging == "merge":
         return f"{name} (AUC {area_text(analysis.curve(name).auc)})"
     mean, sd = analysis.scene.folds(name).auc
-    return f"{name} (mean AUC {area_text(mean)}" + (")" if math.isnan(sd) else f", SD {sd:.3f})")
+    return f"{name} (folds' mean AUC {area_text(mean)}" + (
+        ")" if math.isnan(sd) else f", SD {sd:.3f})"
+    )
 
 
 def _key(drawn: Plot, earlier: Sequence[Plot]) -> list[tuple[Layer | None, str]]:

@@ -263,4 +263,5 @@ class Analysis(Transactional):
         curves = [(name, self.curve(name)) for name in self.selected]
         lines = [f"  {name}: AUC {c.auc:.3f}, EER {percent(c.eer)}" for name, c in curves]
         point = self.problem or repr(self.operating_point)
-        return "\n".join([f"ROC analysis, target {self.target!r}", *lines, point])
+        merged = ", folds merged" if self.results.folds else ""
+        return "\n".join([f"ROC analysis, target {self.target!r}{merged}", *lines, point])

@@ -234,6 +234,7 @@ class Curve:
             positives=Ranking.of_steps(thresholds, tp, self.lower),
             negatives=Ranking.of_steps(thresholds, fp, self.lower),
             coarse=True,
+            auc_error=math.nan if self.auc_error else 0.0,
             pooled_range=self.pooled_range or self.score_range,
         )
 

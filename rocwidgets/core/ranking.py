@@ -132,7 +132,7 @@ class Ranking:
         Where nothing ties, both results are one array.
         """
         keys, values = scores if self.lower else scores[::-1], self.values
-        below = np.empty(len(keys), dtype=np.int32 if len(self) < 2**31 else np.int64)
+        below: Ints = np.empty(len(keys), dtype=np.int32 if len(self) < 2**31 else np.int64)
 
         def search(block: slice) -> tuple[Ints, Ints]:
             """Fill a block of `below`, and return where keys tie and the rows up to those."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rocwidgets.core.arrays import Bools, Floats, Ints
+from rocwidgets.core.arrays import Bools, Floats, Ints, picked
 from rocwidgets.core.curve import Curve
 from rocwidgets.core.memo import once, remember
 from rocwidgets.core.parallel import map_on_cores
@@ -185,8 +185,8 @@ def sort_curve(scores: Floats, positive: Bools, weights: Floats | None, lower: b
     """Sort each class's scores on their own, which is several times cheaper than one argsort."""
 
     def rank(members: Bools) -> Ranking:
-        kept = None if weights is None else weights.compress(members)
-        return Ranking.sort(scores.compress(members), kept, lower)
+        kept = None if weights is None else picked(weights, members)
+        return Ranking.sort(picked(scores, members), kept, lower)
 
     positives, negatives = map_on_cores(rank, [positive, ~positive], len(scores))
     return Curve(positives, negatives)

@@ -20,7 +20,7 @@ from rocwidgets.plots.mouse import Place, strips
 from rocwidgets.plots.spaces import CELLS
 from rocwidgets.plots.style import color_of, dash_of
 from rocwidgets.plots.ticks import linear_ticks
-from rocwidgets.plots.words import shortened
+from rocwidgets.plots.words import costs_words, shortened
 
 _STRIP = -0.045
 _Y = Axis(
@@ -48,7 +48,7 @@ def cost_plot(analysis: Analysis) -> Plot:
     if not analysis.selected:
         plot.say("No classifier is selected.")
         return plot
-    plot.add("now", Line([now, now], [0, _Y.high], "ink", 1), f"now: {_ratio_words(now)}")
+    plot.add("now", Line([now, now], [0, _Y.high], "ink", 1), costs_words(analysis))
     for name in analysis.selected:
         line = Line(
             *_envelope(scene, name, plot.x), color_of(results, name), 2.4, dash_of(results, name)

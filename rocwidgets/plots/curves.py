@@ -84,7 +84,7 @@ def chance(plot: Plot, analysis: Analysis, space: Space) -> None:
     """What guessing achieves."""
     if analysis.show_chance:
         line = reference_line(space, ((0, 0), (1, 1)))
-        plot.add("chance", Line(*line, "muted", 1.2, "dashed"), "random")
+        plot.add("chance", Line(*line, "muted", 1.2, "dashed"), "random guess")
 
 
 def perfect(plot: Plot, analysis: Analysis, space: Space) -> None:

@@ -172,8 +172,9 @@ def roc_space(analysis: Analysis) -> Space:
 
 def det_space(analysis: Analysis) -> Space:
     """The DET view that the traits ask for, or else one that suits the data."""
-    fpr, fnr = _det_ranges(analysis.scene_of("merge"))
-    return _shared(DETSpace(analysis.det_fpr_range or fpr, analysis.det_fnr_range or fnr))
+    scene = analysis.scene_of("merge")
+    fpr = analysis.det_fpr_range or _det_ranges(scene)[0]
+    return _shared(DETSpace(fpr, analysis.det_fnr_range or _det_ranges(scene)[1]))
 
 
 def pr_space(analysis: Analysis) -> Space:

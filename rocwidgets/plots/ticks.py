@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 # The side of the smallest plot area, and the room that its text takes, in pixels.
-PLOT_PIXELS = 290
-CHARACTER_PIXELS = 7
+PLOT_PIXELS = 280
+CHARACTER_PIXELS = 8
 LINE_PIXELS = 16
 
 Ticks = tuple[tuple[float, str], ...]
@@ -57,7 +57,7 @@ def deviate_ticks(low: float, high: float, *, horizontal: bool) -> Ticks:
 
 def _spaced(ticks: Iterable[tuple[float, str]], span: float, horizontal: bool) -> Ticks:
     def room(label: str) -> float:
-        pixels = len(label) * CHARACTER_PIXELS + 6 if horizontal else LINE_PIXELS + 6
+        pixels = len(label) * CHARACTER_PIXELS + 9 if horizontal else LINE_PIXELS + 6
         return pixels / PLOT_PIXELS * span / 2
 
     kept: list[tuple[float, str]] = []

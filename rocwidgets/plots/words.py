@@ -48,7 +48,7 @@ def rates_words(fpr: float, tpr: float) -> str:
 
 def costs_words(analysis: Analysis) -> str:
     """The prior and the costs that a figure rests on."""
-    costs = f"FP cost {analysis.fp_cost:g}, FN cost {analysis.fn_cost:g}"
+    costs = f"FP:FN cost {analysis.fp_cost:g}:{analysis.fn_cost:g}"
     return f"prior {percent(analysis.prior_in_use)}, {costs}"
 
 

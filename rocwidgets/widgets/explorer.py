@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import ipywidgets as w
-from traitlets import default
 
 from rocwidgets.analysis import checks
 from rocwidgets.analysis.transaction import Setting
@@ -49,7 +48,7 @@ class _Dashboard(Part):
             "target": self.part(TargetSelector),
             "averaging": self.part(AveragingSelector),
             "toggles": self.part(ClassifierToggles),
-            "roc": self.part(figures.ROCFigure),
+            "roc": self.part(figures.ROCFigure, titled=False),
             "threshold": self.part(ThresholdControl),
             "costs": self.part(CostControls),
             "matrix": self.part(ConfusionMatrix),
@@ -100,7 +99,7 @@ class _Dashboard(Part):
         tabs = tuple((label, n) for n, (label, _) in _TABS.items() if n != "classes" or many)
         if self._tabs.options != tabs:
             self._tabs.options = tabs
-        self._bring_up(self._stack, _TABS, explorer.view, beside=self.parts["roc"])
+        self._bring_up(self._stack, _TABS, explorer.view, beside=self.parts["roc"], titled=False)
         self._bring_up(self._drawer, _PANELS, explorer.panel)
         for name, opener in self._openers.items():
             toggle_class(opener, "mod-active", name == explorer.panel)
@@ -124,12 +123,3 @@ class Explorer(ShownAnalysis):
     )
 
     dashboard = _Dashboard
-
-    @default("_dom_classes")
-    def _frame_class(self) -> tuple[str]:
-        return ("rw-frame",)
-
-    @property
-    def parts(self) -> Mapping[str, Part]:
-        """The parts made so far, by name: "roc", "toggles", "matrix" and so on."""
-        return dict(self._dashboard.parts)

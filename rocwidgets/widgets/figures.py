@@ -31,10 +31,15 @@ class PlotFigure(Part):
     view: ClassVar[str]
 
     def __init__(
-        self, analysis: Analysis, *, beside: PlotFigure | None = None, **kwargs: Any
+        self,
+        analysis: Analysis,
+        *,
+        titled: bool = True,
+        beside: PlotFigure | None = None,
+        **kwargs: Any,
     ) -> None:
         """What the key of the figure `beside` this one explains is not explained again."""
-        self._beside = beside
+        self._titled, self._beside = titled, beside
         super().__init__(analysis, **kwargs)
 
     def draw(self) -> Plot:
@@ -50,11 +55,15 @@ class PlotFigure(Part):
         self._canvas = Canvas(self.workshop, self._listen)
         self._canvas.draw(self.draw())
         self.figure, self.marks = self._canvas.figure, self._canvas.marks
-        return self.figure, self._key
+        self.title = self.make(w.HTML, "rw-caption") if self._titled else None
+        return *filter(None, [self.title]), self.figure, self._key
 
     def refresh(self) -> None:
         self.plot = self.draw()
         self._canvas.draw(self.plot)
+        if self.title:
+            name, _, figures = self.plot.title.partition(": ")
+            self.title.value = f"{tag('b', text(name))} {text(figures)}"
         explained = _key_entries(self._beside.plot) if self._beside else []
         self._key.value = "".join(
             entry for entry in _key_entries(self.plot) if entry not in explained
@@ -102,7 +111,7 @@ class ZoomFigure(PlotFigure):
     space: ClassVar[Callable[[Analysis], Space]]
 
     def build(self) -> Sequence[Any]:
-        figure, key = super().build()
+        children = super().build()
         self._brush: Any = None
         self._box = self.button(
             self._toggle_box, icon="crop", tooltip="Zoom into a box: drag one out"
@@ -117,7 +126,7 @@ class ZoomFigure(PlotFigure):
             self._reset,
             css_class="rw-zoom",
         )
-        return buttons, figure, key
+        return buttons, *children
 
     @property
     def _space(self) -> Space:

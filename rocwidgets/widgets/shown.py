@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import ipywidgets as w
+from traitlets import default
 
 from rocwidgets.analysis import Analysis
 from rocwidgets.data.results import Results
@@ -26,6 +28,15 @@ class ShownAnalysis(Analysis, w.VBox):
             self.close()
             raise
         self.children = (self._dashboard,)
+
+    @default("_dom_classes")
+    def _frame_class(self) -> tuple[str]:
+        return ("rw-frame",)  # The layout follows this box's width.
+
+    @property
+    def parts(self) -> Mapping[str, Part]:
+        """The parts made so far, by name: "roc", "matrix" and so on."""
+        return dict(self._dashboard.parts)
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         # The summary is what a reader without a kernel sees, and ipywidgets would cut it short.

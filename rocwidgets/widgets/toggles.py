@@ -14,7 +14,7 @@ from rocwidgets.core.wording import percent
 from rocwidgets.data.results import Results
 from rocwidgets.plots.layers import Line
 from rocwidgets.plots.style import color_of, dash_of
-from rocwidgets.plots.words import area_text, threshold_words
+from rocwidgets.plots.words import area_text, shortened, threshold_words
 from rocwidgets.widgets.markup import glyph, note, tag, text
 from rocwidgets.widgets.part import Part, show, toggle_class
 
@@ -116,7 +116,7 @@ class ClassifierToggles(Part):
             show(self._all, len(names) > _MANY)
         self._header.value = self._header_cells()
         scene, best, winners = analysis.scene, analysis.best_points, analysis.winners
-        remarks = list(analysis.results.notes)
+        said_of: dict[str, list[str]] = {}
         for name in names:
             self.checkboxes[name].value = name in best
             self.radios[name].value = name == analysis.active or None
@@ -128,14 +128,23 @@ class ClassifierToggles(Part):
                 words = threshold_words(scene.curve(name), best[name].threshold)
                 cells += tag("span", words) + tag("span", cost)
             self.summaries[name].value = cells
-            remarks += said
-        self._notes.value = note(*dict.fromkeys(remarks))
+            for remark in said:
+                said_of.setdefault(remark, []).append(name)
+        self._notes.value = note(
+            *analysis.results.notes,
+            *(
+                remark
+                if len(whose) == len(names)
+                else f"{', '.join(map(shortened, whose))}: {remark}"
+                for remark, whose in said_of.items()
+            ),
+        )
 
     def _header_cells(self) -> str:
         merged = self.analysis.averaging == "merge"
         headings = {
             "Classifier": "",
-            "AUC (95% interval)" if merged else "AUC (mean ± SD)": "Area under the ROC curve",
+            "AUC (95% interval)" if merged else "AUC of folds (± SD)": "Area under the ROC curve",
             "Equal error": "The rate at which false alarms and misses are equally common (EER)",
             "Best threshold"
             if merged

@@ -16,7 +16,8 @@ from rocwidgets.plots.teaching_builder import growth_plot, pairs_plot, step_word
 from rocwidgets.widgets.confusion import ConfusionMatrix
 from rocwidgets.widgets.markup import note, text
 from rocwidgets.widgets.part import Part, show, toggle_class, typed_number
-from rocwidgets.widgets.teaching.parts import Lesson, ShownLesson, TitledFigure
+from rocwidgets.widgets.shown import ShownAnalysis
+from rocwidgets.widgets.teaching.parts import Lesson, LessonFigure
 
 _SCORES = (0.95, 0.85, 0.8, 0.7, 0.6, 0.5, 0.5, 0.35, 0.25, 0.1)
 _LABELS = tuple("positive" if sign == "+" else "negative" for sign in "++-+-+--+-")
@@ -144,15 +145,15 @@ class _Dashboard(Lesson):
         self.parts: dict[str, Part] = {
             "examples": self.part(_Examples),
             "stepper": self.part(_Stepper),
-            "roc": self.part(TitledFigure, plot_of=growth_plot),
-            "pairs": self.part(TitledFigure, plot_of=pairs_plot),
+            "roc": self.part(LessonFigure, plot_of=growth_plot),
+            "pairs": self.part(LessonFigure, plot_of=pairs_plot),
             "matrix": self.part(ConfusionMatrix),
         }
         examples, stepper, *figures, matrix = self.parts.values()
         return examples, stepper, self.row(*figures, css_class="rw-curves"), matrix
 
 
-class CurveBuilder(Sweep, ShownLesson):
+class CurveBuilder(Sweep, ShownAnalysis):
     """Steps a threshold through up to 40 examples, and grows their ROC curve as it goes.
 
     Without arguments it has ten examples of its own. `options` are `pos_label`, `classes`,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from importlib.resources import files
 from typing import Any
 
@@ -11,9 +11,8 @@ import ipywidgets as w
 from rocwidgets.analysis import Analysis
 from rocwidgets.plots.layers import Plot
 from rocwidgets.widgets.figures import PlotFigure
-from rocwidgets.widgets.markup import tag, text
+from rocwidgets.widgets.markup import tag
 from rocwidgets.widgets.part import Part
-from rocwidgets.widgets.shown import ShownAnalysis
 
 _STYLE = tag("style", files(__package__).joinpath("style.css").read_text(encoding="utf-8"))
 
@@ -26,17 +25,8 @@ class Lesson(Part):
         super().fill(*children, self.make(w.HTML, "rw-hidden", value=_STYLE))
 
 
-class ShownLesson(ShownAnalysis):
-    """An analysis that a `Lesson` lays out."""
-
-    @property
-    def parts(self) -> Mapping[str, Part]:
-        """The parts by name: "roc", "matrix" and so on."""
-        return dict(self._dashboard.parts)
-
-
-class TitledFigure(PlotFigure):
-    """The figure of `plot_of(analysis)`, under its title. What follows a colon is set lighter."""
+class LessonFigure(PlotFigure):
+    """The figure of `plot_of(analysis)`."""
 
     def __init__(self, analysis: Analysis, plot_of: Callable[[Any], Plot], **kwargs: Any) -> None:
         self._plot_of = plot_of
@@ -44,12 +34,3 @@ class TitledFigure(PlotFigure):
 
     def draw(self) -> Plot:
         return self._plot_of(self.analysis)
-
-    def build(self) -> Sequence[Any]:
-        self.title = self.make(w.HTML, "rw-caption")
-        return self.title, *super().build()
-
-    def refresh(self) -> None:
-        super().refresh()
-        name, _, figures = self.plot.title.partition(": ")
-        self.title.value = f"{tag('b', text(name))} {text(figures)}"

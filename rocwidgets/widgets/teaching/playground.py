@@ -21,7 +21,8 @@ from rocwidgets.plots.ticks import percent_label
 from rocwidgets.widgets.confusion import ConfusionMatrix
 from rocwidgets.widgets.markup import css_color, tag, text
 from rocwidgets.widgets.part import Part, toggle_class, typed_number, typed_share
-from rocwidgets.widgets.teaching.parts import Lesson, ShownLesson, TitledFigure
+from rocwidgets.widgets.shown import ShownAnalysis
+from rocwidgets.widgets.teaching.parts import Lesson, LessonFigure
 from rocwidgets.widgets.threshold import ThresholdControl
 
 _HINTS = {
@@ -100,7 +101,7 @@ class _SampleControls(Part):
         toggle_class(self.flip, "mod-active", self.analysis.flipped)
 
 
-class _Distributions(TitledFigure):
+class _Distributions(LessonFigure):
     """Gives each row of the two bundled layers its colour."""
 
     def build(self) -> Sequence[Any]:
@@ -119,12 +120,12 @@ class _Dashboard(Lesson):
         options = [(name.capitalize(), name) for name in PRESETS]
         self.presets = self.bind(self.make(w.ToggleButtons, options=options), "preset")
         self._hint = self.make(w.HTML, "rw-hint")
-        roc = self.part(TitledFigure, plot_of=partial(curve_plot, view="roc"))
+        roc = self.part(LessonFigure, plot_of=partial(curve_plot, view="roc"))
         # Figures first: their messages leave first, as they take the longest to draw.
         self.parts: dict[str, Part] = {
             "roc": roc,
-            "det": self.part(TitledFigure, plot_of=partial(curve_plot, view="det"), beside=roc),
-            "pr": self.part(TitledFigure, plot_of=partial(curve_plot, view="pr"), beside=roc),
+            "det": self.part(LessonFigure, plot_of=partial(curve_plot, view="det"), beside=roc),
+            "pr": self.part(LessonFigure, plot_of=partial(curve_plot, view="pr"), beside=roc),
             "scores": self.part(_Distributions, plot_of=distributions_plot),
             "sample": self.part(_SampleControls),
             "threshold": self.part(ThresholdControl),
@@ -146,7 +147,7 @@ class _Dashboard(Lesson):
         self._hint.value = text(_FLIPPED if self.analysis.flipped else _HINTS[self.analysis.preset])
 
 
-class Playground(Simulation, ShownLesson):
+class Playground(Simulation, ShownAnalysis):
     """Two normal score distributions to shape and cut, with ROC, DET, precision and the counts.
 
     Its traits are `separation`, `spread`, `prevalence`, `size`, `seed`, `flipped` and `preset`,

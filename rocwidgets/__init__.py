@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from rocwidgets.analysis import Analysis
 from rocwidgets.core.curve import Curve, UnreachableLimit
-from rocwidgets.core.intervals import NoInterval
 from rocwidgets.core.point import OperatingPoint
+from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.data.example import example
 from rocwidgets.data.files import read, read_trials
 from rocwidgets.data.problems import DataWarning, UndefinedCurve

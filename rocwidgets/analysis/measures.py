@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 
 from rocwidgets.analysis.state import Analysis
-from rocwidgets.core.intervals import Interval
 from rocwidgets.core.point import Costs
+from rocwidgets.core.uncertainty.intervals import Interval
+from rocwidgets.data.inference.summaries import AVERAGES
 from rocwidgets.data.lazy.source import NoRows
 from rocwidgets.data.progress import Progress
 from rocwidgets.data.results import Results
-from rocwidgets.data.summaries import AVERAGES
 
 # The screen shows the same intervals each time; `rng=0` gives them in Python.
 SEED = 0

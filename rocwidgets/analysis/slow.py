@@ -8,10 +8,10 @@ from typing import TypeVar
 from rocwidgets.analysis.jobs import Pending
 from rocwidgets.analysis.measures import SEED, Measures
 from rocwidgets.analysis.state import Analysis
-from rocwidgets.core.comparison import Comparison
-from rocwidgets.core.intervals import Interval
 from rocwidgets.core.point import Confusion, OperatingPoint
-from rocwidgets.core.rates import Band, RateIntervals
+from rocwidgets.core.uncertainty.comparison import Comparison
+from rocwidgets.core.uncertainty.intervals import Interval
+from rocwidgets.core.uncertainty.rates import Band, RateIntervals
 from rocwidgets.data.progress import Progress
 
 Answer = TypeVar("Answer")

@@ -17,7 +17,7 @@ from rocwidgets.core.mixing import JointHull
 from rocwidgets.core.point import Confusion, Costs, OperatingPoint
 from rocwidgets.core.search import among_lowest
 from rocwidgets.core.wording import listing, percent
-from rocwidgets.data.comparisons import METHODS
+from rocwidgets.data.inference.comparisons import METHODS
 from rocwidgets.data.notes import why_no_average
 from rocwidgets.data.results import Results
 

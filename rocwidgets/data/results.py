@@ -14,21 +14,14 @@ from rocwidgets.core.curve import Curve
 from rocwidgets.core.memo import once, remember
 from rocwidgets.core.point import OperatingPoint, Origin
 from rocwidgets.core.wording import listing, plural
-from rocwidgets.data import (
-    bootstrap,
-    comparisons,
-    estimators,
-    frames,
-    holdout,
-    intervals,
-    notes,
-    summaries,
-)
-from rocwidgets.data.arguments import optional_numbers, optional_rates
+from rocwidgets.data import estimators, notes
 from rocwidgets.data.checks import checked_rows
 from rocwidgets.data.columns import plain
+from rocwidgets.data.inference import bootstrap, comparisons, holdout, intervals, summaries
+from rocwidgets.data.inference.arguments import optional_numbers, optional_rates
 from rocwidgets.data.problems import UndefinedCurve, warn
 from rocwidgets.data.source import RowSource, Source
+from rocwidgets.data.tabular import frames
 
 CELLS = ("tp", "fp", "fn", "tn")
 

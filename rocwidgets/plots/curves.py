@@ -10,10 +10,10 @@ from rocwidgets.analysis import Analysis, slow
 from rocwidgets.analysis.jobs import Pending
 from rocwidgets.analysis.scene import Scene, per_classifier
 from rocwidgets.core.arrays import Floats, Ints
-from rocwidgets.core.intervals import NoInterval
 from rocwidgets.core.memo import remember
 from rocwidgets.core.path import Path
-from rocwidgets.core.rates import Band
+from rocwidgets.core.uncertainty.intervals import NoInterval
+from rocwidgets.core.uncertainty.rates import Band
 from rocwidgets.core.wording import percent
 from rocwidgets.plots.geometry import HANDLE_SPACING, drawn, evenly_along, nearest, unit_line
 from rocwidgets.plots.layers import Area, Handles, Line, Plot, broken_line

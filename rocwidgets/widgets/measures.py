@@ -11,7 +11,7 @@ import ipywidgets as w
 from rocwidgets.analysis import slow
 from rocwidgets.analysis.jobs import Pending
 from rocwidgets.core.curve import UnreachableLimit
-from rocwidgets.core.intervals import Interval, NoInterval
+from rocwidgets.core.uncertainty.intervals import Interval, NoInterval
 from rocwidgets.core.wording import percent
 from rocwidgets.plots.ticks import percent_label
 from rocwidgets.plots.words import area_text, costs_words, threshold_words

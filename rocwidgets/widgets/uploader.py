@@ -10,11 +10,11 @@ import ipywidgets as w
 from traitlets import Instance, Unicode
 
 from rocwidgets.data.checks import as_labels, positive_class
-from rocwidgets.data.class_columns import group_columns
 from rocwidgets.data.example import example
 from rocwidgets.data.files import Table, read_table, suggest_roles
 from rocwidgets.data.problems import MAX_CLASSIFIERS, MAX_UPLOAD_BYTES, DataWarning
 from rocwidgets.data.results import Results
+from rocwidgets.data.tabular.class_columns import group_columns
 from rocwidgets.widgets.explorer import Explorer
 from rocwidgets.widgets.file_picker import FilePicker
 from rocwidgets.widgets.markup import note, tag, text

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 import rocwidgets as rw
-from rocwidgets.data.roles import suggest_roles
+from rocwidgets.data.tabular.roles import suggest_roles
 
 pytestmark = pytest.mark.filterwarnings("error::rocwidgets.DataWarning")
 

@@ -99,7 +99,7 @@ def test_pr_and_det_give_their_measures_with_prior_and_costs():
     sample = study_samples()["weak"]
     area, dcf = sample.average_precision(0.01), sample.cheapest(1, 10, 0.01)[0] / 0.1
     assert f"at prior 1.0%: {area:.3f}" in key_of(VIEWS["pr"](analysis))
-    assert f"{dcf:.3g} (prior 1.0%, FP cost 1, FN cost 10)" in key_of(VIEWS["det"](analysis))
+    assert f"{dcf:.3g} (prior 1.0%, FP:FN cost 1:10)" in key_of(VIEWS["det"](analysis))
 
 
 def assert_drawable(plot):

@@ -2,7 +2,7 @@
 
 from rocwidgets.data.files.tables import read, read_table
 from rocwidgets.data.files.trials import read_trials
-from rocwidgets.data.roles import Roles, suggest_roles
-from rocwidgets.data.table import Table
+from rocwidgets.data.tabular.roles import Roles, suggest_roles
+from rocwidgets.data.tabular.table import Table
 
 __all__ = ["Roles", "Table", "read", "read_table", "read_trials", "suggest_roles"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from rocwidgets.data.table import SAMPLE_ROWS
+from rocwidgets.data.tabular.table import SAMPLE_ROWS
 from rocwidgets.extras import require
 
 # These mean "missing" only among numbers. Among text they are names like any other.

@@ -13,7 +13,7 @@ from rocwidgets.data.files.layout import Layout
 from rocwidgets.data.files.numbers import typed
 from rocwidgets.data.files.workbook import read_workbook
 from rocwidgets.data.results import Results
-from rocwidgets.data.table import Table
+from rocwidgets.data.tabular.table import Table
 from rocwidgets.extras import require
 
 

@@ -15,7 +15,7 @@ from rocwidgets.data.files.numbers import typed
 from rocwidgets.data.files.tables import cleaned, without_empty_rows
 from rocwidgets.data.naming import Place
 from rocwidgets.data.spelling import words
-from rocwidgets.data.table import SAMPLE_ROWS, Table
+from rocwidgets.data.tabular.table import SAMPLE_ROWS, Table
 from rocwidgets.extras import require
 
 _GENUINE = ("target", "tgt", "genuine", "true", "1", "+1")

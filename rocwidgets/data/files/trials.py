@@ -22,7 +22,7 @@ from rocwidgets.data.problems import warn
 from rocwidgets.data.results import Results
 from rocwidgets.data.scores import Response, check_classifier_count, describe
 from rocwidgets.data.source import RowSource
-from rocwidgets.data.table import Identifiers
+from rocwidgets.data.tabular.table import Identifiers
 from rocwidgets.extras import require
 
 CLASSES = ("genuine", "impostor")

@@ -9,14 +9,14 @@ from typing import Any
 import narwhals as nw
 
 from rocwidgets.core.point import check_number
-from rocwidgets.data.class_columns import ScoreColumns
 from rocwidgets.data.lazy.bins import Bins
 from rocwidgets.data.lazy.reduction import Reduction
 from rocwidgets.data.lazy.sample import first_rows, with_extremes
 from rocwidgets.data.lazy.source import BinSource
 from rocwidgets.data.lazy.survey import Survey
 from rocwidgets.data.progress import QUIET_SECONDS
-from rocwidgets.data.roles import FRAME_CALL, choose_roles, classifiers_of
+from rocwidgets.data.tabular.class_columns import ScoreColumns
+from rocwidgets.data.tabular.roles import FRAME_CALL, choose_roles, classifiers_of
 
 
 def binned_source(

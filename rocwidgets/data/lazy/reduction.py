@@ -20,7 +20,7 @@ from rocwidgets.core.arrays import Bools, Floats, Ints
 from rocwidgets.data.checks import as_folds
 from rocwidgets.data.lazy.bins import Bins, Cells
 from rocwidgets.data.lazy.survey import Checked, floats
-from rocwidgets.data.table import describe_column
+from rocwidgets.data.tabular.table import describe_column
 
 # Fineness is the number of bins in which the score doubles. Powers of two make the grids nest.
 _FIRST, _FINEST, _EXACT = 2.0**4, 2.0**40, math.inf

@@ -17,15 +17,15 @@ import numpy as np
 from rocwidgets.core.arrays import Bools, Floats, Ints
 from rocwidgets.core.wording import plural
 from rocwidgets.data.checks import as_folds, as_labels, checked_rows
-from rocwidgets.data.class_columns import ScoreColumns
 from rocwidgets.data.columns import LARGEST_EXACT_INTEGER, Categories, rounded_integers
 from rocwidgets.data.lazy.sample import column
 from rocwidgets.data.naming import Naming
 from rocwidgets.data.problems import MAX_FOLDS
-from rocwidgets.data.roles import Roles, column_names, only_scored_class, shared_columns
 from rocwidgets.data.rows import Rows
 from rocwidgets.data.scores import Response
-from rocwidgets.data.table import Table, describe_column
+from rocwidgets.data.tabular.class_columns import ScoreColumns
+from rocwidgets.data.tabular.roles import Roles, column_names, only_scored_class, shared_columns
+from rocwidgets.data.tabular.table import Table, describe_column
 
 _WEIGHTS = ("sample_weight", "counts")
 

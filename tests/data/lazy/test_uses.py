@@ -3,7 +3,7 @@ import pytest
 
 import rocwidgets as rw
 from rocwidgets.analysis.measures import Measures
-from rocwidgets.core.intervals import NoInterval
+from rocwidgets.core.uncertainty.intervals import NoInterval
 from tests.data.lazy.engines import ROWS, lazy, scored
 
 pytestmark = pytest.mark.filterwarnings("error::rocwidgets.DataWarning")

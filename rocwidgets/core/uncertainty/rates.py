@@ -12,9 +12,9 @@ from scipy.special import ndtr, stdtrit
 from rocwidgets.core import handoff
 from rocwidgets.core.arrays import Floats, frozen
 from rocwidgets.core.curve import Curve
-from rocwidgets.core.intervals import Interval, wilson_limits
 from rocwidgets.core.ranking import Ranking
-from rocwidgets.core.units import Members
+from rocwidgets.core.uncertainty.intervals import Interval, wilson_limits
+from rocwidgets.core.uncertainty.units import Members
 
 # Even steps on a linear axis, and on a probit axis down to one in ten million.
 BAND_FPR = frozen(np.union1d(np.linspace(0, 1, 51), ndtr(np.linspace(-5.2, 3.7, 100))))

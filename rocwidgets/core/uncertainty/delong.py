@@ -12,7 +12,7 @@ from rocwidgets.core.arrays import Floats
 from rocwidgets.core.curve import Curve
 from rocwidgets.core.parallel import map_on_cores
 from rocwidgets.core.ranking import Ranking
-from rocwidgets.core.units import Members, Sample
+from rocwidgets.core.uncertainty.units import Members, Sample
 
 
 def variance_of_curve(curve: Curve) -> float:

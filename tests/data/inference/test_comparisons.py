@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import rocwidgets as rw
-from rocwidgets.core.comparison import Comparison, with_holm
+from rocwidgets.core.uncertainty.comparison import Comparison, with_holm
 from tests.designs import KINDS, design
 from tests.oracles import assert_close, quietly
 

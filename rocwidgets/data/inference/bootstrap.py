@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rocwidgets.core import resampling
 from rocwidgets.core.curve import Curve, UnreachableLimit, check_rule
-from rocwidgets.core.intervals import Interval, check_level
 from rocwidgets.core.measures import Range
 from rocwidgets.core.point import Costs
-from rocwidgets.core.resampling import Cells, Resample
+from rocwidgets.core.uncertainty import resampling
+from rocwidgets.core.uncertainty.intervals import Interval, check_level
+from rocwidgets.core.uncertainty.resampling import Cells, Resample
 from rocwidgets.core.wording import listing
-from rocwidgets.data import sampling
+from rocwidgets.data.inference import sampling
 from rocwidgets.data.progress import Progress
 from rocwidgets.data.source import Source
 

@@ -12,9 +12,9 @@ from rocwidgets.core.wording import plural
 from rocwidgets.data.columns import Categories, as_categories
 from rocwidgets.data.naming import rows_text
 from rocwidgets.data.problems import warn
-from rocwidgets.data.roles import Roles
 from rocwidgets.data.scores import check_classifier_count
-from rocwidgets.data.table import Table, describe_column
+from rocwidgets.data.tabular.roles import Roles
+from rocwidgets.data.tabular.table import Table, describe_column
 
 _CURE = (
     "Each model must score the same cases once. Pass id= with the column that names the case, "

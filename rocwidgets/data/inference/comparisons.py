@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from scipy.special import ndtr
 
-from rocwidgets.core import delong, resampling
-from rocwidgets.core.comparison import Comparison, with_holm
-from rocwidgets.core.intervals import NoInterval, check_level, wald_limits
+from rocwidgets.core.uncertainty import delong, resampling
+from rocwidgets.core.uncertainty.comparison import Comparison, with_holm
+from rocwidgets.core.uncertainty.intervals import NoInterval, check_level, wald_limits
 from rocwidgets.core.wording import listing
-from rocwidgets.data import bootstrap, sampling
-from rocwidgets.data.intervals import NO_DEVIATION
+from rocwidgets.data.inference import bootstrap, sampling
+from rocwidgets.data.inference.intervals import NO_DEVIATION
 from rocwidgets.data.problems import warn
 from rocwidgets.data.progress import Progress
 

@@ -9,9 +9,9 @@ import pytest
 from scipy.stats import chisquare
 
 import rocwidgets as rw
-from rocwidgets.core import resampling
 from rocwidgets.core.point import Costs
-from rocwidgets.data import sampling
+from rocwidgets.core.uncertainty import resampling
+from rocwidgets.data.inference import sampling
 from tests.designs import KINDS, design, repeated
 from tests.oracles import assert_close
 

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
-from rocwidgets.core import delong, rates
 from rocwidgets.core.arrays import frozen
-from rocwidgets.core.intervals import (
+from rocwidgets.core.memo import remember
+from rocwidgets.core.point import OperatingPoint, check_number
+from rocwidgets.core.uncertainty import delong, rates
+from rocwidgets.core.uncertainty.intervals import (
     Interval,
     NoInterval,
     check_level,
@@ -18,13 +20,11 @@ from rocwidgets.core.intervals import (
     wald_limits,
     wilson_limits,
 )
-from rocwidgets.core.memo import remember
-from rocwidgets.core.point import OperatingPoint, check_number
-from rocwidgets.core.rates import Band, Dependence, RateIntervals
-from rocwidgets.core.units import widening
+from rocwidgets.core.uncertainty.rates import Band, Dependence, RateIntervals
+from rocwidgets.core.uncertainty.units import widening
 from rocwidgets.core.wording import listing
-from rocwidgets.data import bootstrap, sampling
-from rocwidgets.data.arguments import optional_rates
+from rocwidgets.data.inference import bootstrap, sampling
+from rocwidgets.data.inference.arguments import optional_rates
 from rocwidgets.data.problems import UndefinedCurve, warn
 from rocwidgets.data.progress import Progress
 

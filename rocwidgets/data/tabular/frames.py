@@ -9,12 +9,14 @@ import narwhals as nw
 
 from rocwidgets.core.arrays import Ints
 from rocwidgets.data.checks import as_folds, as_labels, checked_rows
-from rocwidgets.data.class_columns import ScoreColumns
 from rocwidgets.data.columns import Categories, as_categories, as_numbers
 from rocwidgets.data.lazy.opening import binned_source
 from rocwidgets.data.naming import Naming, place_among
-from rocwidgets.data.pairing import paired_rows
-from rocwidgets.data.roles import (
+from rocwidgets.data.scores import Response, describe
+from rocwidgets.data.source import RowSource
+from rocwidgets.data.tabular.class_columns import ScoreColumns
+from rocwidgets.data.tabular.pairing import paired_rows
+from rocwidgets.data.tabular.roles import (
     FRAME_CALL,
     choose_roles,
     classifiers_of,
@@ -23,9 +25,7 @@ from rocwidgets.data.roles import (
     only_scored_class,
     shared_columns,
 )
-from rocwidgets.data.scores import Response, describe
-from rocwidgets.data.source import RowSource
-from rocwidgets.data.table import Identifiers, Table, describe_column
+from rocwidgets.data.tabular.table import Identifiers, Table, describe_column
 
 if TYPE_CHECKING:
     from rocwidgets.data.results import Results

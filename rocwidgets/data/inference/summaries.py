@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rocwidgets.core.delong import share_ahead
 from rocwidgets.core.memo import remember
 from rocwidgets.core.ranking import Ranking
+from rocwidgets.core.uncertainty.delong import share_ahead
 from rocwidgets.core.wording import listing
-from rocwidgets.data import notes, sampling
+from rocwidgets.data import notes
+from rocwidgets.data.inference import sampling
 from rocwidgets.data.problems import UndefinedCurve
 from rocwidgets.data.source import sort_curve
 from rocwidgets.extras import require

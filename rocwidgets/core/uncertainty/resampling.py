@@ -12,7 +12,7 @@ from rocwidgets.core.arrays import Floats, Ints, ends_of_runs
 from rocwidgets.core.curve import Curve
 from rocwidgets.core.memo import once
 from rocwidgets.core.ranking import Ranking
-from rocwidgets.core.units import Members, Sample
+from rocwidgets.core.uncertainty.units import Members, Sample
 
 # Drawing one cell's binomial count costs about as much as drawing this many single rows.
 _ROWS_A_BINOMIAL = 12

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from rocwidgets.core.arrays import Floats, Ints
-from rocwidgets.core.intervals import NoInterval
 from rocwidgets.core.memo import remember
-from rocwidgets.core.units import Members, Sample
+from rocwidgets.core.uncertainty.intervals import NoInterval
+from rocwidgets.core.uncertainty.units import Members, Sample
 from rocwidgets.core.wording import plural
 from rocwidgets.data.progress import Progress, with_progress
 from rocwidgets.data.rows import Rows

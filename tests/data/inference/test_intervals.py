@@ -7,8 +7,8 @@ from scipy.special import logit, ndtr, ndtri
 from scipy.stats import binomtest, t
 
 import rocwidgets as rw
-from rocwidgets.core import delong
-from rocwidgets.core.intervals import NoInterval, wilson_limits
+from rocwidgets.core.uncertainty import delong
+from rocwidgets.core.uncertainty.intervals import NoInterval, wilson_limits
 from rocwidgets.data.source import RowSource
 from tests import oracles
 from tests.designs import KINDS, design, repeated

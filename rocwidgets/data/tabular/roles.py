@@ -12,12 +12,12 @@ import numpy as np
 
 from rocwidgets.core.arrays import Floats
 from rocwidgets.core.wording import listing
-from rocwidgets.data.class_columns import ScoreColumns, group_columns
 from rocwidgets.data.columns import as_categories
 from rocwidgets.data.problems import warn
 from rocwidgets.data.scores import check_classifier_count, describe, sum_to_one
 from rocwidgets.data.spelling import folded, words
-from rocwidgets.data.table import Table, describe_column
+from rocwidgets.data.tabular.class_columns import ScoreColumns, group_columns
+from rocwidgets.data.tabular.table import Table, describe_column
 
 FRAME_CALL = "rw.Results.from_frame(frame"
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rocwidgets.core.intervals import limits_text
+from rocwidgets.core.uncertainty.intervals import limits_text
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,0 +1,1 @@
+"""Intervals, tests and summaries of `Results`, by the method that suits the sampling."""

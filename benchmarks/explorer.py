@@ -128,9 +128,10 @@ def memory(rows=2 * 10**6):
         explorer.target = 0
         explorer.jobs.wait()
         times = [held / (rows * 5 * 8) for held in (opened, held_bytes())]
+        verdict = "met" if max(times) <= 4 else "MISSED"
         print(
             f"memory, {title}: {times[0]:.2f}x the scores' bytes when opened, {times[1]:.2f}x "
-            f"after both targets and every mode   target 4x: {'met' if max(times) <= 4 else 'MISSED'}"
+            f"after both targets and every mode   target 4x: {verdict}"
         )
         explorer.close()
         tracemalloc.stop()

@@ -1,7 +1,7 @@
 """From gesture to paint in Chromium, beside a bare bqplot slider that moves one line.
 
 The clock starts at the gesture's last input event, and stops at the paint that follows the last
-change anywhere in the widget. `compare` times any gestures; `main` times the playground's sliders.
+change anywhere in the widget.
 """
 
 import statistics
@@ -9,9 +9,11 @@ import tempfile
 from contextlib import contextmanager
 from functools import partial
 from itertools import cycle
+from pathlib import Path
 
+from benchmarks.datasets import SIZES
 from benchmarks.timing import report
-from tests.browser.jupyter import Server, chromium
+from tests.browser.jupyter import Server, chromium, pixel
 
 _BARE = """
 import bqplot as bq, ipywidgets as w, numpy as np
@@ -111,12 +113,60 @@ def compare(what, widget, holding, bare, *, at_most=2, rounds=3, moves=4):
     report(what, statistics.median(ours), "bare slider", statistics.median(theirs), at_most=at_most)
 
 
-def main():
+@contextmanager
+def clicking(control):
+    control.hover()
+
+    def click():
+        control.page.mouse.down()
+        control.page.mouse.up()
+
+    yield click
+
+
+@contextmanager
+def dragging(session):
+    """Hold the operating point on ROC, and give a gesture that moves it to and fro."""
+    roc, mouse = session.page.locator(".bqplot.figure").first, session.page.mouse
+    places = cycle([pixel(roc, 0.3, 0.6), pixel(roc, 0.5, 0.8)])
+    roc.locator(".dot").last.hover(force=True)
+    mouse.down()
+    yield lambda: mouse.move(*next(places))
+    mouse.up()
+
+
+def explorer(rows):
+    cell = f"""
+import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})
+import rocwidgets as rw
+from benchmarks.datasets import dataset
+ex = rw.explore(**dataset({rows}, 5))
+ex"""
+    with notebook(cell) as (session, bare):
+        root = session.page.locator(".rw-explorer")
+        gestures = {
+            f"{label} slider": partial(sliding, root.locator(".widget-slider", has_text=label))
+            for label in ("Threshold", "FN cost", "Prior")
+        }
+        gestures["toggle"] = partial(clicking, root.get_by_role("checkbox").nth(1))
+        gestures["drag on ROC"] = partial(dragging, session)
+        for name, holding in gestures.items():
+            session.run("ex.update(threshold=None, fn_cost=1, prior=None)")
+            compare(f"{rows:,} rows, to paint: {name}", root, holding, bare, at_most=1.5)
+
+
+def playground():
     with notebook("import rocwidgets as rw\nrw.Playground()") as (session, bare):
-        playground = session.page.locator(".rw-playground")
+        root = session.page.locator(".rw-playground")
         for label in ("Separation", "Spread", "Prevalence", "Sample size", "Threshold"):
-            slider = playground.locator(".widget-slider", has_text=label)
-            compare(f"Playground: {label}", playground, partial(sliding, slider), bare)
+            slider = root.locator(".widget-slider", has_text=label)
+            compare(f"Playground, to paint: {label}", root, partial(sliding, slider), bare)
+
+
+def main(sizes=SIZES):
+    for rows in sizes:
+        explorer(rows)
+    playground()
 
 
 if __name__ == "__main__":

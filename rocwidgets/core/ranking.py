@@ -12,6 +12,8 @@ from rocwidgets.core.arrays import Floats, Ints, blocks, ends_of_runs, frozen
 from rocwidgets.core.memo import once
 from rocwidgets.core.parallel import map_on_cores
 
+_WORTH_A_LOOK = 20_000
+
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
@@ -29,11 +31,9 @@ class Ranking:
     def sort(cls, scores: Floats, weights: Floats | None = None, lower: bool = False) -> Ranking:
         """Rank `scores`, which this takes over and may sort in place. Weights are positive."""
         if weights is None:
-            scores.sort()
-            return cls(frozen(scores), None, lower)
+            return cls(_sorted(scores), None, lower)
         if len(weights) and weights.min() == weights.max():
-            scores.sort()
-            return cls(frozen(scores), frozen(_multiples(weights[0], len(scores))), lower)
+            return cls(_sorted(scores), frozen(_multiples(weights[0], len(scores))), lower)
         order = scores.argsort()
         cumulative = np.zeros(len(order) + 1)
         np.cumsum(weights.take(order if lower else order[::-1]), out=cumulative[1:])
@@ -151,6 +151,15 @@ class Ranking:
             return below, up_to
         before = len(self) - up_to[::-1]
         return before, (before if below is up_to else len(self) - below[::-1])
+
+
+def _sorted(scores: Floats) -> Floats:
+    """Sort in place. NumPy takes as long over scores that came in order, so look first."""
+    for ordered in (scores, scores[::-1]) if len(scores) > _WORTH_A_LOOK else ():
+        if all((part[:-1] <= part[1:]).all() for part in (ordered[:32], ordered)):
+            return frozen(np.ascontiguousarray(ordered))
+    scores.sort()
+    return frozen(scores)
 
 
 def _multiples(weight: float, rows: int) -> Floats:

@@ -13,6 +13,7 @@ from rocwidgets.core.curve import Curve
 from rocwidgets.core.memo import once, remember
 from rocwidgets.core.parallel import map_on_cores
 from rocwidgets.core.ranking import Ranking
+from rocwidgets.data.columns import code_type
 from rocwidgets.data.rows import Rows
 
 
@@ -135,11 +136,14 @@ class RowSource(Source):
         return replace(curve, repeats=self.rows.repeats)
 
     def of_folds(self, classifier: str, target: Hashable, folds: list[int]) -> Curve:
-        rows = np.concatenate([self._rows_by_fold[fold] for fold in folds], dtype=np.intp)
         scores, lower = self.rows.scores[classifier].towards(target)
-        labels, weights = self.rows.labels, self.rows.weights
-        positive = labels.codes[rows] == labels.values.index(target)
-        return sort_curve(scores[rows], positive, None if weights is None else weights[rows], lower)
+        groups, weights = self._rows_by_fold(target), self.rows.weights
+
+        def rank(side: int) -> Ranking:
+            rows = np.concatenate([groups[2 * fold + side] for fold in folds], dtype=np.intp)
+            return Ranking.sort(scores[rows], None if weights is None else weights[rows], lower)
+
+        return Curve(rank(1), rank(0))
 
     @remember(2)
     def fold_sizes(self, target: Hashable, /) -> tuple[Ints, Ints]:
@@ -172,13 +176,18 @@ class RowSource(Source):
         splits = self.rows.splits
         return super().test_to_train if splits is None else splits.test_to_train
 
-    @once
-    def _rows_by_fold(self) -> list[Ints]:
+    @remember(1)
+    def _rows_by_fold(self, target: Hashable, /) -> list[Ints]:
+        """The negative and then the positive rows of each fold in turn."""
         folds = self.rows.folds
         assert folds is not None
-        # A stable sort of small integers is a radix sort, and keeps each fold's rows in order.
-        order = folds.codes.argsort(kind="stable").astype(np.min_scalar_type(-len(folds)))
-        return np.split(order, np.cumsum(folds.sizes)[:-1])
+        groups = folds.codes.astype(code_type(2 * len(folds.values))) * 2 + self.rows.is_class(
+            target
+        )
+        # A stable sort of small integers is a radix sort, and keeps each group's rows in order.
+        order = groups.argsort(kind="stable").astype(code_type(len(folds)))
+        sizes = np.column_stack(self.fold_sizes(target)[::-1])
+        return np.split(order, sizes.cumsum()[:-1])
 
 
 def sort_curve(scores: Floats, positive: Bools, weights: Floats | None, lower: bool) -> Curve:

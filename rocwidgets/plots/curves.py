@@ -43,7 +43,15 @@ class Drawing:
 @remember(per_classifier(4))
 def drawing(scene: Scene, name: str, space: Space, /) -> Drawing:
     """One classifier's curve, or its folds' curves."""
+    if scene.averaging in ("vertical", "threshold"):
+        return Drawing.of([mean_path(scene, name, space)], space)
     return Drawing.of([track.trace(space.grid) for track in scene.tracks(name).values()], space)
+
+
+@remember(per_classifier(2))
+def mean_path(scene: Scene, name: str, space: Space, /) -> Path:
+    """One classifier's average, which costs a look at every fold."""
+    return scene.tracks(name)[None].trace(space.grid)
 
 
 @remember(4)
@@ -159,7 +167,7 @@ def _bars(scene: Scene, name: str, space: Space, kind: str, /) -> Line:
         mean = folds.vertical(space.grid.fpr[(shares * CELLS).astype(int)])
         pieces = _capped(space, mean.fpr, mean.tpr, 0, reach * mean.tpr_sd)
     else:
-        path, handles = folds.merged.trace(space.grid), drawing(scene, name, space).handles
+        path, handles = mean_path(scene, name, space), drawing(scene, name, space).handles
         assert path.thresholds is not None
         places = np.column_stack([space.x.to_unit(handles.x), space.y.to_unit(handles.y)])
         places = places[(shares * len(places)).astype(int)] if len(places) else places

@@ -12,7 +12,7 @@ from rocwidgets.core.memo import remember
 from rocwidgets.core.mixing import Vertex
 from rocwidgets.core.path import Path
 from rocwidgets.core.point import Costs
-from rocwidgets.plots.curves import Drawing, drawing
+from rocwidgets.plots.curves import Drawing, drawing, mean_path
 from rocwidgets.plots.geometry import drawn
 from rocwidgets.plots.labels import beside, crowding
 from rocwidgets.plots.layers import Layer, Line, Plot, Points
@@ -157,7 +157,7 @@ def equal_errors(plot: Plot, analysis: Analysis, space: Space) -> None:
 def _equal_error(scene: Scene, name: str, space: Space, /) -> tuple[float, float]:
     rate = scene.curve(name).eer
     if scene.averaging in ("vertical", "threshold"):
-        mean = scene.tracks(name)[None].trace(space.grid)
+        mean = mean_path(scene, name, space)
         rate = float(np.interp(1, mean.fpr + mean.tpr, mean.fpr))
     return rate, 1 - rate
 

@@ -3,7 +3,12 @@ import pytest
 
 import rocwidgets as rw
 
-MARKERS = b"outcome,crp,albumin,age\nill,9.5,31.5,70\nill,4.5,35.5,61\nwell,5.5,41.5,55\nwell,1.5,38.5,64\n"
+MARKERS = b"""outcome,crp,albumin,age
+ill,9.5,31.5,70
+ill,4.5,35.5,61
+well,5.5,41.5,55
+well,1.5,38.5,64
+"""
 
 
 @pytest.fixture

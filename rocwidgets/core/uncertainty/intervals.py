@@ -16,7 +16,7 @@ class NoInterval(ValueError):
 
     >>> rw.Results([0, 0, 1], [1, 3, 2]).auc_interval()
     Traceback (most recent call last):
-    rocwidgets.core.uncertainty.intervals.NoInterval: An interval needs at least 2 positive rows, ...
+    rocwidgets.core.uncertainty.intervals.NoInterval: An interval needs at least 2 ...
     """
 
 

@@ -27,11 +27,11 @@ _figure = bq.Figure(marks=[_line], axes=_axes, layout={"width": "390px", "height
 w.VBox([_slider, _figure]).add_class("bare")
 """
 _WATCH = """(widget) => {
-    const quiet = 350;
+    const quiet = 250;
     window.painted = new Promise((resolve, reject) => {
         let start, paint, timer = setTimeout(() => reject("The gesture changed nothing"), 20000);
         const stop = new AbortController();
-        for (const kind of ["mousemove", "mouseup", "keydown"]) {
+        for (const kind of ["pointermove", "pointerup", "keydown"]) {
             const begin = (event) => { if (event.isTrusted && !paint) start = event.timeStamp; };
             addEventListener(kind, begin, {capture: true, signal: stop.signal});
         }
@@ -92,12 +92,13 @@ def notebook(*cells):
         sessions = [server.open(browser, *code, size=(935, 1100)) for code in (cells, [_BARE])]
         for session in sessions:
             session.page.wait_for_selector(".bqplot .line", state="attached")
+        sessions[0].page.wait_for_timeout(5000)  # JupyterLab goes on loading for a while.
         yield sessions[0], sessions[1].page.locator(".bare")
         for session in sessions:
             session.close()
 
 
-def compare(what, widget, holding, bare, *, at_most=2, rounds=3, moves=4):
+def compare(what, widget, holding, bare, *, at_most=2, rounds=4, moves=6):
     """Report the median time of a gesture on `widget`, in turns with the bare slider.
 
     `holding()` is a context manager, like `sliding`, that gives the gesture.
@@ -129,7 +130,8 @@ def dragging(session):
     """Hold the operating point on ROC, and give a gesture that moves it to and fro."""
     roc, mouse = session.page.locator(".bqplot.figure").first, session.page.mouse
     places = cycle([pixel(roc, 0.3, 0.6), pixel(roc, 0.5, 0.8)])
-    roc.locator(".dot").last.hover(force=True)
+    start = session.value("(ex.operating_point.fpr, ex.operating_point.tpr)")
+    mouse.move(*pixel(roc, *((rate + 0.02) / 1.04 for rate in start)))
     mouse.down()
     yield lambda: mouse.move(*next(places))
     mouse.up()

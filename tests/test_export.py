@@ -50,7 +50,7 @@ def test_the_legend_names_the_selected_classifiers_once_with_their_areas():
     analysis = rw.Analysis(study(names=("_first", "hidden", "last")), selected=["_first", "last"])
     roc, det = rw.plot(analysis).axes
     expected = [f"{name} (AUC {analysis.curve(name).auc:.3f})" for name in analysis.selected]
-    assert legend_of(roc)[:3] == [*expected, "random"]
+    assert legend_of(roc)[:3] == [*expected, "random guess"]
     assert not set(expected) & set(legend_of(det))
     analysis.averaging = "vertical"
     mean = analysis.results.vertical_average("last").auc

@@ -79,6 +79,7 @@ class Analysis(Transactional):
 
     show_operating_point = _flag(True, "Mark the operating point.")
     show_best = _flag(True, "Mark each classifier's point of lowest cost.")
+    show_best_labels = _flag(True, "Write the threshold beside each point of lowest cost.")
     show_performance_line = _flag(True, "Draw the line of equal cost that touches the hull.")
     show_convex_curves = _flag(False, "Draw each curve's convex hull.")
     show_hull = _flag(False, "Draw the convex hull over the selected classifiers.")

@@ -119,7 +119,7 @@ class Simulation(_SelfMade):
 
     def __init__(self, **traits: Any) -> None:
         still_axes = dict.fromkeys(("det_fpr_range", "det_fnr_range"), (0.005, 0.995))
-        uncluttered = {"show_eer": False, "show_few_errors": False}
+        uncluttered = dict.fromkeys(("show_eer", "show_few_errors", "show_best_labels"), False)
         super().__init__(self._sample(), **still_axes | uncluttered | traits)
 
     @property

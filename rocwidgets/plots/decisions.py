@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -67,42 +69,54 @@ def _performance_line(
     ends = Path(np.array([0, min(1, cost / per_fpr)]), np.array([max(0, 1 - cost / per_fnr), 1]))
     trivial = touch.fpr == touch.tpr
     named = f", touching {shortened(touch.classifier)}" if len(names) > 1 and not trivial else ""
+    named += "" if touch.fold is None or trivial else f" (fold {shortened(touch.fold)})"
     return Line(*drawn([ends], space), "ink", 1, opacity=0.7), f"equal cost{named}"
-
-
-@remember(2)
-def best_vertices(scene: Scene, names: tuple[str, ...], costs: Costs, /) -> list[Vertex]:
-    """The cheapest point of what is drawn for each classifier."""
-    prevalence = scene.prevalence
-    return [scene.hull((name,)).cheapest(costs, prevalence) for name in names]
 
 
 def best_points(plot: Plot, analysis: Analysis, space: Space) -> None:
     """Each classifier's point of lowest cost, with its threshold beside it."""
-    if analysis.show_best and analysis.selected:
-        points, leaders, labels = _best(analysis.scene, analysis.selected, analysis.costs, space)
-        plot.add("best leaders", leaders)
-        of = {"merge": "", "none": " on any fold"}.get(analysis.averaging, " on the mean curve")
-        plot.add("best", points, f"lowest cost{of}")
-        plot.add("best labels", labels)
+    if not analysis.show_best or not analysis.selected:
+        return
+    asked = analysis.scene, analysis.selected, analysis.costs, space
+    if analysis.show_best_labels:
+        plot.add("best leaders", _best_labels(*asked)[0])
+    of = {"merge": "", "none": " on any fold"}.get(analysis.averaging, " on the mean curve")
+    plot.add("best", _best(*asked)[1], f"lowest cost{of}")
+    if analysis.show_best_labels:
+        plot.add("best labels", _best_labels(*asked)[1])
+
+
+@remember(2)
+def _best_vertices(scene: Scene, names: tuple[str, ...], costs: Costs, /) -> list[Vertex]:
+    prevalence = scene.prevalence
+    return [scene.hull((name,)).cheapest(costs, prevalence) for name in names]
 
 
 @remember(4)
 def _best(
     scene: Scene, names: tuple[str, ...], costs: Costs, space: Space, /
-) -> tuple[Layer, Layer, Layer]:
-    vertices = best_vertices(scene, names, costs)
+) -> tuple[list[Vertex], Points]:
+    """The cheapest point of what is drawn for each classifier, where that is in sight."""
+    vertices = _best_vertices(scene, names, costs)
     u, v = space.to_unit([at.fpr for at in vertices], [at.tpr for at in vertices])
     seen = in_sight(u, v)
     vertices = [vertex for vertex, shown in zip(vertices, seen, strict=True) if shown]
     colors = tuple(color_of(scene.results, at.classifier) for at in vertices)
-    texts = [vertex_words(scene.curve(at.classifier), at) for at in vertices]
+    return vertices, Points(*space.from_unit(u[seen], v[seen]), colors, "diamond", 10)
+
+
+@remember(4)
+def _best_labels(
+    scene: Scene, names: tuple[str, ...], costs: Costs, space: Space, /
+) -> tuple[Layer, Layer]:
+    vertices, points = _best(scene, names, costs, space)
+    texts = [vertex_words(scene.curve(at.classifier), replace(at, fold=None)) for at in vertices]
     if scene.averaging == "vertical":
         # Rates are long to read, so only the point that the line touches has them.
         touch = scene.hull(names).cheapest(costs, scene.prevalence)
         texts = [words if at == touch else "" for at, words in zip(vertices, texts, strict=True)]
-    points = Points(*space.from_unit(u[seen], v[seen]), colors, "diamond", 10)
-    return points, *beside(space, u[seen], v[seen], texts, colors, _crowding(scene, names, space))
+    u, v = space.x.to_unit(points.x), space.y.to_unit(points.y)
+    return beside(space, u, v, texts, points.colors, _crowding(scene, names, space))
 
 
 @remember(6)

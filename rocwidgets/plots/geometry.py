@@ -10,6 +10,8 @@ from rocwidgets.plots.layers import broken_line
 from rocwidgets.plots.spaces import CELLS, Space, in_sight
 
 _TOLERANCE = 0.45 / CELLS
+# So few are drawn faster than they are thinned further.
+_FEW_VERTICES = 120
 # Handles are this far apart: about ten pixels, so that they touch.
 HANDLE_SPACING = 1 / 36
 
@@ -35,7 +37,7 @@ def simplified(u: Floats, v: Floats) -> tuple[Floats, Floats]:
         inherited = np.maximum(error[first - 1 : -1 : 2], error[first::2])
         gathered = np.sqrt(across * across + up * up) + inherited
         dropped = np.flatnonzero(gathered < _TOLERANCE)
-        if len(dropped) * 20 < len(u) and attempt:
+        if (len(dropped) * 20 < len(u) and attempt) or len(u) < _FEW_VERTICES:
             break
         kept = np.ones(len(u), dtype=bool)
         kept[first + 2 * dropped] = False

@@ -19,7 +19,7 @@ from rocwidgets.core.wording import percent
 from rocwidgets.plots.curves import drawing
 from rocwidgets.plots.decisions import hull_drawing
 from rocwidgets.plots.geometry import HANDLE_SPACING, nearest
-from rocwidgets.plots.layers import Handles, Layer, Plot
+from rocwidgets.plots.layers import Handles, Layer, Plot, Points
 from rocwidgets.plots.spaces import Space
 from rocwidgets.plots.words import rates_words, threshold_words, vertex_words
 
@@ -33,8 +33,10 @@ def handles(plot: Plot, analysis: Analysis, space: Space) -> None:
     if "hull" in plot.layers:
         plot.add("hull handles", hull_drawing(analysis.scene, analysis.selected, space).handles)
     # The point is off the curves when they are averages, and when it waits at an edge.
-    if marker := plot.layers.get("operating point"):
-        plot.add("point handles", Handles(marker.x, marker.y))
+    marker = plot.layers.get("operating point")
+    if isinstance(marker, Points):
+        apart = analysis.averaging != "merge" or "paper" in marker.colors
+        plot.add("point handles", Handles(marker.x, marker.y) if apart else Handles([], []))
     plot.describe = partial(_describe, analysis, space)
     plot.pick = partial(_pick, analysis, space, marker)
 

@@ -75,7 +75,7 @@ def curve_plot(simulation: Simulation, view: str) -> Plot:
     usual, name = VIEWS[view](simulation), simulation.active
     x, y = _compact(usual.x, view), _compact(usual.y, view)
     plot = Plot(usual.title, x, y, pick=usual.pick)
-    left_out = {"best labels", "best leaders", "remark"}
+    left_out = {"remark"}
     if view == "det":
         left_out.add("performance line")  # It is bent here, beside the line that is straight.
     point, best = simulation.operating_point, simulation.best_points[name]

@@ -33,24 +33,21 @@ class ConfusionMatrix(Part):
     """The counts and rates at the operating point, on the merged rows.
 
     >>> matrix = rw.ConfusionMatrix(rw.Analysis(rw.Results([0, 1, 1], [0.1, 0.5, 0.9])))
-    >>> "TP" in matrix.counts.value
+    >>> "TP" in matrix.readout.value
     True
     """
 
     css_class = "rw-confusion"
 
     def build(self) -> Sequence[Any]:
-        self.heading = self.make(w.HTML, "rw-heading")
-        self.counts = self.make(w.HTML, "rw-counts")
-        self.rates = self.make(w.HTML, "rw-rates")
-        self.remarks = self.make(w.HTML, "rw-remarks")
-        return self.heading, self.row(self.counts, self.rates, css_class="rw-outcome"), self.remarks
+        # One widget, so that a move of the threshold is one message.
+        self.readout = self.make(w.HTML)
+        return [self.readout]
 
     def refresh(self) -> None:
         analysis, point = self.analysis, self.analysis.operating_point
         if point is None:
-            self.heading.value = note(analysis.problem, css_class="rw-problem")
-            self.counts.value = self.rates.value = self.remarks.value = ""
+            self.readout.value = note(analysis.problem, css_class="rw-problem")
             return
         sign = "≤" if point.direction == "lower" else "≥"
         words = threshold_words(analysis.curve(), point.threshold)
@@ -59,10 +56,11 @@ class ConfusionMatrix(Part):
             if point.in_words
             else f"flag {shortened(point.target, 16)} at score {sign} {words}"
         )
-        self.heading.value = f"{tag('b', text(shortened(point.classifier)))}: {text(rule)}"
-        self.counts.value = _counts(point)
-        self.rates.value = _rates(point)
-        self.remarks.value = self._intervals(point) + self._held_out() + note(*self._basis(point))
+        heading = f"{tag('b', text(shortened(point.classifier)))}: {text(rule)}"
+        outcome = tag("div", _counts(point), "rw-counts") + tag("div", _rates(point), "rw-rates")
+        remarks = self._intervals(point) + self._held_out() + note(*self._basis(point))
+        pieces = {"rw-heading": heading, "rw-outcome": outcome, "rw-remarks": remarks}
+        self.readout.value = "".join(tag("div", inner, name) for name, inner in pieces.items())
 
     def _basis(self, point: OperatingPoint) -> list[str]:
         said = []

@@ -13,6 +13,7 @@ import ipywidgets as w
 from traitlets import TraitError
 
 from rocwidgets.analysis import Analysis
+from rocwidgets.widgets.courier import deliver_now, enrol
 from rocwidgets.widgets.markup import text
 
 Made = TypeVar("Made")
@@ -32,6 +33,7 @@ class Workshop:
     def adopt(self, widget: Made) -> Made:
         """Close `widget` along with the rest."""
         self._made[id(widget)] = widget
+        enrol(widget)
         return widget
 
     def make(self, kind: type[Made], *classes: str, **traits: Any) -> Made:
@@ -49,6 +51,7 @@ class Workshop:
     def discard(self, *widgets: Any) -> None:
         """Close some widgets now."""
         for widget in widgets:
+            deliver_now()
             del self._made[id(widget)]
             widget.unobserve_all()
             widget.close()

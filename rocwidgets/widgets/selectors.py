@@ -19,6 +19,7 @@ _ESTIMATES = {
 _OVERLAYS = {
     "show_operating_point": "Threshold",
     "show_best": "Lowest-cost points",
+    "show_best_labels": "Their thresholds",
     "show_performance_line": "Line of equal cost",
     "show_default_threshold": "Default threshold",
     "show_hull": "Convex hull",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import Any, ClassVar
 
 import ipywidgets as w
@@ -10,6 +11,7 @@ from traitlets import default
 
 from rocwidgets.analysis import Analysis
 from rocwidgets.data.results import Results
+from rocwidgets.widgets.courier import Courier
 from rocwidgets.widgets.part import Part
 
 
@@ -19,6 +21,7 @@ class ShownAnalysis(Analysis, w.VBox):
     dashboard: ClassVar[type[Part]]
 
     _dashboard: Any = None
+    _courier: Courier | None = None
 
     def __init__(self, results: Results, **traits: Any) -> None:
         try:
@@ -28,6 +31,11 @@ class ShownAnalysis(Analysis, w.VBox):
             self.close()
             raise
         self.children = (self._dashboard,)
+        self._courier = Courier(layout=self.layout)
+
+    def redraw(self) -> None:
+        with self.lock, self._courier.collecting() if self._courier else nullcontext():
+            super().redraw()
 
     @default("_dom_classes")
     def _frame_class(self) -> tuple[str]:
@@ -49,5 +57,5 @@ class ShownAnalysis(Analysis, w.VBox):
                 Analysis.close(self)
                 w.VBox.close(self)
                 self.layout.close()
-                if self._dashboard:
-                    self._dashboard.close()
+                for owned in filter(None, (self._dashboard, self._courier)):
+                    owned.close()

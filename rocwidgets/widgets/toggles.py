@@ -64,15 +64,15 @@ class ClassifierToggles(Part):
     def build(self) -> Sequence[Any]:
         self.checkboxes: dict[str, Any] = {}
         self.radios: dict[str, Any] = {}
-        self.summaries: dict[str, Any] = {}
-        self._header = self.make(w.HTML, "rw-header", "rw-cells")
+        # All rows' text is one widget, so that new costs are one message. CSS lines it up.
+        self.table = self.make(w.HTML, "rw-rows")
         self._grid = self.make(w.Box, "rw-grid")
         self._notes = self.make(w.HTML)
         self._all: Any = None
         return self._grid, self._notes
 
     def _make_rows(self, names: tuple[str, ...]) -> None:
-        columns = self.checkboxes, self.radios, self.summaries
+        columns = self.checkboxes, self.radios
         old = [widget for column in columns for widget in column.values()]
         for column in columns:
             column.clear()
@@ -82,7 +82,7 @@ class ClassifierToggles(Part):
             self._all = self.make(w.Checkbox, "rw-all", description="Show all", indent=False)
             self.on_change(self._all, self._select_all)
         rows = [column[name] for name in names for column in columns]
-        self._grid.children = [self._header, *filter(None, [self._all]), *rows]
+        self._grid.children = [self.table, *filter(None, [self._all]), *rows]
         toggle_class(self, "rw-single", len(names) == 1)
         toggle_class(self, "rw-many", len(names) > _MANY)
         self.workshop.discard(*old)
@@ -100,7 +100,6 @@ class ClassifierToggles(Part):
         self.radios[name] = self.make(
             w.RadioButtons, options=[(use, True)], value=None, tooltip=use
         )
-        self.summaries[name] = self.make(w.HTML, "rw-cells")
         self.on_change(self.checkboxes[name], select)
         self.on_change(self.radios[name], lambda _: setattr(analysis, "active", name))
 
@@ -114,7 +113,7 @@ class ClassifierToggles(Part):
         if self._all is not None:
             self._all.value = analysis.selected == names
             show(self._all, len(names) > _MANY)
-        self._header.value = self._header_cells()
+        rows = [tag("div", self._header_cells(), "rw-cells rw-header")]
         scene, best, winners = analysis.scene, analysis.best_points, analysis.winners
         said_of: dict[str, list[str]] = {}
         for name in names:
@@ -127,9 +126,10 @@ class ClassifierToggles(Part):
                     cost += " " + tag("b", "wins" if len(winners) == 1 else "ties", "rw-badge")
                 words = threshold_words(scene.curve(name), best[name].threshold)
                 cells += tag("span", words) + tag("span", cost)
-            self.summaries[name].value = cells
+            rows.append(tag("div", cells, "rw-cells"))
             for remark in said:
                 said_of.setdefault(remark, []).append(name)
+        self.table.value = "".join(rows)
         self._notes.value = note(
             *analysis.results.notes,
             *(

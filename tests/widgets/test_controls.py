@@ -165,10 +165,10 @@ def test_a_limit_that_cannot_be_met_says_so():
 def test_a_limit_that_only_the_other_folds_cannot_meet_is_a_remark():
     results = rw.Results([1, 0, 0, 1], [9, 1, 5, 4], folds=[0, 0, 1, 1])
     with closing(rw.explore(results)) as explorer:
-        before = words(explorer.parts["matrix"].remarks.value)
+        before = words(explorer.parts["matrix"].readout.value)
         explorer.update(rule="min_precision", limit=0.9)
         assert not errors_of(explorer)
-        assert words(explorer.parts["matrix"].remarks.value) != before
+        assert words(explorer.parts["matrix"].readout.value) != before
 
 
 def test_a_comparison_that_cannot_be_made_says_why_and_drops_the_old_verdict():
@@ -182,17 +182,19 @@ def test_a_comparison_that_cannot_be_made_says_why_and_drops_the_old_verdict():
 
 
 def test_the_toggles_summarise_and_name_the_winner(explorer):
-    rows = explorer.parts["toggles"].summaries
-    for name, sample in study_samples().items():
+    def row(at):
+        return words(explorer.parts["toggles"].table.value.split("</div>")[at])
+
+    for at, (name, sample) in enumerate(study_samples().items(), start=1):
         interval, (cost, best) = explorer.results.auc_interval(name), sample.cheapest()
         explorer.averaging = "merge"
-        shown = words(rows[name].value)
+        shown = row(at)
         assert f"{float(sample.auc()):.3f} ({interval.low:.3f}–{interval.high:.3f})" in shown
         assert f"{best[0].threshold:g} {float(cost):.3g}" in shown
         assert ("wins" in shown) == (name == "good")
         explorer.averaging = "vertical"
         areas = [float(fold.auc()) for fold in sample.folds()]
-        assert f"{np.mean(areas):.3f} ± {np.std(areas, ddof=1):.3f}" in words(rows[name].value)
+        assert f"{np.mean(areas):.3f} ± {np.std(areas, ddof=1):.3f}" in row(at)
 
 
 @pytest.mark.parametrize(

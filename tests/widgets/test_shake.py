@@ -146,7 +146,8 @@ class Shaken(RuleBasedStateMachine):
     def compare(self, part, fresh):
         if part is self.explorer.parts.get("save"):
             return  # It speaks of the open tab, which only an explorer has.
-        with closing(type(part)(fresh)) as new:
+        options = {"titled": False} if hasattr(part, "figure") else {}
+        with closing(type(part)(fresh, **options)) as new:
             fresh.jobs.wait()
             shown, expected = shown_by(part), shown_by(new)
             # A tab's key leaves out what ROC's explains, and an idle slider stays where it was.

@@ -18,7 +18,7 @@ FUNCTIONS = {
     "auc_interval": lambda r: r.auc_interval(A),
     "rate_intervals": lambda r: r.rate_intervals(r.curve(A).at(1)),
     "band": lambda r: r.band(A),
-    "compare": lambda r: r.compare(A, B),
+    "compare": lambda r: r.compare(A, B, progress=id),
     "bootstrap, 40 resamples": lambda r: r.bootstrap("auc", A, n_resamples=40, progress=id),
     "vertical_average, 11 FPRs": lambda r: r.vertical_average(A, fpr=[k / 10 for k in range(11)]),
     "threshold_average, whole": lambda r: r.threshold_average(A),

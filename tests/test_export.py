@@ -54,7 +54,9 @@ def test_the_legend_names_the_selected_classifiers_once_with_their_areas():
     assert not set(expected) & set(legend_of(det))
     analysis.averaging = "vertical"
     mean = analysis.results.vertical_average("last").auc
-    assert legend_of(rw.plot(analysis, "det").axes[0])[1].startswith(f"last (mean AUC {mean:.3f}")
+    assert legend_of(rw.plot(analysis, "det").axes[0])[1].startswith(
+        f"last (folds' mean AUC {mean:.3f}"
+    )
 
 
 def test_given_axes_are_used_and_their_neighbours_left_alone():

@@ -8,7 +8,7 @@ ex
 COUNT_MESSAGES = """() => {
     window.heard = 0;
     const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
-    kernel.iopubMessage.connect((_, message) => { heard += message.header.msg_type == "comm_msg"; });
+    kernel.iopubMessage.connect((_, msg) => { heard += msg.header.msg_type == "comm_msg"; });
 }"""
 
 

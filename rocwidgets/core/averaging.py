@@ -129,8 +129,7 @@ class Folds:
         """The threshold average at `thresholds`, or at every score."""
         if thresholds is None:
             scores = [r.values for c in self.curves.values() for r in (c.positives, c.negatives)]
-            thresholds = np.unique(np.concatenate(scores))[:: 1 if self.merged.lower else -1]
-            thresholds = np.append(self.merged.flag_nothing, thresholds)
+            thresholds = self.merged.as_thresholds(np.unique(np.concatenate(scores)))
         curves = self.curves.values()
         fpr, fpr_sd = mean_and_sd(curve.negatives.rate(thresholds) for curve in curves)
         tpr, tpr_sd = mean_and_sd(curve.positives.rate(thresholds) for curve in curves)
@@ -185,8 +184,7 @@ class ThresholdTrack(_MeanTrack):
             between = _scores_between(merged, thresholds[wide], thresholds[wide + 1])
             if not len(between):
                 return Path(mean.fpr, mean.tpr, thresholds)
-            scores = np.union1d(thresholds[1:], between)
-            thresholds = np.append(thresholds[0], scores if merged.lower else scores[::-1])
+            thresholds = merged.as_thresholds(np.union1d(thresholds[1:], between))
 
     def _whole(self) -> Path:
         mean = self.folds.by_threshold()

@@ -8,34 +8,17 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from rocwidgets.core import digits, handoff, measures, search
+from rocwidgets.core import digits, handoff, measures, polyline, rules, search
 from rocwidgets.core.arrays import Floats, Ints, ends_of_runs, frozen
 from rocwidgets.core.hull import upper_hull
 from rocwidgets.core.memo import once, remember
-from rocwidgets.core.path import SMALL, Grid, Path
-from rocwidgets.core.point import Costs, OperatingPoint, Origin, check_number, precision_of
+from rocwidgets.core.path import Path
+from rocwidgets.core.point import Costs, OperatingPoint, Origin, precision_of
 from rocwidgets.core.ranking import Ranking
-from rocwidgets.core.wording import listing, percent
+from rocwidgets.core.rules import RULES, UnreachableLimit
 
-RULES = ("cost", "eer", "max_fpr", "min_tpr", "min_precision")
-
-
-def check_rule(rule: str, limit: float) -> None:
-    """Refuse a rule or a limit that `Curve.follow` cannot take."""
-    if rule not in RULES:
-        raise ValueError(f"rule must be one of {listing(RULES)}, not {rule!r}.")
-    check_number("limit", limit, 0, 1, ends=True)
-
-
-class UnreachableLimit(ValueError):
-    """No threshold meets the limit that was asked for.
-
-    >>> rw.Results([1, 0], [1, 2]).curve().at(min_precision=0.9)
-    Traceback (most recent call last):
-    rocwidgets.core.curve.UnreachableLimit: No threshold reaches a precision of 90.0%: ...
-    """
+__all__ = ["RULES", "Curve", "UnreachableLimit"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,6 +50,8 @@ class Curve:
     pooled_range: tuple[float, ...] = ()
     # For scores that were counted in bins, the most by which `auc` can differ from the exact one.
     auc_error: float = 0.0
+    # Whether `overlap` is kept. A fold's is read twice at most, which is not worth its memory.
+    keeps_overlap: bool = True
 
     @property
     def lower(self) -> bool:
@@ -75,7 +60,10 @@ class Curve:
 
     @property
     def size(self) -> int:
-        """The number of scores held."""
+        """The number of scores held.
+
+        :meta private:
+        """
         return len(self.positives) + len(self.negatives)
 
     @property
@@ -101,8 +89,23 @@ class Curve:
         return self.score_range[self.lower]
 
     def reversed(self, origin: Origin) -> Curve:
-        """The other class's curve on the same unweighted scores, without another sort."""
-        return Curve(self.negatives.reversed(), self.positives.reversed(), origin, self.repeats)
+        """The other class's curve on the same unweighted scores, without another sort.
+
+        :meta private:
+        """
+        positives, negatives = self.negatives.reversed(), self.positives.reversed()
+        return Curve(positives, negatives, origin, self.repeats, keeps_overlap=self.keeps_overlap)
+
+    def sharing_scores(self, other: Curve) -> Curve:
+        """The same curve, on the sorted scores of the `other` class's curve where they are equal.
+
+        :meta private:
+        """
+        return replace(
+            self,
+            positives=self.positives.sharing(other.negatives),
+            negatives=self.negatives.sharing(other.positives),
+        )
 
     @once
     def _whole(self) -> tuple[Floats, Floats, Floats]:
@@ -161,12 +164,26 @@ class Curve:
         return precision_of(fp, tp, self.negatives.total, self.positives.total, prior)
 
     def to_frame(self) -> Any:
-        """A pandas frame with a row for each threshold."""
+        """A pandas frame with a row for each threshold.
+
+        >>> rw.Results([0, 1], [0.2, 0.7]).curve().to_frame().columns.tolist()
+        ['threshold', 'tp', 'fp', 'tpr', 'fpr', 'fnr', 'precision']
+        """
         return handoff.data_frame(self, "thresholds", "tp", "fp", "tpr", "fpr", "fnr", "precision")
 
-    @once
+    @property
     def overlap(self) -> tuple[Ints, Ints]:
-        """For each distinct positive score, the negative rows flagged before it and with it."""
+        """For each distinct positive score, the negative rows flagged before it and with it.
+
+        :meta private:
+        """
+        return self._kept_overlap if self.keeps_overlap else self._find_overlap()
+
+    @once
+    def _kept_overlap(self) -> tuple[Ints, Ints]:
+        return self._find_overlap()
+
+    def _find_overlap(self) -> tuple[Ints, Ints]:
         return self.negatives.interleave(self.positives.steps()[0])
 
     @once
@@ -184,14 +201,18 @@ class Curve:
         return min(1.0, float(outranked.sum()) / (self.positives.total * self.negatives.total))
 
     @once
-    def _equal_error_segment(self) -> Path:
+    def equal_error_segment(self) -> Path:
+        """The step of the curve on which FPR catches up with FNR.
+
+        :meta private:
+        """
         loose = search.equal_error_step(self)
         return self.path(np.array([self.stricter(loose), loose]))
 
     @property
     def eer(self) -> float:
         """The equal error rate: where the polyline crosses FPR = FNR."""
-        segment = self._equal_error_segment
+        segment = self.equal_error_segment
         return float(np.interp(1, segment.fpr + segment.tpr, segment.fpr))
 
     @property
@@ -201,7 +222,11 @@ class Curve:
 
     @remember(4)
     def average_precision_at(self, prior: float | None, /) -> float:
-        """`average_precision` where the target's share is `prior`."""
+        """`average_precision` where the target's share is `prior`.
+
+        >>> round(rw.Results([0, 0, 1, 1], [1, 3, 2, 4]).curve().average_precision_at(0.1), 3)
+        0.591
+        """
         tp = self.positives.steps()[1]
         precision = self._precision(
             self.negatives.weight(self.overlap[1]), tp, Costs(prior=prior).prior
@@ -209,6 +234,13 @@ class Curve:
         return float((precision * np.diff(tp, prepend=0)).sum() / self.positives.total)
 
     # Longer methods live in modules of their own.
+    at = rules.at
+    best = rules.best
+    all_best = rules.all_best
+    min_dcf = rules.min_dcf
+    follow = rules.follow
+    trace = polyline.trace
+    tpr_at = polyline.tpr_at
     threshold_text = digits.threshold_text
     partial_auc = measures.partial_auc
     actual_dcf = measures.actual_dcf
@@ -240,122 +272,40 @@ class Curve:
 
     @once
     def convex(self) -> Path:
-        """`hull` as a path."""
+        """`hull` as a path.
+
+        :meta private:
+        """
         thresholds, fp, tp = self._corners
         return Path(fp / self.negatives.total, tp / self.positives.total, thresholds)
 
     def path(self, thresholds: Floats) -> Path:
-        """The rates at each of `thresholds`."""
+        """The rates at each of `thresholds`.
+
+        :meta private:
+        """
         return Path(self.negatives.rate(thresholds), self.positives.rate(thresholds), thresholds)
 
-    def trace(self, grid: Grid) -> Path:
-        """Both ends of every step that crosses a line of `grid`."""
-        if self.size <= SMALL:
-            return Path(self.fpr, self.tpr, self.thresholds)
-        crossing = [
-            ranking.score_after(ranking.rows_within(lines))
-            for ranking, lines in ((self.negatives, grid.fpr), (self.positives, grid.tpr))
-        ]
-        ends = np.unique(np.concatenate([*crossing, self.score_range]))
-        starts = self._score_before(ends, ties=False)
-        scores = np.union1d(ends, starts[~np.isnan(starts)])
-        return self.path(np.append(self.flag_nothing, scores if self.lower else scores[::-1]))
+    def as_thresholds(self, scores: Floats) -> Floats:
+        """`flag_nothing`, then the ascending `scores` from the strictest to the loosest.
 
-    def _score_before(self, thresholds: ArrayLike, *, ties: bool) -> Floats:
-        """The loosest score that each threshold flags; NaN where it flags none."""
-        scores = []
-        for ranking in (self.positives, self.negatives):
-            rows = ranking.rows_flagged(thresholds, ties=ties)
-            scores.append(np.where(rows > 0, ranking.ordered[rows - 1], np.nan))
-        return (np.fmax if self.lower else np.fmin)(*scores)
+        :meta private:
+        """
+        return np.append(self.flag_nothing, scores if self.lower else scores[::-1])
 
     def stricter(self, threshold: float, *, ties: bool = False) -> float:
-        """The next of `thresholds` that is stricter; with `ties`, one that flags the same rows."""
-        score = float(self._score_before(threshold, ties=ties))
+        """The next of `thresholds` that is stricter; with `ties`, one that flags the same rows.
+
+        :meta private:
+        """
+        score = float(polyline.score_before(self, threshold, ties=ties))
         return self.flag_nothing if math.isnan(score) else score
 
-    def tpr_at(self, fpr: ArrayLike, *, top: bool = True) -> Floats:
-        """The height of the polyline at each FPR: the `top` of a vertical run, or its foot."""
-        rates = np.asarray(fpr, dtype=np.float64)
-        step = self.negatives.score_after(self.negatives.rows_within(rates, reaching=top))
-        left, right = (self.negatives.rate(step, ties=ties) for ties in (False, True))
-        low, high = (self.positives.rate(step, ties=ties) for ties in (False, True))
-        share = np.divide(rates - left, right - left, out=np.ones_like(rates), where=right > left)
-        height = np.where(share == 1, high, low + (high - low) * share)
-        return np.where(rates == 1, 1.0, height) if top else np.where(rates == 0, 0.0, height)
-
-    def at(
-        self,
-        threshold: float | None = None,
-        *,
-        max_fpr: float | None = None,
-        min_tpr: float | None = None,
-        min_precision: float | None = None,
-        prior: float | None = None,
-        fp_cost: float = 1,
-        fn_cost: float = 1,
-    ) -> OperatingPoint:
-        """The point at a threshold, or the best real point within one limit.
-
-        A limit is never exceeded and never interpolated. `min_precision` is taken at `prior`,
-        and raises `UnreachableLimit` where no threshold meets it.
-
-        >>> rw.Results([0, 0, 1, 1], [1, 3, 2, 4]).curve().at(min_tpr=0.9).threshold
-        2.0
-        """
-        costs = Costs(fp_cost, fn_cost, prior)
-        limits = {"max_fpr": max_fpr, "min_tpr": min_tpr, "min_precision": min_precision}
-        given = {name: limit for name, limit in limits.items() if limit is not None}
-        if len(given) + (threshold is not None) != 1:
-            raise TypeError("Give exactly one of threshold, max_fpr, min_tpr and min_precision.")
-        if threshold is not None:
-            return self.point(self.check_threshold(threshold), costs)
-        [(rule, limit)] = given.items()
-        return self.follow(rule, check_number(rule, limit, 0, 1, ends=True), costs)
-
-    def best(
-        self, *, fp_cost: float = 1, fn_cost: float = 1, prior: float | None = None
-    ) -> OperatingPoint:
-        """The point of lowest expected cost; among equals, the strictest."""
-        return self.follow("cost", 0, Costs(fp_cost, fn_cost, prior))
-
-    def all_best(
-        self, *, fp_cost: float = 1, fn_cost: float = 1, prior: float | None = None
-    ) -> list[OperatingPoint]:
-        """Every point whose expected cost equals the lowest, the strictest first."""
-        costs = Costs(fp_cost, fn_cost, prior)
-        lowest = search.among_lowest(costs.expected(self.fpr, self.fnr, self.prevalence))
-        return [self.point(threshold, costs) for threshold in self.thresholds[lowest]]
-
-    def min_dcf(self, *, fp_cost: float = 1, fn_cost: float = 1, prior: float) -> float:
-        """The lowest expected cost, divided by that of the cheaper trivial rule."""
-        return self.best(fp_cost=fp_cost, fn_cost=fn_cost, prior=prior).dcf
-
-    @remember(2)
-    def follow(self, rule: str, limit: float, costs: Costs, /) -> OperatingPoint:
-        """The point that `rule` chooses: "cost", "eer", or one of the limits of `at`."""
-        threshold: float | None
-        if rule == "cost":
-            cost = costs.expected(self.hull.fpr, self.hull.fnr, self.prevalence)
-            threshold = self.hull.thresholds[search.among_lowest(cost).argmax()]
-        elif rule == "eer":
-            segment = self._equal_error_segment
-            gaps = np.abs(segment.fpr + segment.tpr - 1)
-            threshold = segment.threshold(search.among_lowest(gaps, 4 * math.ulp(1)).argmax())
-        elif rule == "min_precision":
-            threshold = search.min_precision(self, limit, costs.prior)
-        else:
-            threshold = {"max_fpr": search.max_fpr, "min_tpr": search.min_tpr}[rule](self, limit)
-        if threshold is None:
-            reach = self._precision(*self.hull._whole[1:], costs.prior)[1]
-            raise UnreachableLimit(
-                f"No threshold reaches a precision of {percent(limit)}: the highest is "
-                f"{percent(reach)}. Lower the limit."
-            )
-        return self.point(threshold, costs)
-
     def check_threshold(self, threshold: Any) -> float:
-        """Return `threshold` as a float, or refuse what cannot be one on this curve."""
+        """Return `threshold` as a float, or refuse what cannot be one on this curve.
+
+        :meta private:
+        """
         if not isinstance(threshold, Real) or isinstance(threshold, bool):
             raise ValueError(f"threshold must be a number, not {threshold!r}.")
         if math.isnan(threshold) and not math.isnan(self.flag_nothing):
@@ -363,7 +313,10 @@ class Curve:
         return float(threshold)
 
     def point(self, threshold: float, costs: Costs) -> OperatingPoint:
-        """Count the rows at a threshold that is known to be valid."""
+        """Count the rows at a threshold that is known to be valid.
+
+        :meta private:
+        """
         return OperatingPoint(
             float(self.positives.flagged(threshold)),
             float(self.negatives.flagged(threshold)),

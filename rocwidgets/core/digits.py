@@ -17,7 +17,11 @@ _TYPED = 8
 
 @remember(4)
 def threshold_text(curve: Curve, threshold: float, /) -> str:
-    """`threshold` in few digits, but enough of them to flag the same rows."""
+    """`threshold` in few digits, but enough of them to flag the same rows.
+
+    >>> rw.Results([0, 1], [0.2, 0.7123456]).curve().threshold_text(0.7123456)
+    '0.712'
+    """
     exact = Decimal(repr(float(threshold)))
     length = len(exact.normalize().as_tuple().digits)
     typed = length <= _TYPED and curve.stricter(threshold, ties=True) != threshold

@@ -12,11 +12,13 @@ from rocwidgets.extras import require
 if TYPE_CHECKING:
     from rocwidgets.core.point import OperatingPoint
 
+_HEADINGS = {"thresholds": "threshold", "classifiers": "classifier"}
+
 
 def data_frame(source: object, *columns: str) -> Any:
-    """A pandas frame of these attributes of `source`; "thresholds" heads its column singular."""
+    """A pandas frame of these attributes of `source`, with headings in the singular."""
     return require("pandas").DataFrame(
-        {name.replace("thresholds", "threshold"): getattr(source, name) for name in columns}
+        {_HEADINGS.get(name, name): getattr(source, name) for name in columns}
     )
 
 

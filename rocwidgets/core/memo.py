@@ -21,7 +21,7 @@ def remember(size: int | Callable[[Any], int]) -> Callable[[Function], Function]
     """
 
     def decorate(function: Function) -> Function:
-        slot = f"{function.__module__}.{function.__qualname__}"
+        slot = _slot(function)
 
         @wraps(function)
         def cached(owner: Any, *key: Any) -> Any:
@@ -39,6 +39,16 @@ def remember(size: int | Callable[[Any], int]) -> Callable[[Function], Function]
         return cast(Function, cached)
 
     return decorate
+
+
+def recalled(function: Callable[..., Value], owner: Any, *key: Any) -> Value | None:
+    """What `remember` holds for this call, if anything. It computes nothing."""
+    with _lock:
+        return cast(Value | None, vars(owner).get(_slot(function), {}).get(key))
+
+
+def _slot(function: Callable[..., Any]) -> str:
+    return f"{function.__module__}.{function.__qualname__}"
 
 
 class once(Generic[Value]):

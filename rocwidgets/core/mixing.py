@@ -116,5 +116,4 @@ class JointHull:
 
     def to_frame(self) -> Any:
         """A pandas frame with a row for each corner."""
-        frame = handoff.data_frame(self, "classifiers", "thresholds", "fpr", "tpr")
-        return frame.rename(columns={"classifiers": "classifier"})
+        return handoff.data_frame(self, "classifiers", "thresholds", "fpr", "tpr")

@@ -225,7 +225,11 @@ class OperatingPoint(Confusion):
         return "flag everything" if self.fn == self.tn == 0 else None
 
     def predict(self, scores: ArrayLike) -> Bools:
-        """True where a row is flagged. `scores` has one score a row: the target's column."""
+        """True where a row is flagged. `scores` has one score a row: the target's column.
+
+        >>> rw.Results([0, 1], [0.2, 0.7]).curve().at(0.5).predict([0.4, 0.5, 0.6])
+        array([False,  True,  True])
+        """
         values = np.asarray(scores, dtype=np.float64)
         if values.ndim > 1:
             raise ValueError(

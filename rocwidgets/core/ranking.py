@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,6 +50,11 @@ class Ranking:
         """The same unweighted rows, flagged from the other end. It shares the sort."""
         assert self.cumulative is None
         return Ranking(self.values, None, not self.lower)
+
+    def sharing(self, other: Ranking) -> Ranking:
+        """The same ranking, without its own copy of the scores if `other` holds the same."""
+        same = np.array_equal(self.values, other.values)
+        return replace(self, values=other.values) if same else self
 
     def __len__(self) -> int:
         return len(self.values)

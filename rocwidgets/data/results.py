@@ -6,19 +6,22 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from rocwidgets.core.averaging import Folds, ThresholdAverage, VerticalAverage
+from rocwidgets.core.averaging import Folds
 from rocwidgets.core.curve import Curve
-from rocwidgets.core.memo import once, remember
+from rocwidgets.core.memo import once, recalled, remember
 from rocwidgets.core.point import OperatingPoint, Origin
 from rocwidgets.core.wording import listing, plural
 from rocwidgets.data import estimators, notes
 from rocwidgets.data.checks import checked_rows
-from rocwidgets.data.columns import plain
-from rocwidgets.data.inference import bootstrap, comparisons, holdout, intervals, summaries
-from rocwidgets.data.inference.arguments import optional_numbers, optional_rates
+from rocwidgets.data.inference import (
+    averages,
+    bootstrap,
+    comparisons,
+    holdout,
+    intervals,
+    summaries,
+)
+from rocwidgets.data.naming import plain
 from rocwidgets.data.problems import UndefinedCurve, warn
 from rocwidgets.data.source import RowSource, Source
 from rocwidgets.data.tabular import frames
@@ -117,6 +120,9 @@ class Results:
     from_frame = classmethod(frames.from_frame)
     from_estimators = classmethod(estimators.from_estimators)
     cross_validate = classmethod(estimators.cross_validate)
+    fold_auc = averages.fold_auc
+    vertical_average = averages.vertical_average
+    threshold_average = averages.threshold_average
     held_out = holdout.held_out
     auc = summaries.auc
     class_auc = summaries.class_auc
@@ -134,7 +140,10 @@ class Results:
 
     @property
     def source(self) -> Source:
-        """What the curves are drawn from. For the package's own use."""
+        """What the curves are drawn from.
+
+        :meta private:
+        """
         return self._source
 
     @property
@@ -183,13 +192,19 @@ class Results:
 
     @property
     def first_target(self) -> Hashable:
-        """The class that an explorer opens on: `pos_label`, or else the rarest."""
+        """The class that an explorer opens on: `pos_label`, or else the rarest.
+
+        :meta private:
+        """
         if self.pos_label is not None:
             return self.pos_label
         return min(self.targets, key=self._class_weights.__getitem__)
 
     def check_classifier(self, classifier: Any) -> str:
-        """The name of `classifier`, which may be None where there is only one."""
+        """The name of `classifier`, which may be None where there is only one.
+
+        :meta private:
+        """
         if classifier is None and len(self.classifiers) == 1:
             return self.classifiers[0]
         if classifier is None or str(classifier) not in self.classifiers:
@@ -198,7 +213,10 @@ class Results:
         return str(classifier)
 
     def check_target(self, target: Any) -> Hashable:
-        """`target` as the labels spell it; None means `pos_label`."""
+        """`target` as the labels spell it; None means `pos_label`.
+
+        :meta private:
+        """
         target = self.pos_label if target is None else plain(target)
         if target in self.targets:
             return self.targets[self.targets.index(target)]
@@ -211,13 +229,21 @@ class Results:
         raise UndefinedCurve(f"The class {target!r} has {lack}, and so no curve: {choose}")
 
     def resolve(self, classifier: Any, target: Any) -> tuple[str, Hashable]:
-        """`check_classifier` and `check_target` together."""
+        """`check_classifier` and `check_target` together.
+
+        :meta private:
+        """
         return self.check_classifier(classifier), self.check_target(target)
 
     def curve(
         self, classifier: str | None = None, target: Hashable = None, fold: Hashable = None
     ) -> Curve:
-        """The exact curve of `target` against all other classes, on all rows or on one fold."""
+        """The exact curve of `target` against all other classes, on all rows or on one fold.
+
+        >>> results = rw.Results([1, 0, 1, 0], [0.9, 0.1, 0.3, 0.7], folds=[1, 1, 2, 2])
+        >>> results.curve().auc, results.curve(fold=2).auc
+        (0.75, 0.0)
+        """
         name, target = self.resolve(classifier, target)
         if fold is None:
             return self._merged(name, target)
@@ -244,12 +270,18 @@ class Results:
             curve = self._merged(name, other)
             return curve.reversed(replace(curve.origin, target=target, other=other))
         curve = self.source.merged(name, target)
+        # Weights must be summed afresh from the other end, but the sorted scores can be shared.
+        if (opposite := recalled(Results._merged, self, name, other)) is not None:
+            curve = curve.sharing_scores(opposite)
         origin = Origin(name, target, other, method, _default_threshold(method, curve))
         return replace(curve, origin=origin)
 
     @remember(_two_targets)
     def fold_curves(self, name: str, target: Hashable, /) -> Folds:
-        """The curves of the folds that have one, for a resolved classifier and target."""
+        """The curves of the folds that have one, for a resolved classifier and target.
+
+        :meta private:
+        """
         if reason := notes.why_no_average(self.source, target):
             raise UndefinedCurve(reason)
         merged = self._merged(name, target)
@@ -259,57 +291,32 @@ class Results:
         else:
             undefined = notes.undefined_folds(self.source, target)
             curves = {
-                fold: replace(self.source.of_folds(name, target, [number]), origin=merged.origin)
+                fold: replace(
+                    self.source.of_folds(name, target, [number]),
+                    origin=merged.origin,
+                    keeps_overlap=False,
+                )
                 for number, fold in enumerate(self.folds)
                 if fold not in undefined
             }
         return Folds(curves, merged, self.source.test_to_train)
 
     def left_out_note(self, target: Hashable) -> str | None:
-        """A sentence that names the folds without a curve, if there are any."""
+        """A sentence that names the folds without a curve, if there are any.
+
+        :meta private:
+        """
         return notes.left_out_note(notes.undefined_folds(self.source, target), len(self.folds))
-
-    def _folds_to_average(self, classifier: str | None, target: Hashable) -> Folds:
-        name, target = self.resolve(classifier, target)
-        folds = self.fold_curves(name, target)
-        if note := self.left_out_note(target):
-            warn(note)
-        return folds
-
-    def fold_auc(
-        self, classifier: str | None = None, target: Hashable = None
-    ) -> dict[Hashable, float | None]:
-        """The AUC of each fold; None for a fold that lacks a class."""
-        curves = self._folds_to_average(classifier, target).curves
-        return {fold: curves[fold].auc if fold in curves else None for fold in self.folds}
-
-    def vertical_average(
-        self, classifier: str | None = None, target: Hashable = None, fpr: ArrayLike | None = None
-    ) -> VerticalAverage:
-        """The folds' mean TPR at each of `fpr`, or at every FPR where a fold's curve bends."""
-        rates = optional_rates(fpr)
-        return self._folds_to_average(classifier, target).vertical(rates)
-
-    def threshold_average(
-        self,
-        classifier: str | None = None,
-        target: Hashable = None,
-        thresholds: ArrayLike | None = None,
-    ) -> ThresholdAverage:
-        """The folds' mean FPR and TPR at each of `thresholds`, or at every score."""
-        folds = self._folds_to_average(classifier, target)
-        cuts = optional_numbers(thresholds, "thresholds")
-        if cuts is not None and np.isnan(cuts).any():
-            folds.merged.check_threshold(np.nan)
-        if cuts is not None and folds.merged.coarse:
-            cuts = np.array([folds.merged.stricter(cut, ties=True) for cut in cuts])
-        return folds.by_threshold(cuts)
 
     def rows(self, point: OperatingPoint, cell: str) -> Any:
         """The rows in one `cell` ("tp", "fp", "fn" or "tn") of the confusion matrix at `point`.
 
         They come as the user's own index, or else as positions in the data that was passed in.
         In repeated cross-validation a row is flagged if at least half its repeats flag it.
+
+        >>> results = rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> results.rows(results.curve().at(0.35), "tp").tolist()
+        [2, 3]
         """
         if not isinstance(cell, str) or cell.lower() not in CELLS:
             raise ValueError(f"The cell must be one of {listing(CELLS)}, not {cell!r}.")

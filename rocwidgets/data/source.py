@@ -181,9 +181,8 @@ class RowSource(Source):
         """The negative and then the positive rows of each fold in turn."""
         folds = self.rows.folds
         assert folds is not None
-        groups = folds.codes.astype(code_type(2 * len(folds.values))) * 2 + self.rows.is_class(
-            target
-        )
+        codes = folds.codes.astype(code_type(2 * len(folds.values)))
+        groups = 2 * codes + self.rows.is_class(target)
         # A stable sort of small integers is a radix sort, and keeps each group's rows in order.
         order = groups.argsort(kind="stable").astype(code_type(len(folds)))
         sizes = np.column_stack(self.fold_sizes(target)[::-1])

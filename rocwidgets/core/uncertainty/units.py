@@ -38,6 +38,8 @@ class Members:
     @once
     def unit_weights(self) -> Floats:
         """The weight of each unit."""
+        if self.units is None and self.weights is not None:
+            return self.weights
         return self.by_unit(np.ones(len(self.rows)))
 
     @once

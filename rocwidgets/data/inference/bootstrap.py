@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rocwidgets.core.curve import Curve, UnreachableLimit, check_rule
+from rocwidgets.core.curve import Curve
 from rocwidgets.core.measures import Range
 from rocwidgets.core.point import Costs
+from rocwidgets.core.rules import check_rule, threshold_or
 from rocwidgets.core.uncertainty import resampling
 from rocwidgets.core.uncertainty.intervals import Interval, check_level
 from rocwidgets.core.uncertainty.resampling import Cells, Resample
@@ -97,7 +98,7 @@ def bootstrap_many(
 
     def measure(statistic: str, resample: Resample) -> float:
         if statistic == "threshold":
-            return _threshold_of(resample, rule, limit, costs)
+            return threshold_or(curve.flag_nothing, resample.curve, rule, limit, costs)
         return resample.auc if statistic == "auc" else of_curve[statistic](resample.curve)
 
     cells = Cells(curve, pooled=not (rule == "eer" and "threshold" in statistics))
@@ -142,17 +143,8 @@ def _resamples(
     source: Source, name: str, target: Hashable, cells: Cells, rng: Any
 ) -> Iterator[Resample]:
     generator = np.random.default_rng(rng)
-    if sampling.is_plain(source):
+    if sampling.is_independent(source) and not source.binned:
+        # The curve holds each row's own score, so it is all that is needed.
         return resampling.of_curve(cells, generator)
     scores, sample = sampling.row_scores(source, name, target), sampling.sample_of(source, target)
     return (only for [only] in resampling.of_units([(cells, scores)], sample, generator))
-
-
-def _threshold_of(resample: Resample, rule: str, limit: float, costs: Costs) -> float:
-    """A resample that cannot meet the limit flags nothing, in the whole curve's terms."""
-    nothing = resample.cells.curve.flag_nothing
-    try:
-        point = resample.curve.follow(rule, limit, costs)
-    except UnreachableLimit:
-        return nothing
-    return point.threshold if point.hits or point.false_alarms else nothing

@@ -6,9 +6,10 @@ import math
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
-from rocwidgets.core.curve import Curve, UnreachableLimit, check_rule
+from rocwidgets.core.curve import Curve
 from rocwidgets.core.memo import remember
 from rocwidgets.core.point import Confusion, Costs
+from rocwidgets.core.rules import check_rule, threshold_or
 from rocwidgets.data.problems import MAX_FOLDS, UndefinedCurve
 from rocwidgets.data.progress import Progress
 from rocwidgets.data.source import Source
@@ -49,7 +50,9 @@ def held_out(
         if progress:
             progress(done / len(pairs))
         others = _others_hull if rule == "cost" else _others
-        threshold = _chosen(others(source, name, target, fold, folds), rule, limit, costs)
+        tuning = others(source, name, target, fold, folds)
+        # "Flag nothing" is NaN, since the judged fold may hold an infinity.
+        threshold = threshold_or(math.nan, tuning, rule, limit, costs)
         judged = source.of_folds(name, target, [fold])
         hits += float(judged.positives.flagged(threshold))
         false_alarms += float(judged.negatives.flagged(threshold))
@@ -67,15 +70,6 @@ def why_no_holdout(source: Source, target: Hashable, /) -> str | None:
         if any((sizes[folds] > 0).sum() < 2 for folds in source.rounds):
             return "Holding out needs positives in two folds or more, and negatives too."
     return None
-
-
-def _chosen(curve: Curve, rule: str, limit: float, costs: Costs) -> float:
-    """The rule's threshold. "Flag nothing" is NaN, since the judged fold may hold an infinity."""
-    try:
-        point = curve.follow(rule, limit, costs)
-    except UnreachableLimit:
-        return math.nan
-    return point.threshold if point.tp or point.fp else math.nan
 
 
 def _others(

@@ -38,6 +38,11 @@ _FIXED_THRESHOLD = (
     "The threshold is taken as given: one tuned on these rows does worse on new ones."
 )
 _FIXED_PRIOR = "The prior is taken as known."
+_NO_OVERLAP, _ALL_ALIKE = (
+    f"{cause}, so the AUC has zero variance and there is no honest interval."
+    for cause in ("The classes do not overlap", "All rows rank alike")
+)
+_NO_WIDTH = (_NO_OVERLAP, _ALL_ALIKE, bootstrap.NO_SPREAD)
 
 
 def auc_interval(
@@ -89,15 +94,14 @@ def auc_interval_or_reason(
 
 
 def _no_width(interval: Interval) -> str | None:
-    return next((note for note in interval.notes if "zero variance" in note), None)
+    return next((note for note in interval.notes if note in _NO_WIDTH), None)
 
 
 def _delong(results: Results, name: str, target: Hashable, level: float, method: str) -> Interval:
     source = results.source
     auc, sd, freedom, notes = _auc_and_deviation(results, name, target)
     if not sd:
-        cause = "The classes do not overlap" if auc in (0, 1) else "All rows rank alike"
-        notes += (f"{cause}, so the AUC has zero variance and there is no honest interval.",)
+        notes += (_NO_OVERLAP if auc in (0, 1) else _ALL_ALIKE,)
     if method == "delong" and freedom is not None:
         sd *= widening(freedom, level)
     limits, scale = (logit_limits, "logit") if method == "delong" else (wald_limits, "Wald")
@@ -117,10 +121,8 @@ def _auc_and_deviation(
     if sampling.is_independent(source):
         sd, freedom = math.sqrt(delong.variance_of_curve(curve)), None
     else:
-        scores, sample = (
-            sampling.row_scores(source, name, target),
-            sampling.sample_of(source, target),
-        )
+        scores = sampling.row_scores(source, name, target)
+        sample = sampling.sample_of(source, target)
         sd, freedom = delong.deviation(delong.influences(curve, scores, sample)), sample.freedom
     varies = sd > NO_DEVIATION and 0 < curve.auc < 1
     return curve.auc, sd if varies else 0.0, freedom, sampling.notes_on(source, target)
@@ -133,6 +135,8 @@ def rate_intervals_are_instant(results: Results) -> bool:
 
     >>> rw.Results([0, 1], [0.2, 0.7]).rate_intervals_are_instant
     True
+
+    :meta private:
     """
     return results.source.outline.sampling in ("plain", "repeated")
 

@@ -36,11 +36,6 @@ def is_independent(source: Source) -> bool:
     return source.outline.sampling == "plain"
 
 
-def is_plain(source: Source) -> bool:
-    """Whether a curve holds independent rows' own scores, so that it is all that is needed."""
-    return is_independent(source) and not source.binned
-
-
 def method_name(source: Source, method: str) -> str:
     """`method`, with the way in which it was adapted to the data."""
     return method + _QUALIFIERS[source.outline.sampling]

@@ -15,7 +15,6 @@ from rocwidgets.core.arrays import Bools, Floats, Ints
 from rocwidgets.core.memo import once
 from rocwidgets.data.naming import Place, position_text
 from rocwidgets.data.naming import plain as plain
-from rocwidgets.data.naming import rows_text as rows_text
 
 LARGEST_EXACT_INTEGER = 2**53
 _FEW_VALUES = 8
@@ -62,9 +61,12 @@ class Categories:
         recode = np.array([*new_codes, -1], dtype=code_type(len(values)))
         return Categories(tuple(values), recode.take(self.codes))
 
+    def __getitem__(self, rows: Ints | Bools) -> Categories:
+        return Categories(self.values, self.codes[rows])
+
     def where(self, kept: Bools) -> Categories:
         """These rows only, without the values that they no longer have."""
-        rows = Categories(self.values, self.codes[kept])
+        rows = self[kept]
         return rows.arranged([v for v, size in zip(self.values, rows.sizes, strict=True) if size])
 
 

@@ -12,15 +12,8 @@ import numpy as np
 from rocwidgets.core.arrays import Ints
 from rocwidgets.core.wording import listing
 from rocwidgets.data.checks import check_class_count
-from rocwidgets.data.columns import (
-    Categories,
-    as_array,
-    as_categories,
-    code_type,
-    plain,
-    rows_text,
-    shared_index,
-)
+from rocwidgets.data.columns import Categories, as_array, as_categories, code_type, shared_index
+from rocwidgets.data.naming import plain, rows_text
 from rocwidgets.data.problems import DataWarning, warn
 from rocwidgets.data.progress import with_progress
 from rocwidgets.data.rows import Splits
@@ -113,10 +106,7 @@ def cross_validate(
 
 def _scored(column: Any, name: str, source: Ints) -> Any:
     """The entry of `column` for each scored row."""
-    if name in ("y", "clusters"):
-        names = as_categories(column, name)
-        return Categories(names.values, names.codes[source])
-    return as_array(column, name)[source]
+    return (as_categories if name in ("y", "clusters") else as_array)(column, name)[source]
 
 
 def _named(estimators: Any) -> dict[str, Any]:

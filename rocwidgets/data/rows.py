@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -30,6 +30,21 @@ class Splits:
 
 
 @dataclass(frozen=True, eq=False)
+class Unpaired:
+    """Nothing shows that the classifiers' rows are the same cases, for this `reason`.
+
+    Classifiers whose rows do line up have the same value in `groups`.
+    """
+
+    groups: Mapping[str, Hashable]
+    reason: str
+
+    def between(self, a: str, b: str) -> str | None:
+        """The reason, if it applies to these two classifiers."""
+        return None if self.groups[a] == self.groups[b] else self.reason
+
+
+@dataclass(frozen=True, eq=False)
 class Rows:
     """Columns of equal length, with nothing missing and no row of weight zero."""
 
@@ -45,6 +60,7 @@ class Rows:
     index: Any = None
     splits: Splits | None = None
     dropped: int = 0
+    unpaired: Unpaired | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -95,7 +111,7 @@ class Rows:
         source = np.arange(len(self)) if self.source is None else self.source
         return replace(
             self,
-            labels=Categories(self.labels.values, self.labels.codes[kept]),
+            labels=self.labels[kept],
             scores={name: replace(s, values=s.values[kept]) for name, s in self.scores.items()},
             folds=None if self.folds is None else self.folds.where(kept),
             sample_weight=None if self.sample_weight is None else self.sample_weight[kept],

@@ -11,7 +11,8 @@ import numpy as np
 
 from rocwidgets.core.arrays import Floats
 from rocwidgets.core.wording import listing, plural
-from rocwidgets.data.columns import as_numbers, plain
+from rocwidgets.data.columns import as_numbers
+from rocwidgets.data.naming import plain
 from rocwidgets.data.problems import MAX_CLASSIFIERS
 from rocwidgets.data.spelling import LabelNames
 

@@ -152,8 +152,23 @@ def test_long_tables_that_cannot_be_paired(frame, message):
 
 def test_sorted_labels_cannot_confirm_the_order():
     frame = long_table().drop(columns="id").sort_values(["model", "label"], ignore_index=True)
-    with pytest.warns(rw.DataWarning, match="paired in the order given"):
-        assert ninths(from_frame(frame)) == {"a": 8, "b": 6}
+    results = from_frame(frame)
+    assert ninths(results) == {"a": 8, "b": 6}
+    for method in ("delong", "bootstrap"):
+        with pytest.warns(rw.DataWarning, match="could not be paired.*id="):
+            pair = results.compare("a", "b", method=method)
+        assert np.isnan([pair.p_value, pair.low, pair.high]).all()
+        assert pair.difference == pytest.approx(2 / 9)
+
+
+def test_sorted_labels_are_compared_by_id_or_within_a_model():
+    frame = long_table().sort_values(["model", "label"], ignore_index=True)
+    wide = rw.Results(Y, {"a": A, "b": B}).compare("a", "b")
+    assert from_frame(frame).compare("a", "b").p_value == pytest.approx(wide.p_value)
+    frame = frame.drop(columns="id").assign(other=-frame.score)
+    pairs = from_frame(frame, scores=["score", "other"]).compare_all()
+    tested = [(pair.a, pair.b) for pair in pairs if pair.reason is None]
+    assert tested == [("a score", "a other"), ("b score", "b other")]
 
 
 def test_a_gap_in_a_long_table_is_found_where_it_is():

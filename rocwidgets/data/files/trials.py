@@ -18,14 +18,18 @@ from rocwidgets.data.columns import Categories
 from rocwidgets.data.files.content import Content
 from rocwidgets.data.files.trial_formats import Trials, read_key, read_list, read_scores
 from rocwidgets.data.naming import Naming, place_among
-from rocwidgets.data.problems import warn
 from rocwidgets.data.results import Results
+from rocwidgets.data.rows import Unpaired
 from rocwidgets.data.scores import Response, check_classifier_count, describe
 from rocwidgets.data.source import RowSource
 from rocwidgets.data.tabular.table import Identifiers
 from rocwidgets.extras import require
 
 CLASSES = ("genuine", "impostor")
+_UNNAMED_TRIALS = (
+    "The rows could not be paired, as the files do not all name their trials. Start each line "
+    "with the trial's name or, if the order is surely the same, give the scores to rw.Results."
+)
 
 
 def read_trials(
@@ -91,7 +95,12 @@ def read_trials(
     labels = Categories(CLASSES, (~truth.genuine).to_numpy().astype(np.int8))
     naming = Naming(names, truth.place, places, Identifiers(truth.ids) if truth.ids else None)
     options = {"pos_label": CLASSES[0], **options}
-    return Results._of(RowSource(checked_rows(labels, responses, naming=naming, **options)))
+    checked = checked_rows(labels, responses, naming=naming, **options)
+    # The systems that were joined to the truth line up with each other, and the rest with none.
+    groups = {name: None if truth.ids and trials.ids else name for name, trials in systems.items()}
+    if len(set(groups.values())) > 1:
+        checked = replace(checked, unpaired=Unpaired(groups, _UNNAMED_TRIALS))
+    return Results._of(RowSource(checked))
 
 
 def _named(files: Any) -> dict[str, Any]:
@@ -166,7 +175,11 @@ def _refuse_repeats(trials: Trials) -> None:
 
 def _rows_for(truth: Trials, trials: Trials) -> Ints | None:
     """The row of `trials` for each trial of `truth`; None if they are in the same order."""
-    rows = (_joined if truth.ids and trials.ids else _in_order)(truth, trials)
+    if truth.ids and trials.ids:
+        rows = _joined(truth, trials)
+    else:
+        _check_same_sizes(truth, trials)
+        rows = None
     if trials.genuine is not None:
         differs = (trials.genuine if rows is None else trials.genuine[rows]) != truth.genuine
         if differs.any():
@@ -178,7 +191,7 @@ def _rows_for(truth: Trials, trials: Trials) -> Ints | None:
     return rows
 
 
-def _in_order(truth: Trials, trials: Trials) -> Ints | None:
+def _check_same_sizes(truth: Trials, trials: Trials) -> None:
     sizes = [
         (int(t.genuine.sum()), int((~t.genuine).sum()))
         for t in (truth, trials)
@@ -189,11 +202,6 @@ def _in_order(truth: Trials, trials: Trials) -> Ints | None:
             f"{truth.name} and {trials.name} do not both name their trials, and are "
             f"not of the same ones (genuine and impostor: {listing(sizes)}). Open each on its own."
         )
-    warn(
-        "These files do not name their trials, so the systems' scores were paired line by line. "
-        "Each curve is right either way, but comparisons need the trials in the same order."
-    )
-    return None
 
 
 def _joined(truth: Trials, trials: Trials) -> Ints | None:

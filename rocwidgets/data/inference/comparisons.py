@@ -77,10 +77,8 @@ def compare_all(
     if method == "bootstrap":
         bootstrap.check_resamples(n_resamples, level)
         used = bootstrap.method_name(source)
-        spreads = _by_bootstrap(results, names, target, level, n_resamples, rng, progress)
     else:
         used = sampling.method_name(source, "DeLong")
-        spreads = _by_delong(results, names, target, progress)
     auc = {name: results.curve(name, target).auc for name in names}
     pairs = [
         Comparison(a, b, auc[a] - auc[b], level, f"paired {used}")
@@ -88,9 +86,17 @@ def compare_all(
     ]
     try:
         sampling.check_enough(source, target)
-        sampling.single_rows(source)
+        unpaired = sampling.single_rows(source).unpaired
     except NoInterval as reason:
         return tuple(replace(pair, reason=str(reason)) for pair in pairs)
+    if unpaired is not None:
+        pairs = [replace(pair, reason=unpaired.between(pair.a, pair.b)) for pair in pairs]
+    if all(pair.reason for pair in pairs):
+        return tuple(pairs)
+    if method == "bootstrap":
+        spreads = _by_bootstrap(results, names, target, level, n_resamples, rng, progress)
+    else:
+        spreads = _by_delong(results, names, target, progress)
     notes = sampling.notes_on(source, target)
     return with_holm([_tested(pair, *s, notes) for pair, s in zip(pairs, spreads, strict=True)])
 
@@ -108,6 +114,8 @@ def _names(results: Results, classifiers: Iterable[str] | None) -> list[str]:
 def _tested(
     pair: Comparison, sd: float, limits: tuple[float, float] | None, notes: tuple[str, ...]
 ) -> Comparison:
+    if pair.reason is not None:
+        return pair
     if sd <= NO_DEVIATION:
         return replace(pair, reason=_NO_VARIANCE)
     z = pair.difference / sd

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import narwhals as nw
 
 from rocwidgets.core.arrays import Ints
 from rocwidgets.data.checks import as_folds, as_labels, checked_rows
-from rocwidgets.data.columns import Categories, as_categories, as_numbers
+from rocwidgets.data.columns import as_categories, as_numbers
 from rocwidgets.data.lazy.opening import binned_source
 from rocwidgets.data.naming import Naming, place_among
+from rocwidgets.data.rows import Unpaired
 from rocwidgets.data.scores import Response, describe
 from rocwidgets.data.source import RowSource
 from rocwidgets.data.tabular.class_columns import ScoreColumns
-from rocwidgets.data.tabular.pairing import paired_rows
+from rocwidgets.data.tabular.pairing import UNPROVEN_ORDER, paired_rows
 from rocwidgets.data.tabular.roles import (
     FRAME_CALL,
     choose_roles,
@@ -117,12 +119,13 @@ def from_frame(
     labels = shared["y_true"].values
     classifiers = stated or classifiers_of(sample, roles.scores, labels)
     rows: Mapping[str, Ints | None] = {"": None}
-    id_column = roles.id
+    id_column, paired = roles.id, True
     if roles.model is not None:
-        rows, id_column = paired_rows(table, roles, {sources[a]: v for a, v in shared.items()})
+        by_column = {sources[argument]: values for argument, values in shared.items()}
+        rows, id_column, paired = paired_rows(table, roles, by_column)
     first = next(iter(rows.values()))
 
-    responses, places, held_by = {}, {}, {}
+    responses, places, held_by, model_of = {}, {}, {}, {}
     for title, held in classifiers.items():
         values = {column: _score_column(table, column) for column in held.columns}
         for model_name, own in rows.items():
@@ -130,7 +133,7 @@ def from_frame(
             name = name.strip() if own is not None else title
             responses[name] = Response({c: _at(v, own) for c, v in values.items()}, held.classes)
             places[describe(name)] = place_among(table.place, own)
-            held_by[name] = held
+            held_by[name], model_of[name] = held, model_name
     names = column_names(sources, held_by)
     index = _index(table, id_column, first)
     checked = checked_rows(
@@ -140,6 +143,8 @@ def from_frame(
         **options,
         naming=Naming(names, place_among(table.place, first), places, index),
     )
+    if not paired:
+        checked = replace(checked, unpaired=Unpaired(model_of, UNPROVEN_ORDER))
     return cls._of(RowSource(checked))
 
 
@@ -183,11 +188,7 @@ def _score_column(table: Table, column: Any) -> Any:
 
 
 def _at(column: Any, rows: Ints | None) -> Any:
-    if rows is None:
-        return column
-    if isinstance(column, Categories):
-        return Categories(column.values, column.codes[rows])
-    return column[rows]
+    return column if rows is None else column[rows]
 
 
 def _index(table: Table, id_column: Any, rows: Ints | None) -> Any:

@@ -11,7 +11,6 @@ from rocwidgets.core.arrays import Floats, Ints
 from rocwidgets.core.wording import plural
 from rocwidgets.data.columns import Categories, as_categories
 from rocwidgets.data.naming import rows_text
-from rocwidgets.data.problems import warn
 from rocwidgets.data.scores import check_classifier_count
 from rocwidgets.data.tabular.roles import Roles
 from rocwidgets.data.tabular.table import Table, describe_column
@@ -20,18 +19,22 @@ _CURE = (
     "Each model must score the same cases once. Pass id= with the column that names the case, "
     "or model=False if the rows are all of one classifier."
 )
+UNPROVEN_ORDER = (
+    "The rows could not be paired, as the table names no cases and its sorted labels cannot "
+    "confirm their order. Pass id= with the column that names the case."
+)
 
 
 def paired_rows(
     table: Table, roles: Roles, shared: Mapping[Any, Categories | Floats]
-) -> tuple[dict[str, Ints], Any]:
-    """Each model's rows, case by case, and the column that names the cases, if there is one.
+) -> tuple[dict[str, Ints], Any, bool]:
+    """Each model's rows case by case, any column that names the cases, and whether that is sure.
 
     `shared` are the columns, such as the label, in which a case must be alike for all models.
     """
     rows = _rows_by_model(table, roles.model)
     if len(rows) == 1:
-        return rows, roles.id
+        return rows, roles.id, True
     column, cases = _cases(table, roles)
     if cases is not None:
         folds = shared.get(roles.fold)
@@ -57,9 +60,8 @@ def paired_rows(
                     f"{plural(int(differs.sum()), 'row')}, as at {table.place(int(first[at]))} "
                     f"and {table.place(int(own[at]))}. {_CURE}"
                 )
-    if cases is None:
-        _warn_if_order_is_unproven(shared[roles.label], shared.get(roles.fold), first)
-    return rows, column
+    sure = cases is not None or _proves_order(shared[roles.label], shared.get(roles.fold), first)
+    return rows, column, sure
 
 
 def _rows_by_model(table: Table, column: Any) -> dict[str, Ints]:
@@ -116,12 +118,7 @@ def _by_case(table: Table, rows: dict[str, Ints], cases: Ints, column: Any) -> d
     return paired
 
 
-def _warn_if_order_is_unproven(labels: Any, folds: Any, rows: Ints) -> None:
+def _proves_order(labels: Any, folds: Any, rows: Ints) -> bool:
     """Labels that agree row by row show that the order is the same, unless they are sorted."""
     runs = 1 + np.count_nonzero(np.diff(labels.codes[rows]))
-    if runs <= len(labels.values) * (1 if folds is None else len(folds.values)):
-        warn(
-            "The models' rows were paired in the order given, which sorted labels cannot confirm. "
-            "Each curve is right either way, but comparisons need the pairs: pass id= with the "
-            "column that names the case."
-        )
+    return bool(runs > len(labels.values) * (1 if folds is None else len(folds.values)))

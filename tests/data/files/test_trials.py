@@ -1,6 +1,7 @@
 """Verification trials in each format, and their join to a key."""
 
 import gzip
+import math
 
 import numpy as np
 import pytest
@@ -70,10 +71,20 @@ def test_lists_of_several_systems():
     genuine = {"a": b"x 2.5\ny -0.25", "b": b"y 9\nx 8"}
     results = read_trials(genuine=genuine, impostor={"b": b"z 1", "a": b"z 0.5"})
     assert results.source.rows.scores["b"].values[:, 0].tolist() == [8, 9, 1]
-    with pytest.warns(rw.DataWarning, match="line by line"):
-        read_trials(genuine=genuine, impostor={"a": b"1", "b": b"2"})
     with pytest.raises(ValueError, match="Open each on its own"):
         read_trials(genuine=genuine, impostor={"a": b"1", "b": b"2\n3"})
+
+
+def test_only_systems_that_name_their_trials_are_compared():
+    genuine = {"a": b"w 3\nx 1", "b": b"x 5\nw 0", "c": b"4\n2"}
+    impostor = {"a": b"y 2\nz 0", "b": b"z 1\ny 2", "c": b"3\n1"}
+    results = read_trials(genuine=genuine, impostor=impostor)
+    named, *unnamed = results.compare_all()
+    assert 0 < named.p_value == named.p_adjusted < 1
+    assert ["could not be paired" in pair.reason for pair in unnamed] == [True, True]
+    assert all(math.isnan(pair.p_value) for pair in unnamed)
+    with pytest.warns(rw.DataWarning, match="name their trials"):
+        results.compare("a", "c")
 
 
 def test_several_systems_are_joined_on_identifiers(tmp_path):

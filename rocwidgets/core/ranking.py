@@ -74,6 +74,10 @@ class Ranking:
         """The scores, first flagged first."""
         return self.values if self.lower else self.values[::-1]
 
+    def order_of(self, scores: Floats) -> Ints:
+        """The positions of unsorted `scores`, first flagged first."""
+        return scores.argsort()[:: 1 if self.lower else -1]
+
     def rows_flagged(self, thresholds: ArrayLike, *, ties: bool = True) -> Ints:
         """How many rows each threshold flags; without `ties`, leaving out those equal to it."""
         cuts = np.asarray(thresholds, dtype=np.float64)

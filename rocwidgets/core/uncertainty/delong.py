@@ -41,7 +41,7 @@ def _squares(values: Floats, mean: float, weights: Floats) -> float:
 
 def share_ahead(ranking: Ranking, scores: Floats) -> Floats:
     """For each of `scores`, the share of `ranking` that is flagged first, ties as half."""
-    order = scores.argsort()[:: 1 if ranking.lower else -1]
+    order = ranking.order_of(scores)
     before, tied = ranking.interleave(scores.take(order))
     shares = np.empty(len(scores))
     shares[order] = (ranking.weight(before) + ranking.weight(tied)) / (2 * ranking.total)

@@ -159,7 +159,7 @@ def _fields(content: Content, *, whole_lines: bool = False) -> Table:
             extra_columns="ignore",
         )
     except pl.exceptions.PolarsError as error:
-        content.decode(content.head(-1), "utf-8")
+        content.decode(content.head(-1), "utf-8")  # If that is the cause, its error is clearer.
         raise content.unreadable("a list of trials", error) from error
     numbers: Any = range(1, len(frame) + 1)
     if frame.to_series().null_count():

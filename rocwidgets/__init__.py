@@ -4,8 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from rocwidgets.analysis import Analysis
-from rocwidgets.core.curve import Curve, UnreachableLimit
+from rocwidgets.core.curve import Curve
 from rocwidgets.core.point import OperatingPoint
+from rocwidgets.core.rules import UnreachableLimit
 from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.data.example import example
 from rocwidgets.data.files import read, read_trials

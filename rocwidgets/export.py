@@ -14,13 +14,13 @@ from typing import Any
 import numpy as np
 
 from rocwidgets.analysis import Analysis
-from rocwidgets.core.wording import listing
+from rocwidgets.core.wording import listing, percent
 from rocwidgets.data.results import Results
 from rocwidgets.extras import require
 from rocwidgets.plots.layers import Area, Layer, Line, Plot, Points, Text
 from rocwidgets.plots.style import DASH_PATTERNS
 from rocwidgets.plots.views import VIEWS
-from rocwidgets.plots.words import area_text
+from rocwidgets.plots.words import area_text, area_texts
 
 _THEME = {"ink": "#222222", "muted": "#8a8f98", "paper": "#ffffff"}
 _MARKERS = {"circle": "o", "diamond": "d", "square": "s", "triangle-up": "^"}
@@ -58,26 +58,32 @@ def plot(
         )
     with analysis.jobs.blocking():
         plots = [VIEWS[view](analysis) for view in views]
-        names = {name: _legend_name(analysis, name) for name in analysis.selected}
-    keys = [_key(drawn, plots[:at]) for at, drawn in enumerate(plots)]
-    # The classifiers are named once, under the first view that shows them.
-    for drawn, key in zip(plots, keys, strict=True):
-        if drawn.legend:
-            key[:0] = [(layer, names[name]) for layer, name in drawn.legend]
-            break
+        keys = [_key(drawn, plots[:at]) for at, drawn in enumerate(plots)]
+        for view, drawn, key in zip(views, plots, keys, strict=True):
+            key[:0] = [(line, name + _figures(analysis, view, name)) for line, name in drawn.legend]
     all_axes = _new_axes(keys) if ax is None else np.ravel(ax).tolist()
     for axes, drawn, key in zip(all_axes, plots, keys, strict=True):
         _draw(axes, drawn, key)
     return all_axes[0].get_figure(root=True)
 
 
-def _legend_name(analysis: Analysis, name: str) -> str:
-    if analysis.averaging == "merge":
-        return f"{name} (AUC {area_text(analysis.curve(name).auc)})"
+def _figures(analysis: Analysis, view: str, name: str) -> str:
+    """What a legend says after a classifier's name: the numbers that go with this view."""
+    curve, merged = analysis.curve(name), analysis.averaging == "merge"
+    rows = "" if merged else "merged rows: "
+    if view == "det":
+        lowest = analysis.best_points[name].dcf
+        return f" ({rows}EER {percent(curve.eer, 3)}, minDCF {lowest:.3g})"
+    if view == "pr":
+        return f" ({rows}AP {curve.average_precision_at(analysis.prior):.3f})"
+    if view != "roc":
+        return ""
+    if merged:
+        interval = analysis.results.auc_interval_or_reason(name, analysis.target)
+        area, ends = area_texts(curve.auc, interval)
+        return f" (AUC {area}, 95% CI {ends})" if ends else f" (AUC {area})"
     mean, sd = analysis.scene.folds(name).auc
-    return f"{name} (folds' mean AUC {area_text(mean)}" + (
-        ")" if math.isnan(sd) else f", SD {sd:.3f})"
-    )
+    return f" (folds' mean AUC {area_text(mean)}" + (")" if math.isnan(sd) else f", SD {sd:.3f})")
 
 
 def _key(drawn: Plot, earlier: Sequence[Plot]) -> list[tuple[Layer | None, str]]:

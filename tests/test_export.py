@@ -46,17 +46,21 @@ def test_every_view_has_the_lines_and_axes_of_the_screen(averaging):
     assert settings_of(analysis) == before
 
 
-def test_the_legend_names_the_selected_classifiers_once_with_their_areas():
+def test_each_legend_names_the_selected_classifiers_with_the_numbers_of_its_view():
     analysis = rw.Analysis(study(names=("_first", "hidden", "last")), selected=["_first", "last"])
     roc, det = rw.plot(analysis).axes
-    expected = [f"{name} (AUC {analysis.curve(name).auc:.3f})" for name in analysis.selected]
-    assert legend_of(roc)[:3] == [*expected, "random guess"]
-    assert not set(expected) & set(legend_of(det))
+    for at, name in enumerate(analysis.selected):
+        curve, auc = analysis.curve(name), analysis.results.auc_interval(name)
+        assert (
+            legend_of(roc)[at]
+            == f"{name} (AUC {curve.auc:.3f}, 95% CI {auc.low:.3f}–{auc.high:.3f})"
+        )
+        assert legend_of(det)[at] == f"{name} (EER {curve.eer:.1%}, minDCF {curve.best().dcf:.3g})"
+    assert legend_of(roc)[2] == "random guess"
     analysis.averaging = "vertical"
     mean = analysis.results.vertical_average("last").auc
-    assert legend_of(rw.plot(analysis, "det").axes[0])[1].startswith(
-        f"last (folds' mean AUC {mean:.3f}"
-    )
+    label = legend_of(rw.plot(analysis, "roc").axes[0])[1]
+    assert label.startswith(f"last (folds' mean AUC {mean:.3f}")
 
 
 def test_given_axes_are_used_and_their_neighbours_left_alone():

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from contextlib import suppress
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -12,9 +14,10 @@ from rocwidgets.analysis import checks
 from rocwidgets.analysis.jobs import Jobs
 from rocwidgets.analysis.scene import Scene
 from rocwidgets.analysis.transaction import Setting, Transactional
-from rocwidgets.core.curve import RULES, Curve, UnreachableLimit
+from rocwidgets.core.curve import Curve
 from rocwidgets.core.mixing import JointHull
 from rocwidgets.core.point import Confusion, Costs, OperatingPoint
+from rocwidgets.core.rules import RULES, UnreachableLimit
 from rocwidgets.core.search import among_lowest
 from rocwidgets.core.wording import listing, percent
 from rocwidgets.data.inference.comparisons import METHODS
@@ -23,6 +26,8 @@ from rocwidgets.data.results import Results
 
 # In this order no keyword undoes an earlier one.
 _ORDER = ("results", "target", "selected", "active", "averaging", "prior", "rule", "limit")
+# What each rule makes as small as it can.
+_LOSSES = {"cost": "expected_cost", "max_fpr": "fnr", "min_tpr": "fpr", "min_precision": "fnr"}
 
 
 def _flag(default: bool, help: str) -> Setting:
@@ -109,6 +114,8 @@ class Analysis(Transactional):
 
     def __init__(self, results: Results, **traits: Any) -> None:
         self._check_names(traits)
+        if "limit" in traits and "rule" not in traits:
+            raise TypeError("limit needs a rule to apply to, such as rule='max_fpr'.")
         super().__init__()
         self.jobs = Jobs(self.lock, self.redraw)
         self._scenes: LRUCache[Hashable, Scene] = LRUCache(len(checks.AVERAGINGS) + 1)
@@ -116,10 +123,23 @@ class Analysis(Transactional):
 
     def _check_names(self, traits: dict[str, Any]) -> None:
         if unknown := [name for name in traits if not self.has_trait(name)]:
-            known = sorted(name for name, it in self.traits().items() if isinstance(it, Setting))
+            known = self._settings()
             raise TypeError(
                 f"Unknown keyword {listing(unknown)}. Choose from {listing(known, 99)}."
             )
+
+    def _settings(self) -> list[str]:
+        settings = {name: it for name, it in self.traits().items() if isinstance(it, Setting)}
+        return sorted(name for name, it in settings.items() if it.check is not checks.derived)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # A slip would make a new attribute, and leave the threshold where it was without a word.
+        if not name.startswith("_") and not hasattr(type(self), name) and name not in vars(self):
+            if name in RULES:
+                raise AttributeError(f"{name} is a rule: use update(rule={name!r}, limit=...).")
+            if meant := get_close_matches(name, self._settings(), 1, 0.85):
+                raise AttributeError(f"There is no trait {name!r}. Did you mean {meant[0]!r}?")
+        super().__setattr__(name, value)
 
     def update(self, **traits: Any) -> None:
         """Set several traits as one change, in any order. If one is refused, none is set.
@@ -228,13 +248,26 @@ class Analysis(Transactional):
         return {name: self.curve(name).follow("cost", 0, costs) for name in self.selected}
 
     @property
+    def rule_points(self) -> dict[str, OperatingPoint]:
+        """The rule's point on the merged rows, for each selected classifier that can meet it."""
+        points, costs = {}, self.costs
+        for name in self.selected:
+            with suppress(UnreachableLimit):
+                points[name] = self.curve(name).follow(self.rule, self.limit, costs)
+        return points
+
+    @property
     def winners(self) -> tuple[str, ...]:
-        """The selected classifiers with the lowest cost on the merged rows: usually one."""
-        best = self.best_points
-        if not best:
+        """The selected classifiers that do best under the rule, on the merged rows: usually one."""
+        points = self.rule_points
+        if not points:
             return ()
-        lowest = among_lowest(np.array([point.expected_cost for point in best.values()]))
-        return tuple(name for name, wins in zip(best, lowest, strict=True) if wins)
+        if self.rule == "eer":
+            losses = [self.curve(name).eer for name in points]
+        else:
+            losses = [getattr(point, _LOSSES[self.rule]) for point in points.values()]
+        best = among_lowest(np.array(losses))
+        return tuple(name for name, wins in zip(points, best, strict=True) if wins)
 
     @property
     def rule_options(self) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from rocwidgets.analysis.transaction import RefusedValue, Setting
 from rocwidgets.core.binormal import Binormal
 from rocwidgets.core.point import check_number
 from rocwidgets.core.wording import listing
-from rocwidgets.data.columns import plain
+from rocwidgets.data.naming import plain
 from rocwidgets.data.results import Results
 
 SEPARATIONS = (-4.0, 9.0)

@@ -16,9 +16,6 @@ from rocwidgets.core.memo import once, remember
 from rocwidgets.core.path import Path
 from rocwidgets.core.point import Costs, OperatingPoint, Origin, precision_of
 from rocwidgets.core.ranking import Ranking
-from rocwidgets.core.rules import RULES, UnreachableLimit
-
-__all__ = ["RULES", "Curve", "UnreachableLimit"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -37,7 +37,7 @@ def fixed_threshold_classifier(point: OperatingPoint, estimator: Any, method: st
             f"{listing([target, other])}. Wrap the estimator that made the scores."
         )
     if point.origin.response_method:
-        _check_against_origin(point, method)
+        _check_against_origin(point, estimator, method)
     method = method or point.origin.response_method or _likely_method(point, estimator)
     if not hasattr(estimator, method):
         raise ValueError(
@@ -59,9 +59,25 @@ def fixed_threshold_classifier(point: OperatingPoint, estimator: Any, method: st
     )
 
 
-def _check_against_origin(point: OperatingPoint, method: str | None) -> None:
+def final_step(estimator: Any) -> Any:
+    """The last step of a pipeline, or else the estimator itself."""
+    return getattr(estimator, "steps", [(None, estimator)])[-1][1]
+
+
+def kind_of(estimator: Any) -> str | None:
+    """The name of the class that makes the scores; None for a search or another wrapper."""
+    step = final_step(estimator)
+    return None if getattr(step, "estimator", None) is not None else type(step).__name__
+
+
+def _check_against_origin(point: OperatingPoint, estimator: Any, method: str | None) -> None:
     """Refuse what cannot decide as `point` does, where an estimator is known to have scored."""
-    used = point.origin.response_method
+    used, kind = point.origin.response_method, kind_of(estimator)
+    if point.origin.estimator and kind not in (None, point.origin.estimator):
+        raise ValueError(
+            f"The threshold is for {point.classifier!r} ({point.origin.estimator}), and means "
+            f"nothing on a {kind}. Wrap that estimator, or make this one active first."
+        )
     if method not in (None, used):
         raise ValueError(
             f"The threshold is on {used}, and means nothing on {method}. Leave response_method out."

@@ -79,6 +79,8 @@ class Origin:
     response_method: str | None = None
     default_threshold: float | None = None
     fold: Hashable = None
+    # The class of the estimator, where that is known.
+    estimator: str | None = None
 
 
 @dataclass(frozen=True)
@@ -150,6 +152,8 @@ class Confusion:
         """The share of flagged rows that are targets (PPV); NaN if nothing is flagged."""
         totals = self.negatives, self.positives
         return float(precision_of(self.false_alarms, self.hits, *totals, self.costs.prior))
+
+    sensitivity, ppv = tpr, precision
 
     @property
     def npv(self) -> float:

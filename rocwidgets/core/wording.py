@@ -4,14 +4,14 @@ import math
 from collections.abc import Iterable
 
 
-def percent(rate: float) -> str:
-    """A rate with enough digits that a rare event never reads as 0% or 100%."""
+def percent(rate: float, digits: int = 2) -> str:
+    """A rate with at least so many `digits`, so that a rare event never reads as 0% or 100%."""
     if math.isnan(rate):
         return "–"
     if rate in (0, 1):
         return f"{rate:.0%}"
     nearest_end = 100 * min(abs(rate), abs(1 - rate))
-    return f"{rate:.{max(1, 1 - math.floor(math.log10(nearest_end)))}%}"
+    return f"{rate:.{max(1, digits - 1 - math.floor(math.log10(nearest_end)))}%}"
 
 
 def count_text(count: float) -> str:

@@ -18,9 +18,10 @@ from rocwidgets.data.naming import Naming, plain
 from rocwidgets.data.problems import MAX_CLASSES, MAX_FOLDS, MAX_LEAVE_ONE_OUT
 from rocwidgets.data.rows import Rows, Splits
 from rocwidgets.data.scores import Scores, describe
-from rocwidgets.data.spelling import lookalikes
+from rocwidgets.data.spelling import folded, lookalikes
 
 _LABELS = "y_true (the labels)"
+_UNKNOWN = {"?", "-", "n/a", "#n/a", "nan"}
 
 
 def checked_rows(
@@ -59,7 +60,9 @@ def checked_rows(
     rows = Rows(
         labels=labels,
         scores={
-            name: Scores(table, response.classes or (), lower[name], response.method)
+            name: Scores(
+                table, response.classes or (), lower[name], response.method, response.estimator
+            )
             for (name, response), table in zip(responses.items(), tables, strict=True)
         },
         pos_label=None,
@@ -158,7 +161,7 @@ def _missing(column: Floats | Categories) -> Bools | None:
 
 def _without_absent_rows(rows: Rows, dropna: bool, naming: Naming) -> Rows:
     weightless = np.zeros(len(rows), dtype=bool) if rows.weights is None else rows.weights == 0
-    incomplete = np.zeros(len(rows), dtype=bool)
+    incomplete, lacking = np.zeros(len(rows), dtype=bool), {}
     for name, column in _columns(rows):
         missing = _missing(column)
         if missing is None or not (missing := missing & ~weightless).any():
@@ -170,12 +173,13 @@ def _without_absent_rows(rows: Rows, dropna: bool, naming: Naming) -> Rows:
                 "missing, or pass dropna=True to drop such rows for every classifier."
             )
         incomplete |= missing
+        lacking[naming.of(name)] = int(np.count_nonzero(missing))
     absent = weightless | incomplete
     if absent.all():
         raise ValueError("No row is left: each has a missing value or a weight of zero.")
     if not absent.any():
         return rows
-    return replace(rows.where(~absent), dropped=int(np.count_nonzero(incomplete)))
+    return replace(rows.where(~absent), dropped=int(np.count_nonzero(incomplete)), missing=lacking)
 
 
 def _with_classes(rows: Rows, classes: Any, pos_label: Hashable, naming: Naming) -> Rows:
@@ -185,6 +189,7 @@ def _with_classes(rows: Rows, classes: Any, pos_label: Hashable, naming: Naming)
     name_of_labels = naming.of("y_true")
     if classes is None:
         _refuse_lookalikes(rows, present, name_of_labels)
+        _refuse_unknown_labels(rows, present, name_of_labels)
     else:
         classes = _checked_classes(classes, present, name_of_labels)
     if len(present) < 2:
@@ -217,6 +222,18 @@ def _refuse_lookalikes(rows: Rows, present: Sequence[Hashable], name: str) -> No
         raise ValueError(
             f"{name} has the labels {listing(alike)}, which differ only in letter case or spaces. "
             f"Spell them alike, or pass classes=[{listing(present)}] if they are distinct classes."
+        )
+
+
+def _refuse_unknown_labels(rows: Rows, present: Sequence[Hashable], name: str) -> None:
+    """A third class called "?" would count among the negatives, though its truth is not known."""
+    if len(present) < 3 or any(held.values.shape[1] > 1 for held in rows.scores.values()):
+        return
+    if unknown := [label for label in present if folded(label) in _UNKNOWN]:
+        raise ValueError(
+            f"{name} has the labels {listing(unknown)}, which look like missing values but would "
+            f"count as negatives. Empty those cells and pass dropna=True, or pass "
+            f"classes=[{listing(present)}] if they are classes."
         )
 
 

@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 
 from rocwidgets.core.arrays import Bools, Floats, Ints
 from rocwidgets.core.memo import once
-from rocwidgets.data.naming import Place, position_text
-from rocwidgets.data.naming import plain as plain
+from rocwidgets.data.naming import Place, plain, position_text
 
 LARGEST_EXACT_INTEGER = 2**53
 _FEW_VALUES = 8
@@ -136,7 +135,7 @@ def _parse(array: NDArray[Any], name: str, place: Place) -> Floats:
             except (TypeError, ValueError):
                 raise ValueError(
                     f"{name} must hold numbers, but has {entry!r} at {place(position[0])}. "
-                    "Pass scores such as predict_proba gives, and leave missing ones empty."
+                    "Make it a number, or leave it empty. Predicted labels are not scores."
                 ) from None
         raise
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rocwidgets.core.arrays import Ints
+from rocwidgets.core.handoff import final_step, kind_of
 from rocwidgets.core.wording import listing
 from rocwidgets.data.checks import check_class_count
 from rocwidgets.data.columns import Categories, as_array, as_categories, code_type, shared_index
@@ -113,7 +115,7 @@ def _named(estimators: Any) -> dict[str, Any]:
     if isinstance(estimators, Mapping):
         return dict(estimators)
     models = estimators if isinstance(estimators, list | tuple) else [estimators]
-    names = [type(getattr(model, "steps", [(0, model)])[-1][1]).__name__ for model in models]
+    names = [type(final_step(model)).__name__ for model in models]
     if len(set(names)) < len(names):
         raise ValueError(f"The estimators are {listing(names)}. Name them: {{name: estimator}}.")
     return dict(zip(names, models, strict=True))
@@ -198,14 +200,14 @@ def _respond(name: str, model: Any, X: Any) -> Response:
         )
     values, classes = np.asarray(getattr(model, method)(X)), tuple(map(plain, model.classes_))
     if values.ndim == 1:
-        return Response(values, classes[1:], method)
+        return Response(values, classes[1:], method, kind_of(model))
     shapes = [v for k, v in _parameters(model) if k.endswith("decision_function_shape")]
     if values.shape[1:] != (len(classes),) or (method == "decision_function" and "ovo" in shapes):
         raise ValueError(
             f"{method} of {name!r} does not give one column for each of its {len(classes)} "
             "classes. For an SVC, set decision_function_shape='ovr'."
         )
-    return Response(values, classes, method)
+    return Response(values, classes, method, kind_of(model))
 
 
 def _parameters(model: Any) -> Any:
@@ -216,9 +218,7 @@ def _joined(name: str, parts: Sequence[Response], classes: tuple[Hashable, ...])
     """Stack the folds' scores by class name: a fold's model may not have met every class."""
     first = parts[0]
     if len(classes) == 2 and first.values.ndim == 1:
-        return Response(
-            np.concatenate([part.values for part in parts]), first.classes, first.method
-        )
+        return replace(first, values=np.concatenate([part.values for part in parts]))
     if any(part.values.ndim == 1 for part in parts):
         raise ValueError(f"{name!r} met only two classes in a training fold. Use stratified folds.")
     never = 0.0 if first.method == "predict_proba" else -np.inf
@@ -232,4 +232,4 @@ def _joined(name: str, parts: Sequence[Response], classes: tuple[Hashable, ...])
             f"In some folds {name!r} was trained without class {listing(unmet)}, which scores "
             f"{never} there. Stratified folds avoid this."
         )
-    return Response(np.concatenate(tables), classes, first.method)
+    return replace(first, values=np.concatenate(tables), classes=classes)

@@ -8,16 +8,27 @@ from rocwidgets.core.wording import listing, plural
 from rocwidgets.data.problems import MAX_FOLDS
 from rocwidgets.data.scores import describe
 from rocwidgets.data.source import Source
+from rocwidgets.data.spelling import folded
 
 
 def notes_on(source: Source) -> Iterator[str]:
     """The notes that hold whatever the target is."""
     outline = source.outline
     if outline.dropped:
-        yield f"Dropped {plural(outline.dropped, 'row')} with missing values, for every classifier."
+        where = ", ".join(
+            f"{count:,} in {name}" for name, count in list(outline.missing.items())[:6]
+        )
+        yield (
+            f"Dropped {plural(outline.dropped, 'row')} with missing values, for every classifier"
+            + (f": {where}." if where else ".")
+        )
     weights = zip(outline.classes, outline.class_weights, strict=True)
     if empty := [label for label, weight in weights if not weight]:
         yield f"There are no rows of class {listing(empty)}: no curve, and no part in averages."
+    one_score = all(len(classes) == 1 for classes in outline.scored_classes.values())
+    others = [label for label in outline.classes if label != outline.pos_label]
+    if one_score and len(others) > 1 and {"na", "none", "null"} & set(map(folded, others)):
+        yield f"All of {listing(others)} count as negatives. If one means missing, empty its cells."
     for name in outline.methods:
         if source.only_zero_and_one(name):
             yield (

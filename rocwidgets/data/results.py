@@ -273,7 +273,8 @@ class Results:
         # Weights must be summed afresh from the other end, but the sorted scores can be shared.
         if (opposite := recalled(Results._merged, self, name, other)) is not None:
             curve = curve.sharing_scores(opposite)
-        origin = Origin(name, target, other, method, _default_threshold(method, curve))
+        default, kind = _default_threshold(method, curve), self.source.outline.estimators.get(name)
+        origin = Origin(name, target, other, method, default, estimator=kind)
         return replace(curve, origin=origin)
 
     @remember(_two_targets)
@@ -322,6 +323,8 @@ class Results:
             raise ValueError(f"The cell must be one of {listing(CELLS)}, not {cell!r}.")
         name, target = self.resolve(point.classifier, point.target)
         rows, flagged = self.source.rows, cell.lower() in ("tp", "fp")
+        if rows.unpaired and (reason := rows.unpaired.between(self.classifiers[0], name)):
+            raise ValueError(f"Only the rows of {self.classifiers[0]!r} can be named. {reason}")
         if rows.folds is not None and point.origin.fold is not None:
             rows = rows.where(rows.folds.codes == self.folds.index(point.origin.fold))
         decided = point.predict(rows.scores[name].towards(target)[0]) == flagged

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -60,10 +60,17 @@ class Rows:
     index: Any = None
     splits: Splits | None = None
     dropped: int = 0
+    missing: Mapping[str, int] = field(default_factory=dict)
     unpaired: Unpaired | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    def not_lined_up(self, unpaired: Unpaired) -> Rows:
+        """The same rows, of which it is not known that the classifiers' are the same cases."""
+        if self.dropped:
+            raise ValueError(f"dropna cannot drop a case for every classifier. {unpaired.reason}")
+        return replace(self, unpaired=unpaired)
 
     def is_class(self, label: Hashable) -> Bools:
         """True at the rows that have this label."""

@@ -30,6 +30,7 @@ class Response:
     values: Any
     classes: tuple[Hashable, ...] | None = None
     method: str | None = None
+    estimator: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,7 @@ class Scores:
     classes: tuple[Hashable, ...]
     lower: bool = False
     method: str | None = None
+    estimator: str | None = None
 
     def towards(self, target: Hashable) -> tuple[Floats, bool]:
         """The scores for `target`, and whether the low ones point to it."""

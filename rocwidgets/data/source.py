@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -34,6 +34,9 @@ class Outline:
     # What intervals must allow for: "clustered", "weighted", "repeated", or "plain" where the
     # weights of a curve count independent rows. All but the last need `Source.rows`.
     sampling: str = "plain"
+    estimators: Mapping[str, str | None] = field(default_factory=dict)
+    # How many of the dropped rows each column lacked.
+    missing: Mapping[str, int] = field(default_factory=dict)
 
 
 class Source(ABC):
@@ -128,6 +131,8 @@ class RowSource(Source):
             len(rows),
             rows.dropped,
             rows.sampling,
+            {name: scores.estimator for name, scores in rows.scores.items()},
+            rows.missing,
         )
 
     def merged(self, classifier: str, target: Hashable) -> Curve:

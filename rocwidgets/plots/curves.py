@@ -81,25 +81,24 @@ def curves(plot: Plot, analysis: Analysis, space: Space) -> None:
 
 
 @remember(4)
-def reference_line(
-    space: Space, corners: tuple[tuple[float, float], ...], /
-) -> tuple[Floats, Floats]:
+def _reference(space: Space, corners: tuple[tuple[float, float], ...], /) -> Drawing:
     """The straight ROC segments through these (FPR, TPR) corners."""
-    return drawn([Path(*np.array(corners, dtype=np.float64).T)], space)
+    return Drawing.of([Path(*np.array(corners, dtype=np.float64).T)], space)
 
 
 def chance(plot: Plot, analysis: Analysis, space: Space) -> None:
     """What guessing achieves."""
     if analysis.show_chance:
-        line = reference_line(space, ((0, 0), (1, 1)))
-        plot.add("chance", Line(*line, "muted", 1.2, "dashed"), "random guess")
+        line = _reference(space, ((0, 0), (1, 1)))
+        meaning = "random guess" if len(line.pieces) else None
+        plot.add("chance", Line(line.x, line.y, "muted", 1.2, "dashed"), meaning)
 
 
 def perfect(plot: Plot, analysis: Analysis, space: Space) -> None:
     """What a classifier that separates the classes achieves."""
     if analysis.show_perfect:
-        line = reference_line(space, ((0, 0), (0, 1), (1, 1)))
-        plot.add("perfect", Line(*line, "ink", 1.8, "dotted"), "perfect")
+        line = _reference(space, ((0, 0), (0, 1), (1, 1)))
+        plot.add("perfect", Line(line.x, line.y, "ink", 1.8, "dotted"), "perfect")
 
 
 def areas(plot: Plot, analysis: Analysis, space: Space) -> None:

@@ -5,6 +5,7 @@ import math
 from rocwidgets.analysis import Analysis
 from rocwidgets.core.curve import Curve
 from rocwidgets.core.mixing import Vertex
+from rocwidgets.core.uncertainty.intervals import Interval
 from rocwidgets.core.wording import percent
 
 
@@ -39,6 +40,16 @@ def area_text(area: float, spread: float = 0) -> str:
     """An AUC, with more than three digits where they would hide its `spread` or round it to 1."""
     finest = min(gap for gap in (0.01, 20 * (1 - area), 5 * spread) if gap > 0)
     return f"{area:.{min(7, 1 - math.floor(math.log10(finest)))}f}"
+
+
+def area_texts(area: float, interval: Interval | str) -> tuple[str, str | None]:
+    """An AUC and the ends of its interval, if it has one, to the same number of digits."""
+    if isinstance(interval, str):
+        return area_text(area), None
+    width = interval.high - interval.low
+    return area_text(
+        area, width
+    ), f"{area_text(interval.low, width)}–{area_text(interval.high, width)}"
 
 
 def rates_words(fpr: float, tpr: float) -> str:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
+from weakref import WeakSet
 
 from anywidget import AnyWidget
 
@@ -17,31 +18,47 @@ _collector: ContextVar[Courier | None] = ContextVar("collector", default=None)
 
 
 class Courier(AnyWidget):
-    """It has no view. Until a browser says that it can unpack, widgets send as usual."""
+    """It has no view. Until a browser says that it can unpack, widgets send as usual.
+
+    The messages travel on the channel of its `layout`: on a busy machine anywidget gives up on a
+    model after two seconds, and from then on drops what is sent to it.
+    """
 
     _esm = """
     export default {
-      async initialize({ model }) {
-        const find = (id) => model.widget_manager?.get_model(id);
-        if (!(await find(model.get("layout")?.model_id))?._handle_comm_msg) return;
-        model.on("msg:custom", (updates, allBuffers) => {
+      initialize({ model }) {
+        const channel = model.get("layout"), manager = channel.widget_manager;
+        if (!manager?.get_model || !channel._handle_comm_msg) return;
+        channel.on("msg:custom", (updates, allBuffers) => {
           let next = 0;
           for (const [id, data, count] of updates) {
-            const buffers = allBuffers.slice(next, (next += count));
-            find(id).then((widget) => widget._handle_comm_msg({ content: { data }, buffers }));
+            const message = { content: { data }, buffers: allBuffers.slice(next, (next += count)) };
+            manager.get_model(id).then((widget) => widget._handle_comm_msg(message));
           }
         });
-        model.send("ready");
+        channel.send("ready");
       },
     };
     """
 
-    def __init__(self, **traits: Any) -> None:
-        super().__init__(**traits)
+    def __init__(self) -> None:
+        super().__init__()
         self.ready = False
         self._updates: list[tuple[str, Any, int]] = []
         self._buffers: list[Any] = []
-        self.on_msg(lambda *_: setattr(self, "ready", True))
+        self._served: WeakSet[Any] = WeakSet()
+        self.layout.on_msg(self._greet)
+
+    def _greet(self, *_: Any) -> None:
+        self.ready = True
+        # A page that was reloaded may have missed a delivery while it was starting.
+        for widget in list(self._served):
+            widget.send_state()
+
+    def close(self) -> None:
+        if self.comm is not None:
+            super().close()
+            self.layout.close()
 
     @contextmanager
     def collecting(self) -> Iterator[None]:
@@ -56,7 +73,7 @@ class Courier(AnyWidget):
     def _deliver(self) -> None:
         updates, buffers, self._updates, self._buffers = self._updates, self._buffers, [], []
         if updates:
-            self.send(updates, buffers)
+            self.layout.send(updates, buffers)
 
 
 def enrol(widget: Any) -> None:
@@ -68,6 +85,7 @@ def enrol(widget: Any) -> None:
             send_now(data=data, buffers=buffers)
         else:
             courier._updates.append((address, data, len(buffers or ())))
+            courier._served.add(widget)
             courier._buffers += buffers or ()
 
     widget.comm.send = send

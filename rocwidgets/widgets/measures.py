@@ -10,7 +10,7 @@ import ipywidgets as w
 
 from rocwidgets.analysis import slow
 from rocwidgets.analysis.jobs import Pending
-from rocwidgets.core.curve import UnreachableLimit
+from rocwidgets.core.rules import UnreachableLimit
 from rocwidgets.core.uncertainty.intervals import Interval, NoInterval
 from rocwidgets.core.wording import percent
 from rocwidgets.plots.ticks import percent_label

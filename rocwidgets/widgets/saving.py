@@ -1,4 +1,4 @@
-"""Save the figures as they are now."""
+"""Save the figures, or the table of results, as they are now."""
 
 from __future__ import annotations
 
@@ -13,7 +13,18 @@ from rocwidgets.export import image_bytes, plot
 from rocwidgets.widgets.markup import note
 from rocwidgets.widgets.part import Part
 
-_MEDIA_TYPES = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
+_MEDIA_TYPES = {
+    "png": "image/png",
+    "svg": "image/svg+xml",
+    "pdf": "application/pdf",
+    "csv": "text/csv",
+}
+
+
+def _as_text(cell: Any) -> Any:
+    """Keep a spreadsheet from running a user's name as a formula."""
+    risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if risky else cell
 
 
 class SaveControls(Part):
@@ -23,7 +34,10 @@ class SaveControls(Part):
 
     def build(self) -> Sequence[Any]:
         self.buttons = {
-            kind: self.button(partial(self._make, kind), description=f"Make {kind.upper()}")
+            kind: self.button(
+                partial(self._make, kind),
+                description="Table as CSV" if kind == "csv" else f"Make {kind.upper()}",
+            )
             for kind in _MEDIA_TYPES
         }
         self.link, self._call = self.make(w.HTML, "rw-link"), self.make(w.HTML)
@@ -35,11 +49,22 @@ class SaveControls(Part):
         return "roc", getattr(self.analysis, "view", "det")
 
     def _make(self, kind: str) -> None:
-        contents = b64encode(image_bytes(plot(self.analysis, self._views), kind)).decode()
-        name = f"{'-'.join(self._views)}.{kind}"
+        if kind == "csv":
+            name, made = "summary.csv", self._table()
+        else:
+            name = f"{'-'.join(self._views)}.{kind}"
+            made = image_bytes(plot(self.analysis, self._views), kind)
+        contents = b64encode(made).decode()
         address = f"data:{_MEDIA_TYPES[kind]};base64,{contents}"
         self.link.value = f'<a download="{name}" href="{address}">Download {name}</a>'
         self._made_at = self.analysis.edits
+
+    def _table(self) -> bytes:
+        analysis = self.analysis
+        table = analysis.results.summary(analysis.target, **analysis.rule_options)
+        table = table[table["classifier"].isin(analysis.selected)].map(_as_text)
+        # Excel needs the byte-order mark to read accents.
+        return str(table.to_csv(index=False)).encode("utf-8-sig")
 
     def refresh(self) -> None:
         if self._made_at != self.analysis.edits:

@@ -31,7 +31,7 @@ class ShownAnalysis(Analysis, w.VBox):
             self.close()
             raise
         self.children = (self._dashboard,)
-        self._courier = Courier(layout=self.layout)
+        self._courier = Courier()
 
     def redraw(self) -> None:
         with self.lock, self._courier.collecting() if self._courier else nullcontext():

@@ -14,11 +14,16 @@ from rocwidgets.core.wording import percent
 from rocwidgets.data.results import Results
 from rocwidgets.plots.layers import Line
 from rocwidgets.plots.style import color_of, dash_of
-from rocwidgets.plots.words import area_text, shortened, threshold_words
+from rocwidgets.plots.words import area_text, area_texts, shortened, threshold_words
 from rocwidgets.widgets.markup import glyph, note, tag, text
 from rocwidgets.widgets.part import Part, show, toggle_class
 
 _MANY = 5
+# What tells classifiers apart under each rule.
+_COST = "Cost", lambda point: f"{point.expected_cost:.3g}"
+_TPR = "Hits (TPR)", lambda point: percent(point.tpr)
+_FPR = "False alarms", lambda point: percent(point.fpr)
+_MERITS = {"cost": _COST, "eer": _FPR, "max_fpr": _TPR, "min_tpr": _FPR, "min_precision": _TPR}
 
 
 def named(results: Results, name: str) -> str:
@@ -34,16 +39,15 @@ def _summary(scene: Scene, name: str, /) -> tuple[str, tuple[str, ...]]:
     if scene.averaging == "merge":
         curve = scene.curve(name)
         interval = scene.results.auc_interval_or_reason(name, scene.target)
-        width = 0 if isinstance(interval, str) else interval.high - interval.low
+        area, ends = area_texts(curve.auc, interval)
         if isinstance(interval, str):
             spread, remarks = tag("small", "(no interval)", title=interval), (interval,)
         else:
-            ends = f"({area_text(interval.low, width)}–{area_text(interval.high, width)})"
-            spread, remarks = tag("small", ends, title=interval.method), interval.notes
-        auc, eer = f"{area_text(curve.auc, width)} {spread}", percent(curve.eer)
+            spread, remarks = tag("small", f"({ends})", title=interval.method), interval.notes
+        auc, eer = f"{area} {spread}", percent(curve.eer, 3)
     else:
-        (area, area_sd), (rate, rate_sd) = scene.folds(name).auc, scene.folds(name).eer
-        auc, eer = area_text(area), percent(rate)
+        (mean, area_sd), (rate, rate_sd) = scene.folds(name).auc, scene.folds(name).eer
+        auc, eer = area_text(mean), percent(rate)
         if not math.isnan(area_sd):
             auc += " " + tag("small", f"± {area_sd:.3f}")
             eer += " " + tag("small", f"± {percent(rate_sd)}")
@@ -114,18 +118,20 @@ class ClassifierToggles(Part):
             self._all.value = analysis.selected == names
             show(self._all, len(names) > _MANY)
         rows = [tag("div", self._header_cells(), "rw-cells rw-header")]
-        scene, best, winners = analysis.scene, analysis.best_points, analysis.winners
+        scene, best, winners = analysis.scene, analysis.rule_points, analysis.winners
         said_of: dict[str, list[str]] = {}
         for name in names:
-            self.checkboxes[name].value = name in best
+            self.checkboxes[name].value = name in analysis.selected
             self.radios[name].value = name == analysis.active or None
             cells, said = _summary(scene, name)
             if name in best:
-                cost = f"{best[name].expected_cost:.3g}"
-                if name in winners and len(best) > 1:
-                    cost += " " + tag("b", "wins" if len(winners) == 1 else "ties", "rw-badge")
+                merit = _MERITS[analysis.rule][1](best[name])
+                if name in winners and len(analysis.selected) > 1:
+                    merit += " " + tag("b", "wins" if len(winners) == 1 else "ties", "rw-badge")
                 words = threshold_words(scene.curve(name), best[name].threshold)
-                cells += tag("span", words) + tag("span", cost)
+                cells += tag("span", words) + tag("span", merit)
+            elif name in analysis.selected:
+                cells += tag("small", "out of reach")
             rows.append(tag("div", cells, "rw-cells"))
             for remark in said:
                 said_of.setdefault(remark, []).append(name)

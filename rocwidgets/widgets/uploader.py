@@ -52,16 +52,19 @@ class Uploader(Panel):
         self.try_example = self.button(self._take_example, description="Try an example")
         self.encoding = make(w.Dropdown, "rw-hidden", description="Encoding", options=_ENCODINGS)
         self.encoding.observe(lambda _: self.act(self._read_file), "value")
-        self.label, self.target, self.fold = (
-            make(w.Dropdown, description=name) for name in ("True label", "Target", "Fold")
+        self.label, self.target, self.fold, self.clusters = (
+            make(w.Dropdown, description=name)
+            for name in ("True label", "Target", "Fold", "Patient or group")
         )
-        self.dropna = make(w.Checkbox, "rw-check", description="Drop incomplete rows", indent=False)
+        self.dropna = make(
+            w.Checkbox, "rw-check", description="Drop incomplete rows (dropna)", indent=False
+        )
         self.scores: dict[Any, Any] = {}
         self._watch(self.label, self._choose_label)
-        for picker in (self.target, self.fold, self.dropna):
+        for picker in (self.target, self.fold, self.clusters, self.dropna):
             self._watch(picker, self._open)
         self._score_box = self.row(css_class="rw-score-columns")
-        pickers = self.row(self.label, self.target, self.fold, self.dropna)
+        pickers = self.row(self.label, self.target, self.fold, self.clusters, self.dropna)
         self._pickers = make(w.VBox, "rw-hidden", children=[pickers, self._score_box])
         self.status, self._code, self._place = make(w.HTML), make(w.HTML), make(w.VBox)
         self.status.value = note(
@@ -85,7 +88,7 @@ class Uploader(Panel):
     def _read_file(self) -> None:
         assert self._file is not None
         name, content = self._file
-        show(self.encoding, True)
+        show(self.encoding, not name.lower().endswith((".xlsx", ".parquet")))
         self.status.value = note(f"Reading {name}…")
         try:
             table = read_table(content, name=name, encoding=self.encoding.value)
@@ -106,6 +109,7 @@ class Uploader(Panel):
         self._say()
         self._fill(self.label, "choose…", table.columns, roles.label)
         self._fill(self.fold, "none", table.columns, roles.fold)
+        self._fill(self.clusters, "none", table.columns, None)
         show(self._pickers, True)
         self._choose_label(target)
 
@@ -148,6 +152,7 @@ class Uploader(Panel):
         if wanted := [what for what, lacks in lacking.items() if lacks]:
             self._say(f"Choose {' and '.join(wanted)}.")
             return
+        self._say()
         lower = [
             n for n, held in classifiers.items() if self.scores[held.columns[0]].value == "lower"
         ]
@@ -157,6 +162,7 @@ class Uploader(Panel):
             "fold": _chosen(self.fold) or False,
         }
         options |= {} if _chosen(self.target) is None else {"pos_label": _chosen(self.target)}
+        options |= {} if _chosen(self.clusters) is None else {"clusters": _chosen(self.clusters)}
         options |= {"direction": dict.fromkeys(lower, "lower")} if lower else {}
         options |= {"dropna": True} if self.dropna.value else {}
         with warnings.catch_warnings(

@@ -136,7 +136,12 @@ class Session:
 
     def __init__(self, page, server):
         self.page, self.server, self.errors = page, server, []
-        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("pageerror", self._note)
+
+    def _note(self, error):
+        # On a busy machine anywidget reports a slow start, which the courier survives.
+        if "[anywidget] Failed to initialize" not in str(error):
+            self.errors.append(str(error))
 
     def command(self, name, **arguments):
         script = "async ([name, args]) => { await jupyterapp.commands.execute(name, args); }"

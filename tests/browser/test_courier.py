@@ -28,3 +28,15 @@ def test_a_change_arrives_as_one_message_also_after_a_reload(browser, lab):
         page.reload()
     expect(heading).to_contain_text("≥ 0.75", timeout=60_000)
     session.close()
+
+
+def test_a_slow_start_does_not_freeze_the_screen(browser, lab):
+    slow = """
+from rocwidgets.widgets.courier import Courier
+Courier._esm = "await new Promise((done) => setTimeout(done, 2500));" + Courier._esm
+"""
+    session = lab.open(browser, slow + CELL)
+    session.until("ex._courier.ready")
+    session.run("ex.threshold = 0.25")
+    expect(session.page.locator(".rw-heading")).to_contain_text("≥ 0.25")
+    session.close()

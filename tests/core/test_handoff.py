@@ -77,8 +77,11 @@ def test_another_estimator_or_method_is_refused():
     point = rw.Results.from_estimators(model, X, Y).curve().best()
     with pytest.raises(ValueError, match="means nothing on decision_function"):
         point.wrap(model, response_method="decision_function")
-    with pytest.raises(ValueError, match="LinearSVC does not have"):
+    with pytest.raises(ValueError, match="means nothing on a LinearSVC"):
         point.wrap(LinearSVC().fit(X, Y))
+    of_array = rw.Results(Y, model.predict_proba(X)).curve().best()
+    with pytest.raises(ValueError, match="LinearSVC does not have"):
+        of_array.wrap(LinearSVC().fit(X, Y), response_method="predict_proba")
     with pytest.raises(ValueError, match="classes are 5, 6"):
         point.wrap(LogisticRegression().fit(X, Y + 5))
 

@@ -22,7 +22,9 @@ BAND_FPR = frozen(np.union1d(np.linspace(0, 1, 51), ndtr(np.linspace(-5.2, 3.7, 
 
 @dataclass(frozen=True, repr=False)
 class RateIntervals:
-    """Intervals of the rates at one threshold. `precision` is None where nothing is flagged.
+    """Intervals of the rates at one threshold.
+
+    `precision` is None where nothing is flagged, and `npv` where everything is.
 
     >>> results = rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
     >>> results.rate_intervals(results.curve().at(0.8)).fpr
@@ -35,6 +37,7 @@ class RateIntervals:
     fnr: Interval
     specificity: Interval
     precision: Interval | None
+    npv: Interval | None
 
     def __repr__(self) -> str:
         shown = {name: rate for name, rate in vars(self).items() if rate is not None}

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rocwidgets.core.wording import listing
+from rocwidgets.core.wording import listing, plural
 from rocwidgets.data.columns import as_numbers
 from rocwidgets.data.files.content import Content
 from rocwidgets.data.files.delimited import read_delimited, scan
@@ -63,8 +63,8 @@ def read_scores(content: Content) -> Trials:
         case 5:
             return _trials(table, columns[:4], _scores(table, last), first == columns[2])
     raise ValueError(
-        f"{table.name} has {len(columns)} fields a line, and trial formats have 2 to 5. Pass "
-        "lists of scores as genuine= and impostor=, and open other tables with rw.read."
+        f"{table.name} has {plural(len(columns), 'field')} a line, and trial formats have 2 to 5. "
+        "Pass lists of scores as genuine= and impostor=, and open other tables with rw.read."
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
@@ -37,6 +38,7 @@ NO_DEVIATION = 1e-15
 _FIXED_THRESHOLD = (
     "The threshold is taken as given: one tuned on these rows does worse on new ones."
 )
+_INVERTED = "Worse than chance: if low scores point to the target, pass direction='lower'."
 _FIXED_PRIOR = "The prior is taken as known."
 _NO_OVERLAP, _ALL_ALIKE = (
     f"{cause}, so the AUC has zero variance and there is no honest interval."
@@ -90,6 +92,8 @@ def auc_interval_or_reason(
         interval = _delong(results, *results.resolve(classifier, target), 0.95, "delong")
     except (NoInterval, UndefinedCurve) as reason:
         return str(reason)
+    if interval.high < 0.5:
+        interval = replace(interval, notes=(*interval.notes, _INVERTED))
     return _no_width(interval) or interval
 
 
@@ -167,17 +171,22 @@ def rate_intervals(results: Results, point: OperatingPoint, level: float = 0.95)
     def wilson(rate: float, size: float) -> Interval:
         return Interval(rate, *wilson_limits(rate, size, level), level, method, notes)
 
-    tpr, fpr = wilson(point.tpr, sizes[0]), wilson(point.fpr, sizes[1])
-    if not point.hits and not point.false_alarms:
-        precision = None
-    elif instant and point.costs.prior is None:
-        precision = wilson(point.tp / (point.tp + point.fp), point.tp + point.fp)
-    else:
-        limits = rates.precision_limits(tpr, fpr, point.prior)
+    def predictive(
+        right: float, wrong: float, value: float, of_rates: tuple[Interval, Interval], prior: float
+    ) -> Interval | None:
+        if not right and not wrong:
+            return None
+        if instant and point.costs.prior is None:
+            return wilson(right / (right + wrong), right + wrong)
+        limits = rates.precision_limits(*of_rates, prior)
         ratio = sampling.method_name(source, "ratio of Wilson limits")
-        precision = Interval(point.precision, *limits, level, ratio, (*notes, _FIXED_PRIOR))
+        return Interval(value, *limits, level, ratio, (*notes, _FIXED_PRIOR))
+
+    tpr, fpr = wilson(point.tpr, sizes[0]), wilson(point.fpr, sizes[1])
     fnr, specificity = wilson(point.fnr, sizes[0]), wilson(point.specificity, sizes[1])
-    return RateIntervals(tpr, fpr, fnr, specificity, precision)
+    precision = predictive(point.tp, point.fp, point.precision, (tpr, fpr), point.prior)
+    npv = predictive(point.tn, point.fn, point.npv, (specificity, fnr), 1 - point.prior)
+    return RateIntervals(tpr, fpr, fnr, specificity, precision, npv)
 
 
 @remember(4)

@@ -9,8 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rocwidgets.core.memo import remember
+from rocwidgets.core.point import Costs, OperatingPoint
 from rocwidgets.core.ranking import Ranking
+from rocwidgets.core.rules import UnreachableLimit, check_rule
 from rocwidgets.core.uncertainty.delong import share_ahead
+from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.core.wording import listing
 from rocwidgets.data import notes
 from rocwidgets.data.inference import sampling
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
     from rocwidgets.data.results import Results
 
 AVERAGES = ("macro", "weighted", "micro", "hand-till")
+_RATES = {"sensitivity": "tpr", "specificity": "specificity", "ppv": "precision", "npv": "npv"}
 
 
 def class_auc(results: Results, classifier: str | None = None) -> dict[Hashable, float | None]:
@@ -101,12 +105,24 @@ def _hand_till(results: Results, name: str, classes: list[Hashable]) -> float:
     return float(total / (len(classes) * (len(classes) - 1)))
 
 
-def summary(results: Results, target: Hashable = None) -> Any:
+def summary(
+    results: Results,
+    target: Hashable = None,
+    *,
+    rule: str | None = None,
+    limit: float = 0.05,
+    fp_cost: float = 1,
+    fn_cost: float = 1,
+    prior: float | None = None,
+) -> Any:
     """A pandas frame with a row for each classifier and target, unrounded.
 
     It has the numbers of rows, the AUC with its default 95% interval, the EER, the average
     precision and, with folds, the mean and SD of their areas. `notes` says why a number is
     missing. Without `target` or `pos_label`, it covers every class. Binned scores add `auc_error`.
+
+    With a `rule`, as in `Analysis`, it adds the threshold that the rule chooses and, there, the
+    normalised cost (`dcf`), and sensitivity, specificity, PPV and NPV with their intervals.
 
     >>> results = rw.Results([0, 0, 0, 1, 1, 1] * 20, {"svm": [1, 2, 4, 3, 5, 6] * 20})
     >>> results.summary()[["classifier", "auc", "auc_low", "auc_high"]].round(3)
@@ -118,7 +134,28 @@ def summary(results: Results, target: Hashable = None) -> Any:
     cases = [(name, label) for name in results.classifiers for label in targets]
     tracked = sampling.tracked(cases, len(cases), "Summarising", None)
     rows = [_summary_row(results, *case) for case in tracked]
+    if rule is not None:
+        check_rule(rule, limit)
+        for row, case in zip(rows, cases, strict=True):
+            remarks = [row.pop("notes")]
+            try:
+                point = results.curve(*case).follow(rule, limit, Costs(fp_cost, fn_cost, prior))
+                row |= {"threshold": point.threshold, "dcf": point.dcf}
+                row |= {name: getattr(point, rate) for name, rate in _RATES.items()}
+                row |= _rate_limits(results, point)
+            except (UnreachableLimit, NoInterval) as reason:
+                remarks.append(str(reason))
+            row["notes"] = " ".join(filter(None, remarks))
     return require("pandas").DataFrame(rows)
+
+
+def _rate_limits(results: Results, point: OperatingPoint) -> dict[str, float]:
+    intervals = results.rate_intervals(point)
+    return {
+        f"{name}_{end}": getattr(getattr(intervals, rate), end, math.nan)
+        for name, rate in _RATES.items()
+        for end in ("low", "high")
+    }
 
 
 def _summary_row(results: Results, name: str, target: Hashable) -> dict[str, Any]:

@@ -113,6 +113,10 @@ def from_frame(
     call = f"rw.read({table.name!r}" if table.name else FRAME_CALL
     sample = table.sample()
     roles = choose_roles(sample, given, call)
+    if roles.id is not None and roles.model is None and given["clusters"] is None:
+        ids = nw.from_native(table[roles.id], series_only=True)
+        # Rows of one case are not independent.
+        roles = replace(roles, clusters=roles.id) if ids.n_unique() < len(ids) else roles
 
     sources = shared_columns(roles)
     shared = {argument: _extract(table, argument, column) for argument, column in sources.items()}
@@ -144,7 +148,7 @@ def from_frame(
         naming=Naming(names, place_among(table.place, first), places, index),
     )
     if not paired:
-        checked = replace(checked, unpaired=Unpaired(model_of, UNPROVEN_ORDER))
+        checked = checked.not_lined_up(Unpaired(model_of, UNPROVEN_ORDER))
     return cls._of(RowSource(checked))
 
 

@@ -260,10 +260,11 @@ def _numbers(column: nw.Series[Any]) -> Floats | None:
         return np.asarray(real.to_numpy(), dtype=np.float64)
     if column.dtype not in (nw.String, nw.Object):
         return None
-    cells = [str(cell) for cell in column.drop_nulls().to_list()]
+    cells = [str(cell) for cell in column.to_list()]
     parsed = {cell: _number(cell) for cell in set(cells)}
     numbers = np.array([parsed[cell] for cell in cells])
-    return numbers if 2 * np.count_nonzero(~np.isnan(numbers)) > len(cells) else None
+    filled = len(cells) - column.null_count()
+    return numbers if 2 * np.count_nonzero(~np.isnan(numbers)) > filled else None
 
 
 def _number(text: str) -> float:

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 
 import rocwidgets as rw
-from rocwidgets.core.curve import RULES
+from rocwidgets.core.rules import RULES
 from tests.oracles import costs, limits, priors, samples
 
 

@@ -154,7 +154,10 @@ def test_every_threshold_has_limits_around_its_rates(kind):
     assert results.rate_intervals_are_instant == (kind in ("", "counts"))
     assert results.rate_intervals(curve.at(np.inf)).precision is None
     for threshold in curve.thresholds[1:]:
-        for rate in vars(results.rate_intervals(curve.at(threshold, prior=0.01))).values():
+        rates = dict(vars(results.rate_intervals(curve.at(threshold, prior=0.01))))
+        if threshold == curve.flag_everything:
+            assert rates.pop("npv") is None
+        for rate in rates.values():
             assert 0 <= rate.low <= rate.estimate <= rate.high <= 1
             assert rate.low < rate.high
 

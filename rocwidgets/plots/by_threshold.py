@@ -103,7 +103,7 @@ def scores_plot(analysis: Analysis, axis: Axis | None = None) -> Plot:
         sides = axis.from_unit([0.17, 0.83] if curve.lower else [0.83, 0.17]).tolist()
         heights = [top + room / 2] * 2 + [bottom - room / 2] * 2
         plot.add("outcomes", Text(sides * 2, heights, texts, ("ink",)))
-        plot.key.append((None, "strong: flagged; pale: passed"))
+        plot.key.append((None, "strong: flagged; faint: passed"))
     _add_threshold(plot, analysis, (bottom, top))
     return plot
 

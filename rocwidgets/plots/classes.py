@@ -39,7 +39,7 @@ def classes_plot(analysis: Analysis) -> Plot:
     others = [label for label in drawings if label != target]
 
     def meaning(label: Hashable) -> str:
-        return f"{shortened(label, 14)} {drawings[label][1]:.3f}"
+        return f"{shortened(label, 14)}: AUC {drawings[label][1]:.3f}"
 
     if len(others) < len(DASHES):
         for dash, label in zip(DASHES[1:], others, strict=False):

@@ -42,7 +42,7 @@ def cost_plot(analysis: Analysis) -> Plot:
     per_fpr, per_fnr = analysis.costs.per_rate(scene.prevalence)
     now = float(np.clip(math.log10(per_fnr) - math.log10(per_fpr), -11.9, 11.9))
     reach = 3 * (1 + math.floor(abs(now) / 3))
-    step = 2 * reach // 3 if reach > 3 else 1
+    step = 2 * reach // 3
     ticks = tuple((p, _ratio_words(p)) for p in range(1 - reach, reach) if p % step == 0)
     plot = Plot("Cost curve", Axis("FN cost ÷ FP cost × prior odds", -reach, reach, ticks), _Y)
     if not analysis.selected:
@@ -85,7 +85,7 @@ def cost_plot(analysis: Analysis) -> Plot:
         ratio = power - prior_odds
         return [
             f"{shortened(winner, 60)} is cheapest" if winner else "No classifier helps",
-            f"from {_ratio_words(low)} to {_ratio_words(high)}",
+            f"where cost ratio × prior odds is from {_ratio_words(low)} to {_ratio_words(high)}",
             f"Here, at this prior: FN cost ÷ FP cost = {_ratio_words(ratio)}",
         ]
 

@@ -22,6 +22,8 @@ from rocwidgets.plots.spaces import Space, in_sight
 from rocwidgets.plots.style import color_of
 from rocwidgets.plots.words import shortened, vertex_words
 
+_FEW_LABELS = 5
+
 
 def convex_curves(plot: Plot, analysis: Analysis, space: Space) -> None:
     """The convex hull of each curve."""
@@ -110,7 +112,11 @@ def _best_labels(
     scene: Scene, names: tuple[str, ...], costs: Costs, space: Space, /
 ) -> tuple[Layer, Layer]:
     vertices, points = _best(scene, names, costs, space)
-    texts = [vertex_words(scene.curve(at.classifier), replace(at, fold=None)) for at in vertices]
+    # Many labels leave no room to name their folds.
+    named = (
+        vertices if len(vertices) <= _FEW_LABELS else [replace(at, fold=None) for at in vertices]
+    )
+    texts = [vertex_words(scene.curve(at.classifier), at) for at in named]
     if scene.averaging == "vertical":
         # Rates are long to read, so only the point that the line touches has them.
         touch = scene.hull(names).cheapest(costs, scene.prevalence)

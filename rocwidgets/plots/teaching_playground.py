@@ -133,6 +133,8 @@ def distributions_plot(simulation: Simulation) -> Plot:
     outlines = []
     for cell in OUTCOMES:
         own, other = (bar / unit for bar in (bars if cell in ("TP", "FN") else bars[::-1]))
+        if point and not getattr(point, cell.lower()):
+            own = np.zeros_like(own)  # The threshold may cut a bar whose rows all lie on one side.
         # The shorter bar stands in front, so that neither class is ever hidden.
         in_front = np.where(other < own, other, 0)
         outlines += [_outline(edges, own, in_front, *(flagged if "P" in cell else passed))]

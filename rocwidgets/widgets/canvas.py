@@ -138,7 +138,7 @@ class Canvas:
                 scale=scale,
                 side="bottom" if name == "x" else "left",
                 label=axis.label,
-                label_offset="39px" if name == "x" else "67px" if longest > 4 else "41px",
+                label_offset="37px" if name == "x" else "67px" if longest > 4 else "41px",
                 tick_values=np.array([position for position, _ in axis.ticks], dtype=np.float64),
                 tick_labels=labels,
                 grid_lines="solid" if axis.grid else "none",

@@ -27,6 +27,10 @@ _RATES = {
     "npv": "NPV*",
     "accuracy": "Accuracy*",
 }
+_DEFINITIONS = """TPR: the share of targets that are flagged. FNR: the share that are passed.
+FPR: the share of the others that are flagged. Specificity: the share that are passed.
+Precision: the share of flagged rows that are targets. NPV: the share of passed rows that are not.
+F1: the harmonic mean of precision and TPR. Expected cost: the mean cost of a row."""
 
 
 class ConfusionMatrix(Part):
@@ -41,7 +45,7 @@ class ConfusionMatrix(Part):
 
     def build(self) -> Sequence[Any]:
         # One widget, so that a move of the threshold is one message.
-        self.readout = self.make(w.HTML)
+        self.readout = self.make(w.HTML, tooltip=_DEFINITIONS)
         return [self.readout]
 
     def refresh(self) -> None:

@@ -71,7 +71,7 @@ class CostControls(Part):
 
         slider = self._slider(trait, _COSTS, np.log, now, description=label, tooltip=tooltip)
         self.boxes[trait] = self.bind(
-            self.entry(tooltip), trait, lambda: f"{now():g}", typed_number
+            self.entry(f"{label}: {tooltip}"), trait, lambda: f"{now():g}", typed_number
         )
         return self.row(slider, self.boxes[trait])
 

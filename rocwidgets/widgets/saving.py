@@ -69,4 +69,6 @@ class SaveControls(Part):
     def refresh(self) -> None:
         if self._made_at != self.analysis.edits:
             self.link.value = ""
-        self._call.value = note(f"From Python: rw.plot(explorer, {self._views}).savefig('roc.pdf')")
+        self._call.value = note(
+            f"From Python: rw.plot(your_explorer, {self._views}).savefig('roc.pdf')"
+        )

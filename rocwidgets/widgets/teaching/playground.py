@@ -28,7 +28,7 @@ from rocwidgets.widgets.threshold import ThresholdControl
 _HINTS = {
     "random": "The classes score alike, so every threshold flags the same share of both.",
     "weak": "The classes overlap widely: more hits cost nearly as many more false alarms.",
-    "good": "Normal scores make a straight DET line. Drag the threshold across the scores.",
+    "good": "Drag the threshold, and watch the dot move. Normal scores make a straight DET line.",
     "perfect": "The classes do not overlap: any threshold in the gap makes no errors.",
     "inverted": "Positives score lower, which is worse than guessing. Flip the decisions.",
     "rare positives": "In theory, ROC and DET are those of Good. Precision and the best "

@@ -15,7 +15,7 @@ import rocwidgets as rw
 from benchmarks.datasets import KINDS, SIZES, dataset
 from benchmarks.timing import best_seconds, report
 
-# Each takes a number that is never the same twice, so that no cache holds the answer.
+# The numbers are never the same twice, so that no cache holds the answer.
 GESTURES = {
     "threshold": lambda ex, k: ex.update(threshold=np.sin(k) + 0.5),
     "cost": lambda ex, k: ex.update(fn_cost=3 + 2 * np.sin(k)),

@@ -87,7 +87,7 @@ def test_all_classes_at_once():
     for layer, label in {"target": "dog", "class/dashed": "cat", "class/dotted": "fox"}.items():
         curve = results.curve("weak", label)
         assert stray(plot, "roc", layer, [(curve.fpr, curve.tpr)], None) < 1
-        assert f"{label} {curve.auc:.3f}" in key_of(plot)
+        assert f"{label}: AUC {curve.auc:.3f}" in key_of(plot)
     assert f"macro AUC {results.auc('weak'):.3f}" in key_of(plot)
     handles = plot.layers["handles"]
     for at, place in enumerate(zip(handles.x, handles.y, strict=True)):

@@ -1,12 +1,11 @@
 """Run the timing benchmarks: all of them, or those that are named."""
 
+import subprocess
 import sys
-from importlib import import_module
 
 NAMES = ("curves", "features", "explorer", "paint", "files", "intervals", "lazy")
 
-# Some benchmarks read arguments of their own.
-chosen, sys.argv[1:] = sys.argv[1:] or NAMES, []
-for name in chosen:
+for name in sys.argv[1:] or NAMES:
     print(f"\n## {name}", flush=True)
-    import_module(f"benchmarks.{name}").main()
+    # A process each, so that none inherits another's peak of memory.
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -100,7 +100,9 @@ def as_numbers(column: Any, name: str, place: Place = position_text) -> Floats:
     if array.dtype.kind in "cmM":
         raise TypeError(f"{name} must hold real numbers, not {array.dtype}. Convert it first.")
     real = array.dtype.kind in "biuf"
-    numbers = array.astype(np.float64) if real else _parse(array, name, place)
+    # Polars shares its memory only read-only, so a writable array is a copy already.
+    private = nw.dependencies.is_polars_series(column) and array.flags.writeable
+    numbers = array.astype(np.float64, copy=not private) if real else _parse(array, name, place)
     if array.dtype.kind in "iuO" and array.dtype.itemsize > 4:
         _refuse_rounded_integers(array, numbers, name)
     elif (series := _series(column)) is not None and series.dtype.is_integer():
@@ -199,9 +201,12 @@ def _few_in_series(series: nw.Series[Any]) -> Categories | None:
     masks = {value: series == value for value in values}
     if series.null_count():
         masks = {value: mask.fill_null(False) for value, mask in masks.items()}
-    found = {value: mask.to_numpy() for value, mask in masks.items()}
-    coded = sum(np.count_nonzero(rows) for rows in found.values())
-    return _from_masks(found, len(series)) if coded + series.null_count() == len(series) else None
+    if sum(mask.sum() for mask in masks.values()) + series.null_count() < len(series):
+        return None
+    if len(values) == 2 and not series.null_count():
+        first = masks[values[0]].to_numpy()  # Unpacking a mask costs more than making it.
+        return _from_masks({values[0]: first, values[1]: ~first}, len(series))
+    return _from_masks({value: mask.to_numpy() for value, mask in masks.items()}, len(series))
 
 
 def _many_in_series(series: nw.Series[Any], check: CountCheck) -> Categories:

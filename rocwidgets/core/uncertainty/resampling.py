@@ -77,6 +77,8 @@ class Resample:
     cells: Cells
     positives: Weights
     negatives: Weights
+    # The weight of all positives, where that is known without adding them up.
+    total: float | None = None
 
     @property
     def auc(self) -> float:
@@ -84,11 +86,11 @@ class Resample:
         before, tied = self.cells.overlap
         flagged = np.zeros(len(self.negatives) + 1, dtype=self.negatives.dtype)
         self.negatives.cumsum(out=flagged[1:])
-        ahead = flagged.take(before)
+        ahead = flagged[before]
         if tied is not before:
             ahead = (ahead + flagged.take(tied)) / 2
-        pairs = float(self.positives.sum()) * float(flagged[-1])
-        return max(0.0, 1 - float(np.einsum("i,i", ahead, self.positives)) / pairs)
+        pairs = (self.total or float(self.positives.sum())) * float(flagged[-1])
+        return max(0.0, 1 - float(ahead.dot(self.positives)) / pairs)
 
     @once
     def curve(self) -> Curve:
@@ -119,14 +121,16 @@ def multinomial(sizes: Weights, rng: np.random.Generator) -> Iterator[Weights]:
 
 
 def _uniform(end: int, size: int, rng: np.random.Generator) -> Ints:
-    """As `rng.integers(end, size=size)`, but with four small numbers from each random word."""
-    if not 1 < end <= 2**14:
+    """As `rng.integers(end, size=size)`, in half the time: two numbers from each raw word."""
+    if not 1 < end <= 2**24:
         return rng.integers(end, size=size)
-    words = rng.integers(2**64, size=size // 4 + 1, dtype=np.uint64)
-    drawn = words.view(np.uint16)[:size] // np.uint16(2**16 // end)
-    # Every number below `end` is equally likely; the few beyond it are drawn again.
-    beyond = np.flatnonzero(drawn >= end)
-    drawn[beyond] = rng.integers(end, size=len(beyond))
+    words = np.random.SFC64(rng.integers(2**63)).random_raw(size // 2 + 1)
+    drawn = words.view(np.uint32)[:size]
+    drawn //= np.uint32(2**32 // end)
+    # Every number below `end` is equally likely; the rare ones beyond it are drawn again.
+    if drawn.max() >= end:
+        beyond = np.flatnonzero(drawn >= end)
+        drawn[beyond] = rng.integers(end, size=len(beyond))
     return drawn
 
 
@@ -137,7 +141,7 @@ def of_curve(cells: Cells, rng: np.random.Generator) -> Iterator[Resample]:
         for ranking, ends in zip(cells.rankings, cells.ends, strict=True)
     )
     while True:
-        yield Resample(cells, next(positives), next(negatives))
+        yield Resample(cells, next(positives), next(negatives), cells.curve.positives.total)
 
 
 def of_units(

@@ -187,7 +187,8 @@ def _extract(table: Table, argument: str, column: Any) -> Any:
 def _score_column(table: Table, column: Any) -> Any:
     series = nw.from_native(table[column], series_only=True)
     if series.dtype.is_float():
-        return series.to_numpy()  # Nothing can be wrong with it, and `Results` makes the copy.
+        # Nothing can be wrong with it, and `Results` makes the copy: from Polars, the only one.
+        return table[column] if series.implementation.is_polars() else series.to_numpy()
     return _extract(table, "y_score", column)
 
 

@@ -201,12 +201,9 @@ def _few_in_series(series: nw.Series[Any]) -> Categories | None:
     masks = {value: series == value for value in values}
     if series.null_count():
         masks = {value: mask.fill_null(False) for value, mask in masks.items()}
-    if sum(mask.sum() for mask in masks.values()) + series.null_count() < len(series):
-        return None
-    if len(values) == 2 and not series.null_count():
-        first = masks[values[0]].to_numpy()  # Unpacking a mask costs more than making it.
-        return _from_masks({values[0]: first, values[1]: ~first}, len(series))
-    return _from_masks({value: mask.to_numpy() for value, mask in masks.items()}, len(series))
+    found = {value: mask.to_numpy() for value, mask in masks.items()}
+    coded = sum(np.count_nonzero(rows) for rows in found.values())
+    return _from_masks(found, len(series)) if coded + series.null_count() == len(series) else None
 
 
 def _many_in_series(series: nw.Series[Any], check: CountCheck) -> Categories:

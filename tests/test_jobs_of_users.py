@@ -41,6 +41,7 @@ def test_the_table_ranks_by_the_rule():
         assert explorer.winners == ("a",)
         explorer.limit = 0.2
         assert explorer.winners == ("b",)
+        assert "Best threshold Hits (TPR)" in text_of(explorer.parts["toggles"])
         assert re.search(r"8 66\.7% b .* 6 100% wins", text_of(explorer.parts["toggles"]))
         explorer.update(rule="min_precision", limit=0.9)
         assert "out of reach" in text_of(explorer.parts["toggles"])

@@ -148,14 +148,13 @@ class ClassifierToggles(Part):
 
     def _header_cells(self) -> str:
         merged = self.analysis.averaging == "merge"
+        best = "Best threshold" if merged else "Best (merged)"
         headings = {
             "Classifier": "",
             "AUC (95% interval)" if merged else "AUC of folds (± SD)": "Area under the ROC curve",
             "Equal error": "The rate at which false alarms and misses are equally common (EER)",
-            "Best threshold"
-            if merged
-            else "Best (merged)": "The threshold of lowest expected cost on the merged rows",
-            "Cost" if merged else "Cost (merged)": "The expected cost of a row at that threshold",
+            best: "The threshold that the rule chooses on the merged rows",
+            _MERITS[self.analysis.rule][0]: "At that threshold; a cost is the mean cost of a row",
         }
         cells = "".join(tag("span", heading, title=title) for heading, title in headings.items())
         return tag("span", "Show") + tag("span", "Use", "rw-use") + cells

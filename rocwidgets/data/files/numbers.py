@@ -56,8 +56,15 @@ def typed(column: Any, file_marks: set[str]) -> Any:
 
 
 def _numbers(text: Any, file_marks: set[str], pl: Any) -> Any:
-    numbers = text.cast(pl.Float64, strict=False).fill_nan(None)
-    if numbers.null_count() > text.null_count() or file_marks == {","}:
+    commas = file_marks == {","}
+    # Beside decimal commas a point groups thousands. Without one, no pattern need be matched.
+    grouped = commas and text.str.contains(".", literal=True).any()
+    pointed = text.str.replace(",", ".", literal=True) if commas else text
+    numbers = pointed.cast(pl.Float64, strict=False).fill_nan(None)
+    unread = text.filter(numbers.is_null()).drop_nulls().str.to_lowercase()
+    if unread.is_in(MISSING_MARKS).all() and numbers.count() and not grouped:
+        text = text.set(numbers.is_null(), None)
+    else:
         lower = text.str.to_lowercase()
         # Beside whole numbers, "None" is more likely a grade than a gap.
         none = ["none"] if text.str.contains(r"\d[.,]\d").any() else []

@@ -11,7 +11,7 @@ from rocwidgets.core.curve import Curve
 from rocwidgets.core.memo import remember
 from rocwidgets.core.mixing import JointHull
 from rocwidgets.core.parallel import map_on_cores
-from rocwidgets.core.path import Traceable
+from rocwidgets.core.path import SMALL, Traceable
 from rocwidgets.data.results import Results
 
 Outcome = TypeVar("Outcome")
@@ -71,6 +71,8 @@ class Scene:
     @remember(1)
     def prepare(self) -> None:
         """Sort and summarise all classifiers side by side, so that no later gesture has to."""
+        if self.results.source.outline.size <= SMALL:
+            return  # Whatever is asked of so few rows is answered at once.
 
         def summarise(name: str) -> object:
             if self.averaging == "merge":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
@@ -81,6 +82,10 @@ class _SelfMade(Analysis):
             super().update(**traits)
 
 
+# One object for equal settings, so that three views share its path.
+_model = lru_cache(maxsize=4)(Binormal)
+
+
 def _simulated(model: Binormal, prevalence: float, size: int, seed: int) -> Results:
     positives = min(max(round(prevalence * size), 1), size - 1)
     return Results(
@@ -125,7 +130,7 @@ class Simulation(_SelfMade):
     @property
     def model(self) -> Binormal:
         """The distributions that the sample is drawn from. `model.auc` is the true AUC."""
-        return Binormal(self.separation, self.spread, self.flipped)
+        return _model(self.separation, self.spread, self.flipped)
 
     def draw_again(self) -> None:
         """Draw a new sample from the same distributions, with the next seed."""

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from rocwidgets.core.arrays import Floats
+from rocwidgets.core.memo import once
 from rocwidgets.core.path import Path
 
 _DEVIATES = np.linspace(-4.5, 4.5, 73)
@@ -42,7 +43,7 @@ class Binormal:
         """How often a positive outranks a negative."""
         return float(ndtr(self._lead / math.hypot(1, self.spread)))
 
-    @property
+    @once
     def path(self) -> Path:
         """Points of the ROC curve, close together wherever either rate changes."""
         of_fpr = np.union1d(_DEVIATES, self.spread * _DEVIATES - self._lead)

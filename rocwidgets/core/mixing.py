@@ -60,11 +60,13 @@ class JointHull:
         owners = [(key, corner) for key, path in convex.items() for corner in range(len(path))]
         fpr = np.concatenate([path.fpr for path in convex.values()])
         tpr = np.concatenate([path.tpr for path in convex.values()])
-        order = np.lexsort([tpr, fpr])
-        improves = np.diff(np.maximum.accumulate(tpr[order]), prepend=-1) > 0
-        # The first curve's last corner is (1, 1), which closes the hull.
-        order = np.append(order[improves], len(next(iter(convex.values()))) - 1)
-        corners = order[upper_hull(fpr[order], tpr[order])]
+        corners = np.arange(len(fpr))
+        if len(convex) > 1:
+            order = np.lexsort([tpr, fpr])
+            improves = np.diff(np.maximum.accumulate(tpr[order]), prepend=-1) > 0
+            # The first curve's last corner is (1, 1), which closes the hull.
+            order = np.append(order[improves], len(next(iter(convex.values()))) - 1)
+            corners = order[upper_hull(fpr[order], tpr[order])]
         vertices = []
         for at in corners.tolist():
             (name, fold), corner = owners[at]

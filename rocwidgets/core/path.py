@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 from scipy.special import ndtr
 
-from rocwidgets.core.arrays import Floats
+from rocwidgets.core.arrays import Bools, Floats
 from rocwidgets.core.hull import upper_hull
 
 # A curve of fewer rows is traced whole.
@@ -66,12 +66,14 @@ class Path:
         vertices = np.arange(len(self))
         return Path(np.interp(steps, vertices, self.fpr), np.interp(steps, vertices, self.tpr))
 
-    def subdivided(self, grid: Grid) -> Path:
-        """The same polyline with a vertex wherever it crosses the grid, ready to be bent."""
+    def subdivided(self, grid: Grid, segments: Bools | None = None) -> Path:
+        """The same polyline with a vertex wherever it, or just `segments`, crosses the grid."""
         steps = [np.arange(len(self), dtype=np.float64)]
         for rates, lines in ((self.fpr, grid.fpr), (self.tpr, grid.tpr)):
             inside = lines[(lines > rates[0]) & (lines < rates[-1])]
             start = rates.searchsorted(inside) - 1
+            if segments is not None:
+                inside, start = inside[segments[start]], start[segments[start]]
             steps.append(start + (inside - rates[start]) / (rates[start + 1] - rates[start]))
         return self.at_steps(np.unique(np.concatenate(steps)))
 

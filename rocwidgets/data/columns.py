@@ -18,6 +18,8 @@ from rocwidgets.data.naming import Place, plain, position_text
 LARGEST_EXACT_INTEGER = 2**53
 _FEW_VALUES = 8
 _GLANCE = 1_000
+# Narwhals asks each of its plug-ins about these, which takes longer than a small AUC.
+_PLAIN = np.ndarray, list, tuple
 
 # Called with the number of distinct values and of rows. It raises if the values are too many.
 CountCheck: TypeAlias = Callable[[int, int], None]
@@ -74,6 +76,15 @@ def code_type(count: int) -> np.dtype[Any]:
     return np.min_scalar_type(-count - 1)
 
 
+def _is_series(column: Any) -> bool:
+    return not isinstance(column, _PLAIN) and nw.dependencies.is_into_series(column)
+
+
+def is_frame(table: Any) -> bool:
+    """Whether `table` is an eager frame of any library."""
+    return not isinstance(table, _PLAIN) and nw.dependencies.is_into_dataframe(table)
+
+
 def as_array(column: Any, name: str) -> NDArray[Any]:
     """`column` as an array, with what is missing as NaN or None."""
     if isinstance(column, str | bytes | Mapping | AbstractSet) or not hasattr(column, "__len__"):
@@ -83,7 +94,7 @@ def as_array(column: Any, name: str) -> NDArray[Any]:
         )
     if np.ma.is_masked(column):
         return np.where(column.mask, np.array(None), column.data)
-    if nw.dependencies.is_into_series(column) or nw.dependencies.is_into_dataframe(column):
+    if _is_series(column) or is_frame(column):
         return nw.from_native(column, allow_series=True).to_numpy()
     try:
         array = np.asarray(column)
@@ -118,7 +129,7 @@ def _series(column: Any) -> nw.Series[Any] | None:
         if pyarrow.types.is_dictionary(column.type):
             column = column.cast(column.type.value_type)
         column = pyarrow.chunked_array([column]) if isinstance(column, pyarrow.Array) else column
-    if not nw.dependencies.is_into_series(column):
+    if not _is_series(column):
         return None
     return nw.from_native(column, series_only=True)
 

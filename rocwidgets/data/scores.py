@@ -11,7 +11,7 @@ import numpy as np
 
 from rocwidgets.core.arrays import Floats
 from rocwidgets.core.wording import listing, plural
-from rocwidgets.data.columns import as_numbers
+from rocwidgets.data.columns import as_numbers, is_frame
 from rocwidgets.data.naming import plain
 from rocwidgets.data.problems import MAX_CLASSIFIERS
 from rocwidgets.data.spelling import LabelNames
@@ -89,7 +89,7 @@ def describe(classifier: str) -> str:
 def _named_columns(scores: Any) -> Mapping[Any, Any] | None:
     if isinstance(scores, Mapping):
         return scores
-    if not nw.dependencies.is_into_dataframe(scores):
+    if not is_frame(scores):
         return None
     frame = nw.from_native(scores, eager_only=True)
     names: list[Any] = frame.columns

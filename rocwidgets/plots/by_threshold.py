@@ -57,7 +57,7 @@ def _add_threshold(plot: Plot, analysis: Analysis, heights: tuple[float, float])
     curve = analysis.curve()
     if (cut := _cut_at(plot, analysis)) is not None:
         plot.add("threshold", Line([cut, cut], heights, "ink", 2), "threshold")
-    handles = strips(plot)
+    handles = strips(plot.x, plot.y)
     plot.add("handles", handles)
 
     def describe(_: str, number: int) -> list[str]:

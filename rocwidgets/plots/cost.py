@@ -69,7 +69,7 @@ def cost_plot(analysis: Analysis) -> Plot:
         )
     if analysis.averaging != "merge":
         plot.key.append((None, "merged rows"))
-    handles = strips(plot)
+    handles = strips(plot.x, plot.y)
     plot.add("handles", handles)
 
     prior_odds = math.log10(analysis.prior_in_use / (1 - analysis.prior_in_use))

@@ -10,14 +10,14 @@ from rocwidgets.analysis import Analysis, slow
 from rocwidgets.analysis.jobs import Pending
 from rocwidgets.analysis.scene import Scene, per_classifier
 from rocwidgets.core.arrays import Floats, Ints
-from rocwidgets.core.memo import remember
+from rocwidgets.core.memo import once, remember
 from rocwidgets.core.path import Path
 from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.core.uncertainty.rates import Band
 from rocwidgets.core.wording import percent
-from rocwidgets.plots.geometry import HANDLE_SPACING, drawn, evenly_along, nearest, unit_line
+from rocwidgets.plots.geometry import HANDLE_SPACING, drawn, evenly_along, nearest
 from rocwidgets.plots.layers import Area, Handles, Line, Plot, broken_line
-from rocwidgets.plots.spaces import CELLS, Space
+from rocwidgets.plots.spaces import CELLS, Space, in_sight
 from rocwidgets.plots.style import color_of, dash_of
 
 _BARS = 9
@@ -30,14 +30,32 @@ class Drawing:
 
     x: Floats
     y: Floats
-    handles: Handles
-    pieces: Ints
+    space: Space
 
     @classmethod
     def of(cls, paths: list[Path], space: Space) -> Drawing:
-        line = unit_line(paths, space)
-        u, v, pieces = evenly_along(*line, HANDLE_SPACING)
-        return cls(*space.from_unit(*line), Handles(*space.from_unit(u, v)), pieces)
+        return cls(*drawn(paths, space), space)
+
+    @property
+    def _unit(self) -> tuple[Floats, Floats]:
+        return self.space.x.to_unit(self.x), self.space.y.to_unit(self.y)
+
+    @once
+    def _stops(self) -> tuple[Floats, Floats, Ints]:
+        return evenly_along(*self._unit, HANDLE_SPACING)
+
+    @once
+    def handles(self) -> Handles:
+        return Handles(*self.space.from_unit(*self._stops[:2]))
+
+    @property
+    def pieces(self) -> Ints:
+        return self._stops[2]
+
+    @once
+    def seen(self) -> bool:
+        """Whether any of it lies within the axes, be it only between two vertices."""
+        return bool(in_sight(*self._unit).any() or len(self.pieces))
 
 
 @remember(per_classifier(4))
@@ -73,7 +91,7 @@ def curves(plot: Plot, analysis: Analysis, space: Space) -> None:
         plot.legend.append((layer, name))
     if not analysis.selected:
         plot.say("No classifier is selected.")
-    elif not any(len(drawing(scene, name, space).pieces) for name in analysis.selected):
+    elif not any(drawing(scene, name, space).seen for name in analysis.selected):
         if all(analysis.curve(name).auc == 1 for name in analysis.selected):
             plot.say("The classes are perfectly separated:", "a rate of 0% lies off these axes.")
         else:
@@ -90,7 +108,7 @@ def chance(plot: Plot, analysis: Analysis, space: Space) -> None:
     """What guessing achieves."""
     if analysis.show_chance:
         line = _reference(space, ((0, 0), (1, 1)))
-        meaning = "random guess" if len(line.pieces) else None
+        meaning = "random guess" if line.seen else None
         plot.add("chance", Line(line.x, line.y, "muted", 1.2, "dashed"), meaning)
 
 

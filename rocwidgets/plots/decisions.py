@@ -194,6 +194,7 @@ def operating_point(plot: Plot, analysis: Analysis, space: Space) -> None:
         return
     u, v = space.to_unit([point.fpr], [point.tpr])
     color = color_of(analysis.results, analysis.active) if in_sight(u, v)[0] else "paper"
-    place: tuple[Floats, Floats] = space.from_unit(u.clip(0, 1), np.nan_to_num(v, nan=1).clip(0, 1))
+    # Flagging nothing has no precision, and `fmin` puts that NaN at the top.
+    place = space.from_unit(u.clip(0, 1), np.fmin(v, 1).clip(0))
     merged = "" if analysis.averaging == "merge" else " on merged rows"
     plot.add("operating point", point_marker(*place, color), f"threshold{merged}")

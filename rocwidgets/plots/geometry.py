@@ -16,13 +16,25 @@ _FEW_VERTICES = 120
 HANDLE_SPACING = 1 / 36
 
 
+def _corners(u: Floats, v: Floats) -> tuple[Floats, Floats]:
+    """Drop the vertices within level and upright runs, which are most of a staircase's."""
+    run, rise = np.abs(u[1:] - u[:-1]), np.abs(v[1:] - v[:-1])
+    level, upright = (rise == 0) & (run > 0), (run == 0) & (rise > 0)
+    kept = np.ones(len(u), dtype=bool)
+    kept[1:-1] = ~(level[1:] & level[:-1] | upright[1:] & upright[:-1])
+    return u.compress(kept), v.compress(kept)
+
+
 def simplified(u: Floats, v: Floats) -> tuple[Floats, Floats]:
     """Drop the vertices that move a line by less than a third of a pixel, keeping its gaps.
 
     Each round tries every other vertex, and each segment carries the error it has gathered.
     """
+    u, v = _corners(u, v)
     error = np.zeros(max(len(u) - 1, 0))
     for attempt in range(14):
+        if len(u) < _FEW_VERTICES:
+            break
         first = 1 + attempt % 2
         before, middle, after = (
             slice(first - 1, -2, 2),
@@ -37,7 +49,7 @@ def simplified(u: Floats, v: Floats) -> tuple[Floats, Floats]:
         inherited = np.maximum(error[first - 1 : -1 : 2], error[first::2])
         gathered = np.sqrt(across * across + up * up) + inherited
         dropped = np.flatnonzero(gathered < _TOLERANCE)
-        if (len(dropped) * 20 < len(u) and attempt) or len(u) < _FEW_VERTICES:
+        if len(dropped) * 20 < len(u) and attempt:
             break
         kept = np.ones(len(u), dtype=bool)
         kept[first + 2 * dropped] = False
@@ -46,21 +58,18 @@ def simplified(u: Floats, v: Floats) -> tuple[Floats, Floats]:
     return u, v
 
 
-def unit_line(paths: Iterable[Path], space: Space) -> tuple[Floats, Floats]:
+def drawn(paths: Iterable[Path], space: Space) -> tuple[Floats, Floats]:
     """Paths as one broken line in `space`, bent where the space bends them."""
     pieces = []
     for path in paths:
-        fine = path.subdivided(space.grid)
+        u, v = space.to_unit(path.fpr, path.tpr)
+        if (bent := space.bends(u, v)).any():
+            fine = path.subdivided(space.grid, bent)
+            u, v = space.to_unit(fine.fpr, fine.tpr)
         # Flagging nothing has no precision.
-        u, v = space.to_unit(fine.fpr, fine.tpr)
         start = np.isnan(v).argmin()
         pieces.append((u[start:], v[start:]))
-    return simplified(*broken_line(*pieces))
-
-
-def drawn(paths: Iterable[Path], space: Space) -> tuple[Floats, Floats]:
-    """`unit_line` as positions on the axes."""
-    return space.from_unit(*unit_line(paths, space))
+    return space.from_unit(*simplified(*broken_line(*pieces)))
 
 
 def evenly_along(u: Floats, v: Floats, spacing: float) -> tuple[Floats, Floats, Ints]:

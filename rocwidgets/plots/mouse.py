@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from rocwidgets.core.wording import percent
 from rocwidgets.plots.curves import drawing
 from rocwidgets.plots.decisions import hull_drawing
 from rocwidgets.plots.geometry import HANDLE_SPACING, nearest
-from rocwidgets.plots.layers import Handles, Layer, Plot, Points
+from rocwidgets.plots.layers import Axis, Handles, Layer, Plot, Points
 from rocwidgets.plots.spaces import Space
 from rocwidgets.plots.words import rates_words, threshold_words, vertex_words
 
@@ -27,7 +27,7 @@ Place = tuple[float, float]
 
 
 def handles(plot: Plot, analysis: Analysis, space: Space) -> None:
-    """Make the curves, and the hull if it is drawn, answer the mouse."""
+    """Lay handles with tooltips along the curves, and along the hull if it is drawn."""
     for name in analysis.selected:
         plot.add(f"handles/{name}", drawing(analysis.scene, name, space).handles)
     if "hull" in plot.layers:
@@ -38,7 +38,11 @@ def handles(plot: Plot, analysis: Analysis, space: Space) -> None:
         apart = analysis.averaging != "merge" or "paper" in marker.colors
         plot.add("point handles", Handles(marker.x, marker.y) if apart else Handles([], []))
     plot.describe = partial(_describe, analysis, space)
-    plot.pick = partial(_pick, analysis, space, marker)
+
+
+def picking(plot: Plot, analysis: Analysis, space: Space) -> None:
+    """Make a click or a drag on any handle set the threshold."""
+    plot.pick = partial(_pick, analysis, space, plot.layers.get("operating point"))
 
 
 def _unit(space: Space, x: Any, y: Any) -> tuple[Any, Any]:
@@ -135,7 +139,8 @@ def _pick(
     return {"active": name, "threshold": path.threshold(nearest(*places, place)[0])}
 
 
-def strips(plot: Plot) -> Handles:
+@lru_cache(maxsize=8)
+def strips(x: Axis, y: Axis) -> Handles:
     """Handles all over a plot in which only x matters."""
     u, v = np.meshgrid(np.linspace(0, 1, 40), np.linspace(0.1, 0.9, 4))
-    return Handles(plot.x.from_unit(u.ravel()), plot.y.from_unit(v.ravel()), tall=True)
+    return Handles(x.from_unit(u.ravel()), y.from_unit(v.ravel()), tall=True)

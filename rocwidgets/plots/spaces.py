@@ -79,6 +79,14 @@ class Space(ABC):
         ends = _LINES[0], _LINES[-1]
         return self.x.to_unit(x).clip(*ends), self.y.to_unit(y).clip(*ends)
 
+    def bends(self, u: Floats, v: Floats) -> Bools:
+        """Which of the straight ROC segments between these positions may look curved.
+
+        Both coordinates are monotone along one, so it stays within the box of its ends.
+        """
+        narrowest = np.minimum(np.abs(u[1:] - u[:-1]), np.abs(v[1:] - v[:-1]))
+        return ~(narrowest < 0.5 / CELLS)
+
     def from_unit(self, u: ArrayLike, v: ArrayLike) -> tuple[Floats, Floats]:
         """Shares of the axes as positions."""
         return self.x.from_unit(u), self.y.from_unit(v)
@@ -113,6 +121,11 @@ class ROCSpace(Space):
     def _grid(self) -> Grid:
         fpr, tpr = self.from_unit(_LINES, _LINES)
         return Grid(fpr.clip(0, 1), tpr.clip(0, 1))
+
+    def bends(self, u: Floats, v: Floats) -> Bools:
+        """Only those with an end out of sight, as `to_unit` has moved that end."""
+        seen = in_sight(u, v)
+        return super().bends(u, v) & ~(seen[1:] & seen[:-1])
 
 
 @dataclass(frozen=True)

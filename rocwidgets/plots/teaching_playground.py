@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -12,11 +12,11 @@ from rocwidgets.core.arrays import Floats
 from rocwidgets.core.binormal import Binormal
 from rocwidgets.core.ranking import Ranking
 from rocwidgets.core.wording import percent, plural
+from rocwidgets.plots import decisions, mouse
 from rocwidgets.plots.layers import Area, Axis, Handles, Line, Plot, Text
-from rocwidgets.plots.mouse import strips
-from rocwidgets.plots.spaces import Space, det_space, pr_space, roc_space
+from rocwidgets.plots.spaces import Space
 from rocwidgets.plots.style import COLORS
-from rocwidgets.plots.views import VIEWS
+from rocwidgets.plots.views import CURVE_VIEWS, average_precision, min_dcf
 
 POSITIVE, NEGATIVE = COLORS[0], "muted"
 _SCORE = Axis("Score", -7.5, 7.5, tuple((at, str(at)) for at in range(-6, 7, 2)), grid=False)
@@ -31,7 +31,12 @@ OUTCOMES = {
     "TN": (NEGATIVE, 0.35),
 }
 LINES = {"positives": POSITIVE, "negatives": NEGATIVE, "threshold": "ink"}
-_SPACES = {"roc": roc_space, "det": det_space, "pr": pr_space}
+# On DET the line of equal cost is bent, beside the line that should be seen to be straight.
+_LEFT_OUT = {
+    "roc": (mouse.handles,),
+    "det": (mouse.handles, decisions.performance_line, min_dcf),
+    "pr": (mouse.handles, average_precision),
+}
 # These plots are smaller than the explorer's.
 _SHORT_LABELS = {
     "False positive rate (1 − specificity)": "False positive rate",
@@ -54,6 +59,7 @@ def _theory(model: Binormal, space: Space) -> Line:
     return Line(*space.place(path.fpr, path.tpr), COLORS[2], 6, opacity=0.45)
 
 
+@lru_cache(maxsize=16)
 def _compact(axis: Axis, view: str) -> Axis:
     roundest = tuple(tick for tick in axis.ticks if tick[1] in _DET_TICKS)
     ticks = roundest if view == "det" and len(roundest) > 1 else axis.ticks
@@ -72,21 +78,21 @@ def curve_figures(simulation: Simulation) -> tuple[str, str, str]:
 
 def curve_plot(simulation: Simulation, view: str) -> Plot:
     """The explorer's "roc", "det" or "pr" view, with the theoretical curve under the sample's."""
-    usual, name = VIEWS[view](simulation), simulation.active
+    name, point = simulation.active, simulation.operating_point
+    without = list(_LEFT_OUT[view])
+    covering = point is not None and simulation.show_operating_point
+    if covering and point.threshold == simulation.best_points[name].threshold:
+        without.append(decisions.best_points)  # The threshold's marker would cover it.
+    usual = CURVE_VIEWS[view](simulation, without)
     x, y = _compact(usual.x, view), _compact(usual.y, view)
     plot = Plot(usual.title, x, y, pick=usual.pick)
-    left_out = {"remark"}
-    if view == "det":
-        left_out.add("performance line")  # It is bent here, beside the line that is straight.
-    point, best = simulation.operating_point, simulation.best_points[name]
-    if simulation.show_operating_point and point and point.threshold == best.threshold:
-        left_out.add("best")  # The threshold's marker would cover it.
     meanings = {id(layer): words for layer, words in usual.key}
     for layer_name, layer in usual.layers.items():
         if layer_name == f"curve/{name}":
-            plot.add("theory", _theory(simulation.model, _SPACES[view](simulation)), "theory")
+            theory = _theory(simulation.model, CURVE_VIEWS[view].space(simulation))
+            plot.add("theory", theory, "theory")
             plot.add(layer_name, layer, "sample")
-        elif layer_name not in left_out and not isinstance(layer, Handles):
+        elif layer_name != "remark":
             plot.add(layer_name, layer, meanings.get(id(layer)))
     if "remark" in usual.layers:
         plot.say("The sample's curve", "", "lies off these axes.")
@@ -104,8 +110,28 @@ def _outline(
     edges: Floats, heights: Floats, in_front: Floats, low: float, high: float
 ) -> tuple[Floats, Floats]:
     """The part of a histogram between two scores that shows above the bars `in_front`."""
-    x = edges.clip(low, high).repeat(2)[1:-1]
-    return np.append(x, x[::-1]), np.append(heights.repeat(2), in_front.repeat(2)[::-1])
+    edges = edges.clip(low, high)
+    # The browser's time goes by the vertex, so the empty bars at both ends get none.
+    shown = np.flatnonzero((heights > 0) & (edges[:-1] < edges[1:]))
+    first, end = (shown[0], shown[-1] + 1) if len(shown) else (0, 0)
+    x = edges[first : end + 1].repeat(2)[1:-1]
+    top, bottom = heights[first:end].repeat(2), in_front[first:end].repeat(2)
+    return np.concatenate([x, x[::-1]]), np.concatenate([top, bottom[::-1]])
+
+
+def _rows(pieces: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
+    """(x, y) pieces as the equally long rows of one layer. A short one ends in a gap."""
+    shape = len(pieces), max(2, *(len(x) for x, _ in pieces))
+    xs, ys = np.zeros(shape), np.full(shape, np.nan)
+    for row, (x, y) in enumerate(pieces):
+        xs[row, : len(x)], ys[row, : len(y)] = x, y
+    return xs, ys
+
+
+@cache
+def _sides(lower: bool) -> Text:
+    words = ("← flagged", "passed →") if lower else ("← passed", "flagged →")
+    return Text(_SCORE.from_unit([0.11, 0.89]), [_WORDS] * 2, words, ("ink",))
 
 
 def distributions_plot(simulation: Simulation) -> Plot:
@@ -140,16 +166,14 @@ def distributions_plot(simulation: Simulation) -> Plot:
         outlines += [_outline(edges, own, in_front, *(flagged if "P" in cell else passed))]
     lines = [(scores, bell / unit) for scores, bell in bells]
     if point and simulation.show_operating_point:
-        heights = np.linspace(0, _HEIGHT.high, len(lines[0][0]))
         at = np.clip(cut, *_SCORE.from_unit([0.004, 0.996]))
-        lines += [(np.full_like(heights, at), heights)]
-    for name, kind, rows in (("outcomes", Area, outlines), ("lines", Line, lines)):
-        plot.add(name, kind([x for x, _ in rows], [y for _, y in rows], "muted"))
+        lines += [(np.full(2, at), np.array([0, _HEIGHT.high]))]
+    plot.add("outcomes", Area(*_rows(outlines), "muted"))
+    plot.add("lines", Line(*_rows(lines), "muted"))
     plot.key += [(Line([], [], LINES[name]), name) for name in ("positives", "negatives")]
     plot.key += [(Area([], [], *style), cell) for cell, style in OUTCOMES.items()]
-    words = ("← flagged", "passed →") if curve.lower else ("← passed", "flagged →")
-    plot.add("sides", Text(_SCORE.from_unit([0.11, 0.89]), [_WORDS] * 2, words, ("ink",)))
-    plot.add("handles", strips(plot))
+    plot.add("sides", _sides(curve.lower))
+    plot.add("handles", mouse.strips(_SCORE, _HEIGHT))
     # Not snapped to a score, so that it glides across the gap between separated classes.
     plot.pick = lambda pressed, moved: {"threshold": round((moved or pressed)[0], 2) + 0.0}
     return plot

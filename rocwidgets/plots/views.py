@@ -1,6 +1,7 @@
 """The views by name. To add an overlay, write a function and list it here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 
 from rocwidgets.analysis import Analysis, slow
 from rocwidgets.analysis.jobs import Pending
@@ -31,54 +32,55 @@ _MARKS: Sequence[Overlay] = (
     decisions.best_points,
     decisions.operating_point,
     mouse.handles,
+    mouse.picking,
 )
 
 
-def _compose(analysis: Analysis, space: Space, *overlays: Overlay) -> Plot:
-    plot = Plot(space.title, space.x, space.y)
-    for overlay in overlays:
-        overlay(plot, analysis, space)
-    return plot
-
-
-def roc_plot(analysis: Analysis) -> Plot:
-    """True positive rate against false positive rate."""
-    return _compose(analysis, roc_space(analysis), curves.areas, curves.perfect, *_LINES, *_MARKS)
-
-
-def det_plot(analysis: Analysis) -> Plot:
-    """Miss rate against false-alarm rate, on normal-deviate axes."""
-    overlays = curves.few_errors, *_LINES, decisions.equal_errors, *_MARKS
-    plot = _compose(analysis, det_space(analysis), *overlays)
+def min_dcf(plot: Plot, analysis: Analysis, space: Space) -> None:
+    """The active classifier's lowest normalised cost, in the key."""
     if analysis.active is not None:
         lowest = analysis.curve().follow("cost", 0, analysis.costs).dcf
         whose = f" of {shortened(analysis.active, 16)}" if len(analysis.selected) > 1 else ""
         plot.key.append((None, f"minDCF{whose} {lowest:.3g} ({costs_words(analysis)})"))
-    return plot
 
 
-def pr_plot(analysis: Analysis) -> Plot:
-    """Precision against recall, at the prior in use."""
-    lines = curves.chance, decisions.hull, decisions.convex_curves, curves.curves
-    plot = _compose(analysis, pr_space(analysis), *lines, *_MARKS)
+def average_precision(plot: Plot, analysis: Analysis, space: Space) -> None:
+    """The active classifier's average precision, in the key."""
     if analysis.active is not None:
-        area = _average_precision(analysis)
+        found = slow.average_precision(analysis, analysis.active)
+        area = str(found) if isinstance(found, Pending) else f"{found:.3f}"
         prior = "" if analysis.prior is None else f" at prior {percent(analysis.prior)}"
         merged = "" if analysis.averaging == "merge" else ", merged rows"
         whose = shortened(analysis.active, 16)
         plot.key.append((None, f"average precision of {whose}{prior}{merged}: {area}"))
-    return plot
 
 
-def _average_precision(analysis: Analysis) -> str:
-    area = slow.average_precision(analysis, analysis.active)
-    return str(area) if isinstance(area, Pending) else f"{area:.3f}"
+@dataclass(frozen=True)
+class CurveView:
+    """The curves in one space, under and over other overlays."""
+
+    space: Callable[[Analysis], Space]
+    overlays: Sequence[Overlay]
+
+    def __call__(self, analysis: Analysis, without: Collection[Overlay] = ()) -> Plot:
+        space = self.space(analysis)
+        plot = Plot(space.title, space.x, space.y)
+        for overlay in self.overlays:
+            if overlay not in without:
+                overlay(plot, analysis, space)
+        return plot
 
 
+_PR_LINES = curves.chance, decisions.hull, decisions.convex_curves, curves.curves
+CURVE_VIEWS = {
+    "roc": CurveView(roc_space, (curves.areas, curves.perfect, *_LINES, *_MARKS)),
+    "det": CurveView(
+        det_space, (curves.few_errors, *_LINES, decisions.equal_errors, *_MARKS, min_dcf)
+    ),
+    "pr": CurveView(pr_space, (*_PR_LINES, *_MARKS, average_precision)),
+}
 VIEWS: dict[str, Callable[[Analysis], Plot]] = {
-    "roc": roc_plot,
-    "det": det_plot,
-    "pr": pr_plot,
+    **CURVE_VIEWS,
     "scores": scores_plot,
     "rates": rates_plot,
     "cost": cost_plot,

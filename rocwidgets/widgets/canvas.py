@@ -69,8 +69,8 @@ def _traits(layer: Layer) -> tuple[type, dict[str, Any]]:
 
 
 def _same(old: Any, new: Any) -> bool:
-    if isinstance(new, np.ndarray):
-        return old is new or np.array_equal(old, new, equal_nan=new.dtype.kind == "f")
+    if isinstance(new, np.ndarray):  # As bytes, so that a gap's NaN equals itself.
+        return bool(old.shape == new.shape and old.tobytes() == new.tobytes())
     return bool(old == new)
 
 

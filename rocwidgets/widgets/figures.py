@@ -20,10 +20,6 @@ from rocwidgets.widgets.newest import Newest
 from rocwidgets.widgets.part import Part, toggle_class
 
 
-def _key_entries(plot: Plot) -> list[str]:
-    return [tag("span", glyph(layer) + text(words)) for layer, words in plot.key]
-
-
 class PlotFigure(Part):
     """One of the `VIEWS`. `figure` is the bqplot figure, and `marks` its marks by name."""
 
@@ -53,21 +49,26 @@ class PlotFigure(Part):
         self._picker: Callable[[tuple[float, float] | None], dict[str, Any]] | None = None
         self._moved: tuple[float, float] | None = None
         self._canvas = Canvas(self.workshop, self._listen)
-        self._canvas.draw(self.draw())
+        self._revision: int | None = None
+        self._draw_if_stale()
         self.figure, self.marks = self._canvas.figure, self._canvas.marks
         self.title = self.make(w.HTML, "rw-caption") if self._titled else None
         return *filter(None, [self.title]), self.figure, self._key
 
+    def _draw_if_stale(self) -> None:
+        if (revision := self.analysis.revision) != self._revision:
+            self.plot = self.draw()
+            self._canvas.draw(self.plot)
+            self._entries = [tag("span", glyph(it) + text(words)) for it, words in self.plot.key]
+            self._revision = revision
+
     def refresh(self) -> None:
-        self.plot = self.draw()
-        self._canvas.draw(self.plot)
+        self._draw_if_stale()
         if self.title:
             name, _, figures = self.plot.title.partition(": ")
             self.title.value = f"{tag('b', text(name))} {text(figures)}"
-        explained = _key_entries(self._beside.plot) if self._beside else []
-        self._key.value = "".join(
-            entry for entry in _key_entries(self.plot) if entry not in explained
-        )
+        explained = self._beside._entries if self._beside else []
+        self._key.value = "".join(entry for entry in self._entries if entry not in explained)
 
     def _listen(self, name: str, mark: Any) -> None:
         mark.tooltip = self._tooltip

@@ -208,14 +208,20 @@ class Part(Panel):
 
     def bind(
         self,
-        control: Made,
+        control: Any,
         trait: str,
         shown: Callable[[], Any] | None = None,
         meant: Callable[[Any], Any] = lambda value: value,
-    ) -> Made:
+    ) -> Any:
         """Keep `control` and a trait in step, through `shown` and `meant` if they differ."""
         value_now = shown or (lambda: getattr(self.analysis, trait))
-        self._bindings.append(lambda: setattr(control, "value", value_now()))
+
+        def update() -> None:
+            # Validating a value that is already there would cost more than this look.
+            if control.value != (value := value_now()):
+                control.value = value
+
+        self._bindings.append(update)
         self.on_change(control, lambda value: setattr(self.analysis, trait, meant(value)))
         return control
 

@@ -99,6 +99,8 @@ def test_a_subdivided_path_has_a_vertex_on_each_line_that_it_crosses():
     path = rw.Results([1, 1, 0], [2, 1, 1]).curve().convex
     bent = path.subdivided(Grid(np.array([0, 0.25, 1]), np.array([0.1, 0.75])))
     assert_close([bent.fpr, bent.tpr], [[0, 0, 0, 0.25, 0.5, 1], [0, 0.1, 0.5, 0.625, 0.75, 1]])
+    upright = path.subdivided(Grid(np.array([0.25]), np.array([0.1])), np.array([True, False]))
+    assert_close([upright.fpr, upright.tpr], [[0, 0, 0, 1], [0, 0.1, 0.5, 1]])
 
 
 def test_threads_give_scikit_learns_numbers():

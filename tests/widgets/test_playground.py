@@ -112,8 +112,9 @@ def test_the_theory_is_a_straight_det_line_under_the_sample(playground):
 @pytest.mark.parametrize("flipped", [False, True])
 def test_each_shaded_outcome_is_as_large_as_its_count(playground, flipped):
     playground.update(threshold=0.5, flipped=flipped, prevalence=0.3)
-    x, y = (rows[:, : rows.shape[1] // 2] for rows in line_of(playground, "scores", "outcomes"))
-    areas = (np.diff(x) * y[:, 1:]).sum(axis=1)
+    rows = zip(*line_of(playground, "scores", "outcomes"), strict=True)
+    tops = [(x[: np.isfinite(y).sum() // 2], y[: np.isfinite(y).sum() // 2]) for x, y in rows]
+    areas = np.array([np.trapezoid(y, x) for x, y in tops])
     counts = [getattr(playground.operating_point, cell.lower()) for cell in OUTCOMES]
     assert areas / areas.sum() * playground.size == pytest.approx(counts)
 

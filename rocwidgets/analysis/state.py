@@ -17,7 +17,7 @@ from rocwidgets.analysis.transaction import Setting, Transactional
 from rocwidgets.core.curve import Curve
 from rocwidgets.core.mixing import JointHull
 from rocwidgets.core.point import Confusion, Costs, OperatingPoint
-from rocwidgets.core.rules import RULES, UnreachableLimit
+from rocwidgets.core.rules import DEFAULT_LIMIT, RULES, UnreachableLimit
 from rocwidgets.core.search import among_lowest
 from rocwidgets.core.wording import listing, percent
 from rocwidgets.data.inference.comparisons import METHODS
@@ -72,7 +72,7 @@ class Analysis(Transactional):
         checks.one_of(*RULES),
         "What chooses the threshold: 'cost', 'eer', 'max_fpr', 'min_tpr' or 'min_precision'.",
     )
-    limit = Setting(0.05, checks.rate, "The limit of the last three rules.")
+    limit = Setting(DEFAULT_LIMIT, checks.rate, "The limit of the last three rules.")
     threshold = Setting(None, checks.threshold, "A hand-set threshold; None follows the rule.")
 
     operating_point = Setting(

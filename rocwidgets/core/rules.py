@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rocwidgets.core.curve import Curve
 
 RULES = ("cost", "eer", "max_fpr", "min_tpr", "min_precision")
+DEFAULT_LIMIT = 0.05
 
 
 def check_rule(rule: str, limit: float) -> None:

@@ -12,6 +12,7 @@ from rocwidgets.core.arrays import Floats
 from rocwidgets.core.curve import Curve
 from rocwidgets.core.memo import remember
 from rocwidgets.core.path import fine_grid
+from rocwidgets.core.rules import DEFAULT_LIMIT
 from rocwidgets.plots.ticks import percent_label
 from rocwidgets.plots.words import threshold_words
 from rocwidgets.widgets.part import Part, show, typed_number, typed_share
@@ -25,7 +26,7 @@ _RULES = {
     "min_precision": "Precision at least",
     _BY_HAND: "Set by hand",
 }
-_USUAL_LIMITS = {"max_fpr": 0.05, "min_tpr": 0.9, "min_precision": 0.9}
+_USUAL_LIMITS = {"max_fpr": DEFAULT_LIMIT, "min_tpr": 0.9, "min_precision": 0.9}
 _STOPS = fine_grid(60)
 
 

@@ -46,7 +46,7 @@ def test_measures_at_a_prior_are_those_of_data_with_that_prevalence():
     expected = {
         **{"tpr": "3/4", "fpr": "1/6", "fnr": "1/4", "specificity": "5/6", "prior": "1/10"},
         **{"precision": "30/90", "npv": "300/310", "accuracy": "330/400", "f1": "60/130"},
-        **{"expected_cost": "170/400", "dcf": "170/200"},
+        **{"expected_cost": "170/400", "dcf": "170/200", "sensitivity": "3/4", "ppv": "30/90"},
     }
     for confusion in (at_prior, resampled, repeated):
         assert_close([getattr(confusion, name) for name in expected], list(expected.values()))

@@ -13,13 +13,13 @@ import numpy as np
 from rocwidgets.core.curve import Curve
 from rocwidgets.core.measures import Range
 from rocwidgets.core.point import Costs
-from rocwidgets.core.rules import check_rule, threshold_or
+from rocwidgets.core.rules import DEFAULT_LIMIT, check_rule, threshold_or
 from rocwidgets.core.uncertainty import resampling
 from rocwidgets.core.uncertainty.intervals import Interval, check_level
 from rocwidgets.core.uncertainty.resampling import Cells, Resample
 from rocwidgets.core.wording import listing
 from rocwidgets.data.inference import sampling
-from rocwidgets.data.progress import Progress
+from rocwidgets.data.progress import Progress, with_progress
 from rocwidgets.data.source import Source
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def bootstrap_many(
     tpr: Range | None = None,
     standardized: bool = False,
     rule: str = "cost",
-    limit: float = 0.05,
+    limit: float = DEFAULT_LIMIT,
     fp_cost: float = 1,
     fn_cost: float = 1,
     prior: float | None = None,
@@ -104,7 +104,7 @@ def bootstrap_many(
     cells = Cells(curve, pooled=not (rule == "eer" and "threshold" in statistics))
     drawn = islice(_resamples(source, name, target, cells, rng), n_resamples)
     values = {statistic: np.empty(n_resamples) for statistic in statistics}
-    for at, resample in enumerate(sampling.tracked(drawn, n_resamples, "Resampling", progress)):
+    for at, resample in enumerate(with_progress(drawn, n_resamples, "Resampling", progress)):
         for statistic, column in values.items():
             column[at] = measure(statistic, resample)
 

@@ -17,7 +17,7 @@ from rocwidgets.core.wording import listing
 from rocwidgets.data.inference import bootstrap, sampling
 from rocwidgets.data.inference.intervals import NO_DEVIATION
 from rocwidgets.data.problems import warn
-from rocwidgets.data.progress import Progress
+from rocwidgets.data.progress import Progress, with_progress
 
 if TYPE_CHECKING:
     from rocwidgets.data.results import Results
@@ -128,7 +128,7 @@ def _by_delong(
 ) -> Iterator[_Spread]:
     source, pulls = results.source, {}
     sample, pairs = sampling.sample_of(source, target), list(combinations(names, 2))
-    for a, b in sampling.tracked(pairs, len(pairs), "Comparing", progress):
+    for a, b in with_progress(pairs, len(pairs), "Comparing", progress):
         for name in (a, b):
             if name not in pulls:
                 scores = sampling.row_scores(source, name, target)
@@ -157,7 +157,7 @@ def _by_bootstrap(
     areas = np.array(
         [
             [resample.auc for resample in each]
-            for each in sampling.tracked(drawn, n_resamples, "Resampling", progress)
+            for each in with_progress(drawn, n_resamples, "Resampling", progress)
         ]
     )
     for a, b in combinations(areas.T, 2):

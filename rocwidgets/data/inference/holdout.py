@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from rocwidgets.core.curve import Curve
 from rocwidgets.core.memo import remember
 from rocwidgets.core.point import Confusion, Costs
-from rocwidgets.core.rules import check_rule, threshold_or
+from rocwidgets.core.rules import DEFAULT_LIMIT, check_rule, threshold_or
 from rocwidgets.data.problems import MAX_FOLDS, UndefinedCurve
-from rocwidgets.data.progress import Progress
+from rocwidgets.data.progress import Progress, with_progress
 from rocwidgets.data.source import Source
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def held_out(
     target: Hashable = None,
     *,
     rule: str = "cost",
-    limit: float = 0.05,
+    limit: float = DEFAULT_LIMIT,
     fp_cost: float = 1,
     fn_cost: float = 1,
     prior: float | None = None,
@@ -46,9 +46,7 @@ def held_out(
         raise UndefinedCurve(reason)
     hits = false_alarms = positives = negatives = 0.0
     pairs = [(fold, tuple(folds)) for folds in source.rounds for fold in folds]
-    for done, (fold, folds) in enumerate(pairs):
-        if progress:
-            progress(done / len(pairs))
+    for fold, folds in with_progress(pairs, len(pairs), "Holding out", progress):
         others = _others_hull if rule == "cost" else _others
         tuning = others(source, name, target, fold, folds)
         # "Flag nothing" is NaN, since the judged fold may hold an infinity.

@@ -27,7 +27,7 @@ from rocwidgets.core.wording import listing
 from rocwidgets.data.inference import bootstrap, sampling
 from rocwidgets.data.inference.arguments import optional_rates
 from rocwidgets.data.problems import UndefinedCurve, warn
-from rocwidgets.data.progress import Progress
+from rocwidgets.data.progress import Progress, with_progress
 
 if TYPE_CHECKING:
     from rocwidgets.data.results import Results
@@ -222,7 +222,7 @@ def band(
     at = rates.BAND_FPR if fpr is None else frozen(optional_rates(fpr))
     sampling.check_enough(source, target)
     sizes: list[Any] = []
-    for side in sampling.tracked((0, 1), 2, "Confidence band", progress):
+    for side in with_progress((0, 1), 2, "Confidence band", progress):
         if rate_intervals_are_instant(results):
             sizes.append(sampling.row_counts(source, target)[0][side])
         else:

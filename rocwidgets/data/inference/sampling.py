@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Hashable
 
 import numpy as np
 
@@ -12,11 +11,8 @@ from rocwidgets.core.memo import remember
 from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.core.uncertainty.units import Members, Sample
 from rocwidgets.core.wording import plural
-from rocwidgets.data.progress import Progress, with_progress
 from rocwidgets.data.rows import Rows
 from rocwidgets.data.source import Source
-
-Item = TypeVar("Item")
 
 # With fewer independent units in a class, intervals cover noticeably less than they claim.
 FEW_UNITS = 20
@@ -145,15 +141,3 @@ def notes_on(source: Source, target: Hashable) -> tuple[str, ...]:
     units = plural(fewest, "cluster" if source.outline.sampling == "clustered" else "row")
     size = "has only" if fewest == min(counts) else "weighs as only"
     return (*notes, f"One class {size} {units}, so the interval is rough.")
-
-
-def tracked(items: Iterable[Item], total: int, what: str, progress: Progress | None) -> Any:
-    """Yield `items`, and report to `progress`, or else show a bar if they take long."""
-    return with_progress(items, total, what) if progress is None else _told(items, total, progress)
-
-
-def _told(items: Iterable[Item], total: int, progress: Progress) -> Iterator[Item]:
-    progress(0.0)
-    for done, item in enumerate(items, start=1):
-        yield item
-        progress(done / total)

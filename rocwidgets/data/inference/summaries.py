@@ -11,13 +11,14 @@ import numpy as np
 from rocwidgets.core.memo import remember
 from rocwidgets.core.point import Costs, OperatingPoint
 from rocwidgets.core.ranking import Ranking
-from rocwidgets.core.rules import UnreachableLimit, check_rule
+from rocwidgets.core.rules import DEFAULT_LIMIT, UnreachableLimit, check_rule
 from rocwidgets.core.uncertainty.delong import share_ahead
 from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.core.wording import listing
 from rocwidgets.data import notes
 from rocwidgets.data.inference import sampling
 from rocwidgets.data.problems import UndefinedCurve
+from rocwidgets.data.progress import with_progress
 from rocwidgets.data.source import sort_curve
 from rocwidgets.extras import require
 
@@ -110,7 +111,7 @@ def summary(
     target: Hashable = None,
     *,
     rule: str | None = None,
-    limit: float = 0.05,
+    limit: float = DEFAULT_LIMIT,
     fp_cost: float = 1,
     fn_cost: float = 1,
     prior: float | None = None,
@@ -132,7 +133,7 @@ def summary(
     every = target is None and results.pos_label is None
     targets = results.targets if every else (results.check_target(target),)
     cases = [(name, label) for name in results.classifiers for label in targets]
-    tracked = sampling.tracked(cases, len(cases), "Summarising", None)
+    tracked = with_progress(cases, len(cases), "Summarising", None)
     rows = [_summary_row(results, *case) for case in tracked]
     if rule is not None:
         check_rule(rule, limit)

@@ -15,8 +15,9 @@ from rocwidgets.data.lazy.sample import first_rows, with_extremes
 from rocwidgets.data.lazy.source import BinSource
 from rocwidgets.data.lazy.survey import Survey
 from rocwidgets.data.progress import QUIET_SECONDS
+from rocwidgets.data.tabular.arguments import classifiers_of
 from rocwidgets.data.tabular.class_columns import ScoreColumns
-from rocwidgets.data.tabular.roles import FRAME_CALL, choose_roles, classifiers_of
+from rocwidgets.data.tabular.roles import FRAME_CALL, choose_roles
 
 
 def binned_source(

@@ -23,8 +23,9 @@ from rocwidgets.data.naming import Naming
 from rocwidgets.data.problems import MAX_FOLDS
 from rocwidgets.data.rows import Rows
 from rocwidgets.data.scores import Response
+from rocwidgets.data.tabular.arguments import column_names, only_scored_class, shared_columns
 from rocwidgets.data.tabular.class_columns import ScoreColumns
-from rocwidgets.data.tabular.roles import Roles, column_names, only_scored_class, shared_columns
+from rocwidgets.data.tabular.guessing import Roles
 from rocwidgets.data.tabular.table import Table, describe_column
 
 _WEIGHTS = ("sample_weight", "counts")

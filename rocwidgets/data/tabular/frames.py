@@ -16,17 +16,15 @@ from rocwidgets.data.naming import Naming, place_among
 from rocwidgets.data.rows import Unpaired
 from rocwidgets.data.scores import Response, describe
 from rocwidgets.data.source import RowSource
-from rocwidgets.data.tabular.class_columns import ScoreColumns
-from rocwidgets.data.tabular.pairing import UNPROVEN_ORDER, paired_rows
-from rocwidgets.data.tabular.roles import (
-    FRAME_CALL,
-    choose_roles,
+from rocwidgets.data.tabular.arguments import (
     classifiers_of,
     column_names,
-    find_column,
     only_scored_class,
     shared_columns,
 )
+from rocwidgets.data.tabular.class_columns import ScoreColumns
+from rocwidgets.data.tabular.pairing import UNPROVEN_ORDER, paired_rows
+from rocwidgets.data.tabular.roles import FRAME_CALL, choose_roles, find_column
 from rocwidgets.data.tabular.table import Identifiers, Table, describe_column
 
 if TYPE_CHECKING:

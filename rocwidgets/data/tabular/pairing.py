@@ -12,7 +12,7 @@ from rocwidgets.core.wording import plural
 from rocwidgets.data.columns import Categories, as_categories
 from rocwidgets.data.naming import rows_text
 from rocwidgets.data.scores import check_classifier_count
-from rocwidgets.data.tabular.roles import Roles
+from rocwidgets.data.tabular.guessing import Roles
 from rocwidgets.data.tabular.table import Table, describe_column
 
 _CURE = (

@@ -4,6 +4,7 @@ from hypothesis import given
 
 import rocwidgets as rw
 from rocwidgets.core.rules import RULES
+from rocwidgets.data import progress
 from tests.oracles import costs, limits, priors, samples
 
 
@@ -42,3 +43,12 @@ def test_a_fold_of_one_class_is_judged_too():
 def test_without_folds_to_hold_out_it_says_why(folds, reason):
     with pytest.raises(rw.UndefinedCurve, match=reason):
         rw.Results([1, 0, 1, 0], [4, 3, 2, 1], folds=folds).held_out()
+
+
+def test_progress_is_told_or_else_shown(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    results, shares = rw.Results([1, 0, 1, 0], [4, 1, 3, 2], folds=[1, 1, 2, 2]), []
+    results.held_out(progress=shares.append)
+    assert (shares, capsys.readouterr().err) == ([0, 0.5, 1], "")
+    results.held_out()
+    assert "Holding out" in capsys.readouterr().err

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rocwidgets.core.arrays import Floats
+from rocwidgets.core.arrays import Floats, Ints, ends_of_runs
 from rocwidgets.core.path import SMALL, Grid, Path
 
 if TYPE_CHECKING:
@@ -26,9 +26,15 @@ def trace(curve: Curve, grid: Grid) -> Path:
         for ranking, lines in ((curve.negatives, grid.fpr), (curve.positives, grid.tpr))
     ]
     ends = np.unique(np.concatenate([*crossing, curve.score_range]))
-    starts = score_before(curve, ends, ties=False)
-    scores = np.union1d(ends, starts[~np.isnan(starts)])
-    return curve.path(curve.as_thresholds(scores))
+    alarms, hits = curve.negatives.rows_around(ends), curve.positives.rows_around(ends)
+    starts = _loosest(curve, hits[0], alarms[0])
+    thresholds, fp, tp = (
+        np.column_stack(pair)[:: 1 if curve.lower else -1].ravel()
+        for pair in ((starts, ends), alarms, hits)
+    )
+    thresholds[0] = curve.flag_nothing
+    steps = Path(curve.negatives.share(fp), curve.positives.share(tp), thresholds)
+    return steps[np.flatnonzero(ends_of_runs(thresholds))]
 
 
 def tpr_at(curve: Curve, fpr: ArrayLike, *, top: bool = True) -> Floats:
@@ -39,8 +45,8 @@ def tpr_at(curve: Curve, fpr: ArrayLike, *, top: bool = True) -> Floats:
     """
     rates = np.asarray(fpr, dtype=np.float64)
     step = curve.negatives.score_after(curve.negatives.rows_within(rates, reaching=top))
-    left, right = (curve.negatives.rate(step, ties=ties) for ties in (False, True))
-    low, high = (curve.positives.rate(step, ties=ties) for ties in (False, True))
+    left, right = map(curve.negatives.share, curve.negatives.rows_around(step))
+    low, high = map(curve.positives.share, curve.positives.rows_around(step))
     share = np.divide(rates - left, right - left, out=np.ones_like(rates), where=right > left)
     height = np.where(share == 1, high, low + (high - low) * share)
     return np.where(rates == 1, 1.0, height) if top else np.where(rates == 0, 0.0, height)
@@ -48,8 +54,13 @@ def tpr_at(curve: Curve, fpr: ArrayLike, *, top: bool = True) -> Floats:
 
 def score_before(curve: Curve, thresholds: ArrayLike, *, ties: bool) -> Floats:
     """The loosest score that each threshold flags; NaN where it flags none."""
-    scores = []
-    for ranking in (curve.positives, curve.negatives):
-        rows = ranking.rows_flagged(thresholds, ties=ties)
-        scores.append(np.where(rows > 0, ranking.ordered[rows - 1], np.nan))
+    both = curve.positives, curve.negatives
+    return _loosest(curve, *(ranking.rows_flagged(thresholds, ties=ties) for ranking in both))
+
+
+def _loosest(curve: Curve, hits: Ints, alarms: Ints) -> Floats:
+    scores = [
+        np.where(rows > 0, ranking.ordered[rows - 1], np.nan)
+        for ranking, rows in ((curve.positives, hits), (curve.negatives, alarms))
+    ]
     return (np.fmax if curve.lower else np.fmin)(*scores)

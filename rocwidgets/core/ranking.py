@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 from rocwidgets.core.arrays import Floats, Ints, blocks, ends_of_runs, frozen
 from rocwidgets.core.memo import once
 from rocwidgets.core.parallel import map_on_cores
-
-_WORTH_A_LOOK = 20_000
+from rocwidgets.core.sorting import sorted_in_place, sorted_with_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,13 +30,14 @@ class Ranking:
     def sort(cls, scores: Floats, weights: Floats | None = None, lower: bool = False) -> Ranking:
         """Rank `scores`, which this takes over and may sort in place. Weights are positive."""
         if weights is None:
-            return cls(_sorted(scores), None, lower)
+            return cls(frozen(sorted_in_place(scores)), None, lower)
         if len(weights) and weights.min() == weights.max():
-            return cls(_sorted(scores), frozen(_multiples(weights[0], len(scores))), lower)
-        order = scores.argsort()
+            cumulative = _multiples(weights[0], len(scores))
+            return cls(frozen(sorted_in_place(scores)), frozen(cumulative), lower)
+        values, order = sorted_with_order(scores)
         cumulative = np.zeros(len(order) + 1)
         np.cumsum(weights.take(order if lower else order[::-1]), out=cumulative[1:])
-        return cls(frozen(scores.take(order)), frozen(cumulative), lower)
+        return cls(frozen(values), frozen(cumulative), lower)
 
     @classmethod
     def of_steps(cls, thresholds: Floats, flagged: Floats, lower: bool) -> Ranking:
@@ -76,7 +76,7 @@ class Ranking:
 
     def order_of(self, scores: Floats) -> Ints:
         """The positions of unsorted `scores`, first flagged first."""
-        return scores.argsort()[:: 1 if self.lower else -1]
+        return sorted_with_order(scores)[1][:: 1 if self.lower else -1]
 
     def rows_flagged(self, thresholds: ArrayLike, *, ties: bool = True) -> Ints:
         """How many rows each threshold flags; without `ties`, leaving out those equal to it."""
@@ -85,6 +85,19 @@ class Ranking:
             return len(self) - self.values.searchsorted(cuts, "left" if ties else "right")
         # NaN means "flag nothing", but sorts above every score.
         return self.values.searchsorted(cuts, "right" if ties else "left") * ~np.isnan(cuts)
+
+    def rows_around(self, scores: Floats) -> tuple[Ints, Ints]:
+        """`rows_flagged` without and with ties, for about the price of one. No score is NaN."""
+        values, scores = self.values, np.asarray(scores)
+        below = values.searchsorted(scores)
+        up_to = np.asarray(below + (values.take(below, mode="clip") == scores))
+        repeated = values.take(up_to, mode="clip") == scores
+        up_to[repeated] = values.searchsorted(scores[repeated], "right")
+        return (below, up_to) if self.lower else (len(self) - up_to, len(self) - below)
+
+    def share(self, rows: ArrayLike) -> Floats:
+        """The share of the class that the first so many rows weigh."""
+        return self.weight(rows) / self.total
 
     def weight(self, rows: ArrayLike) -> Floats:
         """The weight of the first so many rows."""
@@ -96,9 +109,9 @@ class Ranking:
         """The weight that each threshold flags."""
         return self.weight(self.rows_flagged(thresholds, ties=ties))
 
-    def rate(self, thresholds: ArrayLike, *, ties: bool = True) -> Floats:
+    def rate(self, thresholds: ArrayLike) -> Floats:
         """The share of the class that each threshold flags."""
-        return self.flagged(thresholds, ties=ties) / self.total
+        return self.share(self.rows_flagged(thresholds))
 
     def rows_within(self, rates: ArrayLike, *, reaching: bool = True) -> Ints:
         """The most rows whose share is at most each rate; without `reaching`, under it (or 0)."""
@@ -113,7 +126,7 @@ class Ranking:
             rows = np.minimum(generous, total).astype(np.intp)
         else:
             rows = self.cumulative.searchsorted(generous, "right") - 1
-        while (over := self.weight(rows) / total > limit).any():
+        while (over := self.share(rows) > limit).any():
             rows = rows - over
         return rows
 
@@ -137,7 +150,7 @@ class Ranking:
     def interleave(self, scores: Floats) -> tuple[Ints, Ints]:
         """For each of `scores` (strictest first), the rows flagged before it, and with it.
 
-        Equal to `rows_flagged` without and with ties, but quicker because `scores` are sorted.
+        Equal to `rows_around`, but quicker because `scores` are sorted.
         Where nothing ties, both results are one array.
         """
         keys, values = scores if self.lower else scores[::-1], self.values
@@ -160,15 +173,6 @@ class Ranking:
             return below, up_to
         before = len(self) - up_to[::-1]
         return before, (before if below is up_to else len(self) - below[::-1])
-
-
-def _sorted(scores: Floats) -> Floats:
-    """Sort in place. NumPy takes as long over scores that came in order, so look first."""
-    for ordered in (scores, scores[::-1]) if len(scores) > _WORTH_A_LOOK else ():
-        if all((part[:-1] <= part[1:]).all() for part in (ordered[:32], ordered)):
-            return frozen(np.ascontiguousarray(ordered))
-    scores.sort()
-    return frozen(scores)
 
 
 def _multiples(weight: float, rows: int) -> Floats:

@@ -121,3 +121,14 @@ def test_to_frame():
     assert_close(frame.iloc[3], [0.35, 2, 1, 1, 0.5, 0, "2/3"])
     frame.loc[0, "tpr"] = 9
     assert curve.tpr[0] == 0
+
+
+@given(samples())
+def test_rows_around_a_score_are_those_flagged_without_and_with_its_ties(sample):
+    curve = sample.results().curve()
+    scores = np.append(curve.thresholds[1:], [-np.inf, 0.123, np.inf])
+    for ranking in (curve.positives, curve.negatives):
+        ahead = np.less if curve.lower else np.greater
+        before = ahead(ranking.values, scores[:, None]).sum(axis=1)
+        tied = (ranking.values == scores[:, None]).sum(axis=1)
+        np.testing.assert_array_equal(ranking.rows_around(scores), [before, before + tied])

@@ -157,18 +157,20 @@ ex"""
             compare(f"{rows:,} rows, to paint: {name}", root, holding, bare, at_most=1.5)
 
 
-def playground():
-    with notebook("import rocwidgets as rw\nrw.Playground()") as (session, bare):
+def playground(traits=""):
+    with notebook(f"import rocwidgets as rw\nrw.Playground({traits})") as (session, bare):
         root = session.page.locator(".rw-playground")
         for label in ("Separation", "Spread", "Prevalence", "Sample size", "Threshold"):
             slider = root.locator(".widget-slider", has_text=label)
-            compare(f"Playground, to paint: {label}", root, partial(sliding, slider), bare)
+            what = f"Playground({traits}), to paint: {label}"
+            compare(what, root, partial(sliding, slider), bare, rounds=8)
 
 
 def main(sizes=SIZES):
     for rows in sizes:
         explorer(rows)
     playground()
+    playground("preset='weak', size=10_000")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Static figures."""
 
 from io import BytesIO
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import matplotlib as mpl
@@ -11,7 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import rocwidgets as rw
-from rocwidgets.export import image_bytes
+from rocwidgets.analysis.teaching import Simulation
+from rocwidgets.export.panels import image_bytes
 from rocwidgets.plots.layers import Line
 from rocwidgets.plots.views import VIEWS
 from tests.studies import AVERAGINGS, settings_of, study, three_classes
@@ -19,6 +21,11 @@ from tests.studies import AVERAGINGS, settings_of, study, three_classes
 
 def legend_of(axes):
     return [" ".join(text.get_text().split()) for text in axes.get_legend().get_texts()]
+
+
+def all_text_is_on(figure):
+    texts = figure.findobj(lambda it: isinstance(it, Text) and it.get_text() and it.get_visible())
+    return all(figure.bbox.contains(*at) for it in texts for at in it.get_window_extent().corners())
 
 
 @pytest.mark.parametrize(
@@ -71,6 +78,57 @@ def test_given_axes_are_used_and_their_neighbours_left_alone():
     assert rw.plot(study(), "pr", ax=axes[0]) is figure
 
 
+@pytest.mark.parametrize("layout", [None, "constrained", "tight"])
+@pytest.mark.parametrize(
+    ("size", "grid"),
+    [((6.4, 4.8), (1, 1)), ((3.4, 4.5), (1, 1)), ((6.4, 4.8), (1, 2)), ((13, 4.4), (1, 4))],
+)
+def test_given_axes_stay_large_and_keep_their_legends_on_the_page(size, grid, layout):
+    figure = Figure(size, layout=layout)
+    canvas, widths = FigureCanvasAgg(figure), []
+    for axes in np.ravel(figure.subplots(*grid)):
+        rw.plot(study(names=["first", "WIDE NAME " * 3]), "roc", ax=axes)
+    for _ in range(3):
+        canvas.draw()
+        widths += [axes.bbox.width / figure.dpi for axes in figure.axes]
+        assert all_text_is_on(figure)
+    assert min(widths) > max(1.7, 0.9 * max(widths))
+    assert widths[-1] == pytest.approx(widths[-2], rel=0.01)
+    legends = [axes.get_legend().get_window_extent() for axes in figure.axes]
+    assert not any(left.overlaps(right) for left, right in pairwise(legends))
+
+
+def test_neighbours_with_unequal_legends_are_saved_equally_large():
+    figure, widths = Figure((8, 4), layout="constrained"), []
+    for axes, names in zip(figure.subplots(1, 2), ("abc", "a"), strict=True):
+        rw.plot(study(names=list(names)), "roc", ax=axes)
+    figure.canvas.mpl_connect(
+        "draw_event", lambda _: widths.append([axes.bbox.width for axes in figure.axes])
+    )
+    image_bytes(figure, "png", 100)
+    assert widths[-1][0] == pytest.approx(widths[-1][1])
+
+
+def test_a_removed_legend_gives_its_room_back():
+    figure = Figure()
+    rw.plot(study(), "roc", ax=(axes := figure.subplots()))
+    axes.get_legend().remove()
+    FigureCanvasAgg(figure).draw()
+    assert axes.get_position().height == pytest.approx(axes.get_position(original=True).height)
+
+
+def test_a_legend_says_each_thing_once_and_only_of_what_can_be_seen():
+    playground = Simulation(prior=0.4)
+    roc, det, pr = map(legend_of, rw.plot(playground, ["roc", "det", "pr"]).axes)
+    assert roc[1:] == ["random guess", "equal cost", "theory", "threshold"]
+    assert det[1:] == ["minDCF at prior 40.0%, FP:FN cost 1:1"]
+    assert pr == [f"sample (AP {playground.curve().average_precision_at(0.4):.3f} at prior 40.0%)"]
+    playground.threshold = 9
+    roc, det = map(legend_of, rw.plot(playground).axes)
+    assert "lowest cost" in roc
+    assert det[-1] == "threshold off the axes"
+
+
 def test_axes_in_a_subfigure_give_a_figure_that_can_be_saved():
     figure = Figure()
     assert rw.plot(study(), "roc", ax=figure.subfigures(1, 2)[0].subplots()) is figure
@@ -91,14 +149,12 @@ def test_slow_layers_are_waited_for():
     assert "pointwise 95% band" in legend_of(axes)
 
 
-@pytest.mark.parametrize("count", [1, 20])
+@pytest.mark.parametrize("count", [1, 5, 20])
 def test_nothing_is_cut_off_and_legends_keep_apart(count):
     results = study(names=[f"{n} {'a long name ' * 5}" for n in range(count)])
     figure = rw.plot(rw.Analysis(results, averaging="threshold"))
     FigureCanvasAgg(figure).draw()
-    for text in figure.findobj(lambda it: isinstance(it, Text) and it.get_text()):
-        if text.get_visible():
-            assert all(figure.bbox.contains(*at) for at in text.get_window_extent().corners()), text
+    assert all_text_is_on(figure)
     left, right = (axes.get_legend().get_window_extent() for axes in figure.axes)
     assert not left.overlaps(right)
 

@@ -16,6 +16,7 @@ from rocwidgets.analysis.scene import Scene
 from rocwidgets.analysis.transaction import Setting, Transactional
 from rocwidgets.core.curve import Curve
 from rocwidgets.core.mixing import JointHull
+from rocwidgets.core.path import Path
 from rocwidgets.core.point import Confusion, Costs, OperatingPoint
 from rocwidgets.core.rules import DEFAULT_LIMIT, RULES, UnreachableLimit
 from rocwidgets.core.search import among_lowest
@@ -237,6 +238,14 @@ class Analysis(Transactional):
         return self.scene.curve(self.active if classifier is None else classifier)
 
     @property
+    def true_path(self) -> Path | None:
+        """The curve of the distributions that the scores were drawn from, if those are known.
+
+        :meta private:
+        """
+        return None
+
+    @property
     def hull(self) -> JointHull | None:
         """The convex hull over the curves that are drawn; None if none is."""
         return self.scene.hull(self.selected) if self.selected else None
@@ -296,6 +305,10 @@ class Analysis(Transactional):
     def __repr__(self) -> str:
         curves = [(name, self.curve(name)) for name in self.selected]
         lines = [f"  {name}: AUC {c.auc:.3f}, EER {percent(c.eer)}" for name, c in curves]
+        if self.averaging != "merge":
+            means = (self.scene.folds(name).auc[0] for name in self.selected)
+            each = zip(lines, means, strict=True)
+            lines = [f"{line} (mean AUC of separate folds {mean:.3f})" for line, mean in each]
         point = self.problem or repr(self.operating_point)
         merged = ", folds merged" if self.results.folds else ""
         return "\n".join([f"ROC analysis, target {self.target!r}{merged}", *lines, point])

@@ -13,6 +13,7 @@ from rocwidgets.analysis import checks
 from rocwidgets.analysis.state import Analysis
 from rocwidgets.analysis.transaction import RefusedValue, Setting
 from rocwidgets.core.binormal import Binormal
+from rocwidgets.core.path import Path
 from rocwidgets.core.point import check_number
 from rocwidgets.core.wording import listing
 from rocwidgets.data.naming import plain
@@ -132,6 +133,14 @@ class Simulation(_SelfMade):
         """The distributions that the sample is drawn from. `model.auc` is the true AUC."""
         return _model(self.separation, self.spread, self.flipped)
 
+    @property
+    def true_path(self) -> Path:
+        """The theoretical curve.
+
+        :meta private:
+        """
+        return self.model.path
+
     def draw_again(self) -> None:
         """Draw a new sample from the same distributions, with the next seed."""
         self.seed += 1
@@ -147,7 +156,9 @@ class Simulation(_SelfMade):
         super()._follow(name, old)
         if name == "preset" and self.preset not in (None, self._matching_preset()):
             shape = dict(zip(_SHAPE, PRESETS[self.preset], strict=True))
-            self.update(**shape, flipped=False, threshold=None)
+            # The rule would flag nothing on inverted scores, and leave no decisions to flip.
+            threshold = 0 if self.preset == "inverted" else None
+            self.update(**shape, flipped=False, threshold=threshold)
         if name in ("preset", *_SHAPE):
             self.preset = self._matching_preset()
         if name in (*_SHAPE, "size", "seed", "flipped"):

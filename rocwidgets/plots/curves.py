@@ -18,7 +18,7 @@ from rocwidgets.core.wording import percent
 from rocwidgets.plots.geometry import HANDLE_SPACING, drawn, evenly_along, nearest
 from rocwidgets.plots.layers import Area, Handles, Line, Plot, broken_line
 from rocwidgets.plots.spaces import CELLS, Space, in_sight
-from rocwidgets.plots.style import color_of, dash_of
+from rocwidgets.plots.style import COLORS, color_of, dash_of
 
 _BARS = 9
 _CAP = 0.008
@@ -110,6 +110,17 @@ def chance(plot: Plot, analysis: Analysis, space: Space) -> None:
         line = _reference(space, ((0, 0), (1, 1)))
         meaning = "random guess" if line.seen else None
         plot.add("chance", Line(line.x, line.y, "muted", 1.2, "dashed"), meaning)
+
+
+def theory(plot: Plot, analysis: Analysis, space: Space) -> None:
+    """The true curve under a simulated sample's."""
+    if (path := analysis.true_path) is not None:
+        plot.add("theory", _theory(path, space), "theory")
+
+
+@remember(3)
+def _theory(path: Path, space: Space, /) -> Line:
+    return Line(*space.place(path.fpr, path.tpr), COLORS[2], 6, opacity=0.55)
 
 
 def perfect(plot: Plot, analysis: Analysis, space: Space) -> None:

@@ -45,6 +45,11 @@ class Points:
     size: float = 8
     outline: str = "paper"
 
+    @property
+    def key_color(self) -> str:
+        """Its fill in a key: grey, as colours name classifiers, unless it is hollow."""
+        return "paper" if self.colors == ("paper",) else "muted"
+
 
 @dataclass(frozen=True, eq=False)
 class Text:

@@ -140,7 +140,7 @@ def _pick(
 
 
 @lru_cache(maxsize=8)
-def strips(x: Axis, y: Axis) -> Handles:
+def strips(x: Axis, y: Axis, columns: int = 40, rows: int = 7) -> Handles:
     """Handles all over a plot in which only x matters."""
-    u, v = np.meshgrid(np.linspace(0, 1, 40), np.linspace(0.1, 0.9, 4))
+    u, v = np.meshgrid(np.linspace(0, 1, columns), (np.arange(rows) + 0.5) / rows)
     return Handles(x.from_unit(u.ravel()), y.from_unit(v.ravel()), tall=True)

@@ -9,12 +9,10 @@ import numpy as np
 
 from rocwidgets.analysis.teaching import Simulation
 from rocwidgets.core.arrays import Floats
-from rocwidgets.core.binormal import Binormal
 from rocwidgets.core.ranking import Ranking
 from rocwidgets.core.wording import percent, plural
 from rocwidgets.plots import decisions, mouse
 from rocwidgets.plots.layers import Area, Axis, Handles, Line, Plot, Text
-from rocwidgets.plots.spaces import Space
 from rocwidgets.plots.style import COLORS
 from rocwidgets.plots.views import CURVE_VIEWS, average_precision, min_dcf
 
@@ -53,12 +51,6 @@ def everywhere(x: Axis, y: Axis, across: int = 15) -> Handles:
     return Handles(x.from_unit(u.ravel()), y.from_unit(v.ravel()))
 
 
-@lru_cache(maxsize=8)
-def _theory(model: Binormal, space: Space) -> Line:
-    path = model.path
-    return Line(*space.place(path.fpr, path.tpr), COLORS[2], 6, opacity=0.45)
-
-
 @lru_cache(maxsize=16)
 def _compact(axis: Axis, view: str) -> Axis:
     roundest = tuple(tick for tick in axis.ticks if tick[1] in _DET_TICKS)
@@ -77,42 +69,39 @@ def curve_figures(simulation: Simulation) -> tuple[str, str, str]:
 
 
 def curve_plot(simulation: Simulation, view: str) -> Plot:
-    """The explorer's "roc", "det" or "pr" view, with the theoretical curve under the sample's."""
+    """The explorer's "roc", "det" or "pr" view, made small and to be grabbed anywhere."""
     name, point = simulation.active, simulation.operating_point
     without = list(_LEFT_OUT[view])
-    covering = point is not None and simulation.show_operating_point
-    if covering and point.threshold == simulation.best_points[name].threshold:
+    marked = point is not None and simulation.show_operating_point
+    if marked and point.threshold == simulation.best_points[name].threshold:
         without.append(decisions.best_points)  # The threshold's marker would cover it.
     usual = CURVE_VIEWS[view](simulation, without)
     x, y = _compact(usual.x, view), _compact(usual.y, view)
     plot = Plot(usual.title, x, y, pick=usual.pick)
-    meanings = {id(layer): words for layer, words in usual.key}
+    meanings = {id(layer): words for layer, words in usual.key + usual.legend}
     for layer_name, layer in usual.layers.items():
-        if layer_name == f"curve/{name}":
-            theory = _theory(simulation.model, CURVE_VIEWS[view].space(simulation))
-            plot.add("theory", theory, "theory")
-            plot.add(layer_name, layer, "sample")
-        elif layer_name != "remark":
+        if layer_name != "remark":
             plot.add(layer_name, layer, meanings.get(id(layer)))
     if "remark" in usual.layers:
         plot.say("The sample's curve", "", "lies off these axes.")
+    if marked:  # This key serves all three views.
+        plot.key.append((decisions.point_marker([], [], "paper"), decisions.OFF_THE_AXES))
     plot.add("handles", everywhere(x, y))
+    if best := plot.layers.get("best"):  # A click reports the handle's place, not the mouse's.
+        plot.add("best handle", Handles(best.x, best.y))
     return plot
 
 
 def _bars(ranking: Ranking, edges: Floats) -> Floats:
-    """The count in each bar. Scores beyond the axis fall into the outer bars."""
-    below = ranking.values.searchsorted(edges[1:-1])
-    return np.diff(below, prepend=0, append=len(ranking)).astype(np.float64)
+    """Rows for each unit of score. One on an edge falls on the side that a threshold flags."""
+    below = ranking.values.searchsorted(edges, "right" if ranking.lower else "left")
+    return np.diff(below) / np.diff(edges)
 
 
-def _outline(
-    edges: Floats, heights: Floats, in_front: Floats, low: float, high: float
-) -> tuple[Floats, Floats]:
-    """The part of a histogram between two scores that shows above the bars `in_front`."""
-    edges = edges.clip(low, high)
+def _outline(edges: Floats, heights: Floats, in_front: Floats) -> tuple[Floats, Floats]:
+    """The part of a histogram that shows above the bars `in_front`."""
     # The browser's time goes by the vertex, so the empty bars at both ends get none.
-    shown = np.flatnonzero((heights > 0) & (edges[:-1] < edges[1:]))
+    shown = np.flatnonzero(heights)
     first, end = (shown[0], shown[-1] + 1) if len(shown) else (0, 0)
     x = edges[first : end + 1].repeat(2)[1:-1]
     top, bottom = heights[first:end].repeat(2), in_front[first:end].repeat(2)
@@ -120,11 +109,12 @@ def _outline(
 
 
 def _rows(pieces: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
-    """(x, y) pieces as the equally long rows of one layer. A short one ends in a gap."""
-    shape = len(pieces), max(2, *(len(x) for x, _ in pieces))
-    xs, ys = np.zeros(shape), np.full(shape, np.nan)
+    """(x, y) pieces as the equally long rows of one layer. A short one starts with a gap."""
+    length = max(2, *(len(x) for x, _ in pieces))
+    xs, ys = np.zeros((len(pieces), length)), np.full((len(pieces), length), np.nan)
+    ys[:, -1] = 0  # bqplot logs an error for a row that does not end in a point.
     for row, (x, y) in enumerate(pieces):
-        xs[row, : len(x)], ys[row, : len(y)] = x, y
+        xs[row, length - len(x) :], ys[row, length - len(y) :] = x, y
     return xs, ys
 
 
@@ -144,26 +134,27 @@ def distributions_plot(simulation: Simulation) -> Plot:
     sizes = f"{plural(len(classes[0]), 'positive')}, {plural(len(classes[1]), 'negative')}"
     plot = Plot(f"Scores: {sizes}", _SCORE, _HEIGHT)
     width = 0.25 if curve.size >= 400 else 0.5 if curve.size >= 60 else 1.0
-    edges = np.arange(_SCORE.low, _SCORE.high + width / 2, width)
-    bars = [_bars(ranking, edges) for ranking in classes]
+    edges = np.arange(_SCORE.low - width, _SCORE.high + 1.5 * width, width)
     bells = [
-        (scores, density * len(ranking) * width)
+        (scores, density * len(ranking))
         for (scores, density), ranking in zip(simulation.model.densities(), classes, strict=True)
     ]
-    unit = max(*(bell.max() for _, bell in bells), np.max(bars) / _TALLEST)
+    tallest = max(_bars(ranking, edges).max() for ranking in classes)
+    unit = max(*(bell.max() for _, bell in bells), tallest / _TALLEST)
 
     threshold = point.threshold if point else curve.flag_nothing
     cut = float(np.clip(threshold, _SCORE.low, _SCORE.high))
-    sides = (_SCORE.low, cut), (cut, _SCORE.high)
-    flagged, passed = sides if curve.lower else sides[::-1]
+    # The nearest edge moves to the threshold, so that each bar holds one outcome.
+    at_cut = int(np.abs(edges - cut).argmin())
+    edges[at_cut] = cut
+    bars = [_bars(ranking, edges) / unit for ranking in classes]
+    above = np.arange(len(edges) - 1) >= at_cut
     outlines = []
     for cell in OUTCOMES:
-        own, other = (bar / unit for bar in (bars if cell in ("TP", "FN") else bars[::-1]))
-        if point and not getattr(point, cell.lower()):
-            own = np.zeros_like(own)  # The threshold may cut a bar whose rows all lie on one side.
+        own, other = bars if cell in ("TP", "FN") else bars[::-1]
+        on_its_side = above == (("P" in cell) != curve.lower)
         # The shorter bar stands in front, so that neither class is ever hidden.
-        in_front = np.where(other < own, other, 0)
-        outlines += [_outline(edges, own, in_front, *(flagged if "P" in cell else passed))]
+        outlines += [_outline(edges, own * on_its_side, np.where(other < own, other, 0))]
     lines = [(scores, bell / unit) for scores, bell in bells]
     if point and simulation.show_operating_point:
         at = np.clip(cut, *_SCORE.from_unit([0.004, 0.996]))
@@ -173,7 +164,7 @@ def distributions_plot(simulation: Simulation) -> Plot:
     plot.key += [(Line([], [], LINES[name]), name) for name in ("positives", "negatives")]
     plot.key += [(Area([], [], *style), cell) for cell, style in OUTCOMES.items()]
     plot.add("sides", _sides(curve.lower))
-    plot.add("handles", mouse.strips(_SCORE, _HEIGHT))
+    plot.add("handles", mouse.strips(_SCORE, _HEIGHT, 101, 2))
     # Not snapped to a score, so that it glides across the gap between separated classes.
     plot.pick = lambda pressed, moved: {"threshold": round((moved or pressed)[0], 2) + 0.0}
     return plot

@@ -25,6 +25,7 @@ _LINES: Sequence[Overlay] = (
     decisions.convex_curves,
     decisions.performance_line,
     curves.error_bars,
+    curves.theory,
     curves.curves,
 )
 _MARKS: Sequence[Overlay] = (
@@ -71,7 +72,7 @@ class CurveView:
         return plot
 
 
-_PR_LINES = curves.chance, decisions.hull, decisions.convex_curves, curves.curves
+_PR_LINES = curves.chance, decisions.hull, decisions.convex_curves, curves.theory, curves.curves
 CURVE_VIEWS = {
     "roc": CurveView(roc_space, (curves.areas, curves.perfect, *_LINES, *_MARKS)),
     "det": CurveView(

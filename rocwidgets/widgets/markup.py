@@ -61,7 +61,7 @@ def glyph(layer: Layer | None, width: int = 18) -> str:
         style = f"fill:{css_color(layer.color)};opacity:{min(1, 2 * layer.opacity)}"
         shape, width = f'<path d="M0,2h12v10h-12z" style="{style}"/>', 12
     elif isinstance(layer, Points):
-        style = f"fill:{css_color('muted')};stroke:{css_color(layer.outline)}"
+        style = f"fill:{css_color(layer.key_color)};stroke:{css_color(layer.outline)}"
         shape, width = f'<path d="{_SHAPES[layer.marker]}" style="{style}"/>', 12
     else:
         return ""

@@ -9,7 +9,8 @@ from typing import Any
 
 import ipywidgets as w
 
-from rocwidgets.export import image_bytes, plot
+from rocwidgets.export import plot
+from rocwidgets.export.panels import image_bytes
 from rocwidgets.widgets.markup import note
 from rocwidgets.widgets.part import Part
 

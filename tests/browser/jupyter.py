@@ -132,11 +132,16 @@ class Server:
 
 
 class Session:
-    """One open notebook. `errors` collects what the page threw."""
+    """One open notebook. `errors` collects what the page threw, and SVG that it refused."""
 
     def __init__(self, page, server):
         self.page, self.server, self.errors = page, server, []
         page.on("pageerror", self._note)
+        page.on("console", self._note_bad_drawing)
+
+    def _note_bad_drawing(self, message):
+        if message.type == "error" and "> attribute" in message.text:
+            self.errors.append(message.text)
 
     def _note(self, error):
         # On a busy machine anywidget reports a slow start, which the courier survives.

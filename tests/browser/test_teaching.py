@@ -10,6 +10,13 @@ from tests.browser.jupyter import Server, drag, pixel
 
 expect.set_options(timeout=30_000)
 
+_ALL_HANDLES = """([left, top, right, bottom]) => {
+    for (let x = left; x < right; x += 3)
+        for (let y = top; y < bottom; y += 11)
+            if (!document.elementFromPoint(x, y)?.matches(".dot")) return false;
+    return true;
+}"""
+
 
 @pytest.fixture(scope="module", params=["lab", "notebook", "voila"])
 def server(request, tmp_path_factory):
@@ -91,6 +98,31 @@ def test_the_playground(session):
     widget.get_by_label("Spread", exact=True).fill("wide")
     page.keyboard.press("Enter")
     expect(widget.locator(".rw-error")).to_contain_text("not a number")
+
+
+@pytest.mark.parametrize("size", [(935, 1100), (1920, 1080)])
+def test_the_mouse_is_taken_everywhere_and_finds_the_lowest_cost(lab, browser, size):
+    cells = [
+        "import rocwidgets as rw\npg = rw.Playground()\npg",
+        "rw.RateFigure(pg, layout={'width': '700px'})",
+    ]
+    with closing(lab.open(browser, *cells, size=size)) as session:
+        figures = session.page.locator(".bqplot.figure")
+        expect(figures).to_have_count(5)
+        for figure in figures.all():
+            figure.scroll_into_view_if_needed()
+            figure.locator(".object_grp").last.wait_for(state="attached")
+            corners = [*pixel(figure, 0.02, 0.98), *pixel(figure, 0.98, 0.02)]
+            session.page.wait_for_function(_ALL_HANDLES, arg=corners)
+        for figure in figures.all()[1:4]:
+            figure.scroll_into_view_if_needed()
+            session.run("pg.threshold = 2")
+            expect(session.page.locator(".rw-heading")).to_contain_text("≥ 2")
+            diamond = figure.locator('.dot[style*="stroke-width: 1;"]:visible').first
+            diamond.click(force=True)
+            session.until("pg.threshold is None")
+            expect(session.page.locator(".rw-heading")).to_contain_text("≥ 0.09")
+        assert session.errors == []
 
 
 def test_the_curve_builder(session):

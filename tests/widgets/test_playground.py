@@ -79,10 +79,11 @@ def test_the_preset_follows_the_sliders_and_yields_to_other_keywords(playground)
 
 
 def test_flipping_reverses_every_decision(playground):
-    playground.update(preset="inverted", threshold=0.3)
+    playground.preset = "inverted"
     before, auc = playground.operating_point, playground.curve().auc
     playground.parts["sample"].flip.click()
     after = playground.operating_point
+    assert min(before.tp, before.fp, before.fn, before.tn) > 0
     assert (after.tp, after.fp) == (before.fn, before.tn)
     assert playground.curve().auc == pytest.approx(1 - auc)
 
@@ -109,14 +110,31 @@ def test_the_theory_is_a_straight_det_line_under_the_sample(playground):
     assert f"in theory {ndtr(2 / 5**0.5):.3f}" in text_of(playground)
 
 
-@pytest.mark.parametrize("flipped", [False, True])
-def test_each_shaded_outcome_is_as_large_as_its_count(playground, flipped):
-    playground.update(threshold=0.5, flipped=flipped, prevalence=0.3)
+def shaded_bars(playground):
+    """The scores and heights along the top of each outcome."""
     rows = zip(*line_of(playground, "scores", "outcomes"), strict=True)
-    tops = [(x[: np.isfinite(y).sum() // 2], y[: np.isfinite(y).sum() // 2]) for x, y in rows]
-    areas = np.array([np.trapezoid(y, x) for x, y in tops])
+    outlines = [np.array([x, y])[:, np.isfinite(y)] for x, y in rows]
+    return [outline[:, : outline.shape[1] // 2] for outline in outlines]
+
+
+@pytest.mark.parametrize("flipped", [False, True])
+@pytest.mark.parametrize(
+    "traits", [{"threshold": 0.41, "prevalence": 0.3}, {}, {"size": 2}, {"threshold": -20}]
+)
+def test_each_shaded_outcome_is_as_large_as_its_count(playground, traits, flipped):
+    playground.update(flipped=flipped, **traits)
+    areas = np.array([np.trapezoid(y, x) for x, y in shaded_bars(playground)])
     counts = [getattr(playground.operating_point, cell.lower()) for cell in OUTCOMES]
     assert areas / areas.sum() * playground.size == pytest.approx(counts)
+    for cell, (scores, _) in zip(OUTCOMES, shaded_bars(playground), strict=True):
+        beyond = (scores - playground.operating_point.threshold) * (-1 if flipped else 1)
+        assert (beyond >= 0 if "P" in cell else beyond <= 0).all()
+
+
+def test_scores_beyond_the_axis_make_no_spike_at_its_end(playground):
+    playground.update(separation=9, spread=3, size=10_000)
+    scores, heights = shaded_bars(playground)[0]
+    assert scores[heights.argmax()] == pytest.approx(4.5, abs=1.5)
 
 
 def test_a_dragged_threshold_stays_while_the_sample_changes(playground):
@@ -143,7 +161,8 @@ def test_controls_and_traits_stay_in_step(playground):
     controls = playground.parts["sample"]
     controls.sliders["spread"].value = 1.5
     controls.boxes["prevalence"].value = "0.5%"
-    controls.boxes["size"].value = "2e3"
+    for controls.boxes["size"].value in ("3e3", "10,000", "2 000"):
+        assert controls.error is None
     playground.separation = 1.234
     settings = {"spread": 1.5, "prevalence": 0.005, "size": 2000, "separation": 1.234}
     assert {name: getattr(playground, name) for name in settings} == settings
@@ -173,6 +192,10 @@ def test_a_refused_entry_is_explained_and_put_back(playground):
     controls.boxes["spread"].value = "40"
     assert "from 0.3 to 3" in controls.error
     assert controls.boxes["spread"].value == "1"
+    controls.boxes["prevalence"].value = "100"
+    assert "per cent between 0 and 100" in controls.error
+    controls.boxes["size"].value = "2,5"
+    assert (playground.size, "not a number" in controls.error) == (1000, True)
 
 
 def test_the_smallest_sample_and_an_unreachable_limit_are_drawn(playground):
@@ -182,7 +205,7 @@ def test_the_smallest_sample_and_an_unreachable_limit_are_drawn(playground):
 
 
 def test_its_results_open_in_the_explorer(playground):
-    playground.update(preset="inverted", flipped=True)
+    playground.update(preset="inverted", flipped=True, threshold=None)
     with closing(rw.explore(playground.results)) as explorer:
         assert explorer.operating_point == playground.operating_point
 

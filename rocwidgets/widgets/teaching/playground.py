@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -29,16 +30,18 @@ _HINTS = {
     "random": "The classes score alike, so every threshold flags the same share of both.",
     "weak": "The classes overlap widely: more hits cost nearly as many more false alarms.",
     "good": "Drag the threshold, and watch the dot move. Normal scores make a straight DET line.",
-    "perfect": "The classes do not overlap: any threshold in the gap makes no errors.",
+    "perfect": "The classes lie far apart: any threshold in the gap makes no errors.",
     "inverted": "Positives score lower, which is worse than guessing. Flip the decisions.",
-    "rare positives": "In theory, ROC and DET are those of Good. Precision and the best "
-    "threshold are not.",
+    "rare positives": "Precision and the best threshold move. ROC and DET only wobble: "
+    "in theory they are those of Good.",
     "unequal spreads": "The ROC curve is lopsided. The DET line tilts, but stays straight.",
     None: "The sliders move the same draws; only Draw again makes new ones.",
 }
 _FLIPPED = (
-    "Low scores are flagged now: every decision is reversed, and the AUC is 1 minus what it was."
+    "Low scores are flagged now. Each threshold decides the other way, "
+    "and the AUC is 1 minus what it was."
 )
+_THOUSANDS = re.compile(r"(?<=\d)[, ](?=\d{3}\b)")
 _SIZES = [round(step * 10**power) for power in (1, 2, 3) for step in (1, 1.5, 2, 3, 4, 5, 7)]
 
 
@@ -47,7 +50,7 @@ def _tenths(low: float, high: float) -> list[float]:
 
 
 def _typed_count(typed: str) -> float:
-    number = typed_number(typed)
+    number = typed_number(_THOUSANDS.sub("", typed.strip()))
     return int(number) if number.is_integer() else number
 
 
@@ -75,7 +78,9 @@ class _SampleControls(Part):
         return (
             self._row("separation", "Separation", _tenths(*SEPARATIONS)),
             self._row("spread", "Spread", _tenths(*SPREADS)),
-            self._row("prevalence", "Prevalence", shares, percent_label, typed_share),
+            self._row(
+                "prevalence", "Prevalence", shares, percent_label, partial(typed_share, ends=False)
+            ),
             self._row("size", "Sample size", [*_SIZES, 10_000], str, _typed_count),
             self.row(self.again, self.flip),
         )

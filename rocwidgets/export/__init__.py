@@ -1,0 +1,47 @@
+"""The same layers, drawn by matplotlib for papers and slides."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rocwidgets.analysis import Analysis
+from rocwidgets.core.wording import listing
+from rocwidgets.data.results import Results
+from rocwidgets.export.legends import plots_and_legends
+from rocwidgets.export.panels import draw_panel, new_axes
+from rocwidgets.plots.views import VIEWS
+
+
+def plot(
+    analysis: Analysis | Results, views: str | Sequence[str] = ("roc", "det"), *, ax: Any = None
+) -> Any:
+    """Draw views of `analysis` as they are now, and return the `matplotlib.figure.Figure`.
+
+    The views are "roc", "det", "pr", "scores", "rates", "cost" and "classes". `ax` is one of your
+    own axes for each view; without it a new figure is made, which pyplot does not track.
+
+    >>> figure = rw.plot(rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]), views="roc")
+    >>> figure.axes[0].get_title()
+    'ROC curve'
+    """
+    if isinstance(analysis, Results):
+        analysis = Analysis(analysis)
+    if not isinstance(analysis, Analysis):
+        raise TypeError(f"plot needs an Analysis or Results, not {type(analysis).__name__}.")
+    views = [views] if isinstance(views, str) else list(views)
+    if not views or not set(views) <= set(VIEWS):
+        raise ValueError(f"views must be among {listing(VIEWS)}, not {views!r}.")
+    if ax is not None and np.size(ax) != len(views):
+        raise ValueError(
+            f"There are {len(views)} views but {np.size(ax)} axes. Pass one axes for each view, "
+            "or choose fewer, such as views='roc'."
+        )
+    with analysis.jobs.blocking():
+        plots, legends = plots_and_legends(analysis, views)
+    all_axes = new_axes(legends) if ax is None else np.ravel(ax).tolist()
+    for axes, drawn, legend in zip(all_axes, plots, legends, strict=True):
+        draw_panel(axes, drawn, legend)
+    return all_axes[0].get_figure(root=True)

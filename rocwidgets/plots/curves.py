@@ -17,7 +17,7 @@ from rocwidgets.core.uncertainty.rates import Band
 from rocwidgets.core.wording import percent
 from rocwidgets.plots.geometry import HANDLE_SPACING, drawn, evenly_along, nearest
 from rocwidgets.plots.layers import Area, Handles, Line, Plot, broken_line
-from rocwidgets.plots.spaces import CELLS, Space, in_sight
+from rocwidgets.plots.spaces import Space, in_sight
 from rocwidgets.plots.style import COLORS, color_of, dash_of
 
 _BARS = 9
@@ -192,7 +192,7 @@ def _bars(scene: Scene, name: str, space: Space, kind: str, /) -> Line:
     # Classifiers' bars are staggered, so that they do not hide each other.
     shares = (np.arange(_BARS) + (names.index(name) + 1) / (len(names) + 1)) / _BARS
     if scene.averaging == "vertical":
-        mean = folds.vertical(space.grid.fpr[(shares * CELLS).astype(int)])
+        mean = folds.vertical(space.grid.fpr[(shares * space.cells).astype(int)])
         pieces = _capped(space, mean.fpr, mean.tpr, 0, reach * mean.tpr_sd)
     else:
         path, handles = mean_path(scene, name, space), drawing(scene, name, space).handles

@@ -9,7 +9,8 @@ from rocwidgets.core.path import Path
 from rocwidgets.plots.layers import broken_line
 from rocwidgets.plots.spaces import CELLS, Space, in_sight
 
-_TOLERANCE = 0.45 / CELLS
+# How far thinning may move a line, in cells of the grid.
+_TOLERANCE = 0.45
 # So few are drawn faster than they are thinned further.
 _FEW_VERTICES = 120
 # Handles are this far apart: about ten pixels, so that they touch.
@@ -25,7 +26,7 @@ def _corners(u: Floats, v: Floats) -> tuple[Floats, Floats]:
     return u.compress(kept), v.compress(kept)
 
 
-def simplified(u: Floats, v: Floats) -> tuple[Floats, Floats]:
+def simplified(u: Floats, v: Floats, cells: int = CELLS) -> tuple[Floats, Floats]:
     """Drop the vertices that move a line by less than a third of a pixel, keeping its gaps.
 
     Each round tries every other vertex, and each segment carries the error it has gathered.
@@ -48,7 +49,7 @@ def simplified(u: Floats, v: Floats) -> tuple[Floats, Floats]:
         up -= along * rise
         inherited = np.maximum(error[first - 1 : -1 : 2], error[first::2])
         gathered = np.sqrt(across * across + up * up) + inherited
-        dropped = np.flatnonzero(gathered < _TOLERANCE)
+        dropped = np.flatnonzero(gathered < _TOLERANCE / cells)
         if len(dropped) * 20 < len(u) and attempt:
             break
         kept = np.ones(len(u), dtype=bool)
@@ -58,18 +59,22 @@ def simplified(u: Floats, v: Floats) -> tuple[Floats, Floats]:
     return u, v
 
 
+def _placed(path: Path, space: Space) -> tuple[Floats, Floats]:
+    u, v = space.to_unit(path.fpr, path.tpr)
+    # Flagging nothing has no precision, but all along the first step it is that of its end.
+    start = np.isnan(v).argmin()
+    v[:start] = v[start]
+    return u, v
+
+
 def drawn(paths: Iterable[Path], space: Space) -> tuple[Floats, Floats]:
     """Paths as one broken line in `space`, bent where the space bends them."""
     pieces = []
     for path in paths:
-        u, v = space.to_unit(path.fpr, path.tpr)
-        if (bent := space.bends(u, v)).any():
-            fine = path.subdivided(space.grid, bent)
-            u, v = space.to_unit(fine.fpr, fine.tpr)
-        # Flagging nothing has no precision.
-        start = np.isnan(v).argmin()
-        pieces.append((u[start:], v[start:]))
-    return space.from_unit(*simplified(*broken_line(*pieces)))
+        piece = _placed(path, space)
+        bent = space.bends(*piece)
+        pieces.append(_placed(path.subdivided(space.grid, bent), space) if bent.any() else piece)
+    return space.from_unit(*simplified(*broken_line(*pieces), space.cells))
 
 
 def evenly_along(u: Floats, v: Floats, spacing: float) -> tuple[Floats, Floats, Ints]:

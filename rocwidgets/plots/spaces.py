@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import ClassVar
 
@@ -29,7 +29,7 @@ CELLS = 600
 _PADDING = 0.02
 # How far beyond the axes a curve is followed, where it is out of sight.
 _OVERHANG = 0.02
-_LINES = np.linspace(-_OVERHANG, 1 + _OVERHANG, CELLS + 1)
+_ENDS = -_OVERHANG, 1 + _OVERHANG
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Space(ABC):
 
     x_range: Range = (0.0, 1.0)
     y_range: Range = (0.0, 1.0)
+    cells: int = CELLS
 
     title: ClassVar[str]
     labels: ClassVar[tuple[str, str]]
@@ -68,6 +69,10 @@ class Space(ABC):
     def y(self) -> Axis:
         return self._axis(self.labels[1], self.y_range, False)
 
+    @property
+    def _lines(self) -> Floats:
+        return np.linspace(*_ENDS, self.cells + 1)
+
     @once
     def grid(self) -> Grid:
         """Rates less than a pixel apart in this view."""
@@ -76,8 +81,7 @@ class Space(ABC):
     def to_unit(self, fpr: ArrayLike, tpr: ArrayLike) -> tuple[Floats, Floats]:
         """Positions as shares of the axes. What is out of sight stays just outside them."""
         x, y = self._map(np.asarray(fpr, dtype=np.float64), np.asarray(tpr, dtype=np.float64))
-        ends = _LINES[0], _LINES[-1]
-        return self.x.to_unit(x).clip(*ends), self.y.to_unit(y).clip(*ends)
+        return self.x.to_unit(x).clip(*_ENDS), self.y.to_unit(y).clip(*_ENDS)
 
     def bends(self, u: Floats, v: Floats) -> Bools:
         """Which of the straight ROC segments between these positions may look curved.
@@ -85,7 +89,7 @@ class Space(ABC):
         Both coordinates are monotone along one, so it stays within the box of its ends.
         """
         narrowest = np.minimum(np.abs(u[1:] - u[:-1]), np.abs(v[1:] - v[:-1]))
-        return ~(narrowest < 0.5 / CELLS)
+        return narrowest >= 0.5 / self.cells
 
     def from_unit(self, u: ArrayLike, v: ArrayLike) -> tuple[Floats, Floats]:
         """Shares of the axes as positions."""
@@ -119,7 +123,7 @@ class ROCSpace(Space):
         return fpr, tpr
 
     def _grid(self) -> Grid:
-        fpr, tpr = self.from_unit(_LINES, _LINES)
+        fpr, tpr = self.from_unit(self._lines, self._lines)
         return Grid(fpr.clip(0, 1), tpr.clip(0, 1))
 
     def bends(self, u: Floats, v: Floats) -> Bools:
@@ -140,7 +144,7 @@ class DETSpace(Space):
         return ndtri(fpr.clip(0, 1)), -ndtri(tpr.clip(0, 1))
 
     def _grid(self) -> Grid:
-        x, y = self.from_unit(_LINES, _LINES[::-1])
+        x, y = self.from_unit(self._lines, self._lines[::-1])
         return Grid(ndtr(x), ndtr(-y))
 
     def _axis(self, label: str, rates: Range, horizontal: bool) -> Axis:
@@ -165,16 +169,23 @@ class PRSpace(Space):
     def _grid(self) -> Grid:
         # Precision depends on the ratio of the rates, so the lines are a ratio apart. Recalls
         # under a pixel need no lines, nor FPRs that leave precision at 1 even there.
-        least_tpr = 0.5 / CELLS
-        least_fpr = min(0.5, least_tpr / CELLS * self.prior / (1 - self.prior))
-        fpr, tpr = (np.exp(np.arange(0, np.log(end), -4 / CELLS)) for end in (least_fpr, least_tpr))
-        return Grid(fpr[::-1], np.union1d(tpr, np.linspace(0, 1, CELLS + 1)))
+        least_tpr = 0.5 / self.cells
+        least_fpr = min(0.5, least_tpr / self.cells * self.prior / (1 - self.prior))
+        fpr, tpr = (
+            np.exp(np.arange(0, np.log(end), -4 / self.cells)) for end in (least_fpr, least_tpr)
+        )
+        return Grid(fpr[::-1], np.union1d(tpr, np.linspace(0, 1, self.cells + 1)))
 
 
 @lru_cache(maxsize=32)
 def _shared(space: Space) -> Space:
     """One instance for equal spaces, so that its axes and grid are made once."""
     return space
+
+
+def with_cells(space: Space, cells: int) -> Space:
+    """The same view for a plot area of another size."""
+    return _shared(replace(space, cells=cells))
 
 
 def roc_space(analysis: Analysis) -> Space:

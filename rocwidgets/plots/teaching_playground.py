@@ -35,7 +35,8 @@ _LEFT_OUT = {
     "det": (mouse.handles, decisions.performance_line, min_dcf),
     "pr": (mouse.handles, average_precision),
 }
-# These plots are smaller than the explorer's.
+# These plots are half as large as the explorer's.
+_CELLS = 300
 _SHORT_LABELS = {
     "False positive rate (1 − specificity)": "False positive rate",
     "True positive rate (sensitivity)": "True positive rate",
@@ -75,7 +76,7 @@ def curve_plot(simulation: Simulation, view: str) -> Plot:
     marked = point is not None and simulation.show_operating_point
     if marked and point.threshold == simulation.best_points[name].threshold:
         without.append(decisions.best_points)  # The threshold's marker would cover it.
-    usual = CURVE_VIEWS[view](simulation, without)
+    usual = CURVE_VIEWS[view](simulation, without, _CELLS)
     x, y = _compact(usual.x, view), _compact(usual.y, view)
     plot = Plot(usual.title, x, y, pick=usual.pick)
     meanings = {id(layer): words for layer, words in usual.key + usual.legend}

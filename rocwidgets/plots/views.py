@@ -11,7 +11,7 @@ from rocwidgets.plots.by_threshold import rates_plot, scores_plot
 from rocwidgets.plots.classes import classes_plot
 from rocwidgets.plots.cost import cost_plot
 from rocwidgets.plots.layers import Plot
-from rocwidgets.plots.spaces import Space, det_space, pr_space, roc_space
+from rocwidgets.plots.spaces import Space, det_space, pr_space, roc_space, with_cells
 from rocwidgets.plots.words import costs_words, shortened
 
 Overlay = Callable[[Plot, Analysis, Space], None]
@@ -63,8 +63,11 @@ class CurveView:
     space: Callable[[Analysis], Space]
     overlays: Sequence[Overlay]
 
-    def __call__(self, analysis: Analysis, without: Collection[Overlay] = ()) -> Plot:
+    def __call__(
+        self, analysis: Analysis, without: Collection[Overlay] = (), cells: int | None = None
+    ) -> Plot:
         space = self.space(analysis)
+        space = with_cells(space, cells) if cells else space
         plot = Plot(space.title, space.x, space.y)
         for overlay in self.overlays:
             if overlay not in without:

@@ -4,7 +4,7 @@ import time
 
 import rocwidgets as rw
 from benchmarks.datasets import SIZES, dataset
-from rocwidgets.export import image_bytes
+from rocwidgets.export.panels import image_bytes
 
 A, B = "model 0", "model 1"
 FUNCTIONS = {

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from rocwidgets.core.arrays import Floats
+from rocwidgets.core.arrays import Floats, frozen
 from rocwidgets.core.memo import once
 from rocwidgets.core.path import Path
 
@@ -47,7 +47,7 @@ class Binormal:
     def path(self) -> Path:
         """Points of the ROC curve, close together wherever either rate changes."""
         of_fpr = np.union1d(_DEVIATES, self.spread * _DEVIATES - self._lead)
-        return Path(ndtr(of_fpr), ndtr((of_fpr + self._lead) / self.spread))
+        return Path(frozen(ndtr(of_fpr)), frozen(ndtr((of_fpr + self._lead) / self.spread)))
 
     def densities(self) -> list[tuple[Floats, Floats]]:
         """Scores and the density at each, for the positives and then the negatives."""

@@ -23,7 +23,6 @@ from rocwidgets.plots.style import color_of
 from rocwidgets.plots.words import shortened, vertex_words
 
 _FEW_LABELS = 5
-OFF_THE_AXES = "threshold off the axes"
 
 
 def convex_curves(plot: Plot, analysis: Analysis, space: Space) -> None:
@@ -198,5 +197,5 @@ def operating_point(plot: Plot, analysis: Analysis, space: Space) -> None:
     # Flagging nothing has no precision, and `fmin` puts that NaN at the top.
     place = space.from_unit(u.clip(0, 1), np.fmin(v, 1).clip(0))
     merged = "" if analysis.averaging == "merge" else " on merged rows"
-    meaning = OFF_THE_AXES if color == "paper" else f"threshold{merged}"
+    meaning = "threshold off the axes" if color == "paper" else f"threshold{merged}"
     plot.add("operating point", point_marker(*place, color), meaning)

@@ -86,7 +86,7 @@ def curve_plot(simulation: Simulation, view: str) -> Plot:
     if "remark" in usual.layers:
         plot.say("The sample's curve", "", "lies off these axes.")
     if marked:  # This key serves all three views.
-        plot.key.append((decisions.point_marker([], [], "paper"), decisions.OFF_THE_AXES))
+        plot.key.append((decisions.point_marker([], [], "paper"), "off the axes"))
     plot.add("handles", everywhere(x, y))
     if best := plot.layers.get("best"):  # A click reports the handle's place, not the mouse's.
         plot.add("best handle", Handles(best.x, best.y))

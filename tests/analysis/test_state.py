@@ -244,3 +244,10 @@ def test_close_forgets_observers(analysis):
     analysis.close()
     analysis.fn_cost = 2
     assert not heard
+
+
+def test_the_summary_of_separate_folds_gives_their_mean_auc_too():
+    results = rw.Results([1, 0, 1, 0], [2, 1, 4, 3], folds=[1, 1, 2, 2])
+    assert "separate" not in repr(rw.Analysis(results))
+    summary = repr(rw.Analysis(results, averaging="none"))
+    assert "AUC 0.750, EER 50.0% (mean AUC of separate folds 1.000)" in summary

@@ -122,7 +122,7 @@ def _rows(pieces: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
 @cache
 def _sides(lower: bool) -> Text:
     words = ("← flagged", "passed →") if lower else ("← passed", "flagged →")
-    return Text(_SCORE.from_unit([0.11, 0.89]), [_WORDS] * 2, words, ("ink",))
+    return Text(_SCORE.from_unit([0.14, 0.86]), [_WORDS] * 2, words, ("ink",))
 
 
 def distributions_plot(simulation: Simulation) -> Plot:

@@ -74,9 +74,10 @@ class Ranking:
         """The scores, first flagged first."""
         return self.values if self.lower else self.values[::-1]
 
-    def order_of(self, scores: Floats) -> Ints:
-        """The positions of unsorted `scores`, first flagged first."""
-        return sorted_with_order(scores)[1][:: 1 if self.lower else -1]
+    def in_order(self, scores: Floats) -> tuple[Floats, Ints]:
+        """Unsorted `scores`, first flagged first, and where each came from."""
+        values, order = sorted_with_order(scores)
+        return (values, order) if self.lower else (values[::-1], order[::-1])
 
     def rows_flagged(self, thresholds: ArrayLike, *, ties: bool = True) -> Ints:
         """How many rows each threshold flags; without `ties`, leaving out those equal to it."""

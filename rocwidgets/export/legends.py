@@ -42,7 +42,7 @@ def _figures(analysis: Analysis, view: str, name: str) -> str:
     curve, merged = analysis.curve(name), analysis.averaging == "merge"
     rows = "" if merged else "merged rows: "
     if view == "det":
-        lowest = analysis.best_points[name].dcf
+        lowest = curve.follow("cost", 0, analysis.costs).dcf
         return f" ({rows}EER {percent(curve.eer, 3)}, minDCF {lowest:.3g})"
     if view == "pr":
         prior = "" if analysis.prior is None else f" at prior {percent(analysis.prior)}"

@@ -42,7 +42,7 @@ def _score_axis(curve: Curve, label: str, /) -> Axis:
     return Axis(label, low, high, linear_ticks(low, high, as_percent=False, horizontal=True))
 
 
-def _cut_at(plot: Plot, analysis: Analysis) -> float | None:
+def cut_at(plot: Plot, analysis: Analysis) -> float | None:
     """Where the threshold stands on the x axis; None if it is not shown."""
     point = analysis.operating_point
     if point is None or not analysis.show_operating_point:
@@ -55,7 +55,7 @@ def _cut_at(plot: Plot, analysis: Analysis) -> float | None:
 def _add_threshold(plot: Plot, analysis: Analysis, heights: tuple[float, float]) -> None:
     """Draw the threshold, and let the mouse set it."""
     curve = analysis.curve()
-    if (cut := _cut_at(plot, analysis)) is not None:
+    if (cut := cut_at(plot, analysis)) is not None:
         plot.add("threshold", Line([cut, cut], heights, "ink", 2), "threshold")
     handles = strips(plot.x, plot.y)
     plot.add("handles", handles)
@@ -94,7 +94,7 @@ def scores_plot(analysis: Analysis, axis: Axis | None = None) -> Plot:
     others = "all other classes" if other is None else f"class {shortened(other)}"
     plot.add("positives", Area(x, above, color, 0.9), f"class {shortened(analysis.target)}")
     plot.add("negatives", Area(x, below, "muted", 0.9), others)
-    if (cut := _cut_at(plot, analysis)) is not None:
+    if (cut := cut_at(plot, analysis)) is not None:
         # A veil over what is passed shades the outcomes without sending the bars again.
         passed = axis.high if curve.lower else axis.low
         plot.add("passed", Area(*rectangle(cut, passed, bottom, top), "paper", 0.62))

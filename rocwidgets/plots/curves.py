@@ -36,13 +36,9 @@ class Drawing:
     def of(cls, paths: list[Path], space: Space) -> Drawing:
         return cls(*drawn(paths, space), space)
 
-    @property
-    def _unit(self) -> tuple[Floats, Floats]:
-        return self.space.x.to_unit(self.x), self.space.y.to_unit(self.y)
-
     @once
     def _stops(self) -> tuple[Floats, Floats, Ints]:
-        return evenly_along(*self._unit, HANDLE_SPACING)
+        return evenly_along(*self.space.shares(self.x, self.y), HANDLE_SPACING)
 
     @once
     def handles(self) -> Handles:
@@ -55,7 +51,7 @@ class Drawing:
     @once
     def seen(self) -> bool:
         """Whether any of it lies within the axes, be it only between two vertices."""
-        return bool(in_sight(*self._unit).any() or len(self.pieces))
+        return bool(in_sight(*self.space.shares(self.x, self.y)).any() or len(self.pieces))
 
 
 @remember(per_classifier(4))
@@ -197,7 +193,7 @@ def _bars(scene: Scene, name: str, space: Space, kind: str, /) -> Line:
     else:
         path, handles = mean_path(scene, name, space), drawing(scene, name, space).handles
         assert path.thresholds is not None
-        places = np.column_stack([space.x.to_unit(handles.x), space.y.to_unit(handles.y)])
+        places = np.column_stack(space.shares(handles.x, handles.y))
         places = places[(shares * len(places)).astype(int)] if len(places) else places
         vertices = space.to_unit(path.fpr, path.tpr)
         at = folds.by_threshold(path.thresholds[sorted({nearest(*vertices, p)[0] for p in places})])

@@ -121,7 +121,7 @@ def _best_labels(
         # Rates are long to read, so only the point that the line touches has them.
         touch = scene.hull(names).cheapest(costs, scene.prevalence)
         texts = [words if at == touch else "" for at, words in zip(vertices, texts, strict=True)]
-    u, v = space.x.to_unit(points.x), space.y.to_unit(points.y)
+    u, v = space.shares(points.x, points.y)
     return beside(space, u, v, texts, points.colors, _crowding(scene, names, space))
 
 
@@ -129,7 +129,7 @@ def _best_labels(
 def _crowding(scene: Scene, names: tuple[str, ...], space: Space, /) -> Floats:
     handles = [drawing(scene, name, space).handles for name in names]
     x, y = np.concatenate([h.x for h in handles]), np.concatenate([h.y for h in handles])
-    return crowding(space.x.to_unit(x), space.y.to_unit(y))
+    return crowding(*space.shares(x, y))
 
 
 def _markers(

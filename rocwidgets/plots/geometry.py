@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rocwidgets.core.arrays import Floats, Ints
 from rocwidgets.core.path import Path
@@ -94,7 +95,7 @@ def evenly_along(u: Floats, v: Floats, spacing: float) -> tuple[Floats, Floats, 
     return u[kept], v[kept], piece[kept]
 
 
-def nearest(u: Floats, v: Floats, to: tuple[float, float]) -> tuple[int, float]:
+def nearest(u: Floats, v: Floats, to: tuple[ArrayLike, ArrayLike]) -> tuple[int, float]:
     """Which of the places is closest to another, and how far it is."""
-    distances = np.nan_to_num(np.hypot(u - to[0], v - to[1]), nan=np.inf)
+    distances = np.nan_to_num(np.hypot(np.subtract(u, to[0]), np.subtract(v, to[1])), nan=np.inf)
     return (int(distances.argmin()), float(distances.min())) if len(u) else (0, np.inf)

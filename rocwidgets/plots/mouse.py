@@ -45,12 +45,8 @@ def picking(plot: Plot, analysis: Analysis, space: Space) -> None:
     plot.pick = partial(_pick, analysis, space, plot.layers.get("operating point"))
 
 
-def _unit(space: Space, x: Any, y: Any) -> tuple[Any, Any]:
-    return space.x.to_unit(x), space.y.to_unit(y)
-
-
 def _place_of(space: Space, handles: Handles, number: int) -> Place:
-    u, v = _unit(space, handles.x, handles.y)
+    u, v = space.shares(handles.x, handles.y)
     return u[number], v[number]
 
 
@@ -122,12 +118,12 @@ def _pick(
 
     def distance(name: str) -> float:
         on_curve = drawing(analysis.scene, name, space).handles
-        _, away = nearest(*_unit(space, on_curve.x, on_curve.y), _unit(space, *pressed))
+        _, away = nearest(*space.shares(on_curve.x, on_curve.y), space.shares(*pressed))
         # Where curves run together, the one whose threshold is on show keeps the mouse.
         return away - 0.6 * HANDLE_SPACING * (name == analysis.active)
 
     name = analysis.active if on_point else min(analysis.selected, key=distance)
-    place = _unit(space, *(moved or pressed))
+    place = space.shares(*(moved or pressed))
     if moved is None and analysis.show_best and analysis.averaging == "merge":
         best = analysis.best_points[name]
         if nearest(*space.to_unit([best.fpr], [best.tpr]), place)[1] < 0.7 * HANDLE_SPACING:

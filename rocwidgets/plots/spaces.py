@@ -79,9 +79,10 @@ class Space(ABC):
         return self._grid()
 
     def to_unit(self, fpr: ArrayLike, tpr: ArrayLike) -> tuple[Floats, Floats]:
-        """Positions as shares of the axes. What is out of sight stays just outside them."""
+        """Rates as shares of the axes. What is out of sight stays just outside them."""
         x, y = self._map(np.asarray(fpr, dtype=np.float64), np.asarray(tpr, dtype=np.float64))
-        return self.x.to_unit(x).clip(*_ENDS), self.y.to_unit(y).clip(*_ENDS)
+        u, v = self.shares(x, y)
+        return u.clip(*_ENDS), v.clip(*_ENDS)
 
     def bends(self, u: Floats, v: Floats) -> Bools:
         """Which of the straight ROC segments between these positions may look curved.
@@ -94,6 +95,10 @@ class Space(ABC):
     def from_unit(self, u: ArrayLike, v: ArrayLike) -> tuple[Floats, Floats]:
         """Shares of the axes as positions."""
         return self.x.from_unit(u), self.y.from_unit(v)
+
+    def shares(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+        """Positions as shares of the axes: the inverse of `from_unit`."""
+        return self.x.to_unit(x), self.y.to_unit(y)
 
     def place(self, fpr: ArrayLike, tpr: ArrayLike) -> tuple[Floats, Floats]:
         """Where points with these rates are drawn."""

@@ -12,6 +12,7 @@ from rocwidgets.core.arrays import Floats
 from rocwidgets.core.ranking import Ranking
 from rocwidgets.core.wording import percent, plural
 from rocwidgets.plots import decisions, mouse
+from rocwidgets.plots.by_threshold import cut_at
 from rocwidgets.plots.layers import Area, Axis, Handles, Line, Plot, Text
 from rocwidgets.plots.style import COLORS
 from rocwidgets.plots.views import CURVE_VIEWS, average_precision, min_dcf
@@ -157,8 +158,7 @@ def distributions_plot(simulation: Simulation) -> Plot:
         # The shorter bar stands in front, so that neither class is ever hidden.
         outlines += [_outline(edges, own * on_its_side, np.where(other < own, other, 0))]
     lines = [(scores, bell / unit) for scores, bell in bells]
-    if point and simulation.show_operating_point:
-        at = np.clip(cut, *_SCORE.from_unit([0.004, 0.996]))
+    if (at := cut_at(plot, simulation)) is not None:
         lines += [(np.full(2, at), np.array([0, _HEIGHT.high]))]
     plot.add("outcomes", Area(*_rows(outlines), "muted"))
     plot.add("lines", Line(*_rows(lines), "muted"))

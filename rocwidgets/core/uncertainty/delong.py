@@ -41,8 +41,8 @@ def _squares(values: Floats, mean: float, weights: Floats) -> float:
 
 def share_ahead(ranking: Ranking, scores: Floats) -> Floats:
     """For each of `scores`, the share of `ranking` that is flagged first, ties as half."""
-    order = ranking.order_of(scores)
-    before, tied = ranking.interleave(scores.take(order))
+    ordered, order = ranking.in_order(scores)
+    before, tied = ranking.interleave(ordered)
     shares = np.empty(len(scores))
     shares[order] = (ranking.weight(before) + ranking.weight(tied)) / (2 * ranking.total)
     return shares

@@ -77,7 +77,7 @@ class Dependence:
     def __init__(self, ranking: Ranking, scores: Floats, members: Members, rows: float) -> None:
         """`scores` are those of `members`; `rows` is their effective number, clusters apart."""
         self._ranking, self._members, self._rows = ranking, members, rows
-        order = ranking.order_of(scores)
+        _, order = ranking.in_order(scores)
         weights = np.ones(len(order)) if members.weights is None else members.weights
         shares = weights[order] / members.total
         whole = members.by_row(members.unit_weights)[order] / members.total

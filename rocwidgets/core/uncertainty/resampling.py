@@ -65,7 +65,7 @@ class Cells:
     def of_rows(self, side: int, scores: Floats) -> Ints:
         """The cell of each of the `scores` of the positives (side 0) or negatives (side 1)."""
         ranking, cells = self.rankings[side], np.empty(len(scores), dtype=np.intp)
-        order = ranking.order_of(scores)
+        _, order = ranking.in_order(scores)
         cells[order] = np.arange(len(self.ends[side])).repeat(np.diff(self.ends[side], prepend=0))
         return cells
 

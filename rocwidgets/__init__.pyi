@@ -10,6 +10,7 @@ from .inputs.example import example as example
 from .results import Cohorts as Cohorts
 from .results import Curve as Curve
 from .results import Results as Results
+from .results.description import Description as Description
 from .results.reading import read as read
 from .results.reading import read_trials as read_trials
 from .sources.problems import DataWarning as DataWarning

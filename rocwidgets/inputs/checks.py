@@ -28,6 +28,7 @@ from rocwidgets.inputs.splits import mixes_training_and_test
 from rocwidgets.inputs.strays import ignored_among, means_not_known
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.problems import MAX_FOLDS, MAX_LEAVE_ONE_OUT, Cure, Question
+from rocwidgets.sources.provenance import Provenance
 from rocwidgets.sources.rows import Rows, Scores, Splits
 
 
@@ -106,6 +107,7 @@ def checked_rows(
         passed=splits.passed if splits else None,
         cohorts=cohorts,
         splits=splits,
+        provenance=Provenance(rows_read=len(labels)),
     )
     _check_lengths(rows)
     if not naming.columns and rows.folds and mixes_training_and_test(rows.folds.values):
@@ -117,7 +119,9 @@ def checked_rows(
         real = {pos_label, *ignored, *scored_classes(rows, kept)}
         known = [label for label in labels.values if label in real or not means_not_known(label)]
         rows = replace(rows, labels=labels.arranged(known))
-    rows = _without_absent_rows(rows, left_out, dropna, naming)
+    reason = f"labelled {listing(ignored)}" if ignored else "with a label that is ignored"
+    provenance = rows.provenance.leaving_out(int(np.count_nonzero(left_out)), reason)
+    rows = _without_absent_rows(replace(rows, provenance=provenance), left_out, dropna, naming)
     with np.errstate(over="ignore"):
         if rows.weights is not None and np.isinf(rows.weights.sum()):
             raise ValueError("The weights are too large to add up. Divide them by their largest.")
@@ -211,4 +215,10 @@ def _without_absent_rows(rows: Rows, left_out: Bools, dropna: bool, naming: Nami
         raise ValueError("No row is left: each is left out, incomplete or of weight zero.")
     if not absent.any():
         return rows
-    return replace(rows.where(~absent), dropped=int(np.count_nonzero(incomplete)), missing=lacking)
+    weightless = int(np.count_nonzero(unwanted & ~left_out))
+    return replace(
+        rows.where(~absent),
+        dropped=int(np.count_nonzero(incomplete)),
+        missing=lacking,
+        provenance=rows.provenance.leaving_out(weightless, "of weight zero"),
+    )

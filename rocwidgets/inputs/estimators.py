@@ -37,7 +37,9 @@ def fitted_rows(estimators: Any, X: Any, y: Any, **options: Any) -> Rows:
     others = {name: options[name] for name in ("folds", *_ROW_OPTIONS)}
     if index is not None:
         shared_index({"X and y": require("pandas").DataFrame(index=index), **others})
-    return checked_rows(y, scores, naming=Naming(index=index), **_aimed(options, scores))
+    rows = checked_rows(y, scores, naming=Naming(index=index), **_aimed(options, scores))
+    provenance = replace(rows.provenance, origin="X and y, scored by fitted estimators")
+    return replace(rows, provenance=provenance)
 
 
 def cross_validated_rows(
@@ -91,7 +93,8 @@ def cross_validated_rows(
     options |= {name: _scored(column, name, made.source) for name, column in per_row.items()}
     options = _aimed(options, scores) | {"ignore": None}
     rows = checked_rows(labels.arranged(classes)[made.source], scores, folds=made, **options)
-    return replace(rows, dropped=trial.dropped, missing=trial.missing)
+    provenance = replace(trial.provenance, origin="X and y, scored by cross-validation")
+    return replace(rows, dropped=trial.dropped, missing=trial.missing, provenance=provenance)
 
 
 def _kept_labels(labels: Categories, ignore: Any) -> tuple[Hashable, ...]:

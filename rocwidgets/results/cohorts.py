@@ -7,9 +7,10 @@ from typing import Any, Generic, Self, TypeVar
 
 from rocwidgets.core.caching import PicklesWithoutCaches, cached, peek_cache
 from rocwidgets.core.cohort_names import cohort_name
-from rocwidgets.core.formatting import html_table, listing, plural
+from rocwidgets.core.formatting import html_table, listing
 from rocwidgets.inference.case import Case
 from rocwidgets.inputs import cohorts as checks
+from rocwidgets.results.description import Description, describe_separate, describe_split
 from rocwidgets.results.ways_in import WaysIn
 from rocwidgets.sources.binned import BinSource, NoRows
 from rocwidgets.sources.categories import plain
@@ -151,7 +152,7 @@ class CohortMapping(Mapping[Hashable, Member], PicklesWithoutCaches, Generic[Mem
     def _unwarned(cls, source: Source) -> Member:
         """Results of rows whose doubts have been warned of already."""
         results = cls._member.__new__(cls._member)
-        vars(results).update(_source=source, _notes=source.remarks(), _columns={})
+        vars(results).update(_source=source, _notes=source.provenance.notes + source.remarks())
         return results
 
     def __getitem__(self, cohort: Hashable) -> Member:
@@ -212,18 +213,20 @@ class CohortMapping(Mapping[Hashable, Member], PicklesWithoutCaches, Generic[Mem
             return self._whole.notes
         return tuple(f"{cohort_name(k)}: {note}" for k, each in self.items() for note in each.notes)
 
+    @property
+    def description(self) -> Description:
+        """What was read, left out and counted, with the columns' roles and the `notes`."""
+        if self._whole is None:
+            return describe_separate({key: each.description for key, each in self.items()})
+        sources = {key: each._source for key, each in self.items()}
+        return describe_split(self._whole.description, sources)
+
     def __repr__(self) -> str:
-        return (
-            f"Cohorts({listing(self)}; classifiers {listing(self.classifiers)}; "
-            f"classes {listing(self.classes)})"
-        )
+        return f"Cohorts of {listing(self.classifiers)}\n{self.description}"
 
     def _repr_html_(self) -> str:
-        rows = [(cohort_name(k), plural(v._source.outline.size, "row")) for k, v in self.items()]
-        rows += [("Classifiers", listing(self.classifiers)), ("Classes", listing(self.classes))]
-        taken = self._whole._columns if self._whole else {}
-        rows += [(f"{role}=", names) for role, names in taken.items()]
-        return html_table(rows + [("Note", note) for note in self.notes])
+        rows = [("Cohorts", listing(self)), ("Classifiers", listing(self.classifiers))]
+        return html_table(rows) + self.description._repr_html_()
 
     @property
     def pooled(self) -> Member:

@@ -1,15 +1,14 @@
 """The ways to make `Results`, and what they say of the data that came in."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from html import escape
 from typing import Any, Self
 
-from rocwidgets.core.formatting import html_table, listing, plural
+from rocwidgets.core.formatting import html_table, listing
 from rocwidgets.inputs import notes
 from rocwidgets.inputs.checks import checked_rows
 from rocwidgets.inputs.estimators import cross_validated_rows, fitted_rows
 from rocwidgets.inputs.tabular.frames import frame_source
-from rocwidgets.inputs.tabular.request import Taken
+from rocwidgets.results.description import Description, describe
 from rocwidgets.sources.kinds import check_stated, kind_of
 from rocwidgets.sources.problems import warn
 from rocwidgets.sources.source import RowSource, Source
@@ -64,7 +63,6 @@ class WaysIn:
 
     _source: Source
     _notes: tuple[str, ...]
-    _columns: Mapping[str, str]
 
     def __init__(
         self,
@@ -87,17 +85,16 @@ class WaysIn:
         self._open(RowSource(checked_rows(**_arguments(locals()))))
 
     @classmethod
-    def _of(cls, source: Source, taken: Taken | None = None) -> Self:
+    def _of(cls, source: Source) -> Self:
         results = cls.__new__(cls)
-        results._open(source, taken)
+        results._open(source)
         return results
 
-    def _open(self, source: Source, taken: Taken | None = None) -> None:
-        taken = taken or Taken({})
+    def _open(self, source: Source) -> None:
         check_stated(source)
         doubts = tuple(notes.notes_on(source))
-        said = doubts + taken.notes + source.remarks()
-        vars(self).update(_source=source, _notes=said, _columns=taken.columns)
+        said = doubts + source.provenance.notes + source.remarks()
+        vars(self).update(_source=source, _notes=said)
         for note in doubts:
             warn(note)
 
@@ -139,22 +136,18 @@ class WaysIn:
         """How many rows `dropna` dropped."""
         return self._source.outline.dropped
 
+    @property
+    def description(self) -> Description:
+        """What was read, left out and counted, with the columns' roles and the `notes`."""
+        return describe(self._source, self._notes)
+
     def __repr__(self) -> str:
-        folds = f", {plural(len(self.folds), 'fold')}" if self.folds else ""
-        taken = "".join(f"; {role}={names}" for role, names in self._columns.items())
-        return (
-            f"Results({plural(self._source.outline.size, 'scored row')}{folds}; "
-            f"classifiers {listing(self.classifiers)}; classes {listing(self.classes)}{taken})"
-        )
+        return f"Results of {listing(self.classifiers)}\n{self.description}"
 
     def _repr_html_(self) -> str:
-        rows = [("Scored rows", f"{self._source.outline.size:,}")]
-        named = {"Classifiers": self.classifiers, "Classes": self.classes, "Folds": self.folds}
-        rows += [(title, listing(names)) for title, names in named.items() if names]
         kinds = dict.fromkeys(str(kind_of(self._source, name)) for name in self.classifiers)
-        rows += [("Scores", "; ".join(kinds))]
-        rows += [(f"Taken as {role}", names) for role, names in self._columns.items()]
-        return html_table(rows) + "".join(f"<p>{escape(note)}</p>" for note in self.notes)
+        rows = [("Classifiers", listing(self.classifiers)), ("Scores", "; ".join(kinds))]
+        return html_table(rows) + self.description._repr_html_()
 
     @classmethod
     def from_frame(
@@ -228,7 +221,7 @@ class WaysIn:
     def _from_frame(cls, arguments: dict[str, Any]) -> Self:
         for name, other in {"fold": "folds", "weight": "sample_weight"}.items():
             arguments[name] = _either(name, arguments[name], other, arguments.pop(other))
-        return cls._of(*frame_source(**arguments))
+        return cls._of(frame_source(**arguments))
 
     @classmethod
     def from_estimators(

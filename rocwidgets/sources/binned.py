@@ -14,6 +14,7 @@ from rocwidgets.core.ranking import Ranking
 from rocwidgets.sources.bins import Bins
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.cohorts import Cohort, CohortOutline
+from rocwidgets.sources.provenance import Provenance
 from rocwidgets.sources.rows import Rows
 from rocwidgets.sources.source import Outline, RowSource, Source
 
@@ -38,8 +39,11 @@ class Groups:
 class BinSource(Source):
     """The counts of a lazy frame: for each classifier, the bins of each of its columns."""
 
-    def __init__(self, groups: Groups, bins: Mapping[str, Mapping[Hashable, Bins]]) -> None:
+    def __init__(
+        self, groups: Groups, bins: Mapping[str, Mapping[Hashable, Bins]], provenance: Provenance
+    ) -> None:
         super().__init__()
+        self._provenance = provenance
         # The frame is not kept: results outlive their connection, and can be pickled.
         self._groups, self._sizes, self._bins = groups.stand_ins, groups.sizes, bins
         labels = self._groups.labels
@@ -55,6 +59,10 @@ class BinSource(Source):
     @property
     def outline(self) -> Outline:
         return self._outline
+
+    @property
+    def provenance(self) -> Provenance:
+        return self._provenance
 
     @property
     def rows(self) -> NoReturn:
@@ -178,7 +186,7 @@ class CohortBins(Cohort, BinSource):
         groups: Groups,
         bins: Mapping[str, Mapping[Hashable, Bins]],
     ) -> None:
-        super().__init__(groups, bins)
+        super().__init__(groups, bins, whole.provenance)
         own = {name: getattr(self._outline, name) for name in ("class_weights", "folds", "size")}
         self._outline = CohortOutline.within(whole.outline, **own)
         self.whole, self.column = whole, column

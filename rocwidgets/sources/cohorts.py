@@ -11,6 +11,7 @@ from rocwidgets.core.arrays import Ints
 from rocwidgets.core.caching import cached, cached_property
 from rocwidgets.core.curve import RankedCurve
 from rocwidgets.sources.categories import Categories
+from rocwidgets.sources.provenance import Provenance
 from rocwidgets.sources.rows import Rows, Splits
 from rocwidgets.sources.source import Outline, RowSource, Source, sort_curve
 
@@ -74,6 +75,10 @@ class CohortRows(Cohort, RowSource):
     @property
     def rows(self) -> Rows:
         return _rows_of(self.whole, self.column, self._code)
+
+    @property
+    def provenance(self) -> Provenance:
+        return self.whole.provenance
 
     @property
     def _is_bare(self) -> bool:

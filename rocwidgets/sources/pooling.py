@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from rocwidgets.core.arrays import Bools, Floats, Ints
+from rocwidgets.core.formatting import listing
 from rocwidgets.sources.binned import NoRows
 from rocwidgets.sources.categories import Categories, code_type, plain
 from rocwidgets.sources.cohorts import sharing_rows
+from rocwidgets.sources.provenance import Provenance
 from rocwidgets.sources.rows import Rows, Scores, Splits
 from rocwidgets.sources.source import RowSource, Source
 
@@ -68,6 +70,7 @@ def pool(sources: Mapping[Hashable, Source]) -> Source:
             index=CohortIndex(list(sources), [part.index for part in parts], starts),
             splits=Splits(Categories((), labels[:0]), source, {}, 1) if repeated else None,
             unpaired=next((part.unpaired for part in parts if part.unpaired), None),
+            provenance=Provenance(f"the cohorts {listing(sources)}", len(source)),
         )
     )
 

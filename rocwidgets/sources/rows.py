@@ -11,6 +11,7 @@ import numpy as np
 from rocwidgets.core.arrays import Bools, Floats, Ints
 from rocwidgets.core.caching import PicklesWithoutCaches, cached_property
 from rocwidgets.sources.categories import Categories
+from rocwidgets.sources.provenance import Provenance
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +90,7 @@ class Rows(PicklesWithoutCaches):
     dropped: int = 0
     missing: Mapping[str, int] = field(default_factory=dict)
     unpaired: Unpaired | None = None
+    provenance: Provenance = field(default_factory=Provenance)
 
     def __len__(self) -> int:
         return len(self.labels)

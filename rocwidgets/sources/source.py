@@ -17,6 +17,7 @@ from rocwidgets.core.ranking import Ranking
 from rocwidgets.core.weights import as_exact_multiples
 from rocwidgets.sources.categories import code_type, plain
 from rocwidgets.sources.problems import UndefinedCurve
+from rocwidgets.sources.provenance import Provenance
 from rocwidgets.sources.rows import Rows, Scores, Splits
 
 
@@ -122,6 +123,11 @@ class Source(ABC, PicklesWithoutCaches):
     def rows(self) -> Rows:
         """The single rows, for the work that needs them."""
 
+    @property
+    @abstractmethod
+    def provenance(self) -> Provenance:
+        """Where the rows came from. A cohort has that of the whole."""
+
     @abstractmethod
     def merged(self, classifier: str, target: Hashable) -> RankedCurve:
         """The curve of all rows."""
@@ -180,6 +186,10 @@ class RowSource(Source):
     @property
     def rows(self) -> Rows:
         return self._rows
+
+    @property
+    def provenance(self) -> Provenance:
+        return self._rows.provenance
 
     @property
     def outline(self) -> Outline:

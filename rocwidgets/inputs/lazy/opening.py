@@ -11,15 +11,14 @@ from rocwidgets.inputs.lazy.reduction import Reduction
 from rocwidgets.inputs.lazy.sample import first_rows, with_extremes
 from rocwidgets.inputs.lazy.survey import Survey
 from rocwidgets.inputs.tabular.evidence import Evidence
-from rocwidgets.inputs.tabular.request import Request, Taken
+from rocwidgets.inputs.tabular.request import Request
 from rocwidgets.sources.binned import BinSource
 from rocwidgets.sources.bins import Bins
 from rocwidgets.sources.progress import progress_bar
+from rocwidgets.sources.provenance import Provenance
 
 
-def binned_source(
-    frame: nw.LazyFrame[Any], request: Request, max_auc_error: float
-) -> tuple[BinSource, Taken]:
+def binned_source(frame: nw.LazyFrame[Any], request: Request, max_auc_error: float) -> BinSource:
     """Count the rows of `frame`, and tell which columns were taken."""
     max_auc_error = check_number("max_auc_error", max_auc_error, 0, 1)
     if request.options["logits"]:
@@ -71,4 +70,5 @@ def binned_source(
                         max_auc_error, on_pass
                     )
                 bar.update()
-    return BinSource(checked.groups, bins), request.taken(roles, converted)
+    read = Provenance("a lazy frame", int(checked.groups.sizes.sum()) + checked.groups.dropped)
+    return BinSource(checked.groups, bins, request.taken(roles, converted, read))

@@ -24,14 +24,14 @@ from rocwidgets.inputs.tabular.class_columns import ScoreColumns
 from rocwidgets.inputs.tabular.evidence import Evidence
 from rocwidgets.inputs.tabular.guessing import Roles, find_column
 from rocwidgets.inputs.tabular.pairing import UNPROVEN_ORDER, paired_rows
-from rocwidgets.inputs.tabular.request import Request, Taken, as_list
+from rocwidgets.inputs.tabular.request import Request, as_list
 from rocwidgets.inputs.tabular.table import Identifiers, Table, describe_column
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.rows import Rows, Unpaired
 from rocwidgets.sources.source import RowSource, Source
 
 
-def frame_source(frame: Any, max_auc_error: float, **arguments: Any) -> tuple[Source, Taken]:
+def frame_source(frame: Any, max_auc_error: float, **arguments: Any) -> Source:
     """The rows of a table and the columns taken, for the `arguments` of `Results.from_frame`."""
     wrapped = nw.from_native(frame, pass_through=True)
     if isinstance(wrapped, nw.LazyFrame):
@@ -57,7 +57,8 @@ def frame_source(frame: Any, max_auc_error: float, **arguments: Any) -> tuple[So
     if converted:
         turned = [each.of_target(evidence, request.pos_label) for each in converted]
         table = replace(table, frame=evidence.frame.with_columns(turned).to_native())
-    return RowSource(_rows(table, evidence, roles, request)), request.taken(roles, converted)
+    rows = _rows(table, evidence, roles, request)
+    return RowSource(replace(rows, provenance=request.taken(roles, converted, rows.provenance)))
 
 
 def _rows(table: Table, evidence: Evidence, roles: Roles, request: Request) -> Rows:
@@ -103,7 +104,7 @@ def _rows(table: Table, evidence: Evidence, roles: Roles, request: Request) -> R
     return _placed(checked, table, first, id_column)
 
 
-def _multilabel(table: Table, evidence: Evidence, request: Request) -> tuple[Source, Taken]:
+def _multilabel(table: Table, evidence: Evidence, request: Request) -> Source:
     """`label` names a column for each label, and `scores` their scores in the same order."""
     import pandas as pd
 
@@ -127,8 +128,8 @@ def _multilabel(table: Table, evidence: Evidence, request: Request) -> tuple[Sou
     checked = checked_rows(
         truth, responses, **shared, pos_label=request.pos_label, **request.options, naming=naming
     )
-    taken = request.taken(replace(roles, label=names), ())
-    return RowSource(_placed(checked, table, None, roles.id)), taken
+    provenance = request.taken(replace(roles, label=names), (), checked.provenance)
+    return RowSource(_placed(replace(checked, provenance=provenance), table, None, roles.id))
 
 
 def _by_label(scores: tuple[Any, ...], labels: list[Any]) -> ScoreColumns:
@@ -144,7 +145,10 @@ def _placed(checked: Rows, table: Table, first: Ints | None, id_column: Any) -> 
     """The rows with their positions and names in the table that was passed in."""
     whole, kept = table.part_of or (table, None)
     source = _among(kept, _among(first, checked.source))
-    return replace(checked, source=source, index=_index(whole, id_column), passed=len(whole))
+    provenance = replace(checked.provenance, origin=whole.name or "a table", rows_read=len(whole))
+    provenance = provenance.leaving_out(len(whole) - len(table), "that were filtered out")
+    index = _index(whole, id_column)
+    return replace(checked, source=source, index=index, passed=len(whole), provenance=provenance)
 
 
 def _extract(table: Table, argument: str, column: Any) -> Any:

@@ -18,16 +18,9 @@ from rocwidgets.inputs.tabular.guessing import Roles, find_column
 from rocwidgets.inputs.tabular.pooling import wanted_rows
 from rocwidgets.inputs.tabular.predictions import Confidence, confidences, refuse_predicted_label
 from rocwidgets.inputs.tabular.roles import choose_roles
+from rocwidgets.sources.provenance import Provenance
 
 ROLES = ("label", "scores", "fold", "model", "id", "clusters", "weight", "counts", "by")
-
-
-@dataclass(frozen=True)
-class Taken:
-    """The `columns` that were taken for each role, and `notes` on what was guessed."""
-
-    columns: Mapping[str, str]
-    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -97,7 +90,7 @@ class Request:
     def _names_label(self) -> bool:
         return self.given["label"] is not None
 
-    def taken(self, roles: Roles, converted: Sequence[Confidence]) -> Taken:
+    def taken(self, roles: Roles, converted: Sequence[Confidence], read: Provenance) -> Provenance:
         """What to tell of the columns."""
         used = {
             role: getattr(roles, role) for role in ROLES if getattr(roles, role) not in (None, ())
@@ -106,7 +99,8 @@ class Request:
         guessed = [f"{role} {text}" for role, text in texts.items() if self.given[role] is None]
         notes = [f"Columns taken: {'; '.join(guessed)}."] if guessed else []
         notes += [each.note for each in converted]
-        return Taken(texts, (" ".join(notes),) if notes else ())
+        columns = {role: tuple(as_list(names) or ()) for role, names in used.items()}
+        return replace(read, roles=columns, notes=(" ".join(notes),) if notes else ())
 
 
 def as_list(names: Any) -> list[Any] | None:

@@ -41,7 +41,8 @@ def assert_agrees(binned, exact, tolerance=1e-4):
 def assert_all_agree(binned, exact, tolerance=1e-4):
     for name in ("classifiers", "classes", "targets", "folds", "pos_label", "dropped"):
         assert getattr(binned, name) == getattr(exact, name)
-    assert repr(binned) == repr(exact)
+    assert binned.description.classes == exact.description.classes
+    assert binned.description.roles == exact.description.roles
     for name in exact.classifiers:
         for target in exact.targets:
             for fold in (None, *exact.folds):

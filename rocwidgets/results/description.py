@@ -1,0 +1,272 @@
+"""Say what was counted. Every output takes that from here."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from html import escape
+
+import numpy as np
+
+from rocwidgets.core.cohort_names import cohort_name
+from rocwidgets.core.formatting import listing, plural
+from rocwidgets.inference.sampling import real_rows
+from rocwidgets.sources.cohorts import Cohort
+from rocwidgets.sources.provenance import LeftOut
+from rocwidgets.sources.source import RowSource, Source
+
+_MOST_LISTED = 8
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Description:
+    """What was read, left out and counted. `str()` gives it in a few sentences.
+
+    Attributes
+    ----------
+    origin : str
+        Where the rows came from.
+    rows_read : int
+        How many rows were passed in.
+    left_out : tuple of (rows, reason)
+        The rows that were not counted.
+    cases : int
+        How many cases were counted. A row with `counts` is that many, and a case that was scored
+        several times is one.
+    classes : dict
+        The number of cases with each label.
+    target
+        The positive class, or None where each class is taken in turn.
+    clusters : int or None
+        How many patients, speakers or other clusters the cases belong to.
+    roles : dict
+        The columns of each role, under the name of its argument.
+    unused : dict
+        The columns without a role, with their values where these are few.
+    cohorts : dict
+        The number of cases in each cohort.
+    notes : tuple of str
+        The same as `Results.notes`.
+
+    Examples
+    --------
+    >>> print(rw.Results([0, 0, 1, -1], [0.1, 0.4, 0.8, 0.5], ignore=[-1]).description)
+    Read 4 rows from arrays. Left out 1 row labelled -1.
+    Counted 3 cases: 1 positive (label 1) and 2 negative (label 0).
+    """
+
+    origin: str
+    rows_read: int
+    left_out: tuple[LeftOut, ...]
+    cases: int
+    classes: Mapping[Hashable, int]
+    target: Hashable
+    multilabel: bool = False
+    clusters: int | None = None
+    folds: int = 0
+    repeated: bool = False
+    weighted: bool = False
+    roles: Mapping[str, tuple[Hashable, ...]] = field(default_factory=dict)
+    unused: Mapping[Hashable, tuple[Hashable, ...]] = field(default_factory=dict)
+    cohorts: Mapping[str, int] = field(default_factory=dict)
+    # Cohorts that were opened one by one have a description each.
+    parts: Mapping[str, Description] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    def with_target(self, target: Hashable) -> Description:
+        """Return the description with another class as the positive one."""
+        parts = {name: part.with_target(target) for name, part in self.parts.items()}
+        return replace(self, target=target, parts=parts)
+
+    def for_sharing(self) -> Description:
+        """Return the description without the values of unused columns, which may be private."""
+        parts = {name: part.for_sharing() for name, part in self.parts.items()}
+        return replace(self, unused=dict.fromkeys(self.unused, ()), parts=parts)
+
+    @property
+    def headline(self) -> str:
+        """The gist, in one line."""
+        line = plural(self.cases, "case")
+        if self.clusters is not None:
+            line += f" in {plural(self.clusters, 'cluster')}"
+        if self.target is not None:
+            line += f", {self.classes.get(self.target, 0):,} positive ({self.target})"
+        if left_out := sum(each.rows for each in self.left_out):
+            line += f"; {plural(left_out, 'row')} left out"
+        return line
+
+    @property
+    def paragraphs(self) -> tuple[str, ...]:
+        """The whole description, a topic at a time, and then the notes."""
+        if self.parts:
+            return tuple(
+                f"{name}: {' '.join(part.paragraphs)}" for name, part in self.parts.items()
+            )
+        topics = (self._reading(), self._counting(), self._columns())
+        return (*(" ".join(sentences) for sentences in topics if sentences), *self.notes)
+
+    def __str__(self) -> str:
+        return "\n".join(self.paragraphs)
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        return "".join(f"<p>{escape(paragraph)}</p>" for paragraph in self.paragraphs)
+
+    def _reading(self) -> list[str]:
+        sentences = [f"Read {plural(self.rows_read, 'row')} from {self.origin}."]
+        if self.left_out:
+            reasons = [f"{plural(rows, 'row')} {reason}" for rows, reason in self.left_out]
+            sentences.append(f"Left out {_joined(reasons)}.")
+        return sentences
+
+    def _counting(self) -> list[str]:
+        sentences = [f"Counted {plural(self.cases, 'case')}{self._labels()}."]
+        if self.clusters is not None:
+            columns = self.roles.get("clusters")
+            named_by = f", one for each {listing(columns)}" if columns else ""
+            sentences.append(f"They belong to {plural(self.clusters, 'cluster')}{named_by}.")
+        if self.repeated:
+            sentences.append("A case that was scored more than once counts once.")
+        if self.folds:
+            sentences.append(f"The scores come from {plural(self.folds, 'fold')}.")
+        if self.weighted:
+            sentences.append("Rates and areas use sampling weights.")
+        if self.cohorts:
+            sizes = [f"{name} ({cases:,})" for name, cases in self.cohorts.items()]
+            sentences.append(f"The cohorts are {_joined(sizes)}.")
+        return sentences
+
+    def _labels(self) -> str:
+        present = {label: cases for label, cases in self.classes.items() if cases}
+        if not present:
+            return ""
+        if self.multilabel:
+            return f", each of which may have several labels: {_class_sizes(present)}"
+        if self.target is None:
+            return f": {_class_sizes(present)}"
+        positives = present.pop(self.target, 0)
+        positive = f"{positives:,} positive (label {self.target!r})"
+        negative = f"{sum(present.values()):,} negative"
+        if len(present) == 1:
+            negative += f" (label {listing(present)})"
+        elif present:
+            negative += f" ({_class_sizes(present)})"
+        return f": {positive} and {negative}"
+
+    def _columns(self) -> list[str]:
+        sentences = []
+        if self.roles:
+            roles = [f"{role} {listing(names, _MOST_LISTED)}" for role, names in self.roles.items()]
+            sentences.append(f"Columns: {'; '.join(roles)}.")
+        if self.unused:
+            columns = [
+                f"{name!r} ({listing(values)})" if values else repr(name)
+                for name, values in self.unused.items()
+            ]
+            sentences.append(f"Not used: {_joined(columns, most=40)}.")
+        return sentences
+
+
+def _class_sizes(classes: Mapping[Hashable, int]) -> str:
+    return _joined([f"{cases:,} labelled {label!r}" for label, cases in classes.items()])
+
+
+def _joined(phrases: list[str], most: int = _MOST_LISTED) -> str:
+    """Join phrases as in "a, b and c", and only count those beyond the `most`."""
+    if len(phrases) > most:
+        phrases = [*phrases[:most], f"{len(phrases) - most:,} more"]
+    if len(phrases) == 1:
+        return phrases[0]
+    return f"{', '.join(phrases[:-1])} and {phrases[-1]}"
+
+
+def describe(source: Source, notes: tuple[str, ...] = ()) -> Description:
+    """Describe the rows of `source`. A cohort also tells how the whole data was read."""
+    outline = source.outline
+    provenance = source.provenance.leaving_out(_dropped(source), "with missing values")
+    cases = count_cases(source)
+    if isinstance(source, Cohort):
+        provenance = provenance.leaving_out(_rows_in_other_cohorts(source), "of other cohorts")
+    rows = source.rows if isinstance(source, RowSource) else None
+    return Description(
+        origin=provenance.origin,
+        rows_read=provenance.rows_read,
+        left_out=provenance.left_out,
+        cases=cases,
+        classes=_cases_by_class(source),
+        target=outline.pos_label,
+        multilabel=outline.multilabel_weight is not None,
+        clusters=None if rows is None or rows.clusters is None else len(rows.clusters.values),
+        folds=len(outline.folds),
+        repeated=rows is not None and rows.times_scored is not None,
+        weighted=outline.sampling == "weighted"
+        or (rows is not None and rows.sample_weight is not None),
+        roles=provenance.roles,
+        unused=provenance.unused,
+        notes=notes,
+    )
+
+
+def describe_split(whole: Description, cohorts: Mapping[Hashable, Source]) -> Description:
+    """Describe cohorts that were split from the rows that `whole` describes."""
+    sizes = {cohort_name(key): count_cases(source) for key, source in cohorts.items()}
+    return replace(whole, cohorts=sizes)
+
+
+def describe_separate(cohorts: Mapping[Hashable, Description]) -> Description:
+    """Describe cohorts that were opened one by one."""
+    parts = {cohort_name(key): description for key, description in cohorts.items()}
+    each = list(parts.values())
+    return Description(
+        origin="separate results",
+        rows_read=sum(part.rows_read for part in each),
+        left_out=tuple(rows for part in each for rows in part.left_out),
+        cases=sum(part.cases for part in each),
+        classes={
+            label: sum(part.classes.get(label, 0) for part in each) for label in each[0].classes
+        },
+        target=each[0].target,
+        multilabel=each[0].multilabel,
+        cohorts={name: part.cases for name, part in parts.items()},
+        parts=parts,
+        notes=tuple(f"{name}: {note}" for name, part in parts.items() for note in part.notes),
+    )
+
+
+def count_cases(source: Source) -> int:
+    """Count the cases, where a counted row is many and a repeated case is one."""
+    if source.outline.multilabel_weight is None:
+        return sum(_cases_by_class(source).values())
+    copies = _copies(source)
+    return source.outline.size if copies is None else round(copies.sum())
+
+
+def _cases_by_class(source: Source) -> dict[Hashable, int]:
+    outline = source.outline
+    if outline.multilabel_weight is not None or not isinstance(source, RowSource):
+        return {label: real_rows(source, label)[0] for label in outline.classes}
+    if outline.sampling == "plain":
+        sizes = outline.class_weights
+    else:
+        sizes = source.rows.class_weights(_copies(source))
+    return {label: round(size) for label, size in zip(outline.classes, sizes.tolist(), strict=True)}
+
+
+def _copies(source: Source) -> np.ndarray | None:
+    """How many cases each row stands for; None where each is one."""
+    rows = source.rows
+    if rows.times_scored is None:
+        return rows.counts
+    return (1 if rows.counts is None else rows.counts) / rows.times_scored
+
+
+def _dropped(source: Source) -> int:
+    return _dropped(source.whole) if isinstance(source, Cohort) else source.outline.dropped
+
+
+def _rows_in_other_cohorts(source: Source) -> int:
+    whole = source
+    while isinstance(whole, Cohort):
+        whole = whole.whole
+    return whole.outline.size - source.outline.size

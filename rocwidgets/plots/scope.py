@@ -1,0 +1,80 @@
+"""Which class, classifier, cohort, prior and fold mode a figure or a table is of."""
+
+from typing import Literal, TypeAlias
+
+from rocwidgets.analysis import Analysis
+from rocwidgets.analysis.averaging import MERGE
+from rocwidgets.core.cohort_names import cohort_name
+from rocwidgets.core.formatting import percent, shortened
+from rocwidgets.core.partial_area import PartialArea
+
+Across: TypeAlias = Literal["series", "classifiers", "cohorts", "classes", "nothing"]
+
+_FOLD_MODES = {
+    "merge": "folds merged",
+    "vertical": "vertical average of folds",
+    "threshold": "threshold average of folds",
+    "none": "each fold",
+}
+_LONGEST_NAME = 40
+
+
+def scope_words(
+    analysis: Analysis,
+    *,
+    across: Across = "series",
+    uses_prior: bool = False,
+    follows_folds: bool = False,
+) -> str:
+    """Return what all of a figure or table rests on, or "" where nothing needs saying.
+
+    `across` is what differs between its lines or rows, and so is named there instead. "series"
+    stands for classifiers or cohorts, whichever the analysis draws. `uses_prior` says that a prior
+    would change it, and `follows_folds` that it is not always counted on the merged rows.
+
+    >>> results = rw.Results(["ok", "ok", "bad", "bad"], [1, 3, 2, 4], pos_label="bad")
+    >>> scope_words(rw.Analysis(results, prior=0.1), uses_prior=True)
+    'class bad · prior 10.0%'
+    """
+    if across == "series":
+        across = "cohorts" if analysis.across_cohorts else "classifiers"
+    parts = []
+    if across != "classes":
+        parts.append(_class_words(analysis))
+    if across != "classifiers" and analysis.active and len(analysis.results.classifiers) > 1:
+        parts.append(f"classifier {shortened(analysis.active, _LONGEST_NAME)}")
+    if across != "cohorts" and analysis.cohorts is not None:
+        parts.append(f"cohort {shortened(cohort_name(analysis.cohort), _LONGEST_NAME)}")
+    if uses_prior and analysis.prior is not None:
+        parts.append(f"prior {percent(analysis.prior)}")
+    sources = analysis.sources.values() if across == "cohorts" else [analysis.source]
+    if any(source.outline.folds for source in sources):
+        parts.append(_FOLD_MODES[analysis.averaging if follows_folds else MERGE.key])
+    return " · ".join(part for part in parts if part)
+
+
+def _class_words(analysis: Analysis) -> str:
+    name = shortened(analysis.target, _LONGEST_NAME)
+    if analysis.source.outline.multilabel_weight is not None:
+        return f"label {name}"
+    classes = analysis.results.classes
+    if len(classes) > 2:
+        return f"class {name} against the rest"
+    # Every reader takes 1 or True to be the positive class.
+    if analysis.target == 1 and set(classes) <= {-1, 0, 1}:
+        return ""
+    return f"class {name}"
+
+
+def partial_area_words(area: PartialArea) -> str:
+    """Return the name of a partial AUC with its range, and whether it is standardised.
+
+    >>> partial_area_words(PartialArea(fpr=(0, 0.1), standardized=True))
+    'Standardised partial AUC, FPR 0% to 10.0%'
+    """
+    name = "Standardised partial AUC" if area.standardized else "Partial AUC"
+    rate = "FPR" if area.fpr else "TPR"
+    ends = area.fpr or area.tpr
+    if ends is None:
+        return name
+    return f"{name}, {rate} {percent(ends[0])} to {percent(ends[1])}"

@@ -8,6 +8,7 @@ EXTRA_OF = {
     "joblib": "sklearn",
     "polars": "files",
     "fastexcel": "files",
+    "pyreadstat": "files",
     "matplotlib": "plot",
 }
 

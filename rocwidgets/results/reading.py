@@ -42,7 +42,7 @@ def read(  # type: ignore[misc]
     kind: str | Mapping[str, str] | None = None,
     dropna: bool = False,
 ) -> Results | Cohorts:
-    """Open a table of predictions: CSV or TSV (gzipped or not), xlsx or Parquet.
+    """Open a table of predictions: CSV, TSV, xlsx, Parquet, JSON, JSON Lines, SPSS or Stata.
 
     Parameters
     ----------

@@ -22,7 +22,7 @@ class FilePicker(AnyWidget):
       render({ model, el }) {
         el.innerHTML = `<button class="jupyter-button rw-button">Upload a table</button>
           <input type="file" style="display: none"
-            accept=".csv,.tsv,.tab,.txt,.gz,.xlsx,.parquet">`;
+            accept=".csv,.tsv,.tab,.txt,.gz,.xlsx,.parquet,.json,.jsonl,.ndjson,.sav,.zsav,.dta">`;
         const [button, input] = el.children;
         let file, upload;
         button.onclick = () => input.click();

@@ -28,7 +28,7 @@ def read_delimited(
     pl = require("polars")
     head = content.first_lines()
     if "\0" in head:
-        cause = f"{content.name} is not xlsx, Parquet or text in the encoding utf-8."
+        cause = f"{content.name} is not text in the encoding utf-8, nor a table of a known format."
         raise Question(cause, OTHER_ENCODING)
     end_of_line = "\n" if "\n" in head else "\r"
     content.check_lines(end_of_line.encode())

@@ -104,11 +104,12 @@ def _columns(rows: Sequence[Sequence[str]]) -> list[list[str]]:
     return [[cell for cell in column if cell.lower() not in MISSING_MARKS] for column in columns]
 
 
-def _is_numeric(column: list[str]) -> bool:
-    return 2 * sum(map(_is_word, column)) < len(column)
+def is_numeric(column: list[str]) -> bool:
+    """Whether most cells are numbers, limits or gaps."""
+    return 2 * sum(map(is_word, column)) < len(column)
 
 
-def _is_word(cell: str) -> bool:
+def is_word(cell: str) -> bool:
     """Whether a cell is neither a number, nor a limit such as <0.01, nor a gap."""
     bare = cell.lstrip(LIMIT_SIGNS)
     return not is_number(bare) and cell.lower() not in (*MISSING_MARKS, "none", "-", "–")
@@ -123,9 +124,9 @@ def _holds_units(cells: list[list[str]], header: int, at: int) -> bool:
         return True
     columns = list(zip(names, row, _columns(cells[at + 1 :]), strict=False))
     named = len(names) >= len(row) and all(name for name, unit, _ in columns if unit)
-    if not named or any(_is_word(unit) and unit in column for _, unit, column in columns):
+    if not named or any(is_word(unit) and unit in column for _, unit, column in columns):
         return False
-    over_numbers = [unit for _, unit, column in columns if _is_word(unit) and _is_numeric(column)]
+    over_numbers = [unit for _, unit, column in columns if is_word(unit) and is_numeric(column)]
     if 2 * sum(bool(_UNIT.fullmatch(unit[:40])) for unit in over_numbers) > len(over_numbers):
         return True
     # Labels have no unit. A header leaves out only the name of an index, whose values differ.
@@ -143,11 +144,11 @@ def _may_be_data(names: list[str], body: list[list[str]]) -> bool:
     if not body or numbered:
         return False
     columns = list(zip(names, _columns(body), strict=False))
-    if any(_is_word(name) and _is_numeric(column) for name, column in columns):
+    if any(is_word(name) and is_numeric(column) for name, column in columns):
         return False
-    if any(name in column for name, column in columns if _is_word(name)):
+    if any(name in column for name, column in columns if is_word(name)):
         return True
-    return not all(map(_is_word, filter(None, names))) and not called_like("label", names)
+    return not all(map(is_word, filter(None, names))) and not called_like("label", names)
 
 
 def _names_columns(cells: list[list[str]], at: int, wide: list[int]) -> bool:
@@ -155,6 +156,12 @@ def _names_columns(cells: list[list[str]], at: int, wide: list[int]) -> bool:
     row = cells[at]
     if any(cell and cell.lower() in MISSING_MARKS for cell in row):
         return False
+    above = [cells[other] for other in wide if other < at]
+    if any(is_number(cell) for other in above[1:] for cell in other):
+        # The rows above may be cases, which a later header would drop unseen.
+        repeats = (a == b for other in above for a, b in zip(row, other, strict=False) if a)
+        if any(repeats):
+            return False
     pairs = [
         pair
         for other in wide

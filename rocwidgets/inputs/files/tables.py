@@ -1,4 +1,4 @@
-"""Open a table of predictions: CSV, TSV, xlsx or Parquet."""
+"""Open a table of predictions: CSV, TSV, xlsx, Parquet, JSON, SPSS or Stata."""
 
 from typing import Any
 
@@ -8,8 +8,12 @@ from rocwidgets.core.arrays import Ints
 from rocwidgets.extras import require
 from rocwidgets.inputs.files.content import Content
 from rocwidgets.inputs.files.delimited import read_delimited
+from rocwidgets.inputs.files.json_tables import is_json, read_json
 from rocwidgets.inputs.files.layout import FIRST_ROWS, Layout
 from rocwidgets.inputs.files.numbers import typed
+from rocwidgets.inputs.files.other_formats import refuse_other_formats
+from rocwidgets.inputs.files.spss_stata import LabelledTable, program_of, read_labelled
+from rocwidgets.inputs.files.stacked import refuse_second_table
 from rocwidgets.inputs.files.workbook import is_workbook, read_workbook
 from rocwidgets.inputs.tabular.table import Table
 
@@ -34,17 +38,26 @@ def read_table(
     if header is not None and not isinstance(header, bool):
         raise ValueError(f"header must be True or False, not {header!r}. Titles are skipped.")
     content = Content.of(source, name)
+    refuse_other_formats(content)
     if is_workbook(content):
         frame, layout, marks = read_workbook(content, decimal, sheet, header)
     elif sheet is not None:
         raise ValueError(f"{content.name} is not an xlsx workbook, so it has no sheets.")
     elif content.head(4) == b"PAR1":
         return _read_parquet(content)
-    elif content.head(4) == b"\xd0\xcf\x11\xe0":
-        raise ValueError(f"{content.name} is an old or locked Excel file. Save it as xlsx or CSV.")
+    elif program := program_of(content):
+        frame, value_labels = read_labelled(content, program)
+        return LabelledTable(
+            frame, content.name, range(1, len(frame) + 1), value_labels=value_labels
+        )
+    elif is_json(content := content.as_utf8(encoding)):
+        frame, layout = read_json(content)
+        return cleaned(frame, layout, content.name, {decimal} if decimal else set())
     else:
-        frame, layout, marks = read_delimited(content.as_utf8(encoding), decimal, header)
-    return cleaned(frame, layout, content.name, marks)
+        frame, layout, marks = read_delimited(content, decimal, header)
+    table = cleaned(frame, layout, content.name, marks)
+    refuse_second_table(table)
+    return table
 
 
 def cleaned(frame: Any, layout: Layout, name: str, marks: set[str] | None) -> Table:

@@ -136,7 +136,7 @@ def test_other_encodings(text, encoding):
         ("label,score\nyes,NA\nno,0.2\nno,0.3\n", "'score' is missing.*row 2 "),
         (SEMICOLONS + "1;high\n", "'high' at row 6 "),
         (MANY + "1,high\n", "'high' at row 1606 "),
-        (CLEAN + CLEAN, "'score' at row 6 "),
+        (CLEAN + CLEAN, "second table starts at row 6 "),
         (CLEAN + "NA,0.5\n", "'label' is missing.*row 6 "),
         (CLEAN.replace(".", ","), "Row 2 .* 3 cells.*decimal comma"),
         (MANY + "1,0,5\n", "Row 1606 "),

@@ -130,14 +130,20 @@ BANDS = Job(
         MANY_PASSES if analysis.show_band and analysis.scene.averaging.merged else None
     ),
 )
+
+
+def _comparison_passes(analysis: Analysis) -> float | None:
+    if len(analysis.cases) < 2:
+        return None
+    return len(analysis.cases) * (1 if analysis.comparison_method == "delong" else MANY_PASSES)
+
+
 COMPARISONS = Job(
     ("cases", "comparison_method"),
     lambda at, progress: comparisons.compare_all(
         at.cases, at.comparison_method, 0.95, 2000, SEED, progress
     ),
-    lambda analysis: (
-        len(analysis.cases) * (1 if analysis.comparison_method == "delong" else MANY_PASSES)
-    ),
+    _comparison_passes,
 )
 FURTHER_MEASURES = Job(
     ("source", "cases", "chosen_rule", "partial_area", "likelihood_ratios"),

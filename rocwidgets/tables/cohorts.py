@@ -9,6 +9,7 @@ from rocwidgets.core.table import Cell, Table
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.sampling import FEW_UNITS, real_rows
 from rocwidgets.plots.curves import is_rough
+from rocwidgets.tables.scope import scope_note
 from rocwidgets.tables.series import auc_heading, described, remarks_on
 
 _RATES = ("tpr", "fpr")
@@ -52,5 +53,6 @@ def audit_words(analysis: Analysis) -> tuple[list[str], list[str]]:
     rates = [pair for measure, pair in found.items() if measure != "auc"]
     findings = areas.findings + [f"{gap.in_words} {test.in_words}" for test, gap in rates]
     basis = f"Rates are at {analysis.threshold_words()}. Pairs are Holm-corrected."
-    notes = [basis, *(said for test, _ in found.values() for said in test.notes)]
+    scope = scope_note(analysis, across="cohorts", uses_prior=True)
+    notes = [*scope, basis, *(said for test, _ in found.values() for said in test.notes)]
     return findings, list(dict.fromkeys(notes))

@@ -13,6 +13,7 @@ from rocwidgets.inference.intervals import rate_intervals_are_instant
 from rocwidgets.inference.measures import MEASURES, RATIOS
 from rocwidgets.inference.zones import zone_table
 from rocwidgets.tables.outcome import where_chosen, whose
+from rocwidgets.tables.scope import scope_note
 
 _QUOTED = (*RATIOS, "youden", "mcc", "hter", "flagged")
 
@@ -39,7 +40,11 @@ def quoted_table(analysis: Analysis) -> Table:
                 remark = f"95% intervals by {interval.method}, with the threshold as given."
     except NoInterval as reason:
         remark = str(reason)
-    notes = ["LR+ and LR− are the likelihood ratios of a flag and of a pass.", remark]
+    notes = [
+        *scope_note(analysis, across="classifiers"),
+        "LR+ and LR− are the likelihood ratios of a flag and of a pass.",
+        remark,
+    ]
     if analysis.prior is not None:
         notes.append(f"MCC and Flagged are at a prior of {percent(analysis.prior)}.")
     headings = {key: MEASURES[key].heading() for key in _QUOTED}
@@ -55,11 +60,11 @@ def zones_table(analysis: Analysis) -> Table:
         (case.curve for _, case in analysis.cohort_cases),
     )
     table = zone_table(zones, *(threshold_text(first, it.threshold, *others) for it in ends))
-    basis = f"Of {whose(analysis)}" + ", on the merged rows" * bool(analysis.source.outline.folds)
+    basis = f"Of {whose(analysis)}"
     tpr = percent_beside(zones.rule_out.tpr, analysis.zone_tpr)
     specificity = percent_beside(zones.rule_in.specificity, analysis.zone_specificity)
     reached = f"{basis}: sensitivity {tpr} to rule out, and specificity {specificity} to rule in."
-    notes = [*table.notes, reached]
+    notes = [*scope_note(analysis, across="classifiers"), *table.notes, reached]
     if analysis.cohorts is not None:
         notes.append(where_chosen(analysis))
     if analysis.prior is not None:

@@ -16,6 +16,7 @@ from rocwidgets.plots.captions import costs_words
 from rocwidgets.plots.risks import with_risks
 from rocwidgets.sources.kinds import kind_of
 from rocwidgets.sources.progress import Progress
+from rocwidgets.tables.scope import scope_note
 from rocwidgets.tables.series import described
 
 # The screen has no room for all that `Recalibration.summary` gives.
@@ -67,9 +68,8 @@ def calibration_table(analysis: Analysis) -> Table:
     }
     kinds = dict.fromkeys(str(kind_of(it.case.source, it.case.classifier)) for it in series)
     basis = f"The scores are {' and '.join(kinds)}. In brackets: 95% intervals."
-    return _table(
-        "Cohort" if analysis.across_cohorts else "Classifier", OF_PROBABILITIES, rows, basis
-    )
+    first = "Cohort" if analysis.across_cohorts else "Classifier"
+    return _table(first, OF_PROBABILITIES, rows, *scope_note(analysis), basis)
 
 
 def recalibration_table(analysis: Analysis) -> Table:
@@ -90,6 +90,7 @@ def recalibration_table(analysis: Analysis) -> Table:
         for key, it in judged.items()
     }
     notes = [
+        *scope_note(analysis, across="cohorts"),
         f"{analysis.active} after the map from {cohort_name(analysis.tune_on)}, which cannot "
         f"judge it: {fitted.map}. DCF is at {costs_words(analysis)}.",
         *fitted.map.notes,

@@ -17,7 +17,9 @@ from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.plots.captions import costs_words
 from rocwidgets.plots.glyphs import glyph
 from rocwidgets.plots.layers import Line
+from rocwidgets.plots.scope import partial_area_words
 from rocwidgets.plots.style import color_of, dash_of
+from rocwidgets.tables.scope import scope_note
 
 _NAME = {"name": Cell("name", "Classifier")}
 _MOST_REMARKS = 3
@@ -128,15 +130,17 @@ def _of_cases(
     remarks = (remark for row in found.values() for cell in row.values() for remark in cell.notes)
     headings = {"name": Cell("name", "Cohort" if analysis.across_cohorts else "Classifier")}
     headings |= {key: MEASURES[key].heading() for key in keys}
-    return Table(headings, rows, (*notes, *dict.fromkeys(remarks)))
+    if "partial_auc" in headings:
+        headings["partial_auc"] = Cell("partial_auc", partial_area_words(analysis.partial_area))
+    scope = scope_note(analysis, uses_prior=True)
+    return Table(headings, rows, (*scope, *notes, *dict.fromkeys(remarks)))
 
 
 def measure_table(analysis: Analysis) -> Table:
     """The measures that the first screen has no room for."""
     if isinstance(found := jobs.FURTHER_MEASURES.answer(analysis), Pending):
         return Table({}, {}, [f"Measuring: {found}"])
-    merged = "On the merged rows. " if analysis.source.outline.folds else ""
-    basis = f"{merged}Average precision and DCF are at {costs_words(analysis)}."
+    basis = f"Average precision and DCF are at {costs_words(analysis)}."
     return _of_cases(analysis, found, basis)
 
 

@@ -5,10 +5,12 @@ from typing import Any
 
 import ipywidgets as w
 
+from rocwidgets.analysis import Analysis
 from rocwidgets.core.cohort_names import cohort_name
 from rocwidgets.inference.cohort_measures import COHORT_MEASURES
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.tables.cohorts import cohort_table
+from rocwidgets.tables.scope import scope_note
 from rocwidgets.widgets.figures import PlotFigure
 from rocwidgets.widgets.markup import note
 from rocwidgets.widgets.part import Part, set_options, show, toggle_class
@@ -71,6 +73,11 @@ class CohortTable(Part):
 
     css_class = "rw-cohorts"
 
+    def __init__(self, analysis: Analysis, *, scoped: bool = True, **kwargs: Any) -> None:
+        """`scoped=False` leaves naming the class, classifier, prior and folds to what is nearby."""
+        self._scoped = scoped
+        super().__init__(analysis, **kwargs)
+
     def build(self) -> Sequence[Any]:
         # One group of radio buttons lies over the rows, however many there are.
         self.choice = self.bind(self.make(w.RadioButtons), "cohort")
@@ -84,7 +91,8 @@ class CohortTable(Part):
         toggle_class(self, "rw-many", len(analysis.sources) > _ROWS_IN_SIGHT)
         table = cohort_table(analysis) if analysis.across_cohorts else None
         self.table.value = table.to_html() if table else ""
-        self._notes.value = note(*table.notes) if table else ""
+        scope = scope_note(analysis, uses_prior=True, follows_folds=True) if self._scoped else []
+        self._notes.value = note(*scope, *table.notes) if table else ""
 
 
 class CohortFigure(PlotFigure):

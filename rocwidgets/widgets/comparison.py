@@ -6,8 +6,8 @@ from typing import Any
 import ipywidgets as w
 
 from rocwidgets.analysis import jobs
-from rocwidgets.analysis.runner import Pending
 from rocwidgets.tables.cohorts import audit_words
+from rocwidgets.tables.comparisons import comparison_words
 from rocwidgets.widgets.markup import note, tag, text
 from rocwidgets.widgets.part import Part, show
 
@@ -32,23 +32,11 @@ class ComparisonTable(Part):
     def refresh(self) -> None:
         across = self.analysis.across_cohorts
         show(self.children[0], not across)
-        findings, notes = self._of_cohorts() if across else self._of_classifiers()
+        if across:
+            jobs.COHORT_AUDIT.request(self.analysis)
+            findings, notes = audit_words(self.analysis)
+        else:
+            jobs.COMPARISONS.request(self.analysis)
+            findings, notes = comparison_words(self.analysis)
         items = "".join(tag("li", text(finding)) for finding in findings)
-        self.verdicts.value = (items and tag("ul", items, "rw-table")) + note(*dict.fromkeys(notes))
-
-    def _of_classifiers(self) -> tuple[list[str], list[str]]:
-        analysis = self.analysis
-        if len(analysis.cases) < 2:
-            return [], ["Select two classifiers or more, on rows of both classes, to compare them."]
-        jobs.COMPARISONS.request(analysis)
-        if isinstance(pairs := jobs.COMPARISONS.answer(analysis), Pending):
-            return [], [f"Comparing: {pairs}"]
-        merged = " on the merged rows" if analysis.source.outline.folds else ""
-        notes = [f"Method: {pairs[0].method}{merged}."]
-        if len(pairs) > 1:
-            notes += [f"P-values are Holm-corrected for {len(pairs):,} pairs; intervals are not."]
-        return [it.in_words for it in pairs], [*notes, *(said for it in pairs for said in it.notes)]
-
-    def _of_cohorts(self) -> tuple[list[str], list[str]]:
-        jobs.COHORT_AUDIT.request(self.analysis)
-        return audit_words(self.analysis)
+        self.verdicts.value = (items and tag("ul", items, "rw-table")) + note(*notes)

@@ -15,6 +15,7 @@ from rocwidgets.widgets.cohorts import CohortControls, CohortFigure, CohortTable
 from rocwidgets.widgets.comparison import ComparisonTable
 from rocwidgets.widgets.confusion import ConfusionMatrix
 from rocwidgets.widgets.costs import CostControls
+from rocwidgets.widgets.description import DescriptionLine
 from rocwidgets.widgets.markup import tag, text
 from rocwidgets.widgets.measure_table import MeasureTable
 from rocwidgets.widgets.part import Part, set_options, show, toggle_class
@@ -48,7 +49,8 @@ class _Dashboard(Part):
         self.parts: dict[str, Any] = {
             "target": self.part(TargetSelector),
             "averaging": self.part(AveragingSelector),
-            "toggles": self.part(ClassifierToggles),
+            "description": self.part(DescriptionLine),
+            "toggles": self.part(ClassifierToggles, scoped=False),
             "roc": self.part(figures.ROCFigure, titled=False),
             "threshold": self.part(ThresholdControl),
             "costs": self.part(CostControls),
@@ -68,7 +70,7 @@ class _Dashboard(Part):
         tabs = self.row(self._tabs, self._more, css_class="rw-tabs")
         openers = self.row(*self._openers.values(), css_class="rw-openers")
         return (
-            self.row(parts["target"], parts["averaging"], css_class="rw-top"),
+            self.row(parts["target"], parts["averaging"], parts["description"], css_class="rw-top"),
             parts["toggles"],
             self.row(self._title, parts["roc"], tabs, self._stack, css_class="rw-figures"),
             self.row(
@@ -121,7 +123,7 @@ class _Dashboard(Part):
         self._arrange_tabs()
         if explorer.cohorts and "cohort_table" not in self.parts:
             self.parts["cohort_controls"] = self.part(CohortControls)
-            self.parts["cohort_table"] = self.part(CohortTable)
+            self.parts["cohort_table"] = self.part(CohortTable, scoped=False)
             top, *rest = self.children
             top.children = (top.children[0], self.parts["cohort_controls"], *top.children[1:])
             self.children = (top, self.parts["cohort_table"], *rest)

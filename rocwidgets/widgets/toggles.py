@@ -6,6 +6,8 @@ from typing import Any
 
 import ipywidgets as w
 
+from rocwidgets.analysis import Analysis
+from rocwidgets.tables.scope import scope_note
 from rocwidgets.tables.series import classifier_table
 from rocwidgets.widgets.markup import note
 from rocwidgets.widgets.part import Part, show, toggle_class
@@ -23,6 +25,11 @@ class ClassifierToggles(Part):
     """
 
     css_class = "rw-toggles"
+
+    def __init__(self, analysis: Analysis, *, scoped: bool = True, **kwargs: Any) -> None:
+        """`scoped=False` leaves naming the class, cohort, prior and folds to controls nearby."""
+        self._scoped = scoped
+        super().__init__(analysis, **kwargs)
 
     def build(self) -> Sequence[Any]:
         self.checkboxes: dict[str, Any] = {}
@@ -86,4 +93,5 @@ class ClassifierToggles(Part):
         at = names.index(analysis.active or names[0])
         for block, ends in zip(self.blocks, pairwise([None, at, at + 1, None]), strict=True):
             block.value = table.to_html(slice(*ends))
-        self._notes.value = note(*table.notes)
+        scope = scope_note(analysis, uses_prior=True, follows_folds=True) if self._scoped else []
+        self._notes.value = note(*scope, *table.notes)

@@ -1,0 +1,22 @@
+"""The tests between classifiers, as findings and the notes on them."""
+
+from rocwidgets.analysis import Analysis, jobs
+from rocwidgets.analysis.runner import Pending
+from rocwidgets.tables.scope import scope_note
+
+
+def comparison_words(analysis: Analysis) -> tuple[list[str], list[str]]:
+    """Return whether each pair of classifiers differs in AUC, and the notes on that.
+
+    It reads the answer of `jobs.COMPARISONS`.
+    """
+    if len(analysis.cases) < 2:
+        return [], ["Select two classifiers or more, on rows of both classes, to compare them."]
+    pairs = jobs.COMPARISONS.answer(analysis)
+    if isinstance(pairs, Pending):
+        return [], [f"Comparing: {pairs}"]
+    notes = [*scope_note(analysis), f"Method: {pairs[0].method}."]
+    if len(pairs) > 1:
+        notes.append(f"P-values are Holm-corrected for {len(pairs):,} pairs; intervals are not.")
+    notes += [note for pair in pairs for note in pair.notes]
+    return [pair.in_words for pair in pairs], list(dict.fromkeys(notes))

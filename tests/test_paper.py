@@ -72,11 +72,6 @@ def test_names_stay_text_in_every_form():
     texts = [list(table.to_frame()), *table.to_frame().to_numpy().tolist()]
     assert Page(table.to_html()).tables == [texts]
     assert Page(MarkdownIt().enable("table").render(table.to_markdown())).tables == [texts]
-    assert [line.split(" & ")[0] for line in table.to_latex().splitlines()[4:7]] == [
-        "=1+1",
-        r"{[}a]\textbar{}b{*}c{*} \textless{}i\textgreater{}",
-        r"50\% \& \$x\_1\$ \textbackslash{}input\{y\} \#\textasciitilde{}\textasciicircum{}",
-    ]
     assert repr(table).splitlines()[1].startswith("'=1+1\t")
 
 

@@ -1,15 +1,18 @@
 """The table for a paper, in the forms that Word, Markdown and LaTeX take."""
 
 import math
-from collections.abc import Iterable, Sequence
+import warnings
+from collections.abc import Iterable
 from dataclasses import replace
 from html import escape
+from itertools import chain
 from typing import Any
 
 from rocwidgets.analysis import Analysis
 from rocwidgets.core.formatting import listing
 from rocwidgets.core.table import Cell, Table
 from rocwidgets.export.arguments import as_analysis
+from rocwidgets.export.latex import latex_table, unprintable
 from rocwidgets.extras import require
 from rocwidgets.plots.risks import with_risks
 from rocwidgets.results import Cohorts, Results
@@ -23,14 +26,6 @@ from rocwidgets.tables.probabilities import (
 
 _MOST_DIGITS = 8
 _MARKDOWN = str.maketrans({sign: f"\\{sign}" for sign in "\\`*_[]<>|$&~^@"})
-_LATEX = str.maketrans(
-    {sign: f"\\{sign}" for sign in "&%$#_{}"}
-    # At the start of a row, the line break before would take these as its own options.
-    | {sign: f"{{{sign}}}" for sign in "[*"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-    | {"–": "--", "†": r"\dag{}", "“": "``", "”": "''"}
-)
 _RULE = "1px solid"
 
 
@@ -84,18 +79,31 @@ class PaperTable:
 
     def to_markdown(self) -> str:
         """A pipe table, as GitHub, Pandoc and Quarto read it."""
-        head, *body = self._escaped(_MARKDOWN)
+        rows = (self._headings, *self._rows)
+        head, *body = ([text.translate(_MARKDOWN) for text in row] for row in rows)
         lines = [head, [":--", *["--:"] * (len(head) - 1)], *body]
         table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
         return f"{table}\n\n{self.note.translate(_MARKDOWN)}\n"
 
     def to_latex(self) -> str:
-        """A `tabular` as wide as the line, for the packages booktabs and graphicx."""
-        head, *body = (" & ".join(line) + r" \\" for line in self._escaped(_LATEX))
-        begin = r"\noindent\resizebox{\linewidth}{!}{"
-        begin += rf"\begin{{tabular}}{{l{'r' * (len(self._headings) - 1)}}}"
-        lines = [begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}}"]
-        return "\n".join([*lines, "", rf"{{\footnotesize {self.note.translate(_LATEX)}}}", ""])
+        """Return a `tabular` as wide as the line, for the packages booktabs and graphicx.
+
+        It warns of characters for which the document needs fonts of its own.
+        """
+        if self.latex_warning:
+            warnings.warn(self.latex_warning, stacklevel=2)
+        return latex_table(self._headings, self._rows, self.note)
+
+    @property
+    def latex_warning(self) -> str | None:
+        """What to know if some text is in a script that plain pdflatex cannot print."""
+        characters = unprintable([*self._headings, *chain(*self._rows), self.note])
+        if not characters:
+            return None
+        return (
+            f"Unless your document is set up for {characters[:12]}, pdflatex prints their code "
+            "points instead. Use XeLaTeX or LuaLaTeX with a font that has them."
+        )
 
     def to_html(self) -> str:
         """A table that carries its own rules, so that Word keeps them."""
@@ -121,9 +129,6 @@ class PaperTable:
         )
 
     _repr_html_ = to_html
-
-    def _escaped(self, signs: dict[int, str]) -> list[Sequence[str]]:
-        return [[text.translate(signs) for text in row] for row in (self._headings, *self._rows)]
 
     def __repr__(self) -> str:
         rows = [(spreadsheet_text(name), *figures) for name, *figures in self._rows]

@@ -23,7 +23,8 @@ def test_one_line_unfolds_to_the_description_and_the_notes(split):
     frame = pd.DataFrame({"truth": [0, 1] * 20, "risk": np.arange(40.0), MARKUP: "x"})
     frame["site"] = np.repeat(["north", "south"], 20)
     frame.loc[0, "risk"] = np.nan
-    results = rw.read(frame, label="truth", dropna=True, **split)
+    kind = rw.Cohorts if split else rw.Results
+    results = kind.from_frame(frame, label="truth", dropna=True, **split)
     with closing(rw.explore(results)) as explorer:
         line, unfolded = folded_and_unfolded(explorer)
         assert "<b>" not in explorer.parts["description"].readout.value

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from rocwidgets.core.formatting import count_text, listing
-from rocwidgets.core.origin import Origin
+from rocwidgets.core.origin import Origin, Tuning
 from rocwidgets.extras import require
 
 _PASS_SCORES_ON = {"BaseSearchCV", "BaseThresholdClassifier", "FrozenEstimator"}
@@ -42,11 +43,18 @@ def fixed_threshold_classifier(
             "wrap needs exactly two classes: with more, a row that is not flagged has no class "
             "to go to. Use point.predict on the target's scores instead."
         )
-    if set(known) != {target, other}:
+    # Not as sets: a restored label may equal a class without having its hash.
+    if target not in known or other not in known:
         raise ValueError(
             f"The estimator's classes are {listing(known)}, but the scores were for "
             f"{listing([target, other])}. Wrap the estimator that made the scores."
         )
+    target, other = (known[known.index(label)] for label in (target, other))
+    origin = replace(origin, target=target, other=other)
+    # Where X gives the counts of rows with folds, one fit scored them all.
+    one_fit_will_be_proved = X is not None and origin.cross_validated
+    if not one_fit_will_be_proved:
+        _check_confidence_carries_over(origin.tuning)
     if origin.response_method:
         _check_against_origin(origin, direction, estimator, method)
     method = method or origin.response_method or _likely_method(origin, estimator)
@@ -111,6 +119,17 @@ def is_outlier_detector(estimator: Any) -> bool:
 def kind_of(estimator: Any) -> str:
     """The name of the class that makes the scores."""
     return type(layers(estimator)[-1]).__name__
+
+
+def _check_confidence_carries_over(tuning: Tuning | None) -> None:
+    """Refuse to pass a promise about the folds' models on to a model that is fitted again."""
+    if tuning is not None and tuning.confidence is not None and tuning.cross_validated:
+        raise ValueError(
+            "The limit's confidence holds for the cross-validated scores, and not for a model "
+            "that is fitted again. Fit the model on part of the rows, choose the threshold on "
+            "the rest with rw.Results.from_estimators(model, X_rest, y_rest), and wrap that same "
+            "fit. For a threshold without the promise, leave confidence out."
+        )
 
 
 def _check_against_origin(

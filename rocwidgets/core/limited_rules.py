@@ -14,8 +14,9 @@ from rocwidgets.core.formatting import plural
 from rocwidgets.core.limit_text import limit_text, percent_beside
 from rocwidgets.core.point import Confusion, Costs
 from rocwidgets.core.rule import Rule, UnreachableLimit
+from rocwidgets.core.shares import as_meant, check_share, complement
 
-_COMPLEMENTS = {"fpr": "specificity", "tpr": "fnr"}
+_COMPLEMENTS = {"fpr": "specificity", "specificity": "fpr", "tpr": "fnr"}
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Limited(Rule):
     options: ClassVar[tuple[str, ...]] = ("limit",)
     limited: ClassVar[str]
     at_most: ClassVar[bool] = True
+    best_words = "highest TPR"
 
     @property
     def needs_rows(self) -> bool:
@@ -42,8 +44,9 @@ class Limited(Rule):
         return self.limit if self.on_rows is None else self.on_rows
 
     def limit_on(self, measure: str) -> float | None:
-        complement = _COMPLEMENTS.get(self.limited)
-        return {self.limited: self.limit, complement: 1 - self.limit}.get(measure)
+        if measure == self.limited:
+            return self.limit
+        return complement(self.limit) if measure == _COMPLEMENTS.get(self.limited) else None
 
     def is_met(self, outcome: Confusion) -> bool:
         """Whether a point of its rows is within `limit_in_force`."""
@@ -53,8 +56,12 @@ class Limited(Rule):
     @property
     def in_words(self) -> str:
         """As in "FPR at most 5%"."""
-        sure = f" with {limit_text(self.confidence)} confidence" if self.confidence else ""
-        return f"{self.label} {limit_text(self.limit)}{sure}"
+        words = f"{self.label} {limit_text(self.limit)}"
+        if self.confidence is not None:
+            words += f" with {limit_text(self.confidence)} confidence"
+        if self.classifiers > 1:
+            words += f" for {self._all_at_once}"
+        return words
 
 
 class ErrorLimit(Limited):
@@ -62,6 +69,17 @@ class ErrorLimit(Limited):
 
     options = ("limit", "confidence")
     side: ClassVar[int]
+
+    @property
+    def error_limit(self) -> float:
+        """The highest share of its class that may be errors."""
+        return self.limit if self.at_most else complement(self.limit)
+
+    @property
+    def confidence_of_each(self) -> float:
+        """The confidence that each classifier needs, however alike they are (Bonferroni)."""
+        assert self.confidence is not None
+        return 1 - (1 - self.confidence) / self.classifiers
 
 
 class MaxFPR(ErrorLimit):
@@ -82,6 +100,7 @@ class MinTPR(ErrorLimit):
 
     key, label, merit, default_limit = "min_tpr", "TPR at least", "fpr", 0.9
     limited, at_most, side = "tpr", False, 0
+    best_words = "lowest FPR"
 
     def losses(self, fpr: Floats, tpr: Floats, prevalence: Any) -> Floats:
         first = (tpr >= self.limit_in_force).argmax(axis=1, keepdims=True)
@@ -95,6 +114,25 @@ class MinTPR(ErrorLimit):
 
     def choose(self, curve: RankedCurve) -> float:
         return search.min_tpr(curve, self.limit_in_force)
+
+
+class MinSpecificity(ErrorLimit):
+    """The highest TPR with a specificity of at least the limit."""
+
+    key = "min_specificity"
+    label = "Specificity at least"
+    merit = "tpr"
+    more_is_better = True
+    default_limit = 0.9
+    limited = "specificity"
+    at_most = False
+    side = 1
+
+    def losses(self, fpr: Floats, tpr: Floats, prevalence: Any) -> Floats:
+        return 1 - tpr * (fpr <= 1 - self.limit_in_force + search.ROUNDING)
+
+    def choose(self, curve: RankedCurve) -> float:
+        return search.min_specificity(curve, self.limit_in_force)
 
 
 class MinPrecision(Limited):
@@ -128,9 +166,16 @@ class MaxFlagged(Limited):
 
     @classmethod
     def check_limit(cls, name: str, limit: object) -> float:
-        number = float(limit) if isinstance(limit, Real) and not isinstance(limit, bool) else -1.0
-        if 0 <= number < 1 or (number >= 1 and number.is_integer()):
-            return number
+        """Return a share as a float, and a number of rows as an int.
+
+        Stored settings spell one row as 1.0, so only `make_rule` refuses that float.
+        """
+        if isinstance(limit, Real) and not isinstance(limit, bool):
+            number = float(as_meant(float(limit)))
+            if 0 <= number < 1:
+                return check_share(name, limit)
+            if number >= 1 and number.is_integer():
+                return int(number)
         raise ValueError(
             f"{name} must be a whole number of rows, or a share under 1 such as 0.05 for 5%, "
             f"not {limit!r}."

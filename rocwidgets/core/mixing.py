@@ -12,8 +12,9 @@ import numpy as np
 from rocwidgets.core.arrays import Floats, frozen
 from rocwidgets.core.hull import upper_hull
 from rocwidgets.core.path import Path
-from rocwidgets.core.point import Costs, check_number
+from rocwidgets.core.point import Costs
 from rocwidgets.core.search import among_lowest
+from rocwidgets.core.shares import check_share
 from rocwidgets.core.table import data_frame
 
 
@@ -99,10 +100,10 @@ class JointHull:
     def mix(self, *, fpr: float | None = None, tpr: float | None = None) -> Mixture:
         """The point of the hull at this FPR or TPR, and how to reach it."""
         if fpr is not None and tpr is None:
-            rates, rate = self.fpr, check_number("fpr", fpr, 0, 1, ends=True)
+            rates, rate = self.fpr, check_share("fpr", fpr)
             end = rates.searchsorted(rate, "right")
         elif tpr is not None and fpr is None:
-            rates, rate = self.tpr, check_number("tpr", tpr, 0, 1, ends=True)
+            rates, rate = self.tpr, check_share("tpr", tpr)
             end = rates.searchsorted(rate, "left")
         else:
             raise TypeError("Give exactly one of fpr and tpr.")

@@ -11,6 +11,7 @@ from rocwidgets.core.calibration import as_thresholds, risk_reached_by
 from rocwidgets.core.curve import RankedCurve
 from rocwidgets.core.formatting import percent
 from rocwidgets.core.point import Costs
+from rocwidgets.core.shares import as_meant
 from rocwidgets.core.table import data_frame
 
 
@@ -105,5 +106,7 @@ def net_benefit(curve: RankedCurve, risks: Floats | None, prior: float | None) -
     prior = Costs(prior=prior).prior_or(curve.prevalence)
     if risks is None:
         risks = even_risks(highest_useful_risk(curve, prior), 100)
+    else:
+        risks = np.minimum(as_meant(risks), math.nextafter(1, 0))
     rates = curve.path(as_thresholds(curve, risks))
     return NetBenefit(frozen(risks), frozen(rates.tpr), frozen(rates.fpr), prior)

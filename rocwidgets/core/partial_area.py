@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from rocwidgets.core.curve import RankedCurve
-from rocwidgets.core.point import check_number
+from rocwidgets.core.shares import check_share
 
 Range: TypeAlias = tuple[float, float]
 
@@ -65,7 +65,7 @@ class PartialArea:
 
 def _check_range(name: str, ends: Range) -> Range:
     if np.shape(ends) == (2,):
-        start, end = (check_number(f"Each end of {name}", e, 0, 1, ends=True) for e in ends)
+        start, end = (check_share(f"Each end of {name}", end) for end in ends)
         if start < end:
             return start, end
     raise ValueError(f"{name} must be a range (low, high), such as (0, 0.1), not {ends!r}.")

@@ -1,11 +1,11 @@
 """One decision rule and what it does to the rows."""
 
 import math
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import asdict, dataclass, replace
 from html import escape
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
@@ -14,7 +14,8 @@ from rocwidgets.core.arrays import Bools
 from rocwidgets.core.formatting import count_text, html_table, percent
 from rocwidgets.core.formulas import f_beta_of, flagged_of, mcc_of, quotient
 from rocwidgets.core.new_scores import one_score_a_row
-from rocwidgets.core.origin import Origin
+from rocwidgets.core.origin import Origin, Tuning
+from rocwidgets.core.stored import FORMAT, VERSION, label_as_json, opened, threshold_as_json
 
 
 def check_number(name: str, value: Any, low: float, high: float, *, ends: bool = False) -> float:
@@ -273,6 +274,106 @@ class OperatingPoint(Confusion):
             return "flag nothing"
         return "flag everything" if self.fn == self.tn == 0 else None
 
+    def chosen_as(self, point: "OperatingPoint") -> Self:
+        """Return these counts, remembering the rule and the rows that chose `point`'s threshold."""
+        source = point.origin
+        origin = replace(self.origin, chosen_on=source.chosen_on, tuning=source.tuning)
+        return replace(self, origin=origin)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the point as plain JSON values, which `from_dict` restores in any later version.
+
+        They hold the threshold, whose scores it cuts, the costs, the counts, and the rule that
+        chose it. No row is among them.
+
+        >>> point = rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).choose("max_fpr", limit=0.5)
+        >>> stored = point.to_dict()
+        >>> stored["threshold"], stored["direction"], stored["chosen_by"]["rule"]
+        (0.35, 'higher', 'max_fpr')
+        """
+        origin = self.origin
+        return {
+            "format": FORMAT,
+            "version": VERSION,
+            "threshold": threshold_as_json(self.threshold),
+            "direction": self.direction,
+            "classifier": origin.classifier,
+            "target": label_as_json(origin.target),
+            "other_class": label_as_json(origin.other),
+            "scores": {
+                "estimator": origin.estimator,
+                "response_method": origin.response_method,
+                "from_0_to_1": bool(origin.from_0_to_1),
+                "default_threshold": threshold_as_json(origin.default_threshold),
+                "cross_validated": origin.cross_validated,
+                "fold": label_as_json(origin.fold),
+            },
+            "costs": asdict(self.costs),
+            "counts": {
+                "hits": float(self.hits),
+                "false_alarms": float(self.false_alarms),
+                "positives": float(self.positives),
+                "negatives": float(self.negatives),
+                "repeats": int(self.repeats),
+                "scale": float(self._correction),
+            },
+            "chosen_by": None if origin.tuning is None else origin.tuning.to_dict(),
+        }
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        """Return the point that `to_dict` stored. Its threshold is never chosen again.
+
+        Its counts are those that it was stored with: `results.at(point)` counts other rows.
+        Keys that you have added are ignored.
+
+        Raises
+        ------
+        ValueError
+            If `stored` is not a whole, valid point, or a newer version of the package wrote it.
+
+        Examples
+        --------
+        >>> stored = rw.Results([0, 0, 1, 1], [1, 2, 3, 4]).choose("youden").to_dict()
+        >>> rw.OperatingPoint.from_dict(stored).predict([2.5, 3.5])
+        array([False,  True])
+        """
+        entries = opened(stored)
+        scores = entries.section("scores")
+        costs = entries.section("costs")
+        counts = entries.section("counts")
+        has_default = not scores.is_null("default_threshold")
+        origin = Origin(
+            classifier=entries.optional_text("classifier"),
+            target=entries.label("target"),
+            other=entries.label("other_class"),
+            estimator=scores.optional_text("estimator"),
+            response_method=scores.optional_text("response_method"),
+            from_0_to_1=scores.flag("from_0_to_1"),
+            default_threshold=scores.threshold("default_threshold") if has_default else None,
+            cross_validated=scores.flag("cross_validated"),
+            fold=scores.label("fold"),
+            tuning=None if entries.is_null("chosen_by") else Tuning.from_dict(stored["chosen_by"]),
+        )
+        positives = float(counts.number("positives"))
+        negatives = float(counts.number("negatives"))
+        return cls(
+            hits=float(counts.number("hits", positives)),
+            false_alarms=float(counts.number("false_alarms", negatives)),
+            positives=positives,
+            negatives=negatives,
+            costs=Costs(
+                costs.positive("fp_cost"),
+                costs.positive("fn_cost"),
+                costs.optional_number("prior", 1),
+            ),
+            repeats=counts.count("repeats"),
+            _correction=float(counts.positive("scale")),
+            threshold=entries.threshold("threshold"),
+            direction=entries.text("direction", "higher", "lower"),
+            origin=origin,
+        )
+
     def predict(self, scores: ArrayLike) -> Bools:
         """True where a row is flagged. `scores` has one score a row: the target's column.
 
@@ -306,7 +407,8 @@ class OperatingPoint(Confusion):
         Raises
         ------
         ValueError
-            If `estimator` cannot decide as this point does.
+            If `estimator` cannot decide as this point does, or if the limit's `confidence` came
+            from cross-validation, and so says nothing of a model that is fitted again.
 
         Examples
         --------

@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from rocwidgets.core.arrays import Floats
 from rocwidgets.core.caching import cached
 from rocwidgets.core.curve import RankedCurve
-from rocwidgets.core.point import Confusion, Costs, OperatingPoint, check_number
+from rocwidgets.core.origin import Tuning, fingerprint_of
+from rocwidgets.core.point import Confusion, Costs, OperatingPoint
+from rocwidgets.core.shares import check_share
 
 
 class UnreachableLimit(ValueError):
@@ -27,6 +29,8 @@ class Rule(ABC):
     limit: float | None = None
     _: KW_ONLY
     confidence: float | None = None
+    # For how many classifiers at once the confidence holds.
+    classifiers: int = 1
     beta: float = 1.0
     # For a limit whose meaning depends on the rows: the share that it comes to on them, or why
     # there is none. An `Evaluation` fills it in.
@@ -39,6 +43,8 @@ class Rule(ABC):
     # The measure that tells classifiers apart under this rule, and whether more of it is better.
     merit: ClassVar[str] = "expected_cost"
     more_is_better: ClassVar[bool] = False
+    # What the best of several classifiers has under this rule.
+    best_words: ClassVar[str] = "lowest cost"
     # What to look at on held-out rows, beside TPR and FPR.
     promise: ClassVar[str] = "expected_cost"
     # None for a rule that takes no limit.
@@ -49,7 +55,26 @@ class Rule(ABC):
     @classmethod
     def check_limit(cls, name: str, limit: object) -> float:
         """`limit` in this rule's unit, which is a share, or an error about the argument `name`."""
-        return check_number(name, limit, 0, 1, ends=True)
+        return check_share(name, limit)
+
+    def for_all(self, classifiers: int) -> Self:
+        """Return the rule with a confidence that holds for so many classifiers at once.
+
+        The best of several is often the luckiest, so a confidence in each does not hold for it.
+        """
+        return self if self.confidence is None else replace(self, classifiers=classifiers)
+
+    @property
+    def confidence_note(self) -> str | None:
+        """A sentence that says so, where the confidence holds for several classifiers at once."""
+        if self.classifiers < 2:
+            return None
+        return f"The confidence holds for {self._all_at_once}."
+
+    @property
+    def _all_at_once(self) -> str:
+        which = "both" if self.classifiers == 2 else f"all {self.classifiers:,}"
+        return f"{which} classifiers at once"
 
     @abstractmethod
     def choose(self, curve: RankedCurve) -> float:
@@ -78,6 +103,28 @@ class Rule(ABC):
         """The chosen threshold with its counts."""
         return _point(curve, self)
 
+    def point_at(self, curve: RankedCurve, threshold: float) -> OperatingPoint:
+        """Return the counts at a threshold that this rule chose on `curve`, and remember that."""
+        origin = replace(curve.origin, chosen_on=self.chooser(curve), tuning=self._tuning(curve))
+        return replace(curve.point(threshold, self.costs), origin=origin)
+
+    def _tuning(self, curve: RankedCurve) -> Tuning | None:
+        scale = curve.correction / curve.repeats
+        return Tuning(
+            rule=self.key,
+            limit=self.limit,
+            confidence=self.confidence,
+            classifiers=self.classifiers,
+            beta=self.beta,
+            fp_cost=self.costs.fp_cost,
+            fn_cost=self.costs.fn_cost,
+            prior=self.costs.prior,
+            positives=float(curve.positives.total * scale),
+            negatives=float(curve.negatives.total * scale),
+            cross_validated=curve.origin.cross_validated,
+            fingerprint=fingerprint_of(curve),
+        )
+
     def value_of(self, measure: str, outcome: Confusion) -> float:
         """`merit`, `promise` or another measure of a point."""
         return float(getattr(outcome, measure))
@@ -101,5 +148,5 @@ class Rule(ABC):
 
 @cached(4)
 def _point(curve: RankedCurve, rule: Rule, /) -> OperatingPoint:
-    origin = replace(curve.origin, chosen_on=rule.chooser(curve))
-    return replace(curve.point(rule.choose(curve), rule.costs), origin=origin)
+    rule.chooser(curve)  # It refuses rows that lack a class.
+    return rule.point_at(curve, rule.choose(curve))

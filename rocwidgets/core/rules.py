@@ -12,9 +12,11 @@ from rocwidgets.core.arrays import Floats
 from rocwidgets.core.curve import RankedCurve
 from rocwidgets.core.formatting import listing
 from rocwidgets.core.formulas import f_beta_of, mcc_of
-from rocwidgets.core.limited_rules import MaxFlagged, MaxFPR, MinPrecision, MinTPR
+from rocwidgets.core.limited_rules import MaxFlagged, MaxFPR, MinPrecision, MinSpecificity, MinTPR
+from rocwidgets.core.origin import Tuning
 from rocwidgets.core.point import Confusion, Costs, check_number
 from rocwidgets.core.rule import Rule, UnreachableLimit
+from rocwidgets.core.shares import as_meant
 
 __all__ = [
     "RULES",
@@ -26,6 +28,7 @@ __all__ = [
     "Rule",
     "UnreachableLimit",
     "make_rule",
+    "rule_of",
 ]
 
 
@@ -47,6 +50,7 @@ class EqualError(Rule):
     """The real point at which FPR and FNR are closest."""
 
     key, label, merit, at_a_positive = "eer", "Equal error", "fpr", False
+    best_words = "lowest EER"
 
     def losses(self, fpr: Floats, tpr: Floats, prevalence: Any) -> Floats:
         return np.abs(fpr + tpr - 1)
@@ -93,6 +97,7 @@ class Youden(Highest):
     """Sensitivity + specificity - 1, whose level lines are straight."""
 
     key, label, merit, promise = "youden", "Youden's index", "youden", "youden"
+    best_words = "highest Youden's index"
 
     def merits(self, fpr: Floats, tpr: Floats, prior: Any) -> Any:
         return tpr - fpr
@@ -102,6 +107,7 @@ class FScore(Highest):
     """F1 or F-beta at the prior: a ratio of linear terms, whose level lines are straight."""
 
     key, label, merit, promise, options = "f1", "Highest F-score", "f_beta", "f_beta", ("beta",)
+    best_words = "highest F-score"
 
     def merits(self, fpr: Floats, tpr: Floats, prior: Any) -> Any:
         return f_beta_of(fpr, tpr, prior, self.beta)
@@ -116,6 +122,7 @@ class MCC(Highest):
     """Matthews' correlation at the prior, whose level lines are arcs of ellipses."""
 
     key, label, merit, promise = "mcc", "Highest MCC", "mcc", "mcc"
+    best_words = "highest MCC"
 
     def merits(self, fpr: Floats, tpr: Floats, prior: Any) -> Any:
         return mcc_of(fpr, tpr, prior)
@@ -136,6 +143,9 @@ class ByHand(Rule):
     def chooser(self, curve: RankedCurve) -> int:
         return self.chosen_on
 
+    def _tuning(self, curve: RankedCurve) -> None:
+        return None
+
     def choose(self, curve: RankedCurve) -> float:
         return self.threshold
 
@@ -153,6 +163,7 @@ RULES: dict[str, type[Rule]] = {
         MCC,
         MaxFPR,
         MinTPR,
+        MinSpecificity,
         MinPrecision,
         MaxFlagged,
     )
@@ -176,12 +187,29 @@ def make_rule(
             raise ValueError(
                 f"{option} needs a rule that takes one: pass one of {listing(takers)}."
             )
+    # 0.99 flags nearly all rows and 1 flags one, so the float between them could mean either.
+    if rule is MaxFlagged and isinstance(limit, float | np.floating) and as_meant(limit) == 1:
+        raise ValueError(
+            "For 'max_flagged', limit=1.0 could mean one row or all rows. Pass the integer 1 for "
+            "one row, or a share under 1 such as 0.99."
+        )
     return rule(
         costs,
         rule.default_limit if limit is None else rule.check_limit("limit", limit),
         confidence=None if confidence is None else check_confidence("confidence", confidence),
         beta=1.0 if beta is None else check_beta("beta", beta),
     )
+
+
+def rule_of(tuning: Tuning) -> Rule | None:
+    """Return the rule that chose a threshold; None if it is one of a later version."""
+    if tuning.rule not in RULES:
+        return None
+    kind = RULES[tuning.rule]
+    limit = None if tuning.limit is None else kind.check_limit("limit", tuning.limit)
+    costs = Costs(tuning.fp_cost, tuning.fn_cost, tuning.prior)
+    beta = tuning.beta if "beta" in kind.options else None
+    return make_rule(tuning.rule, limit, costs, tuning.confidence, beta).for_all(tuning.classifiers)
 
 
 def check_confidence(name: str, value: object) -> float:

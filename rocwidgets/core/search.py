@@ -37,6 +37,16 @@ def min_tpr(curve: RankedCurve, limit: float) -> float:
     return max_fpr(curve, float(curve.negatives.rate(needed)) if limit else 0.0)
 
 
+def min_specificity(curve: RankedCurve, limit: float) -> float:
+    """Return the strictest threshold with the highest TPR whose specificity is at least `limit`."""
+    negatives = curve.negatives
+    # 1 - limit rounds: start just above it, and step down until the reported specificity is met.
+    rows = int(negatives.rows_within(1 - limit + ROUNDING))
+    while (negatives.total - negatives.weight(rows)) / negatives.total < limit:
+        rows -= 1
+    return max_fpr(curve, float(negatives.share(rows)))
+
+
 def share_flagged(curve: RankedCurve, threshold: float, prior: float | None = None) -> float:
     """The share of all rows that `threshold` flags, at `prior`."""
     fp, tp = curve.negatives.flagged(threshold), curve.positives.flagged(threshold)

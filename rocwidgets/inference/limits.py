@@ -42,16 +42,15 @@ def fitted(rule: Rule, case: Case, part: tuple[float, float] = (1.0, 1.0)) -> Ru
 
 
 def _with_confidence(rule: ErrorLimit, case: Case, part: float) -> Rule:
-    assert rule.confidence is not None
-    errors = rule.limit if rule.side else 1 - rule.limit
+    errors = rule.error_limit
     # The margin keeps a whole number of rows from rounding down to one fewer.
     rows = math.floor(effective_rows(case, rule.side, errors) * part * (1 + 1e-9))
-    if (allowed := binomial.errors_allowed(rows, errors, rule.confidence)) >= 0:
-        return replace(rule, on_rows=(allowed if rule.side else rows - allowed) / rows)
-    cure = f"{'Raise' if rule.side else 'Lower'} the limit, or do without the confidence."
+    if (allowed := binomial.errors_allowed(rows, errors, rule.confidence_of_each)) >= 0:
+        return replace(rule, on_rows=(allowed if rule.at_most else rows - allowed) / rows)
+    cure = f"{'Raise' if rule.at_most else 'Lower'} the limit, or do without the confidence."
     if not errors:
         return replace(rule, on_rows=f"No number of rows shows {rule.in_words}. {cure}")
-    needed = binomial.rows_needed(errors, rule.confidence)
+    needed = binomial.rows_needed(errors, rule.confidence_of_each)
     holder = "there are" if part == 1 else "the other folds have"
     if not intervals.rate_intervals_are_instant(case.source):
         holder = f"with {'clusters' if case.source.outline.sampling == 'clustered' else 'weights'} "

@@ -12,6 +12,7 @@ from rocwidgets.core.partial_area import PartialArea, Range
 from rocwidgets.core.point import Costs, OperatingPoint
 from rocwidgets.core.rules import RULES, LowestCost
 from rocwidgets.core.search import among_lowest
+from rocwidgets.core.shares import as_meant
 from rocwidgets.core.table import data_frame
 
 
@@ -91,7 +92,7 @@ class Curve:
 
     def tpr_at(self, fpr: ArrayLike, *, top: bool = True) -> Floats:
         """The height of the polyline at each FPR: the `top` of a vertical run, or its foot."""
-        return self._ranked.tpr_at(fpr, top=top)
+        return self._ranked.tpr_at(as_meant(fpr), top=top)
 
     def threshold_text(self, threshold: float) -> str:
         """`threshold` in few digits, but enough of them to flag the same rows."""
@@ -119,6 +120,7 @@ class Curve:
         *,
         max_fpr: float | None = None,
         min_tpr: float | None = None,
+        min_specificity: float | None = None,
         min_precision: float | None = None,
         prior: float | None = None,
         fp_cost: float = 1,
@@ -130,7 +132,7 @@ class Curve:
         ----------
         threshold
             A number in the scores' units.
-        max_fpr, min_tpr, min_precision
+        max_fpr, min_tpr, min_specificity, min_precision
             Instead, a share that is never exceeded or interpolated. Precision is at `prior`.
 
         Raises
@@ -139,10 +141,15 @@ class Curve:
             If no threshold has that precision.
         """
         costs = Costs(fp_cost, fn_cost, prior)
-        limits = {"max_fpr": max_fpr, "min_tpr": min_tpr, "min_precision": min_precision}
+        limits = {
+            "max_fpr": max_fpr,
+            "min_tpr": min_tpr,
+            "min_specificity": min_specificity,
+            "min_precision": min_precision,
+        }
         given = {name: limit for name, limit in limits.items() if limit is not None}
         if len(given) + (threshold is not None) != 1:
-            raise TypeError("Give exactly one of threshold, max_fpr, min_tpr and min_precision.")
+            raise TypeError(f"Give exactly one of threshold, {', '.join(limits)}.")
         if threshold is not None:
             return self._ranked.point(self._ranked.check_threshold(threshold), costs)
         [(key, limit)] = given.items()
@@ -160,7 +167,8 @@ class Curve:
         """Every point whose expected cost equals the lowest, the strictest first."""
         costs = Costs(fp_cost, fn_cost, prior)
         lowest = among_lowest(costs.expected(self.fpr, self.fnr, self.prevalence))
-        return [self._ranked.point(threshold, costs) for threshold in self.thresholds[lowest]]
+        rule = LowestCost(costs)
+        return [rule.point_at(self._ranked, threshold) for threshold in self.thresholds[lowest]]
 
     def min_dcf(self, *, fp_cost: float = 1, fn_cost: float = 1, prior: float) -> float:
         """The lowest expected cost, divided by that of the cheaper trivial rule."""

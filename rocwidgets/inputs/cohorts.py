@@ -93,6 +93,11 @@ def _columns_in(values: Any) -> list[Any]:
     return [values]
 
 
+def column_names(values: Any) -> list[Hashable]:
+    """Return the name of each column in `values`, or None for one that has no name."""
+    return [getattr(column, "name", None) for column in _columns_in(values)]
+
+
 def cohort_of_each_row(rows: Rows, values: Any) -> Categories:
     """`values`, which has an entry for each row that was passed in, for the rows that were kept."""
     if isinstance(values, str):

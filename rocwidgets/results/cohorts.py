@@ -10,6 +10,7 @@ from rocwidgets.core.cohort_names import cohort_name
 from rocwidgets.core.formatting import html_table, listing
 from rocwidgets.inference.case import Case
 from rocwidgets.inputs import cohorts as checks
+from rocwidgets.inputs.splits import is_training, marks_training_rows
 from rocwidgets.results.description import Description, describe_separate, describe_split
 from rocwidgets.results.ways_in import WaysIn
 from rocwidgets.sources.binned import BinSource, NoRows
@@ -51,6 +52,8 @@ class CohortMapping(Mapping[Hashable, Member], PicklesWithoutCaches, Generic[Mem
     """
 
     _member: type[Member]
+    # The names of the columns that split the rows. There are none for separate results.
+    _by: Sequence[Hashable]
 
     def __init__(self, results: Mapping[Any, Member]) -> None:
         if not isinstance(results, Mapping) or not results:
@@ -69,6 +72,7 @@ class CohortMapping(Mapping[Hashable, Member], PicklesWithoutCaches, Generic[Mem
             self._results[key] = copy.copy(self[key])
             vars(self[key])["_source"] = source
         self._whole: Member | None = results._whole if isinstance(results, CohortMapping) else None
+        self._by = results._by if isinstance(results, CohortMapping) else ()
 
     @classmethod
     def _split(cls, whole: Member, values: Any, dropna: bool) -> Self:
@@ -81,16 +85,17 @@ class CohortMapping(Mapping[Hashable, Member], PicklesWithoutCaches, Generic[Mem
         column = checks.cohort_of_each_row(given, values)
         rows, column = checks.without_missing(given, column, dropna)
         kept = whole if rows is given else cls._member._of(RowSource(rows))
-        return cls._within(kept, split_rows(whole._source, column))
+        return cls._within(kept, split_rows(whole._source, column), checks.column_names(values))
 
     @classmethod
     def _of(cls, whole: Member) -> Self:
         """The cohorts that a table's `by` columns named."""
         source = whole._source
+        by = source.provenance.roles.get("by", (None,))
         if isinstance(source, BinSource):
-            return cls._within(whole, source.cohorts())
+            return cls._within(whole, source.cohorts(), by)
         assert source.rows.cohorts is not None
-        return cls._within(whole, split_rows(source, source.rows.cohorts))
+        return cls._within(whole, split_rows(source, source.rows.cohorts), by)
 
     @classmethod
     def from_frame(
@@ -141,11 +146,14 @@ class CohortMapping(Mapping[Hashable, Member], PicklesWithoutCaches, Generic[Mem
         return cls._of(cls._member._from_frame(arguments))
 
     @classmethod
-    def _within(cls, whole: Member, sources: Mapping[Hashable, Source]) -> Self:
+    def _within(
+        cls, whole: Member, sources: Mapping[Hashable, Source], by: Sequence[Hashable] = ()
+    ) -> Self:
         checks.check_cohort_names(sources)
         cohorts = cls.__new__(cls)
         cohorts._results = {key: cls._unwarned(source) for key, source in sources.items()}
         cohorts._whole = whole
+        cohorts._by = by
         return cohorts
 
     @classmethod
@@ -266,9 +274,36 @@ def _pooled(cohorts: CohortMapping[Member], /) -> Member:
     return cohorts._unwarned(pool({key: each._source for key, each in cohorts.items()}))
 
 
+def opening_tune_on(cohorts: CohortMapping[Any]) -> Hashable:
+    """Return the cohort on which a rule chooses at first, where a control shows that choice.
+
+    It is the first of separate results. Rows that were split are taken together (None), unless
+    the model was trained on some of them.
+    """
+    if cohorts._whole is None:
+        return next(iter(cohorts))
+    if not _split_by_training(cohorts):
+        return None
+    training = [key for key in cohorts if any(map(is_training, _parts(key)))]
+    return training[0] if training else next(iter(cohorts))
+
+
 def default_tune_on(cohorts: CohortMapping[Any]) -> Hashable:
-    """Where a rule chooses unless told: on the first of separate results, else on all rows."""
+    """Return the cohort on which a rule chooses unless told, or ask if that is not evident."""
     return None if cohorts._whole is not None else next(iter(cohorts))
+
+
+def _split_by_training(cohorts: CohortMapping[Any]) -> bool:
+    """Return whether one of the columns that gave the cohorts marks training rows."""
+    values_of_columns = zip(*map(_parts, cohorts), strict=False)
+    return any(
+        marks_training_rows(column, list(set(values)))
+        for column, values in zip(cohorts._by, values_of_columns, strict=False)
+    )
+
+
+def _parts(key: Hashable) -> tuple[Hashable, ...]:
+    return key if isinstance(key, tuple) else (key,)
 
 
 def tuned_in(cohorts: CohortMapping[Any], rows_id: int) -> frozenset[Hashable]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from rocwidgets.core.formatting import listing
 from rocwidgets.inputs.name_matching import LabelNames, tidy, words
-from rocwidgets.inputs.splits import is_test, is_training, mixes_training_and_test
+from rocwidgets.inputs.splits import is_held_out, is_training, mixes_training_and_test
 from rocwidgets.inputs.tabular.cells import fractional, mostly_numbers, within
 from rocwidgets.inputs.tabular.evidence import Evidence
 from rocwidgets.inputs.tabular.guessing import Roles, find_column
@@ -68,7 +68,7 @@ def refuse_training_rows(evidence: Evidence, roles: Roles, chosen: Iterable[Any]
             least = evidence.frame.select(evidence.column(name).min())
             doubt = (least.collect() if isinstance(least, nw.LazyFrame) else least).item() == -1
         else:
-            doubt = flag or any(is_training(value) or is_test(value) for value in sampled)
+            doubt = flag or any(is_training(value) or is_held_out(value) for value in sampled)
         values = sorted_values(evidence.values(name)) if doubt else []
         split = _SPLIT.fullmatch("".join(words(name))) and any(map(is_training, values))
         if mixes_training_and_test(values) or ((flag or numbered or split) and len(values) > 1):

@@ -35,7 +35,7 @@ def thresholds(
     for fold, rule in enumerate(rules):
         groups.setdefault(rule, []).append(fold)
     sides = [it.positives for it in folds], [it.negatives for it in folds]
-    positives, negatives = (_of_others(np.array([[it.total] for it in side])) for side in sides)
+    positives, negatives = (sum_of_others(np.array([[it.total] for it in side])) for side in sides)
     prevalence = positives / (positives + negatives)
 
     def rates(places: Ints) -> Floats:
@@ -90,11 +90,11 @@ def _best(rule: Rule, fpr: Floats, tpr: Floats, prevalence: Floats) -> tuple[Int
 
 
 def _flagged(folds: Sequence[Ranking], cuts: Floats) -> Floats:
-    return _of_others(np.array([ranking.flagged(cuts) for ranking in folds]))
+    return sum_of_others(np.array([ranking.flagged(cuts) for ranking in folds]))
 
 
-def _of_others(rows: Floats) -> Floats:
-    """For each row, the sum of the others. Subtracting it from all would leave its rounding."""
+def sum_of_others(rows: Floats) -> Floats:
+    """Return for each row the sum of the others, without the rounding that subtracting leaves."""
     sums = np.zeros_like(rows)
     rows[:-1].cumsum(axis=0, out=sums[1:])
     sums[:-1] += rows[:0:-1].cumsum(axis=0)[::-1]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,18 +11,66 @@ from rocwidgets.core.caching import cached
 from rocwidgets.core.curve import RankedCurve
 from rocwidgets.core.point import Confusion
 from rocwidgets.core.rule import Rule, UnreachableLimit
+from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.limits import fitted
+from rocwidgets.inference.optimism import held_out_by_splits, why_no_splits
 from rocwidgets.sources.problems import MAX_FOLDS, UndefinedCurve
 from rocwidgets.sources.progress import Progress, with_progress
 from rocwidgets.sources.source import Source
 
 
 def held_out(case: Case, rule: Rule, progress: Progress | None) -> Confusion:
-    """The outcomes when each fold is cut where `rule` cuts the other folds of its repeat."""
-    source, rounds = case.source, case.source.rounds
-    if reason := why_no_holdout(source, case.target):
+    """Return the outcomes when each fold is cut where `rule` cuts the other folds.
+
+    Rows without folds are split at random, always in the same way.
+    """
+    if reason := why_no_holdout(case.source, case.target):
         raise UndefinedCurve(reason)
+    memo = _memo(case.source, case, rule)
+    if memo.outcome is None:
+        hold_out = _held_out_by_folds if _has_folds(case.source) else held_out_by_splits
+        memo.outcome = hold_out(case, rule, progress)
+    return memo.outcome
+
+
+def how_held_out(source: Source) -> str:
+    """Return a sentence that says how `held_out` treats these rows."""
+    start = "Held-out figures judge each"
+    if _has_folds(source):
+        return f"{start} fold at the threshold that the rule chooses on the other folds."
+    whole = " that keep clusters whole" if source.outline.sampling == "clustered" else ""
+    return (
+        f"{start} tenth of the rows at the threshold that the rule chooses on the rest, "
+        f"in random splits{whole}."
+    )
+
+
+def passes(source: Source) -> float:
+    """Return about how many passes over the rows `held_out` takes."""
+    if _has_folds(source):
+        return len(source.outline.folds)
+    return 0.0 if sampling.is_independent(source) else 10.0
+
+
+def _has_folds(source: Source) -> bool:
+    return len(source.outline.folds) > 1
+
+
+@dataclass
+class _Memo:
+    """A place for an outcome. `cached` alone would make `progress` a part of the key."""
+
+    outcome: Confusion | None = None
+
+
+@cached(lambda source: 4 * len(source.outline.scores))
+def _memo(source: Source, case: Case, rule: Rule, /) -> _Memo:
+    return _Memo()
+
+
+def _held_out_by_folds(case: Case, rule: Rule, progress: Progress | None) -> Confusion:
+    source, rounds = case.source, case.source.rounds
     numbers = [fold for folds in rounds for fold in folds]
     tracked = with_progress(numbers, len(numbers), "Holding out", progress)
     curves = {fold: _fold(source, case, fold) for fold in tracked}
@@ -69,8 +118,10 @@ def _thresholds(
 
 @cached(2)
 def why_no_holdout(source: Source, target: Hashable, /) -> str | None:
-    """Why no threshold can be held out, if none can."""
-    if not 2 <= len(source.outline.folds) <= MAX_FOLDS or min(map(len, source.rounds)) < 2:
+    """Return why no threshold can be held out, if none can."""
+    if not _has_folds(source):
+        return why_no_splits(source, target)
+    if len(source.outline.folds) > MAX_FOLDS or min(map(len, source.rounds)) < 2:
         return f"Holding out needs from 2 to {MAX_FOLDS:,} folds that share no rows."
     for sizes in source.fold_sizes(target):
         if any((sizes[folds] > 0).sum() < 2 for folds in source.rounds):

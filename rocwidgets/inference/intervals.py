@@ -32,6 +32,10 @@ _FIXED_THRESHOLD = (
     "The threshold is taken as given: one tuned on these rows does worse on new ones."
 )
 _INVERTED = "Worse than chance: if low scores point to the target, pass direction='lower'."
+_CHOSEN_THRESHOLD = (
+    "These rows helped to choose the threshold, which flatters the estimate. The limits allow for "
+    "that."
+)
 _FIXED_PRIOR = "The prior is taken as known."
 SEPARATED = (
     "The classes do not overlap, so DeLong's formula has zero variance. The interval is that of "
@@ -110,14 +114,23 @@ def rate_intervals_are_instant(source: Source) -> bool:
 
 
 def rate_intervals(
-    case: Case, point: OperatingPoint, level: float, retraining: bool = True
+    case: Case,
+    point: OperatingPoint,
+    level: float,
+    retraining: bool = True,
+    *,
+    chosen_here: bool = False,
 ) -> RateIntervals:
-    """Wilson intervals of the rates that the threshold of `point` has on the case's rows."""
+    """Return Wilson intervals of the rates that the threshold of `point` has on the case's rows.
+
+    With `chosen_here`, they allow for the say that these rows had in the threshold.
+    """
     source, point = case.source, case.recount(point)
     # One fold has one model, which none of its rows trained.
     inflation = sampling.inflation(source, retraining and point.origin.fold is None)
-    notes, method = (_FIXED_THRESHOLD,), sampling.method_name(source, "Wilson", inflation)
-    ratio = sampling.method_name(source, "ratio of Wilson limits", inflation)
+    notes = (_CHOSEN_THRESHOLD if chosen_here else _FIXED_THRESHOLD,)
+    method = _rate_method(source, "Wilson", inflation, chosen_here)
+    ratio = _rate_method(source, "ratio of Wilson limits", inflation, chosen_here)
     instant = rate_intervals_are_instant(source)
     sizes = [point.positives / point.repeats, point.negatives / point.repeats]
     if not instant:
@@ -153,9 +166,22 @@ def rate_intervals(
     fnr, specificity = wilson(point.fnr, sizes[0]), wilson(point.specificity, sizes[1])
     precision = predictive(point.tp, point.fp, point.precision, (tpr, fpr), point.prior)
     npv = predictive(point.tn, point.fn, point.npv, (specificity, fnr), 1 - point.prior)
+    if chosen_here:
+        tpr, specificity = (rates.allowing_for_choice(rate) for rate in (tpr, specificity))
+        fpr, fnr = (rates.allowing_for_choice(rate, of_errors=True) for rate in (fpr, fnr))
+        precision, npv = (rate and rates.allowing_for_choice(rate) for rate in (precision, npv))
     parts = (tpr, fpr), (fnr, specificity), (rates.odds(tpr, fnr), rates.odds(fpr, specificity))
     ratios = [rates.ratio(top, bottom, ratio) for top, bottom in parts]
     return RateIntervals(tpr, fpr, fnr, specificity, precision, npv, *ratios)
+
+
+def _rate_method(source: Source, method: str, inflation: float, chosen_here: bool) -> str:
+    """Return `method`, with all that it allowed for."""
+    name = sampling.method_name(source, method, inflation)
+    if not chosen_here:
+        return name
+    joint = " and" if inflation > 1 else ", allowing for"
+    return f"{name}{joint} the choice of threshold"
 
 
 def _at_sampled_prevalence(case: Case, found: Interval) -> Interval:

@@ -18,6 +18,7 @@ from rocwidgets.inference.bootstrap import bootstrap
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.measures import Evaluation
 from rocwidgets.inputs.arguments import optional_rates
+from rocwidgets.sources.cohorts import is_within
 from rocwidgets.sources.problems import warn
 from rocwidgets.sources.progress import Progress
 from rocwidgets.sources.source import Source
@@ -80,9 +81,16 @@ class Uncertainty:
     def rate_intervals(
         self, point: OperatingPoint, level: float = 0.95, *, retraining: bool = True
     ) -> RateIntervals:
-        """Intervals of the rates, and of their ratios, that `point` has on these rows."""
+        """Return intervals of the rates, and of their ratios, that `point` has on these rows.
+
+        If a rule chose the point on these rows, or on rows that include them, the intervals allow
+        for that choice. A threshold that was given, or chosen on other rows, is taken as it is.
+        """
         case = self._case(point.classifier, point.target)
-        return intervals.rate_intervals(case, point, check_level(level), retraining)
+        chosen_here = is_within(case.source, point.origin.chosen_on)
+        return intervals.rate_intervals(
+            case, point, check_level(level), retraining, chosen_here=chosen_here
+        )
 
     def band(
         self,

@@ -40,10 +40,9 @@ def test_a_fold_of_one_class_is_judged_too():
     assert (found.tp, found.fp, found.fn, found.tn) == (2, 1, 0, 3)
 
 
-@pytest.mark.parametrize(("folds", "reason"), [(None, "folds"), ([0, 1, 0, 1], "positives in two")])
-def test_without_folds_to_hold_out_it_says_why(folds, reason):
-    with pytest.raises(rw.UndefinedCurve, match=reason):
-        rw.Results([1, 0, 1, 0], [4, 3, 2, 1], folds=folds).held_out()
+def test_folds_that_cannot_be_held_out_say_why():
+    with pytest.raises(rw.UndefinedCurve, match="positives in two folds"):
+        rw.Results([1, 0, 1, 0], [4, 3, 2, 1], folds=[0, 1, 0, 1]).held_out()
 
 
 def test_progress_is_told_or_else_shown(monkeypatch, capsys):
@@ -51,7 +50,7 @@ def test_progress_is_told_or_else_shown(monkeypatch, capsys):
     results, shares = rw.Results([1, 0, 1, 0], [4, 1, 3, 2], folds=[1, 1, 2, 2]), []
     results.held_out(progress=shares.append)
     assert (shares, capsys.readouterr().err) == ([0, 0.5, 1], "")
-    results.held_out()
+    results.held_out(fn_cost=2)
     assert "Holding out" in capsys.readouterr().err
 
 
@@ -60,7 +59,7 @@ def test_progress_is_told_or_else_shown(monkeypatch, capsys):
     "kind", [{}, {"decimals": 1, "lower": True}, {"weighted": True, "decimals": 3}], ids=str
 )
 def test_all_folds_at_once_are_cut_as_one_by_one(rule, kind, monkeypatch):
-    results = large_results(3, folds=[0.4, *[0.1] * 6], **kind)
+    results, again = (large_results(3, folds=[0.4, *[0.1] * 6], **kind) for _ in range(2))
     at_once = results.held_out(rule=rule, prior=0.6)
     monkeypatch.setattr(other_folds, "thresholds", lambda *_: None)
-    assert results.held_out(rule=rule, prior=0.6) == at_once
+    assert again.held_out(rule=rule, prior=0.6) == at_once

@@ -15,11 +15,16 @@ from rocwidgets.core.curve import RankedCurve
 from rocwidgets.core.formatting import html_table
 from rocwidgets.core.ranking import Ranking
 from rocwidgets.core.table import data_frame
-from rocwidgets.core.uncertainty.intervals import Interval, limits_text, wilson_limits
+from rocwidgets.core.uncertainty.intervals import Interval, limits_text, stretched, wilson_limits
 from rocwidgets.core.uncertainty.units import Members
 
 # Even steps on a linear axis, and on a probit axis down to one in ten million.
 BAND_FPR = frozen(np.union1d(np.linspace(0, 1, 51), ndtr(np.linspace(-5.2, 3.7, 100))))
+# A threshold that rows chose does worse on new ones, so a success rate's lower limit lies so many
+# times as far from its estimate. Its upper limit moves a little, as a rule may force the one error
+# at which Wilson's limit is too tight. benchmarks/chosen_thresholds.py measures the coverage.
+_STRETCH_BELOW = 1.4
+_STRETCH_ABOVE = 1.1
 
 
 @dataclass(frozen=True, repr=False)
@@ -120,6 +125,16 @@ def _earlier_in_unit(shares: Floats, units: Any) -> Floats:
     earlier = np.empty(len(shares))
     earlier[order] = running[:-1] - running[sizes.cumsum() - sizes].repeat(sizes)
     return earlier
+
+
+def allowing_for_choice(rate: Interval, *, of_errors: bool = False) -> Interval:
+    """Return the interval of a success rate, or an error rate, on rows that chose the threshold."""
+    below, above = _STRETCH_BELOW, _STRETCH_ABOVE
+    if of_errors:
+        below, above = above, below
+    low = stretched(rate.estimate, (rate.low, rate.high), below, (0.0, 1.0))[0]
+    high = stretched(rate.estimate, (rate.low, rate.high), above, (0.0, 1.0))[1]
+    return replace(rate, low=low, high=high)
 
 
 def precision_limits(tpr: Interval, fpr: Interval, prior: float) -> tuple[float, float]:

@@ -138,6 +138,8 @@ class Sample:
             return min(met, key=lambda p: (p.fpr, -p.tpr))
         if rule == "max_fpr":
             met = [p for p in points if float(p.fpr) <= limit]
+        elif rule == "min_specificity":
+            met = [p for p in points if float(1 - p.fpr) >= limit]
         elif rule == "max_flagged":
             met = [p for p in points if self.flags_at_most(p, limit, prior)]
         else:

@@ -35,7 +35,8 @@ def fixed_threshold_classifier(
     With `X`, it must give these `cells` (TP, FP, FN, TN) there.
     """
     target, other = origin.target, origin.other
-    if is_outlier_detector(estimator) or not hasattr(estimator, "fit"):
+    is_of_pyod = hasattr(layers(estimator)[-1], "decision_scores_")
+    if is_outlier_detector(estimator) or is_of_pyod or not hasattr(estimator, "fit"):
         raise ValueError("wrap needs a scikit-learn classifier. Use point.predict on the scores.")
     known = np.asarray(getattr(estimator, "classes_", [target, other]), dtype=object).tolist()
     if other is None or len(known) != 2:

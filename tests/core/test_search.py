@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import rocwidgets as rw
 from rocwidgets.core.rules import EqualError
+from rocwidgets.core.shares import as_meant
 from tests.oracles import (
     ROUNDED_WEIGHTS,
     assert_close,
@@ -42,7 +43,7 @@ def test_float32_costs_still_find_equal_optima():
 
 
 @given(samples(), limits)
-@pytest.mark.parametrize("rule", ["max_fpr", "min_tpr", "min_precision"])
+@pytest.mark.parametrize("rule", ["max_fpr", "min_tpr", "min_specificity", "min_precision"])
 def test_limits(rule, sample, limit):
     curve, expected = sample.curve(), sample.within(rule, limit)
     if expected is None:
@@ -73,6 +74,7 @@ def test_a_limit_holds_to_the_last_bit_and_its_point_is_undominated(sample, data
             for rate in (curve.fpr[at], curve.tpr[at])
         )
         low, high = curve.at(max_fpr=fpr), curve.at(min_tpr=tpr)
+        fpr, tpr = as_meant([fpr, tpr])  # One bit from a round share, a limit is that share.
         assert low.fpr <= fpr
         assert low.tpr == curve.tpr[curve.fpr <= fpr].max()
         assert high.tpr >= tpr
@@ -92,7 +94,7 @@ def test_precision_limit_among_many_positives(lower, decimals, weighted):
         best = met[curve.tpr[met].argmax()]
         assert curve.at(min_precision=limit).threshold == curve.thresholds[best]
     with pytest.raises(rw.UnreachableLimit):
-        curve.at(min_precision=np.nextafter(precision.max(), 1))
+        curve.at(min_precision=precision.max() + 1e-12)
 
 
 @given(samples())

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from rocwidgets.core.arrays import Floats, Ints
+from rocwidgets.core.arrays import Bools, Floats, Ints
 from rocwidgets.core.caching import cached_property
 from rocwidgets.core.curve import RankedCurve
 from rocwidgets.core.ranking import Ranking
@@ -89,6 +89,18 @@ class BinSource(Source):
             }
             found[key] = CohortBins(self, column, own, bins)
         return found
+
+    def where(self, wanted: Bools, provenance: Provenance) -> "BinSource":
+        """Return the counts of the `wanted` groups of rows, which must be whole cohorts."""
+        groups, column = self._counted, self._groups.cohorts
+        assert column is not None
+        sums = groups.sizes[wanted], groups.weights[wanted], groups.counts[wanted]
+        codes = np.unique(column.codes[wanted])
+        bins = {
+            name: {label: each.of_cohorts(codes) for label, each in columns.items()}
+            for name, columns in self._bins.items()
+        }
+        return BinSource(Groups(groups.stand_ins.where(wanted), *sums, dropped=0), bins, provenance)
 
     def merged(self, classifier: str, target: Hashable) -> RankedCurve:
         return self._curve(classifier, target, None)

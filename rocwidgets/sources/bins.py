@@ -115,6 +115,15 @@ class Bins(PicklesWithoutCaches):
             vars(own).update(mixed=self.mixed, edges=self.edges)
             yield own
 
+    def of_cohorts(self, codes: Ints) -> Bins:
+        """Return the bins that have rows of these cohorts, and count only those rows."""
+        cells = self.cells.take(np.isin(self.cells.cohort, codes))
+        used, bin = np.unique(cells.bin, return_inverse=True)
+        fold = np.unique(cells.fold, return_inverse=True)[1]
+        cohort = np.unique(cells.cohort, return_inverse=True)[1]
+        cells = replace(cells, bin=bin, fold=fold, cohort=cohort)
+        return Bins(self.low[used], self.high[used], self.key[used], self.fineness[used], cells)
+
     def weights(self, folds: list[int] | None = None) -> tuple[Floats, Floats]:
         """The weight in each bin of the column's class and of the others, in these folds or all."""
         cells = self.cells

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 import numpy as np
 
-from rocwidgets.export.report import report_bytes
+from rocwidgets.export.report import make_report
 
 
 class Page(HTMLParser):
@@ -21,7 +21,7 @@ class Page(HTMLParser):
 
     @classmethod
     def of(cls, analysis, **options):
-        return cls(report_bytes(analysis, **options).decode())
+        return cls(make_report(analysis, **options).content.decode())
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))

@@ -125,7 +125,7 @@ def test_a_better_classifier_is_named():
 def test_every_cohort_follows_the_slider(settings):
     cohorts, labels, scores, site = sites()
     analysis = rw.Analysis(cohorts, **settings)
-    page = Page.of(analysis)
+    page = Page.of(analysis, min_cohort_size=0)
     for place, name in enumerate(cohorts):
         rows = labels[site == name] == 1, scores["good"][site == name]
         counts = (counted(threshold, *rows) for threshold in page.texts["threshold"])

@@ -1,5 +1,6 @@
 """One HTML file for readers without Python, from the same plots and tables as the screen."""
 
+from dataclasses import dataclass
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -13,12 +14,19 @@ from rocwidgets.export.arguments import as_analysis
 from rocwidgets.export.report import sections
 from rocwidgets.export.report.decision import Decision
 from rocwidgets.export.report.figures import figures
+from rocwidgets.export.report.small_cohorts import MIN_COHORT_SIZE, without_small_cohorts
+from rocwidgets.export.report.variants import variant
 from rocwidgets.results import Cohorts, Results
+from rocwidgets.sources.problems import warn
 from rocwidgets.tables.cohorts import cohort_table
 
 
 def report(
-    analysis: Analysis | Results | Cohorts, path: str | PathLike[str], *, title: str | None = None
+    analysis: Analysis | Results | Cohorts,
+    path: str | PathLike[str],
+    *,
+    title: str | None = None,
+    min_cohort_size: int = MIN_COHORT_SIZE,
 ) -> Path:
     """Write the decision, the figures and the tables to one HTML file that opens offline.
 
@@ -30,6 +38,9 @@ def report(
         Ends in ".html" or ".htm". A file that is there is replaced.
     title : str, default None
         The heading; None names the target.
+    min_cohort_size : int, default 20
+        A cohort with fewer cases, or clusters, is withheld, as each person's label and score could
+        be read from it. The whole report is then made without its rows, and says so. 0 shows all.
 
     Returns
     -------
@@ -42,6 +53,11 @@ def report(
         If no classifier is selected, or `path` ends otherwise.
     ModuleNotFoundError
         Without matplotlib, which the `plot` extra has.
+
+    Warns
+    -----
+    DataWarning
+        If a cohort is withheld. It also says whether that changes the threshold.
 
     Examples
     --------
@@ -57,16 +73,53 @@ def report(
         raise ValueError(
             f"path must end in .html, not be {file.name!r}. For a PDF, print that from a browser."
         )
-    file.write_bytes(report_bytes(analysis, title))
+    if type(min_cohort_size) is not int or min_cohort_size < 0:
+        raise ValueError(f"min_cohort_size must be a whole number from 0, not {min_cohort_size!r}.")
+    page = make_report(analysis, title, min_cohort_size)
+    file.write_bytes(page.content)
+    if page.warning:
+        warn(page.warning)
     return file
 
 
-def report_bytes(analysis: Analysis, title: str | None = None) -> bytes:
-    """The contents of the file."""
+@dataclass(frozen=True)
+class Report:
+    """The contents of the file, and what its author should know of them."""
+
+    content: bytes
+    warning: str | None
+
+
+def make_report(
+    analysis: Analysis, title: str | None = None, min_cohort_size: int = MIN_COHORT_SIZE
+) -> Report:
+    """Make the report without writing it."""
     with analysis.lock:
         if not analysis.selected:
             raise ValueError("No classifier is selected, so there is nothing to report.")
-        return _template().render(_contents(analysis, title)).encode()
+        shareable = without_small_cohorts(analysis, min_cohort_size)
+        contents = {
+            "title": _default_title(analysis) if title is None else title,
+            "classifier": analysis.active,
+            "target": analysis.target,
+            "withheld": shareable.notice,
+            "has_results": shareable.analysis is not None,
+        }
+        # Only the shareable analysis may be read from here on.
+        if shareable.analysis is not None:
+            contents |= _results(shareable.analysis, getattr(analysis, "view", "det"))
+        return Report(_template().render(contents).encode(), shareable.warning)
+
+
+def report_bytes(analysis: Analysis) -> bytes:
+    """The contents of the file."""
+    return make_report(analysis).content
+
+
+def _default_title(analysis: Analysis) -> str:
+    if isinstance(analysis.target, str):
+        return f"Detecting “{analysis.target}”"
+    return f"Detecting class {analysis.target}"
 
 
 @cache
@@ -82,23 +135,16 @@ def _template() -> Template:
     return environment.get_template("page.html")
 
 
-def _contents(analysis: Analysis, title: str | None) -> dict[str, Any]:
+def _results(analysis: Analysis, tab: str) -> dict[str, Any]:
     decision = None if analysis.problem else Decision(analysis)
-    drawn, (main, further) = sections.to_draw(analysis), sections.views_of(analysis)
-    named = (
-        f"“{analysis.target}”" if isinstance(analysis.target, str) else f"class {analysis.target}"
-    )
+    drawn = sections.to_draw(analysis)
+    main, further = sections.views_of(analysis, tab)
     cohorts, audit = None, None
     if analysis.cohorts is not None:
-        across = (
-            analysis if analysis.across_cohorts else sections.variant(analysis, across="cohorts")
-        )
+        across = analysis if analysis.across_cohorts else variant(analysis, across="cohorts")
         cohorts = decision.cohorts(across) if decision else cohort_table(across)
         audit = sections.audit(across)
     return {
-        "title": f"Detecting {named}" if title is None else title,
-        "classifier": analysis.active,
-        "target": analysis.target,
         "problem": analysis.problem,
         "decision": decision,
         "cohorts": cohorts,
@@ -109,5 +155,5 @@ def _contents(analysis: Analysis, title: str | None) -> dict[str, Any]:
         "selected": len(analysis.selected),
         "tables": list(sections.tables_of(analysis, drawn)),
         "methods": sections.methods_words(analysis),
-        "call": shortest_call(sections.variant(analysis)),
+        "call": shortest_call(variant(analysis)),
     }

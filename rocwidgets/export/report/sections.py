@@ -11,6 +11,7 @@ from rocwidgets.core.cohort_names import cohort_name
 from rocwidgets.core.formatting import percent, plural
 from rocwidgets.core.table import Cell, Table
 from rocwidgets.export.report.figures import MOST_DRAWN
+from rocwidgets.export.report.variants import variant
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.probabilities import kind_in_use
 from rocwidgets.inference.sampling import real_rows
@@ -25,13 +26,6 @@ from rocwidgets.tables.paper import RATES, interval_table, listed
 from rocwidgets.tables.series import bootstrap_table, classifier_table, measure_table
 
 
-def variant(analysis: Analysis, **traits: Any) -> Analysis:
-    """The same analysis but for `traits`. The one on screen is left as it is."""
-    known = Analysis.class_trait_names()
-    shared = {name: it for name, it in analysis.settings.items() if name in known}
-    return Analysis(analysis.results, **shared | traits)
-
-
 def to_draw(analysis: Analysis) -> Analysis:
     """`analysis`, or from a crowd of classifiers only the active one and those of highest AUC."""
     if analysis.across_cohorts or len(analysis.shown()) <= MOST_DRAWN:
@@ -40,9 +34,8 @@ def to_draw(analysis: Analysis) -> Analysis:
     return variant(analysis, selected=[series.name for series in ranked[:MOST_DRAWN]])
 
 
-def views_of(analysis: Analysis) -> tuple[list[str], list[str]]:
-    """The two views beside the slider, and the further ones. Both heed an explorer's open tab."""
-    tab = getattr(analysis, "view", "det")
+def views_of(analysis: Analysis, tab: str) -> tuple[list[str], list[str]]:
+    """Return the two views beside the slider, and the further ones. Both heed the open `tab`."""
     of_curves = isinstance(VIEWS[tab].draw, CurvePlot)
     wanted = {
         "calibration": with_risks(analysis),

@@ -1,0 +1,123 @@
+"""No one in a small cohort can be read from the report."""
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import RepeatedStratifiedKFold
+
+import rocwidgets as rw
+from rocwidgets.export.report import make_report
+from tests.reports import Page
+from tests.studies import scored
+
+ROWS, RARE = 166, 6
+SITE = np.array(["rare"] * RARE + ["north", "south"] * 80)
+
+
+def people(seed, rare=RARE):
+    """Labels and risks that differ between seeds only in the first `rare` rows."""
+    labels, scores = scored(ROWS, decimals=9)
+    rng = np.random.default_rng(seed)
+    labels[:rare] = rng.permutation(rare) < 1 + 3 * seed
+    for column in scores.values():
+        column[:rare] = rng.normal(size=rare) * 3
+    return labels, {name: expit(column) for name, column in scores.items()}
+
+
+def split(seed, **options):
+    return rw.Results(*people(seed), **options).by(SITE)
+
+
+def separate(seed):
+    labels, scores = people(seed)
+    return rw.Cohorts(
+        {
+            name: rw.Results(labels[name == SITE], scores["good"][name == SITE])
+            for name in ("north", "rare", "south")
+        }
+    )
+
+
+def lazy(seed):
+    labels, scores = people(seed)
+    frame = pl.LazyFrame({"y": labels, "good": scores["good"], "site": SITE})
+    return rw.Cohorts.from_frame(frame, by="site", label="y", scores="good")
+
+
+def beside_the_whole(seed):
+    """All rows less the two large cohorts would be the small one, which is not even named."""
+    whole = rw.Results(*people(seed))
+    sites = whole.by(SITE)
+    return rw.Cohorts({"north": sites["north"], "south": sites["south"], "all": whole})
+
+
+def few_patients(seed):
+    """Forty rows, but of only four patients."""
+    patients = np.where(np.arange(ROWS) < 40, np.arange(ROWS) % 4, np.arange(ROWS))
+    site = np.where(np.arange(ROWS) < 40, "rare", SITE)
+    return rw.Results(*people(seed, 40), clusters=patients).by(site)
+
+
+@pytest.mark.parametrize(
+    ("make", "settings"),
+    [
+        (split, {"cohort": "rare", "show_zones": True, "show_own_best": True}),
+        (split, {"rule": "max_flagged", "limit": 40, "across": "classifiers", "cohort": "rare"}),
+        (split, {"tune_on": "rare", "threshold": 0.5, "show_zones": True}),
+        (split, {"tune_on": "rare"}),
+        (lambda seed: split(seed, folds=np.arange(ROWS) % 3), {"rule": "min_tpr", "limit": 1}),
+        (separate, {"recalibration": "logistic"}),
+        (lazy, {}),
+        (beside_the_whole, {}),
+        (few_patients, {}),
+        (lambda seed: split(seed)["rare"], {}),
+    ],
+)
+def test_a_small_cohorts_labels_and_scores_change_no_byte(make, settings):
+    first, second = (make_report(rw.Analysis(make(seed), **settings)) for seed in (0, 1))
+    assert first.content == second.content
+    assert "fewer than 20 independent cases" in Page(first.content.decode()).words
+    assert "min_cohort_size=0" in first.warning
+
+
+def test_the_rest_is_reported_as_if_it_were_all():
+    labels, scores = people(0)
+    rest = rw.Results(labels[RARE:], {name: column[RARE:] for name, column in scores.items()})
+    page, expected = Page.of(rw.Analysis(split(0))), Page.of(rw.Analysis(rest.by(SITE[RARE:])))
+    assert (page.tables, page.texts) == (expected.tables, expected.texts)
+    assert "“rare”" in page.words
+    assert "Withheld" not in expected.words
+
+
+def test_the_author_is_told_if_the_threshold_changes(tmp_path):
+    analysis = rw.Analysis(split(0), rule="max_flagged", limit=100)
+    with pytest.warns(rw.DataWarning, match=f"“rare”.*, not {analysis.threshold_words()}"):
+        rw.report(analysis, tmp_path / "report.html")
+
+
+def test_an_argument_lifts_it(tmp_path):
+    file = rw.report(split(0), tmp_path / "report.html", min_cohort_size=RARE)
+    page = Page(file.read_text(encoding="utf-8"))
+    assert "rare: AUC" in page.words
+    assert "Withheld" not in page.words
+    with pytest.raises(ValueError, match="min_cohort_size"):
+        rw.report(split(0), file, min_cohort_size=None)
+
+
+def test_counted_rows_are_many_cases_and_weights_and_repeats_are_not():
+    many = np.full(ROWS, 50)
+    assert make_report(rw.Analysis(split(0, counts=many))).warning is None
+    assert "“rare”" in make_report(rw.Analysis(split(0, sample_weight=many))).warning
+    labels, scores = people(0)
+    folds = RepeatedStratifiedKFold(n_splits=2, n_repeats=4, random_state=0)
+    features = scores["good"][:, None]
+    repeated = rw.Results.cross_validate(LogisticRegression(), features, labels, cv=folds)
+    assert "“rare”" in make_report(rw.Analysis(repeated.by(SITE))).warning
+
+
+def test_only_small_cohorts_give_a_page_that_says_so():
+    page = Page.of(rw.Analysis(rw.Results([0, 1] * 6, range(12)).by(list("aabb") * 3)))
+    assert "The results are withheld." in page.words
+    assert not page.tables

@@ -43,9 +43,7 @@ def plot(
         )
     with analysis.lock:
         plots, legends = plots_and_legends(analysis, views)
-    all_axes = (
-        new_axes(legends, max(it.stretch for it in plots)) if ax is None else np.ravel(ax).tolist()
-    )
+    all_axes = new_axes(plots, legends) if ax is None else np.ravel(ax).tolist()
     for axes, drawn, legend in zip(all_axes, plots, legends, strict=True):
         draw_panel(axes, drawn, legend)
     figure = all_axes[0].get_figure(root=True)

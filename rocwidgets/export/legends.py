@@ -37,5 +37,5 @@ def _key(drawn: Plot, earlier: Sequence[Plot]) -> Legend:
     return [
         (replace(layer, colors=(layer.key_color,)) if isinstance(layer, Points) else layer, words)
         for layer, words in drawn.key
-        if (type(layer), words) not in explained
+        if (type(layer), words) not in explained and words != drawn.scope
     ]

@@ -35,9 +35,15 @@ def _wrapped(words: str, characters: int = _CHARACTERS) -> str:
     return textwrap.fill(words, characters)
 
 
-def new_axes(keys: Sequence[Legend], stretch: float) -> list[Any]:
-    """An axes for each legend, on a figure that has room for them all."""
-    lines = max(sum(_wrapped(words).count("\n") + 1 for _, words in key) for key in keys)
+def _legend_lines(drawn: Plot, key: Legend) -> int:
+    texts = [drawn.scope, *(words for _, words in key)]
+    return sum(len(_wrapped(words).splitlines()) for words in texts)
+
+
+def new_axes(plots: Sequence[Plot], keys: Sequence[Legend]) -> list[Any]:
+    """Return an axes for each plot, on a figure that has room for all their legends."""
+    lines = max(map(_legend_lines, plots, keys))
+    stretch = max(drawn.stretch for drawn in plots)
     columns = 2 if len(keys) == 4 else min(len(keys), _COLUMNS)
     rows = math.ceil(len(keys) / columns)
     size = columns * _PANEL_INCHES, rows * (_PANEL_INCHES * stretch + 0.15 + lines * _LINE_INCHES)
@@ -90,10 +96,10 @@ def draw_panel(axes: Any, drawn: Plot, key: Legend) -> None:
             axes.add_artist(artist)
     axes.set(xlim=(drawn.x.low, drawn.x.high), ylim=(drawn.y.low, drawn.y.high))
     if key:
-        _add_legend(axes, key, scale, width + _OVERHANG_INCHES)
+        _add_legend(axes, drawn.scope, key, scale, width + _OVERHANG_INCHES)
 
 
-def _add_legend(axes: Any, key: Legend, scale: float, inches: float) -> None:
+def _add_legend(axes: Any, scope: str, key: Legend, scale: float, inches: float) -> None:
     gap = _GAP_POINTS * (1 + 3 * scale) / 4  # The ticks keep their length.
     scale = max(_SMALLEST_TEXT, min(scale, inches / _LEGEND_INCHES))
     below = require("matplotlib.transforms").offset_copy(
@@ -109,12 +115,15 @@ def _add_legend(axes: Any, key: Legend, scale: float, inches: float) -> None:
         fontsize=9 * scale,
         markerscale=scale,
         labelspacing=0.3,
+        alignment="left",
     )
     legend.set_label(_OURS)
     # Set afterwards, as matplotlib drops a label that starts with an underscore.
     for characters in range(_CHARACTERS, 8, -4):
         for label, (_, words) in zip(legend.get_texts(), key, strict=True):
             label.set(text=_wrapped(words, characters), **as_typed(words))
+        legend.set_title(_wrapped(scope, characters))
+        legend.get_title().set(fontsize=9 * scale, **as_typed(scope))
         if legend.get_window_extent().width <= inches * axes.figure.dpi:
             break
     if axes.get_subplotspec() is not None or axes.get_axes_locator() is None:

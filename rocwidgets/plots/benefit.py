@@ -27,6 +27,7 @@ from rocwidgets.plots.decisions import point_marker
 from rocwidgets.plots.geometry import simplified
 from rocwidgets.plots.layers import Area, Axis, Line, Plot, broken_line, rectangle
 from rocwidgets.plots.mouse import Place, strips
+from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.spaces import CELLS, rate_axis
 from rocwidgets.plots.style import color_of, dash_of
 from rocwidgets.plots.ticks import linear_ticks
@@ -34,7 +35,7 @@ from rocwidgets.plots.ticks import linear_ticks
 # As shares of the most that can be gained: where curves are cut off, and the strip beneath them.
 _FLOOR, _STRIP, _BOTTOM = -0.2, -0.25, -0.3
 # Some series, and the stretch of risks over which none is better.
-Reign = tuple[tuple[Series, ...], float, float]
+Stretch = tuple[tuple[Series, ...], float, float]
 
 
 @lru_cache(maxsize=4)
@@ -71,7 +72,7 @@ def benefit_plot(analysis: Analysis) -> Plot:
     x = replace(rate_axis("Risk at which you would act", (0, top), True), short_label="Risk")
     ticks = linear_ticks(0, 1.05 * most, as_percent=False, horizontal=False)
     y = Axis("Net benefit (targets a row)", _BOTTOM * most, 1.05 * most, ticks, True, "Net benefit")
-    plot = Plot("Decision curve", x, y)
+    plot = Plot("Decision curve", x, y, scope=scope_words(analysis, uses_prior=True))
     if not drawn:
         risks.say_why_empty(plot, analysis)
         return plot
@@ -92,50 +93,52 @@ def benefit_plot(analysis: Analysis) -> Plot:
     plot.add("floor", Area(*rectangle(x.low, x.high, y.low, _FLOOR * most), "paper", 1))
     active = risks.active_among(analysis, drawn)
     contenders = drawn if rivals else (active or drawn[0],)
-    reigns = _reigns(analysis.scene, contenders, top, prior)
-    _add_strip(plot, contenders, reigns, _STRIP * most, named=not rivals)
+    stretches = _stretches(analysis.scene, contenders, top, prior)
+    _add_strip(plot, contenders, stretches, _STRIP * most, named=not rivals)
     if prior is not None:
         plot.key.append((None, f"at prior {percent(prior)}"))
     risks.add_remarks(plot, analysis, drawn)
     _add_risk(plot, analysis, active, top, _FLOOR * most)
-    _add_mouse(plot, analysis, drawn, reigns, top)
+    _add_mouse(plot, analysis, drawn, stretches, top)
     return plot
 
 
 @cached(2)
-def _reigns(
+def _stretches(
     scene: Scene, rivals: tuple[Series, ...], top: float, prior: float | None, /
-) -> list[Reign]:
+) -> list[Stretch]:
     """Who is best along the axis: nobody, where treating all or none is as good."""
     found = [_benefit(series, top, prior) for series in rivals]
     values, at = np.array([it.model for it in found]), np.append(found[0].risks, top)
     best = (values == values.max(axis=0)) & np.array([it.helps for it in found])
-    reigns, start = [], 0
-    for wins, stretch in groupby(best.T.tolist()):
+    stretches, start = [], 0
+    for is_best, stretch in groupby(best.T.tolist()):
         end = start + len(list(stretch))
-        winners = tuple(series for series, won in zip(rivals, wins, strict=True) if won)
-        reigns.append((winners, float(at[start]), float(at[end])))
+        highest = tuple(
+            series for series, best_here in zip(rivals, is_best, strict=True) if best_here
+        )
+        stretches.append((highest, float(at[start]), float(at[end])))
         start = end
-    return reigns
+    return stretches
 
 
 def _add_strip(
-    plot: Plot, rivals: Sequence[Series], reigns: list[Reign], height: float, *, named: bool
+    plot: Plot, rivals: Sequence[Series], stretches: list[Stretch], height: float, *, named: bool
 ) -> None:
     """Colour the risks at which one classifier is best. Where several tie, it is grey."""
     spans: dict[Series | None, list[Any]] = {}
-    for winners, low, high in reigns:
-        if winners:
-            owner = winners[0] if len(winners) == 1 else None
+    for highest, low, high in stretches:
+        if highest:
+            owner = highest[0] if len(highest) == 1 else None
             spans.setdefault(owner, []).append(([low, high], [height] * 2))
     for series in (*rivals, None):
         if series in spans:
-            name = "ties" if series is None else f"wins/{series.name}"
+            name = "ties" if series is None else f"best/{series.name}"
             plot.add(
                 name, Line(*broken_line(*spans[series]), color_of(series) if series else "muted", 9)
             )
     whose = f"{shortened(rivals[0].name, 16)} " * named
-    meaning = "best" if len(rivals) > 1 else f"{whose}beats both"
+    meaning = "highest here" if len(rivals) > 1 else f"{whose}above both here"
     if spans:
         plot.key.append((Line([], [], "muted", 7), meaning + " (grey: tie)" * (None in spans)))
 
@@ -179,20 +182,20 @@ def _round_risk(position: float, top: float) -> float:
 
 
 def _add_mouse(
-    plot: Plot, analysis: Analysis, drawn: Sequence[Series], reigns: list[Reign], top: float
+    plot: Plot, analysis: Analysis, drawn: Sequence[Series], stretches: list[Stretch], top: float
 ) -> None:
     handles = strips(plot.x, plot.y)
     plot.add("handles", handles)
 
     def describe(_: str, number: int) -> list[str]:
         risk = _round_risk(np.asarray(handles.x)[number], top)
-        winners, low, high = next(reign for reign in reversed(reigns) if reign[1] <= risk)
-        best = " and ".join(shortened(series.name) for series in winners[:3])
+        highest, low, high = next(each for each in reversed(stretches) if each[1] <= risk)
+        best = " and ".join(shortened(series.name) for series in highest[:3])
         lines = [f"Risk {percent(risk)}: a miss costs {(1 - risk) / risk:.3g} false alarms"]
         for series in drawn[:8]:
             found = net_benefit(series.curve, np.array([risk]), analysis.prior)
             lines.append(f"{shortened(series.name)}: {_worth_words(found)}")
-        verdict = f"Best: {best}" if winners else "No better than treating all or none"
+        verdict = f"Highest here: {best}" if highest else "None is above treating all or none"
         return [*lines, f"{verdict}, from {percent(low)} to {percent(high)}"]
 
     def pick(pressed: Place, moved: Place | None) -> dict[str, Any]:

@@ -8,7 +8,6 @@ import numpy as np
 from rocwidgets.analysis import Analysis
 from rocwidgets.core.arrays import Floats
 from rocwidgets.core.caching import cached, cached_property
-from rocwidgets.core.cohort_names import cohort_name
 from rocwidgets.core.curve import RankedCurve
 from rocwidgets.core.formatting import count_text, percent, shortened
 from rocwidgets.core.point import OperatingPoint, precision_of
@@ -17,6 +16,7 @@ from rocwidgets.plots.geometry import simplified
 from rocwidgets.plots.layers import Area, Axis, Line, Plot, Points, Text
 from rocwidgets.plots.mouse import Place, describe_point, strips
 from rocwidgets.plots.references import shade_undecided
+from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.score_axis import ScoreAxis, class_shares, grades, score_axis
 from rocwidgets.plots.spaces import CELLS, rate_axis
 from rocwidgets.plots.style import color_of
@@ -66,9 +66,9 @@ def _add_mouse(plot: Plot, axis: ScoreAxis, analysis: Analysis) -> None:
         return {"threshold": threshold_at((moved or pressed)[0])}
 
     plot.describe, plot.pick = describe, pick
-    merged = "" if analysis.scene.averaging.merged else ", merged rows"
-    cohort = f" in {shortened(cohort_name(analysis.cohort))}" if analysis.cohorts else ""
-    plot.key.append((None, f"classifier: {shortened(analysis.active)}{cohort}{merged}"))
+    plot.scope = scope_words(analysis, across="nothing", uses_prior=True)
+    if plot.scope:
+        plot.key.append((None, plot.scope))
 
 
 def _empty(why: str, title: str, x_label: str, y: Axis) -> Plot:

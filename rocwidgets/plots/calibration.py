@@ -27,6 +27,7 @@ from rocwidgets.plots.decisions import point_marker
 from rocwidgets.plots.geometry import simplified
 from rocwidgets.plots.layers import Area, Axis, Line, Plot, Points
 from rocwidgets.plots.mouse import Place, describe_point, strips
+from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.spaces import rate_axis
 from rocwidgets.plots.style import color_of, dash_of
 from rocwidgets.sources.progress import Progress
@@ -86,7 +87,7 @@ def calibration_plot(analysis: Analysis) -> Plot:
     """Each classifier's isotonic curve, with the active one's band, histograms and threshold."""
     drawn = risks.with_risks(analysis)
     top, x, y = _axes(drawn)
-    plot = Plot("Calibration", x, y)
+    plot = Plot("Calibration", x, y, scope=scope_words(analysis))
     if not drawn:
         risks.say_why_empty(plot, analysis)
         return plot

@@ -7,7 +7,7 @@ import numpy as np
 from rocwidgets.analysis import Analysis, jobs
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.settings import Snapshot
-from rocwidgets.core.formatting import area_text, plural, shortened
+from rocwidgets.core.formatting import area_text, plural
 from rocwidgets.core.table import Cell
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.measures import MEASURES, Evaluation
@@ -15,6 +15,7 @@ from rocwidgets.inference.sampling import FEW_UNITS, real_rows
 from rocwidgets.plots.captions import why_no_curve
 from rocwidgets.plots.forest import Entry, forest_plot
 from rocwidgets.plots.layers import Plot, remark_plot
+from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.style import color_of
 from rocwidgets.sources.progress import Progress
 
@@ -41,8 +42,11 @@ def classes_plot(analysis: Analysis) -> Plot:
         for label, (cell, rows) in sorted(found.items(), key=lambda item: item[1][0].value)
     ]
     plot = forest_plot(_TITLE, "AUC against the rest", entries, as_percent=False)
+    plot.scope = scope_words(analysis, across="classes")
+    if plot.scope:
+        plot.key.append((None, plot.scope))
     macro = area_text(float(np.mean([entry.cell.value for entry in entries])))
-    plot.key.append((None, f"{shortened(analysis.active)}: macro AUC {macro}"))
+    plot.key.append((None, f"macro AUC {macro}"))
     return plot
 
 

@@ -13,6 +13,7 @@ from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.sampling import FEW_UNITS, real_rows
 from rocwidgets.plots.forest import Entry, forest_plot
 from rocwidgets.plots.layers import Plot, remark_plot
+from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.style import color_of
 
 _TITLE = "Cohorts"
@@ -61,6 +62,9 @@ def cohorts_plot(analysis: Analysis) -> Plot:
         )
     plot = forest_plot(_TITLE, measure.label, entries, as_percent=at_threshold)
     plot.subtitle = shortened(analysis.active)
+    plot.scope = scope_words(analysis, across="cohorts", uses_prior=measure.follows_prior)
+    if plot.scope:
+        plot.key.append((None, plot.scope))
     if at_threshold:
         plot.key.append((None, f"at {analysis.threshold_words()}"))
         if analysis.threshold is None:

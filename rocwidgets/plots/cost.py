@@ -1,4 +1,4 @@
-"""The cost curve: which classifier wins at which costs and prior."""
+"""The cost curve: which classifier is cheapest on these rows at which costs and prior."""
 
 import math
 from itertools import groupby
@@ -19,6 +19,7 @@ from rocwidgets.plots.decisions import point_marker
 from rocwidgets.plots.geometry import simplified
 from rocwidgets.plots.layers import Axis, Line, Plot, broken_line
 from rocwidgets.plots.mouse import Place, strips
+from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.spaces import CELLS, prior_on_show
 from rocwidgets.plots.style import color_of, dash_of
 from rocwidgets.plots.ticks import linear_ticks
@@ -47,6 +48,7 @@ def cost_plot(analysis: Analysis) -> Plot:
     step = 2 * reach // 3
     ticks = tuple((p, _ratio_words(p)) for p in range(1 - reach, reach) if p % step == 0)
     plot = Plot("Cost curve", Axis("FN cost ÷ FP cost × prior odds", -reach, reach, ticks), _Y)
+    plot.scope = scope_words(analysis, across="classifiers")
     if why := why_no_curve(analysis):
         plot.say(why)
         return plot
@@ -55,15 +57,17 @@ def cost_plot(analysis: Analysis) -> Plot:
         line = Line(*_envelope(series, plot.x), color_of(series), 2.4, dash_of(series))
         plot.add(f"curve/{series.name}", line)
         plot.legend[series] = line
-    reigns = _reigns(scene, shown, plot.x)
+    stretches = _stretches(scene, shown, plot.x)
     for series in shown:
         spans = [
-            ([low, high], [_STRIP] * 2) for winner, low, high in reigns if winner == series.name
+            ([low, high], [_STRIP] * 2)
+            for cheapest, low, high in stretches
+            if cheapest == series.name
         ]
         if spans:
             strip = Line(*broken_line(*spans), color_of(series), 9, dash_of(series))
-            plot.add(f"wins/{series.name}", strip)
-    plot.key.append((Line([], [], "muted", 7), "cheapest classifier"))
+            plot.add(f"best/{series.name}", strip)
+    plot.key.append((Line([], [], "muted", 7), "lowest cost here"))
     if (point := analysis.operating_point) and analysis.show_operating_point:
         color, high = color_of(scene.series[analysis.active]), point.dcf > _Y.high
         marker = point_marker([now], [min(point.dcf, _Y.high)], color, off_axes=high)
@@ -85,10 +89,12 @@ def cost_plot(analysis: Analysis) -> Plot:
 
     def describe(_: str, number: int) -> list[str]:
         power = np.asarray(handles.x)[number]
-        winner, low, high = next(reign for reign in reigns if reign[2] >= power - 1e-9)
+        cheapest, low, high = next(each for each in stretches if each[2] >= power - 1e-9)
         ratio = power - prior_odds
         return [
-            f"{shortened(winner, 60)} is cheapest" if winner else "No classifier helps",
+            f"{shortened(cheapest, 60)} has the lowest cost here"
+            if cheapest
+            else "No classifier helps",
             f"where cost ratio × prior odds is from {_ratio_words(low)} to {_ratio_words(high)}",
             f"Here, at this prior: FN cost ÷ FP cost = {_ratio_words(ratio)}",
         ]
@@ -113,16 +119,16 @@ def _envelope(series: Series, axis: Axis, /) -> tuple[Floats, Floats]:
 
 
 @cached(2)
-def _reigns(
+def _stretches(
     scene: Scene, shown: tuple[Series, ...], axis: Axis, /
 ) -> list[tuple[str | None, float, float]]:
     """The stretches over which one classifier is cheapest; None where a trivial rule is."""
     hull = scene.hull(shown)
     powers, _, corners = _cheapest(hull, axis)
     owners = [None, *hull.classifiers[1:-1], None]
-    reigns, start = [], 0
-    for winner, stretch in groupby(owners[corner] for corner in corners):
+    stretches, start = [], 0
+    for cheapest, stretch in groupby(owners[corner] for corner in corners):
         end = min(start + len(list(stretch)), CELLS)
-        reigns.append((winner, float(powers[start]), float(powers[end])))
+        stretches.append((cheapest, float(powers[start]), float(powers[end])))
         start = end
-    return reigns
+    return stretches

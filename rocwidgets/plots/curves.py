@@ -13,7 +13,7 @@ from rocwidgets.analysis.scene import Scene, Series
 from rocwidgets.core.arrays import Floats, Ints
 from rocwidgets.core.caching import cached, cached_property
 from rocwidgets.core.cohort_names import cohort_name
-from rocwidgets.core.formatting import percent, shortened, some
+from rocwidgets.core.formatting import shortened, some
 from rocwidgets.core.path import Path
 from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.core.uncertainty.rates import Band
@@ -22,6 +22,7 @@ from rocwidgets.inference.sampling import FEW_UNITS, real_rows
 from rocwidgets.plots.captions import why_no_curve
 from rocwidgets.plots.geometry import HANDLE_SPACING, drawn, evenly_along, nearest
 from rocwidgets.plots.layers import Area, Handles, Line, Plot, broken_line
+from rocwidgets.plots.scope import partial_area_words
 from rocwidgets.plots.spaces import Space, in_sight
 from rocwidgets.plots.style import COLORS, color_of, dash_of
 
@@ -175,8 +176,8 @@ def partial_range(plot: Plot, analysis: Analysis, space: Space) -> None:
     if not (ends := analysis.partial_fpr or analysis.partial_tpr):
         return
     along, across = np.repeat(ends, 2), [0, 1, 1, 0]
-    rate, corners = ("FPR", (along, across)) if analysis.partial_fpr else ("TPR", (across, along))
-    meaning = f"partial AUC: {rate} {percent(ends[0])} to {percent(ends[1])}"
+    corners = (along, across) if analysis.partial_fpr else (across, along)
+    meaning = partial_area_words(analysis.partial_area)
     plot.add("partial", Area(*space.place(*corners), "#DB9600", 0.16), meaning)
 
 

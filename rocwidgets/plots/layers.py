@@ -107,6 +107,8 @@ class Plot:
     x: Axis
     y: Axis
     subtitle: str = ""
+    # What it is of, in full, for where no controls stand beside it.
+    scope: str = ""
     # Its height over that of a square figure.
     stretch: float = 1
     layers: dict[str, Layer] = field(default_factory=dict)

@@ -18,7 +18,8 @@ from rocwidgets.plots.cohorts import cohorts_plot
 from rocwidgets.plots.cost import cost_plot
 from rocwidgets.plots.layers import Plot
 from rocwidgets.plots.risks import any_risks
-from rocwidgets.plots.spaces import Space, det_space, pr_space, roc_space
+from rocwidgets.plots.scope import scope_words
+from rocwidgets.plots.spaces import PRSpace, Space, det_space, pr_space, roc_space
 
 Overlay = Callable[[Plot, Analysis, Space], None]
 
@@ -78,6 +79,10 @@ class CurvePlot:
     def __call__(self, analysis: Analysis) -> Plot:
         space = self.space(analysis)
         plot = Plot(space.title, space.x, space.y)
+        # Outside precision, a prior moves only the thresholds and the line of equal cost.
+        marks = analysis.show_operating_point or analysis.show_best or analysis.show_own_best
+        uses_prior = isinstance(space, PRSpace) or marks or decisions.draws_equal_cost(analysis)
+        plot.scope = scope_words(analysis, uses_prior=uses_prior, follows_folds=True)
         for overlay in self.overlays:
             overlay(plot, analysis, space)
         return plot

@@ -73,12 +73,12 @@ def test_cost_curves(averaging):
     assert_close(plot.layers["operating point"].y[0], float(cheapest) / 0.6)
 
 
-def test_the_cost_curve_shows_who_wins_where():
+def test_the_cost_curve_shows_who_is_cheapest_where():
     scores = {"strict": [9, 1, 5, 4], "loose": [5, 4, 9, 1]}
     plot = VIEWS["cost"](rw.Analysis(rw.Results([1, 1, 0, 0], scores)))
-    assert_close([plot.layers[f"wins/{name}"].x for name in scores], [[-3, 0], [0, 3]], 0.02)
-    assert plot.describe("handles", 3)[0] == "strict is cheapest"
-    assert plot.describe("handles", 36)[0] == "loose is cheapest"
+    assert_close([plot.layers[f"best/{name}"].x for name in scores], [[-3, 0], [0, 3]], 0.02)
+    assert plot.describe("handles", 3)[0] == "strict has the lowest cost here"
+    assert plot.describe("handles", 36)[0] == "loose has the lowest cost here"
 
 
 @pytest.mark.parametrize("count", [3, 10, 100])

@@ -71,7 +71,7 @@ def test_the_strip_shows_who_is_best():
     layers, at = drawn("benefit", rw.Analysis(results)).layers, np.arange(1, 100) / 100
     found = {name: results.net_benefit(name, risks=at) for name in RISKS}
     for name, other in (("good", "weak"), ("weak", "good")):
-        strip = layers.get(f"wins/{name}")
+        strip = layers.get(f"best/{name}")
         spans = np.reshape(strip.x[~np.isnan(strip.y)] if strip else [], (-1, 2))
         shown = [any(low <= risk < high for low, high in spans) for risk in at]
         assert shown == (found[name].helps & (found[name].model > found[other].model)).tolist()

@@ -59,6 +59,7 @@ class Figure:
     """One view. `size` is in points, and `legend` has a sample and its words for each entry."""
 
     title: str
+    scope: str
     guide: str
     svg: Markup
     size: tuple[float, float]
@@ -74,7 +75,6 @@ def figures(analysis: Analysis, views: Sequence[str], decision: Decision | None)
         if decision and analysis.show_operating_point and isinstance(draw, CurvePlot):
             dots = _dots(analysis, draw.space(analysis), plot, decision)
             plot = _with_ring(plot, analysis)
-        title = ": ".join(filter(None, [plot.title, plot.subtitle]))
         if len(plot.legend) > MOST_DRAWN:
             named = dict(zip(plot.legend, legend, strict=False))
             on_show = [named[it] for it in named if it.case == analysis.case]
@@ -82,7 +82,9 @@ def figures(analysis: Analysis, views: Sequence[str], decision: Decision | None)
             legend = [*on_show, others, *legend[len(named) :]]
         entries = [(Markup(glyph(layer, 22)), words) for layer, words in legend]
         guide = _HOW_TO_READ.get(view, "")
-        made.append(Figure(title, guide, _svg(plot, view), _size(plot), entries, dots))
+        made.append(
+            Figure(plot.title, plot.scope, guide, _svg(plot, view), _size(plot), entries, dots)
+        )
     return made
 
 

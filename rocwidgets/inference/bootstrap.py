@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -21,8 +21,10 @@ from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.sources.progress import Progress, with_progress
 from rocwidgets.sources.source import Source
 
+# It gives a value for each resample.
+Statistic: TypeAlias = Callable[[Resamples, Evaluation], Floats]
 # The measures that can be resampled, by their keys in `MEASURES`.
-OF_RESAMPLES: dict[str, Callable[[Resamples, Evaluation], Floats]] = {
+OF_RESAMPLES: dict[str, Statistic] = {
     "auc": lambda each, _: each.auc(),
     "partial_auc": lambda each, asked: asked.partial.of_each(each.tpr_at, each.area_left),
     "eer": lambda each, _: each.eer(),
@@ -137,14 +139,16 @@ def check_statistic(statistic: Any, choices: Sequence[str]) -> None:
 
 def resampled(
     asked: Sequence[Evaluation],
-    statistics: Sequence[str],
+    statistics: Sequence[str | Statistic],
     n_resamples: int,
     rng: Any,
     progress: Progress | None,
 ) -> Floats:
     """Values by classifier, statistic and resample. The classifiers share each resample."""
     source, target = asked[0].case.source, asked[0].case.target
-    pooled = asked[0].rule.at_a_positive or "threshold" not in statistics
+    functions = [OF_RESAMPLES[each] if isinstance(each, str) else each for each in statistics]
+    may_choose = any(each == "threshold" or callable(each) for each in statistics)
+    pooled = asked[0].rule.at_a_positive or not may_choose
     cells, generator = [Cells(each.curve, pooled) for each in asked], np.random.default_rng(rng)
     if len(asked) == 1 and sampling.is_independent(source) and not source.binned:
         # The curve holds each row's own score, so it is all that is needed.
@@ -156,7 +160,7 @@ def resampled(
     batches = sampler.batches(n_resamples)
     values = [
         [
-            [OF_RESAMPLES[statistic](resamples, each) for statistic in statistics]
+            [function(resamples, each) for function in functions]
             for resamples, each in zip(sampler.draw(batch), asked, strict=True)
         ]
         for batch in with_progress(batches, len(batches), "Resampling", progress)

@@ -16,7 +16,7 @@ from rocwidgets.core.rules import RULES, LowestCost, make_rule
 from rocwidgets.core.uncertainty import resampling
 from rocwidgets.core.uncertainty.resampled import Cells
 from rocwidgets.inference import sampling
-from rocwidgets.inference.bootstrap import OF_RESAMPLES
+from rocwidgets.inference.bootstrap import OF_RESAMPLES, resampled
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.results import source_of
@@ -206,3 +206,17 @@ def test_progress_is_told_and_can_cancel():
 def test_bad_options(options):
     with pytest.raises(ValueError, match=f"{next(iter(options))} must be"):
         design("").results.bootstrap(**{"statistic": "auc", "classifier": "a"} | options)
+
+
+@pytest.mark.parametrize("rule", ["youden", "eer", "max_fpr"])
+def test_a_function_can_ask_for_the_rates_that_each_resample_chooses(rule):
+    evaluation = Evaluation(
+        design("clusters").results._case("b", None), make_rule(rule, None, Costs())
+    )
+
+    def distance_from_own_curve(resamples, evaluation):
+        points = [evaluation.rule.point(curve) for curve in resamples.curves()]
+        expected = np.transpose([(point.fpr, point.tpr) for point in points])
+        return np.abs(resamples.chosen_rates(evaluation.rule) - expected).max(axis=0)
+
+    assert resampled([evaluation], [distance_from_own_curve], 40, 0, None).max() < 1e-12

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -77,11 +77,15 @@ class Cells:
         """The thresholds that a resample can choose, and the cells of each class that they flag."""
         scores = np.unique(self.scores[0]) if self.pooled else np.union1d(*self.scores)
         thresholds = self.curve.as_thresholds(scores)
+        return thresholds, *self.flagged(thresholds)
+
+    def flagged(self, thresholds: Floats) -> tuple[Ints, Ints]:
+        """Return how many cells of the positives and of the negatives each threshold flags."""
         positives, negatives = (
             ends.searchsorted(ranking.rows_flagged(thresholds), "right")
             for ranking, ends in zip(self.rankings, self.ends, strict=True)
         )
-        return thresholds, positives, negatives
+        return positives, negatives
 
 
 def _running(weights: Weights) -> Weights:
@@ -122,7 +126,8 @@ class Resamples:
         return _shares(alarms, self._alarms[:, -1:]), _shares(self._hits, self._hits[:, -1:])
 
     @cached_property
-    def _prevalence(self) -> Any:
+    def prevalence(self) -> Floats:
+        """The share of the target in each resample, as a column."""
         return _shares(self._hits[:, -1:], self._hits[:, -1:] + self._alarms[:, -1:])
 
     @cached_property
@@ -175,7 +180,7 @@ class Resamples:
     def average_precision(self, prior: float | None) -> Floats:
         """The step sum under each precision-recall curve."""
         fpr, tpr = (rates[:, 1:] for rates in self._rates)
-        share = self._prevalence if prior is None else prior
+        share = self.prevalence if prior is None else prior
         flagged = fpr * ((1 - share) / share)
         flagged += tpr
         # A cell that was not drawn adds nothing, even where nothing is flagged yet.
@@ -183,17 +188,24 @@ class Resamples:
 
     def min_dcf(self, costs: Costs) -> Floats:
         """The lowest expected cost over that of the cheaper trivial rule."""
-        lowest = LowestCost(costs).losses(*self._rates, self._prevalence).min(axis=1, keepdims=True)
-        return np.ravel(lowest / np.minimum(*costs.per_rate(self._prevalence)))
+        lowest = LowestCost(costs).losses(*self._rates, self.prevalence).min(axis=1, keepdims=True)
+        return np.ravel(lowest / np.minimum(*costs.per_rate(self.prevalence)))
 
     def thresholds(self, rule: Rule) -> Floats:
         """What `rule` chooses. Where it cannot be met, it flags nothing."""
         thresholds = self.cells.points[0]
         tried = self._around_equal_error() if isinstance(rule, EqualError) else slice(None)
         fpr, tpr = self._rates if self.cells.pooled else self._rates_at(tried)
-        if (losses := rule.losses(fpr, tpr, self._prevalence)) is None:
+        if (losses := rule.losses(fpr, tpr, self.prevalence)) is None:
             return np.array([rule.threshold_or(thresholds[0], curve) for curve in self.curves()])
         return np.asarray(thresholds[tried][among_lowest(losses, _ROUNDING).argmax(axis=1)])
+
+    def chosen_rates(self, rule: Rule) -> tuple[Floats, Floats]:
+        """Return each resample's FPR and TPR at the threshold that `rule` chooses on it."""
+        positives, negatives = self.cells.flagged(self.thresholds(rule))
+        each = np.arange(len(positives))
+        fpr = _shares(self._alarms[each, negatives], self._alarms[:, -1])
+        return fpr, _shares(self._hits[each, positives], self._hits[:, -1])
 
     def _rates_at(self, points: slice) -> tuple[Floats, Floats]:
         """FPR and TPR at some of `Cells.points`."""

@@ -114,6 +114,7 @@ def _add_legend(axes: Any, scope: str, key: Legend, scale: float, inches: float)
         frameon=False,
         fontsize=9 * scale,
         markerscale=scale,
+        borderpad=0.1,
         labelspacing=0.3,
         alignment="left",
     )

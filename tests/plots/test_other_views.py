@@ -54,7 +54,7 @@ def test_rates_against_threshold(averaging):
         for name, rate in exact.items():
             assert_close(np.interp(cut, plot.layers[name].x, plot.layers[name].y), rate, 2e-3)
     assert "at prior 10.0%" in key_of(plot)
-    assert ("merged rows" in key_of(plot)) == (averaging != "merge")
+    assert "folds merged" in key_of(plot)
 
 
 @every_mode

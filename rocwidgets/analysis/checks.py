@@ -10,12 +10,14 @@ from rocwidgets.analysis.averaging import AVERAGINGS
 from rocwidgets.analysis.json_values import FLAG_NOTHING, INFINITIES, among
 from rocwidgets.core.curve import RankedCurve
 from rocwidgets.core.formatting import listing
+from rocwidgets.core.origin import Tuning
 from rocwidgets.core.point import OperatingPoint, check_number
 from rocwidgets.core.rules import RULES, check_beta, check_confidence
-from rocwidgets.inference.applying import applied
+from rocwidgets.core.shares import check_share
 from rocwidgets.inference.case import Case
 from rocwidgets.results import Cohorts, Results, source_of
 from rocwidgets.results.cohorts import cases_of
+from rocwidgets.results.deciding import given_decision
 
 # From the analysis, the name of the trait and a value to the value that is kept.
 Check = Callable[[Any, str, Any], Any]
@@ -81,20 +83,21 @@ def averaging(analysis: Any, name: str, value: Any) -> str:
     return str(mode)
 
 
-def threshold(analysis: Any, _: str, value: Any) -> float | None:
+def threshold(analysis: Any, _: str, value: Any) -> float | OperatingPoint | None:
+    """Return a number, or a point that the analysis takes apart into threshold and origin."""
     if value is None:
         return None
     if analysis.active is None:
         raise ValueError("A threshold belongs to a classifier: select one first.")
-    if isinstance(value, OperatingPoint):
-        given = applied(analysis.source, value, None, None, {})
-        if given.case != analysis.case:
-            raise ValueError(
-                f"The point belongs to another classifier or target. Set active="
-                f"{given.case.classifier!r} and target={given.case.target!r} with it."
-            )
-        value = given.point.threshold
-    return _threshold_on(analysis.case.curve, value)
+    if not isinstance(value, OperatingPoint):
+        return _threshold_on(analysis.case.curve, value)
+    decision = given_decision(analysis.results, value, None, None)
+    if (decision.classifier, decision.target) != (analysis.active, analysis.target):
+        raise ValueError(
+            f"The point belongs to another classifier or target. Set active="
+            f"{decision.classifier!r} and target={decision.target!r} with it."
+        )
+    return decision.on(analysis.case).point
 
 
 def _threshold_on(curve: RankedCurve, value: Any) -> float:
@@ -108,13 +111,31 @@ def kept_thresholds(analysis: Any, name: str, value: Any) -> dict[tuple[str, Has
         value = [(*case, threshold) for case, threshold in value.items()]
     if not isinstance(value, list) or any(len(entry) != 3 for entry in value):
         raise ValueError(f"{name} must be a list of [classifier, target, threshold].")
-    kept, outline = {}, analysis.source.outline
+    kept = {}
     for classifier, label, threshold in value:
-        case = Case(
-            analysis.source, outline.check_classifier(classifier), target(analysis, name, label)
-        )
+        case = _case(analysis, classifier, label)
         kept[case.classifier, case.target] = _threshold_on(case.curve, threshold)
     return kept
+
+
+def kept_origins(
+    analysis: Any, name: str, value: Any
+) -> dict[tuple[str, Hashable], tuple[float, Tuning]]:
+    if isinstance(value, Mapping):
+        value = [(*case, *origin) for case, origin in value.items()]
+    if not isinstance(value, list) or any(len(entry) != 4 for entry in value):
+        raise ValueError(f"{name} must be as `settings` gave it. To give a point, use threshold=.")
+    kept = {}
+    for classifier, label, threshold, stored in value:
+        case = _case(analysis, classifier, label)
+        tuning = stored if isinstance(stored, Tuning) else Tuning.from_dict(stored)
+        kept[case.classifier, case.target] = _threshold_on(case.curve, threshold), tuning
+    return kept
+
+
+def _case(analysis: Any, classifier: Any, label: Any) -> Case:
+    name = analysis.source.outline.check_classifier(classifier)
+    return Case(analysis.source, name, target(analysis, "target", label))
 
 
 def cost(_: Any, name: str, value: Any) -> float:
@@ -139,7 +160,7 @@ def beta(_: Any, name: str, value: Any) -> float:
 
 
 def share(_: Any, name: str, value: Any) -> float:
-    return check_number(name, value, 0, 1, ends=True)
+    return check_share(name, value)
 
 
 def flag(_: Any, name: str, value: Any) -> bool:
@@ -167,7 +188,7 @@ def rate_range(*, ends: bool) -> Check:
             return None
         if np.shape(value) != (2,):
             raise ValueError(f"{name} must be (low, high) or None, not {value!r}.")
-        low, high = (check_number(f"Each end of {name}", end, 0, 1, ends=ends) for end in value)
+        low, high = (check_share(f"Each end of {name}", end, ends=ends) for end in value)
         if not high - low > 1e-9 * high + 1e-15:
             raise ValueError(f"{name} must be (low, high) with low clearly below high: {value!r}.")
         return low, high

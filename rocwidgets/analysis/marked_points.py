@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from rocwidgets.core.point import Confusion, check_number
+from rocwidgets.core.point import Confusion
+from rocwidgets.core.shares import check_share
 
 Rates = Mapping[str, float]
 
@@ -29,7 +30,7 @@ def _checked(name: str, rates: Any) -> Rates:
             f"{name} must name one of sensitivity, tpr and fnr, and one of specificity and fpr, "
             f"as in {_EXAMPLE}, not {rates!r}."
         )
-    return {key: check_number(f"{name}[{key!r}]", rates[key], 0, 1, ends=True) for key in rates}
+    return {key: check_share(f"{name}[{key!r}]", rates[key]) for key in rates}
 
 
 def place_of(rates: Rates) -> tuple[float, float]:

@@ -12,7 +12,7 @@ from rocwidgets.analysis.transaction import until_changed
 from rocwidgets.core.cohort_names import cohort_name
 from rocwidgets.inference.case import Case
 from rocwidgets.results import Cohorts, Results, source_of
-from rocwidgets.results.cohorts import default_tune_on, pooled
+from rocwidgets.results.cohorts import opening_tune_on, pooled
 from rocwidgets.sources.folds import why_no_average
 from rocwidgets.sources.source import Source
 
@@ -38,7 +38,7 @@ class Selection(Settings):
         if not (had_cohorts and self.cohort in self.sources):
             self._store("cohort", next(iter(self.sources)))
         if not (cohorts and had_cohorts and self.tune_on in cohorts):
-            self._store("tune_on", default_tune_on(cohorts) if cohorts else None)
+            self._store("tune_on", opening_tune_on(cohorts) if cohorts else None)
         self.target = self.target if self.target in self.results.targets else self._opening_target()
         before = set() if old is None else set(old.classifiers)
         shown = [
@@ -87,11 +87,6 @@ class Selection(Settings):
         """Where the rule chooses the threshold of a classifier, by default of `active`."""
         name = classifier or self.active or self.results.classifiers[0]
         return Case(self.tuning_source(self.tune_on), name, self.target)
-
-    def tunes(self, series: Series) -> bool:
-        """Whether the rows of a series had a say in its threshold."""
-        by_hand = (series.case.classifier, self.target) in self.kept_thresholds
-        return not by_hand and self.tune_on in (None, series.cohort)
 
     def scene_of(self, averaging: Averaging, *, of_classifiers: bool = False) -> Scene:
         """The series under one averaging mode; with `of_classifiers`, those of one cohort."""

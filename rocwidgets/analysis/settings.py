@@ -89,15 +89,22 @@ class Settings(Transactional):
         None, checks.limit, "The rule's limit. Each has its default, and keeps its own."
     )
     confidence = Setting(
-        None, checks.confidence, "The chance that a limit on FPR or TPR holds on new data, or None."
+        None,
+        checks.confidence,
+        "The chance that a limit on FPR, TPR or specificity holds on new data, or None.",
     )
     beta = Setting(
         1.0, checks.beta, "For 'f1': how many times recall matters as much as precision."
     )
-    threshold = Setting(None, checks.threshold, "A hand-set threshold; None follows the rule.")
+    threshold = Setting(
+        None, checks.threshold, "A hand-set threshold, or a point's; None follows the rule."
+    )
     kept_limits = Setting({}, checks.derived, "Read-only: the limit that each rule last had.")
     kept_thresholds = Setting(
         {}, checks.kept_thresholds, "The hand-set threshold of each (classifier, target)."
+    )
+    kept_origins = Setting(
+        {}, checks.kept_origins, "For those that were given as points: what chose them, and where."
     )
 
     operating_point = Setting(

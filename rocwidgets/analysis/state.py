@@ -1,52 +1,61 @@
 """The settings of one analysis, and what follows when one of them changes."""
 
 import math
-from collections.abc import Hashable
-from itertools import compress
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
-import numpy as np
-
 from rocwidgets.analysis.averaging import MERGE
-from rocwidgets.analysis.choices import Choice, Chooser
+from rocwidgets.analysis.choices import Choice
 from rocwidgets.analysis.json_values import FLAG_NOTHING, as_json
 from rocwidgets.analysis.runner import Runner
-from rocwidgets.analysis.scene import Scene, Series
+from rocwidgets.analysis.scene import Series
 from rocwidgets.analysis.selection import Selection
 from rocwidgets.analysis.transaction import until_changed
 from rocwidgets.core.caching import cached
 from rocwidgets.core.formatting import percent
 from rocwidgets.core.mixing import JointHull
+from rocwidgets.core.origin import Origin, Tuning
 from rocwidgets.core.partial_area import PartialArea
 from rocwidgets.core.path import Path
 from rocwidgets.core.point import Confusion, Costs, OperatingPoint
-from rocwidgets.core.rules import (
-    RULES,
-    ByHand,
-    LowestCost,
-    Rule,
-    UnreachableLimit,
-    make_rule,
-)
-from rocwidgets.core.search import among_lowest
-from rocwidgets.inference import holdout
+from rocwidgets.core.rules import RULES, LowestCost, Rule, make_rule
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.cohort_measures import shared_point
-from rocwidgets.inference.cohort_summary import Decision, chosen_on, cohort_table
+from rocwidgets.inference.decision import Decision
 from rocwidgets.inference.measures import Evaluation
-from rocwidgets.inference.summary import summary_table
+from rocwidgets.inference.summary import Summary, check_measures
+from rocwidgets.inference.verdict import Verdict
 from rocwidgets.inference.zones import Zones, zones_of
 from rocwidgets.results import Cohorts, Curve, Results
-from rocwidgets.sources.problems import UndefinedCurve
+from rocwidgets.results.deciding import described_rows
 from rocwidgets.sources.source import Source
 
 
-@cached(3)
-def _chooser(
-    _: Scene, rule: Rule, target: Hashable, tuning: Source, sources: tuple[Source, ...], /
-) -> Chooser:
-    """One object for as long as only hand-set thresholds change, so that its choices are kept."""
-    return Chooser(rule, target, tuning, sources)
+class _Decisions:
+    """The decisions on one set of results. One that stays the same stays one object.
+
+    What is drawn and computed is cached on its decision, so dragging one classifier's threshold
+    costs nothing for the others.
+    """
+
+    def __init__(self, sources: Mapping[Hashable, Source]) -> None:
+        self.sources = sources
+        self.classifiers = len(next(iter(sources.values())).outline.scores)
+
+    @cached(lambda decisions: 3 * decisions.classifiers + 3)
+    def get(
+        self, rule: Rule, tuning: Case, given: float | None, chosen_by: Tuning | None, /
+    ) -> Decision:
+        cases = self._cases(tuning.classifier, tuning.target)
+        return Decision(cases, rule, tuning, given, Origin(tuning=chosen_by))
+
+    @cached(lambda decisions: decisions.classifiers)
+    def _cases(self, classifier: str, target: Hashable, /) -> dict[Hashable, Case]:
+        return {key: Case(source, classifier, target) for key, source in self.sources.items()}
+
+
+def _same(a: float | None, b: float) -> bool:
+    """Compare thresholds, of which NaN is one: it flags nothing."""
+    return a is not None and (a == b or (math.isnan(a) and math.isnan(b)))
 
 
 class Analysis(Selection):
@@ -70,12 +79,18 @@ class Analysis(Selection):
         for option, rule in (("limit", "max_fpr"), ("confidence", "max_fpr"), ("beta", "f1")):
             if traits.get(option) is not None and "rule" not in traits:
                 raise TypeError(f"{option} needs a rule to apply to, such as rule={rule!r}.")
+        self._decided: tuple[Results | Cohorts, _Decisions] | None = None
         super().__init__()
         self.runner: Runner = runner or Runner()
         self.runner.announce = self.redraw
         self.update(results=results, **traits)
 
     def _store(self, name: str, value: Any) -> None:
+        if name == "threshold" and isinstance(value, OperatingPoint):
+            if (tuning := value.origin.tuning) is not None:
+                origin = {(self.active, self.target): (value.threshold, tuning)}
+                self._store("kept_origins", self.kept_origins | origin)
+            value = value.threshold
         super()._store(name, value)
         # Whoever sets a rule or its option means to follow it, even if it is the same as before.
         if name == "rule" or name in RULES[self.rule].options:
@@ -121,23 +136,25 @@ class Analysis(Selection):
 
     def _settle(self) -> None:
         self.scene.prepare()
+        if self.kept_origins:
+            self._store("kept_origins", self._origins_in_force())
         points: dict[Hashable, OperatingPoint] = {}
-        problem = "No classifier is selected."
+        problem: str | None = "No classifier is selected."
         if self.active is not None:
-            try:
-                points, problem = self._active_points(), ""
-            except (UnreachableLimit, UndefinedCurve) as error:
-                problem = str(error)
+            decision = self.decision()
+            if not (problem := decision.problem):
+                points = {key: decision.on(case).point for key, case in decision.cases.items()}
         self._store("operating_point", points.get(self.cohort))
         self._store("cohort_points", points if self.cohorts else {})
-        self._store("problem", problem or None)
+        self._store("problem", problem)
 
-    def _active_points(self) -> dict[Hashable, OperatingPoint]:
-        chosen = self.choice().made.point
-        if self.cohorts is None:
-            return {None: chosen}
-        shared = chosen.threshold, chosen.costs, chosen.origin.chosen_on
-        return {key: shared_point(case, *shared) for key, case in self.cohort_cases}
+    def _origins_in_force(self) -> dict[tuple[str, Hashable], tuple[float, Tuning]]:
+        """Return the origins of the thresholds that have not been moved since they were given."""
+        return {
+            case: (threshold, tuning)
+            for case, (threshold, tuning) in self.kept_origins.items()
+            if _same(self.kept_thresholds.get(case), threshold)
+        }
 
     def redraw(self) -> None:
         with self.lock, self.runner.renewing():
@@ -166,8 +183,10 @@ class Analysis(Selection):
     @property
     @until_changed
     def chosen_rule(self) -> Rule:
-        """`rule` with its options and the costs."""
-        return make_rule(self.rule, costs=self.costs, **self._options)
+        """`rule` with its options and the costs. A confidence holds for all classifiers at once."""
+        rule = make_rule(self.rule, costs=self.costs, **self._options)
+        # Not only the selected ones: hiding the losers must not loosen the winner's limit.
+        return rule.for_all(len(self.results.classifiers))
 
     @property
     def zones(self) -> Zones | None:
@@ -183,31 +202,60 @@ class Analysis(Selection):
         return PartialArea(self.partial_fpr, self.partial_tpr, self.partial_standardized)
 
     @until_changed
-    def _chooser(self, rule: Rule | None) -> Chooser:
-        rule, tuning = rule or self.chosen_rule, self.tuning_source(self.tune_on)
-        return _chooser(self.scene_of(MERGE), rule, self.target, tuning, (*self.sources.values(),))
+    def decision(self, classifier: str | None = None) -> Decision:
+        """Return a classifier's threshold and who chose it; by default that of `active`."""
+        tuning = self.tuning_case(classifier)
+        key = tuning.classifier, self.target
+        given = self.kept_thresholds.get(key)
+        _, chosen_by = self._origins_in_force().get(key, (None, None))
+        return self._decisions.get(self.chosen_rule, tuning, given, chosen_by)
+
+    @property
+    def active_decision(self) -> Decision:
+        """The decision of `active`."""
+        return self.decision()
 
     def choice(self, classifier: str | None = None) -> Choice:
-        """The threshold of a classifier, by default of `active`: set by hand, or the rule's."""
-        name = classifier or self.active
-        return self._chooser(None).choice(name, self.kept_thresholds.get((name, self.target)))
+        """`decision`, by source."""
+        return Choice(self.decision(classifier))
+
+    @property
+    def _decisions(self) -> _Decisions:
+        if self._decided is None or self._decided[0] is not self.results:
+            self._decided = self.results, _Decisions(self.sources)
+        return self._decided[1]
+
+    def _under(self, rule: Rule) -> tuple[Decision, ...]:
+        """Return what `rule` decides for each selected classifier, whatever was set by hand."""
+        cases = map(self.tuning_case, self.selected)
+        return tuple(self._decisions.get(rule, case, None, None) for case in cases)
+
+    @property
+    @until_changed
+    def verdict(self) -> Verdict:
+        """Which of the selected classifiers is best under the rule, on the rows that choose."""
+        return Verdict(self._under(self.chosen_rule))
 
     def evaluate(self, case: Case) -> Evaluation:
         """A case at its classifier's threshold."""
-        return self.choice(case.classifier).on(case.source)
+        return self.decision(case.classifier).on(case)
 
     def evaluation(self, series: Series) -> Evaluation:
         """`evaluate` for a series."""
         return self.evaluate(series.case)
 
+    def tunes(self, series: Series) -> bool:
+        """Whether the rows of a series had a say in its threshold."""
+        return self.decision(series.case.classifier).had_say(series.case)
+
     def threshold_words(self) -> str:
         """The threshold, in enough digits to give the same counts in every cohort."""
-        return self.choice().words
+        return self.decision().threshold_words
 
     @until_changed
-    def _points(self, rule: Rule | None) -> dict[str, OperatingPoint]:
-        chooser, source = self._chooser(rule), self.source
-        points = {name: chooser.choice(name, None).point_on(source) for name in self.selected}
+    def _points(self, rule: Rule) -> dict[str, OperatingPoint]:
+        decisions = self._under(rule)
+        points = {each.classifier: each.point_on(each.cases[self.cohort]) for each in decisions}
         return {name: point for name, point in points.items() if point}
 
     def curve(self, classifier: str | None = None) -> Curve:
@@ -229,8 +277,10 @@ class Analysis(Selection):
     @property
     def points(self) -> dict[str, OperatingPoint]:
         """The table's points, by the name of the classifier or cohort: hand-set, or the rule's."""
-        choices = {it: self.choice(it.case.classifier) for it in self.shown()}
-        points = {it.name: choice.point_on(it.case.source) for it, choice in choices.items()}
+        points = {
+            series.name: self.decision(series.case.classifier).point_on(series.case)
+            for series in self.shown()
+        }
         return {name: point for name, point in points.items() if point}
 
     @property
@@ -241,14 +291,12 @@ class Analysis(Selection):
     @property
     def rule_points(self) -> dict[str, OperatingPoint]:
         """The rule's point on the merged rows, for each selected classifier that can meet it."""
-        return dict(self._points(None))
+        return dict(self._points(self.chosen_rule))
 
     @property
     def winners(self) -> tuple[str, ...]:
-        """The selected classifiers that do best under the rule, where it chooses: usually one."""
-        names, chooser = list(self._points(None)), self._chooser(None)
-        losses = np.array([chooser.choice(name, None).made.loss for name in names])
-        return tuple(compress(names, among_lowest(losses))) if names else ()
+        """The selected classifiers that do best on the rows that choose, perhaps by chance."""
+        return self.verdict.best
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -266,30 +314,31 @@ class Analysis(Selection):
                 beyond = math.isnan(threshold) or threshold == nothing
                 spelled[name, target] = FLAG_NOTHING if beyond else threshold
         values = {name: getattr(self, name) for name in self._settings() if name != "results"}
+        values["kept_origins"] = [
+            (*case, spelled[case], tuning.to_dict())
+            for case, (_, tuning) in self.kept_origins.items()
+            if case in spelled
+        ]
         values["threshold"] = spelled.pop((self.active, self.target), None)
         values["kept_thresholds"] = [(*case, threshold) for case, threshold in spelled.items()]
         return dict(as_json(values))
 
     def held_out(self) -> Confusion:
-        """The active classifier's outcomes when the rule is tuned on the other folds."""
-        return holdout.held_out(self.tuning_case(), self.chosen_rule, None)
+        """The active classifier's outcomes on rows that had no say in the rule's threshold."""
+        return self._decisions.get(self.chosen_rule, self.tuning_case(), None, None).held_out()
 
-    def summary(self) -> Any:
-        """The table on screen as a pandas frame, unrounded, with the settings and the counts."""
-        ratios = self.likelihood_ratios
-        if self.cohorts is None or self.active is None:
-            evaluations = [*map(self.evaluation, self.shown())]
-            return summary_table(evaluations, decided=True, likelihood_ratios=ratios).to_frame()
-        names = [self.active] if self.across_cohorts else self.selected
-        return cohort_table([*map(self._decision, names)], likelihood_ratios=ratios).to_frame()
+    def summary(self, *, measures: Iterable[str] | None = None) -> Any:
+        """The table on screen as a pandas frame, unrounded, with the settings and the counts.
 
-    def _decision(self, classifier: str) -> Decision:
-        keys = list(self.sources) if self.across_cohorts else [self.cohort]
-        cases = {key: Case(self.sources[key], classifier, self.target) for key in keys}
-        if (threshold := self.kept_thresholds.get((classifier, self.target))) is not None:
-            return Decision(cases, ByHand(self.costs, threshold=threshold), threshold)
-        tuned = frozenset(key for key in keys if self.tune_on in (None, key))
-        return chosen_on(self.tuning_source(self.tune_on), self.chosen_rule, cases, tuned)
+        `measures` and the columns are those of `Results.summary`.
+        """
+        keys = check_measures(measures, decided=True)
+        summary = Summary(True, keys, self.likelihood_ratios, self.partial_area)
+        listed = [
+            each for each in self.scene.series.values() if each.case.classifier in self.selected
+        ]
+        places = [(self.decision(series.case.classifier), series.cohort) for series in listed]
+        return summary.frame(described_rows(summary, places, self.results.description))
 
     def rows(self, cell: str) -> Any:
         """The rows in a cell ("tp", "fp", "fn" or "tn"): the user's own index, else positions."""
@@ -303,6 +352,7 @@ class Analysis(Selection):
             self.runner.clear()
             self._scenes.clear()
             self._derived.clear()
+            self._decided = None
             self.unobserve_all()
 
     def __repr__(self) -> str:

@@ -62,19 +62,14 @@ def estimate(
     threshold: float,
     costs: Costs,
     level: float = 0.95,
-    *,
-    once: bool = False,
 ) -> Interval | str:
-    """One of `COHORT_MEASURES` with its interval (95% for the AUC), or why it has none.
-
-    If it is asked only `once`, nothing more is kept to make other thresholds instant.
-    """
+    """One of `COHORT_MEASURES` with its interval (95% for the AUC), or why it has none."""
     if measure == "auc":
         return auc_interval_or_reason(case)
     try:
         point = case.curve.point(threshold, costs)
         if measure == "flagged":
-            found = _flagged_interval(case, point, level, once)
+            found = flagged_interval(case, point, level)
         else:
             found = getattr(rate_intervals(case, point, level), measure)
     except NoInterval as reason:
@@ -84,8 +79,13 @@ def estimate(
     return f"There are {case.lacks}." if case.lacks else "No row is flagged."
 
 
-def _flagged_interval(case: Case, point: OperatingPoint, level: float, once: bool) -> Interval:
-    """The interval of the share of all rows that are flagged, for a `point` of this case."""
+def flagged_interval(
+    case: Case, point: OperatingPoint, level: float, *, once: bool = False
+) -> Interval:
+    """Return the interval of the share of all rows that are flagged, for a `point` of this case.
+
+    If it is asked only `once`, nothing more is kept to make other thresholds instant.
+    """
     source, share = case.source, value_of(case, "flagged", point.threshold, point.costs)
     if (prior := point.costs.prior) is not None:
         found = rate_intervals(case, point, level)

@@ -21,8 +21,9 @@ from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.cohort_measures import COHORT_MEASURES, estimate, row_influences, value_of
 from rocwidgets.inference.intervals import NO_DEVIATION, _deviations
+from rocwidgets.inference.overlap import scores_recur
 from rocwidgets.sources.cohorts import origin_id, sharing_rows
-from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.sources.source import Source
 
 # A cohort's own variance of its AUC counts half when its smaller class has so many units.
 _HALF_TRUST = 30
@@ -30,8 +31,6 @@ _HALF_TRUST = 30
 _DELONG_FROM = 100
 _DELONG, _OF_SHARES = "unpaired DeLong", "Newcombe's interval, chi-squared test"
 _NO_VARIANCE = "An AUC has zero variance, as when the classes do not overlap."
-# Scores of which so many are distinct do not meet in another cohort by chance.
-_UNTIED = 0.99
 _ALIKE = (
     "Many scores of {!r} and {!r} are the same. If they share rows, take those out of one, or "
     "name each row's case in both with clusters=."
@@ -267,17 +266,9 @@ def _alike(_: Source, cases: tuple[tuple[Hashable, Case], ...], /) -> tuple[Hash
     """Two separate results whose scores suggest common rows, unless clusters name those."""
     if len({origin_id(case.source) for _, case in cases}) == 1:
         return None
-    apart = [
-        (key, case.curve.negatives)
-        for key, case in cases
-        if isinstance(case.source, RowSource) and case.source.outline.sampling != "clustered"
-    ]
-    untied = [(k, side.values) for k, side in apart if len(side.steps()[0]) > _UNTIED * len(side)]
-    for (a, own), (b, other) in combinations(untied, 2):
-        few, many = sorted((own, other), key=len)
-        few = few[:: len(few) // 200 + 1]
-        common = np.count_nonzero(many.take(many.searchsorted(few), mode="clip") == few)
-        if common >= max(10, len(few) / 10):
+    apart = [(key, case) for key, case in cases if case.source.outline.sampling != "clustered"]
+    for (a, own), (b, other) in combinations(apart, 2):
+        if scores_recur(own, other):
             return a, b
     return None
 

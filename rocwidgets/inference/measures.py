@@ -31,14 +31,19 @@ RATIOS = ("lr_positive", "lr_negative", "odds_ratio")
 
 @dataclass(frozen=True)
 class Evaluation:
-    """A case under a rule, with its costs and prior: all that a measure may depend on."""
+    """A case under a rule, with its costs and prior: all that a measure may depend on.
+
+    `applied` is the point of a threshold that the rule did not choose on these rows.
+    """
 
     case: Case
     rule: Rule = LowestCost()
     partial: PartialArea = PartialArea()
+    applied: OperatingPoint | None = None
 
     def __post_init__(self) -> None:
-        vars(self)["rule"] = fitted(self.rule, self.case)
+        if self.applied is None:
+            vars(self)["rule"] = fitted(self.rule, self.case)
 
     @property
     def curve(self) -> RankedCurve:
@@ -46,7 +51,7 @@ class Evaluation:
 
     @cached_property
     def point(self) -> OperatingPoint:
-        return self.rule.point(self.curve)
+        return self.applied or self.rule.point(self.curve)
 
     @cached_property
     def loss(self) -> float:

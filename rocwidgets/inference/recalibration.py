@@ -14,9 +14,9 @@ from rocwidgets.core.rules import LowestCost
 from rocwidgets.core.table import Cell
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.measures import MEASURES, OF_LLRS, OF_PROBABILITIES, Evaluation
+from rocwidgets.inference.overlap import share_rows
 from rocwidgets.inference.probabilities import unpooled_curve
 from rocwidgets.sources.categories import Categories
-from rocwidgets.sources.cohorts import sharing_rows
 from rocwidgets.sources.kinds import LLR, PROBABILITY, kind_of
 from rocwidgets.sources.rows import Scores
 from rocwidgets.sources.source import RowSource, Source
@@ -57,8 +57,11 @@ class FittedMap:
 
     def has_seen(self, case: Case) -> bool:
         """Whether some of the rows of `case` are known to have fitted it."""
-        overlaps = self.source is not None and sharing_rows({0: self.source, 1: case.source})
-        return bool(overlaps) or _digest(case) == self.digest
+        if _digest(case) == self.digest:
+            return True
+        if self.source is None:
+            return False
+        return share_rows(Case(self.source, self.classifier, self.target), case)
 
     def applied(self, case: Case, kind: str) -> Case:
         """Other rows, with probabilities or log-likelihood ratios in place of their scores."""

@@ -1,103 +1,219 @@
 """The table of results that is taken away, as a frame or a file."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
+from rocwidgets.core.formatting import listing
 from rocwidgets.core.net_benefit import avoided_of, risk_of
-from rocwidgets.core.rules import UnreachableLimit
+from rocwidgets.core.partial_area import PartialArea
+from rocwidgets.core.rules import LowestCost
 from rocwidgets.core.table import Cell, Table
-from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.inference import sampling
-from rocwidgets.inference.case import CELLS
-from rocwidgets.inference.intervals import rate_intervals
+from rocwidgets.inference.case import CELLS, Case
+from rocwidgets.inference.decision import BY_HAND, Decision
 from rocwidgets.inference.measures import MEASURES, OF_LLRS, OF_PROBABILITIES, RATIOS, Evaluation
 from rocwidgets.inference.probabilities import kind_in_use
+from rocwidgets.inference.rate_rows import RATES, rate_row
 from rocwidgets.sources.binned import NoRows
 from rocwidgets.sources.folds import left_out_note, why_no_average
-from rocwidgets.sources.kinds import LLR, PROBABILITY, SCORE
-from rocwidgets.sources.progress import with_progress
+from rocwidgets.sources.kinds import LLR, PROBABILITY
 
-# Papers' names for the rates.
-_RATES = {"sensitivity": "tpr", "specificity": "specificity", "ppv": "precision", "npv": "npv"}
-_RATES |= {key: key for key in ("fpr", *RATIOS)}
-_QUOTED = ("flagged", "youden", "f1", "mcc", "hter")
-_OF_KIND = {
-    PROBABILITY: (*OF_PROBABILITIES, "discrimination", "uncertainty"),
-    LLR: OF_LLRS,
-    SCORE: (),
-}
+# Two columns have papers' names, and not their keys in `MEASURES`.
+_COLUMN_OF = {"tpr": "sensitivity", "precision": "ppv"}
+_HELD_OUT = "held_out_"
 
+_OF_CURVES = ("auc", "eer", "average_precision")
+_OF_RISKS = (*OF_PROBABILITIES, "discrimination", "uncertainty")
+_OF_POINTS = (
+    *(*RATES, "fpr", *RATIOS, *CELLS),
+    *("expected_cost", "dcf", "flagged", "youden", "f1", "mcc", "hter"),
+)
+_HELD_OUT_RATES = tuple(_HELD_OUT + key for key in RATES)
+_AT_A_THRESHOLD = (*_OF_POINTS, "fnr", "accuracy", "f_beta", "net_benefit")
+_NEED_A_THRESHOLD = ("threshold", *_AT_A_THRESHOLD, *_HELD_OUT_RATES)
+_CHOICES = (*_OF_CURVES, *_NEED_A_THRESHOLD, *_OF_RISKS, *OF_LLRS)
 
-def summary_table(
-    evaluations: Sequence[Evaluation], *, decided: bool, likelihood_ratios: bool = False
-) -> Table:
-    """A row for each evaluation. `decided` adds the rule's threshold and what it does."""
-    tracked = with_progress(evaluations, len(evaluations), "Summarising", None)
-    return table_of([_row(asked, decided, likelihood_ratios) for asked in tracked])
-
-
-def table_of(rows: Sequence[dict[str, Cell]]) -> Table:
-    """Numbered rows, with every column that any of them has."""
-    return Table({key: Cell(key, key) for row in rows for key in row}, dict(enumerate(rows)))
-
-
-def plain_cells(**values: object) -> dict[str, Cell]:
-    return {key: Cell(value, str(value)) for key, value in values.items()}
+# pandas shows a wide frame's first and last ten columns, so those are what papers quote.
+_FIRST_COLUMNS = (
+    *("cohort", "classifier", "target", "auc", "auc_low", "auc_high", "threshold"),
+    *("sensitivity", "specificity", "ppv", "npv", "positives", "negatives", "prevalence"),
+)
+_HELD_OUT_COLUMNS = tuple(_HELD_OUT + _COLUMN_OF.get(key, key) for key in RATES)
+_LAST_COLUMNS = ("chose_threshold", "notes", "description")
 
 
-def _benefit(asked: Evaluation) -> dict[str, Cell]:
-    point, risk = asked.point, risk_of(asked.rule.costs)
-    return plain_cells(
-        risk=risk,
-        net_benefit=MEASURES["net_benefit"].value(asked),
-        interventions_avoided=float(avoided_of(point.tpr, point.fpr, risk, point.prior)),
-    )
+def _column_of(key: str) -> str:
+    prefix = _HELD_OUT if key.startswith(_HELD_OUT) else ""
+    key = key.removeprefix(prefix)
+    return prefix + _COLUMN_OF.get(key, key)
 
 
-def _row(asked: Evaluation, decided: bool, likelihood_ratios: bool) -> dict[str, Cell]:
-    case, curve, source = asked.case, asked.curve, asked.case.source
-    positives, negatives = sampling.real_rows(source, case.target)
-    row = plain_cells(classifier=case.classifier, target=case.target)
-    row |= plain_cells(positives=positives, negatives=negatives)
-    row |= {key: MEASURES[key].cell(asked) for key in ("auc", "eer", "average_precision")}
-    remarks: list[str | None] = [*row["auc"].notes]
-    if source.binned:
-        row |= plain_cells(auc_error=curve.auc_error)
-    if source.outline.folds:
-        reason = why_no_average(source, case.target)
-        mean, sd = (math.nan, math.nan) if reason else case.folds.auc
-        row |= plain_cells(fold_auc_mean=mean, fold_auc_sd=sd)
-        remarks.append(reason or left_out_note(source, case.target))
-    kind = kind_in_use(case, likelihood_ratios)
-    row |= plain_cells(kind=kind)
-    for key in _OF_KIND[kind]:
-        try:
-            row[key] = MEASURES[key].cell(asked)
-            remarks += row[key].notes
-        except NoRows as reason:
-            remarks.append(f"Calibration is not measured. {reason}")
-    rule, costs = asked.rule, asked.rule.costs
-    row |= plain_cells(prior=costs.prior_or(curve.prevalence))
-    row |= plain_cells(direction="lower" if curve.lower else "higher")
-    if decided:
-        row |= plain_cells(
-            rule=rule.key, limit=rule.limit, fp_cost=costs.fp_cost, fn_cost=costs.fn_cost
-        )
-        row |= plain_cells(**{option: getattr(rule, option) for option in rule.options})
-        try:
-            row |= {key: MEASURES[key].cell(asked) for key in ("threshold", *CELLS, "dcf")}
-            row |= {name: MEASURES[key].cell(asked) for name, key in _RATES.items()}
-            quoted = (*_QUOTED, *["f_beta"] * (rule.beta != 1))
-            row |= {key: MEASURES[key].cell(asked) for key in quoted}
+def check_measures(measures: Iterable[str] | None, *, decided: bool) -> tuple[str, ...] | None:
+    """Return the keys of the `measures` that a user named, or None for the usual ones."""
+    if measures is None:
+        return None
+    known = {_column_of(key): key for key in _CHOICES}
+    single = isinstance(measures, str) or not isinstance(measures, Iterable)
+    keys = []
+    for name in [measures] if single else measures:
+        if not isinstance(name, str) or _column_of(name) not in known:
+            raise ValueError(f"There is no measure {name!r}: choose from {listing(known, 99)}.")
+        key = known[_column_of(name)]
+        if key in _NEED_A_THRESHOLD and not decided:
+            raise ValueError(f"{name!r} needs a threshold: pass threshold=, or rule= to choose it.")
+        keys.append(key)
+    return tuple(dict.fromkeys(keys))
+
+
+@dataclass
+class SummaryRow:
+    """The cells of one row by column, and the sentences of its `notes`."""
+
+    cells: dict[str, Cell]
+    notes: list[str]
+
+    def add(self, **values: object) -> None:
+        """Add columns of plain values."""
+        self.cells |= {column: Cell(value) for column, value in values.items()}
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Which columns the table has.
+
+    Attributes
+    ----------
+    decided
+        Whether it has the decisions' thresholds, and what they do.
+    measures
+        The keys from `check_measures`. Only these are computed; None stands for the usual ones.
+    likelihood_ratios
+        Whether all scores are read as log-likelihood ratios.
+    partial
+        The range of a partial AUC, if one is wanted.
+    """
+
+    decided: bool
+    measures: tuple[str, ...] | None = None
+    likelihood_ratios: bool = False
+    partial: PartialArea = PartialArea()
+
+    def row(self, decision: Decision, cohort: Hashable) -> SummaryRow:
+        """Return the row of one decision in one of its cohorts."""
+        case = decision.cases[cohort]
+        row = SummaryRow({}, [])
+        if decision.has_cohorts:
+            row.add(cohort=cohort)
+        positives, negatives = sampling.real_rows(case.source, case.target)
+        row.add(classifier=case.classifier, target=case.target)
+        row.add(positives=positives, negatives=negatives)
+        keys = self._usual_keys(decision, case) if self.measures is None else self.measures
+        if self.decided:
+            _add_rates(row, decision, case, keys)
+        evaluation = Evaluation(case, LowestCost(decision.rule.costs), self.partial)
+        for key in keys:
+            if key not in _NEED_A_THRESHOLD:
+                self._add_measure(row, key, evaluation)
+        if self.measures is None:
+            self._add_the_rest(row, decision, case)
+        elif decision.rule.costs.prior is not None:
+            row.add(prior=decision.rule.costs.prior)
+        return row
+
+    def frame(self, rows: Sequence[SummaryRow]) -> Any:
+        """Return the rows as a pandas frame, with what papers quote first."""
+        for row in rows:
+            row.add(notes=" ".join(dict.fromkeys(row.notes)))
+        frame = Table({}, {number: row.cells for number, row in enumerate(rows)}).to_frame()
+        first: Sequence[str] = _FIRST_COLUMNS
+        last: Sequence[str] = (*_HELD_OUT_COLUMNS, *_LAST_COLUMNS)
+        if self.measures is not None:
+            first = ["cohort", "classifier", "target", "threshold"]
+            for column in map(_column_of, self.measures):
+                first += [column, f"{column}_low", f"{column}_high"]
+            last = _LAST_COLUMNS
+        middle = [column for column in frame if column not in (*first, *last)]
+        return frame[[name for name in dict.fromkeys([*first, *middle, *last]) if name in frame]]
+
+    def _usual_keys(self, decision: Decision, case: Case) -> tuple[str, ...]:
+        kind = kind_in_use(case, self.likelihood_ratios)
+        keys = [*_OF_CURVES]
+        if self.partial:
+            keys.append("partial_auc")
+        keys += {PROBABILITY: _OF_RISKS, LLR: OF_LLRS}.get(kind, ())
+        if self.decided:
+            keys += [*_OF_POINTS, *_HELD_OUT_RATES]
+            if decision.rule.beta != 1:
+                keys.append("f_beta")
             if kind == PROBABILITY:
-                row |= _benefit(asked)
-            found = rate_intervals(case, asked.point, 0.95)
-            for name, key in _RATES.items():
-                if interval := getattr(found, key):
-                    row[name] = MEASURES[key].with_interval(interval, asked)
-                else:
-                    row[name] = replace(row[name], more={"low": math.nan, "high": math.nan})
-        except (UnreachableLimit, NoInterval) as reason:
-            remarks.append(str(reason))
-    return row | plain_cells(notes=" ".join(dict.fromkeys(filter(None, remarks))))
+                keys.append("net_benefit")
+        return tuple(keys)
+
+    def _add_measure(self, row: SummaryRow, key: str, evaluation: Evaluation) -> None:
+        if key in _OF_RISKS and kind_in_use(evaluation.case, self.likelihood_ratios) != PROBABILITY:
+            row.add(**{key: math.nan})
+            row.notes.append("Calibration is not measured, as the scores are not probabilities.")
+            return
+        try:
+            row.cells[key] = MEASURES[key].cell(evaluation)
+        except NoRows as reason:
+            row.add(**{key: math.nan})
+            row.notes.append(f"Calibration is not measured. {reason}")
+        row.notes += row.cells[key].notes
+
+    def _add_the_rest(self, row: SummaryRow, decision: Decision, case: Case) -> None:
+        """Add what no one names as a measure: the folds, and the settings."""
+        source = case.source
+        curve = case.curve
+        if decision.has_cohorts:
+            row.add(prevalence=curve.prevalence)
+        if source.binned:
+            row.add(auc_error=curve.auc_error)
+        if source.outline.folds:
+            reason = why_no_average(source, case.target)
+            mean, sd = (math.nan, math.nan) if reason else case.folds.auc
+            row.add(fold_auc_mean=mean, fold_auc_sd=sd)
+            if note := reason or left_out_note(source, case.target):
+                row.notes.append(note)
+        row.add(
+            kind=kind_in_use(case, self.likelihood_ratios),
+            prior=decision.rule.costs.prior_or(curve.prevalence),
+            direction="lower" if curve.lower else "higher",
+        )
+        if self.decided:
+            _add_rule(row, decision)
+        if "net_benefit" in row.cells and (point := decision.point_on(case)):
+            risk = risk_of(point.costs)
+            avoided = float(avoided_of(point.tpr, point.fpr, risk, point.prior))
+            row.add(risk=risk, interventions_avoided=avoided)
+
+
+def _add_rule(row: SummaryRow, decision: Decision) -> None:
+    rule = decision.rule
+    row.add(rule=BY_HAND if decision.by_hand else rule.key, limit=None)
+    row.add(fp_cost=rule.costs.fp_cost, fn_cost=rule.costs.fn_cost)
+    if not decision.by_hand:
+        row.add(**{option: getattr(rule, option) for option in rule.options})
+
+
+def _add_rates(row: SummaryRow, decision: Decision, case: Case, keys: Sequence[str]) -> None:
+    held_out = [key.removeprefix(_HELD_OUT) for key in keys if key in _HELD_OUT_RATES]
+    rates = rate_row(decision, case, [k for k in keys if k in _AT_A_THRESHOLD], intervals=True)
+    row.cells |= {_column_of(key): cell for key, cell in rates.cells.items()}
+    row.add(chose_threshold=decision.had_say(case))
+    row.notes += rates.caveats
+    if not held_out or decision.by_hand:
+        return
+    row.add(**{_column_of(_HELD_OUT + key): math.nan for key in held_out})
+    if case == decision.tuning:
+        rates = rate_row(decision, case, held_out, held_out=True)
+        row.cells |= {_column_of(_HELD_OUT + key): cell for key, cell in rates.held_out.items()}
+        row.notes += rates.caveats
+    elif decision.tuning not in decision.cases.values():
+        # All cohorts chose together, and they have no row.
+        rates = rate_row(decision, decision.tuning, held_out, held_out=True)
+        figures = [f"{_column_of(key)} {cell.text}" for key, cell in rates.held_out.items()]
+        if figures:
+            row.notes.append(f"Held out, in all cohorts together: {', '.join(figures)}.")

@@ -1,7 +1,6 @@
 """The questions that are asked of cohorts: one threshold for all, and whether they differ."""
 
-from collections.abc import Hashable, Mapping
-from dataclasses import replace
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 from rocwidgets.core.formatting import listing
@@ -9,22 +8,14 @@ from rocwidgets.core.point import Costs, OperatingPoint
 from rocwidgets.core.rules import make_rule
 from rocwidgets.core.uncertainty.audit import CohortComparison, CohortTest, Gaps
 from rocwidgets.core.uncertainty.intervals import check_level
-from rocwidgets.inference.applying import applied, applied_to_each, with_stated
-from rocwidgets.inference.cohort_measures import COHORT_MEASURES, shared_point
-from rocwidgets.inference.cohort_summary import Decision, chosen_on, cohort_table
+from rocwidgets.inference.case import Case
+from rocwidgets.inference.cohort_measures import COHORT_MEASURES
 from rocwidgets.inference.cohorts import AcrossCohorts
 from rocwidgets.inference.measures import Evaluation
-from rocwidgets.results.cohorts import (
-    CohortMapping,
-    Member,
-    Where,
-    cases_of,
-    default_tune_on,
-    tuned_in,
-)
+from rocwidgets.results.cohorts import CohortMapping, Member, Where, cases_of, default_tune_on
+from rocwidgets.results.deciding import Cut, given_decision, stated, summarise
 from rocwidgets.sources.source import Source
 
-Cut = float | OperatingPoint
 # What `summary` and papers call two of the measures.
 _ALSO_CALLED = {"sensitivity": "tpr", "ppv": "precision"}
 
@@ -32,20 +23,8 @@ _ALSO_CALLED = {"sensitivity": "tpr", "ppv": "precision"}
 class CohortMethods(CohortMapping[Member]):
     """`classifier` and `target` are as for `Results`. A point brings its own, and its costs."""
 
-    @property
-    def _fullest(self) -> Source:
-        """A cohort that knows the most targets, against which arguments are checked."""
-        sources = (each._source for each in self.values())
-        return max(sources, key=lambda source: len(source.outline.targets))
-
-    def _given(self, cut: Cut | Mapping[str, Cut], asked: Evaluation) -> Decision:
-        """`cut` for every cohort, as it was given and not as it snapped for the one `asked`."""
-        cases = cases_of(self, asked.case.classifier, asked.case.target)
-        if isinstance(cut, Mapping):
-            cut = {str(name): each for name, each in cut.items()}[asked.case.classifier]
-        if not isinstance(cut, OperatingPoint):
-            return Decision(cases, asked.rule, float(cut))
-        return Decision(cases, asked.rule, cut.threshold, tuned_in(self, cut.origin.chosen_on))
+    def _cases(self, classifier: str | None, target: Hashable) -> dict[Hashable, Case]:
+        return cases_of(self, classifier, target)
 
     def _across(
         self, measure: str, cut: Cut | None, classifier: str | None, target: Hashable, level: float
@@ -60,10 +39,7 @@ class CohortMethods(CohortMapping[Member]):
             return AcrossCohorts(cases_of(self, classifier, target), level=check_level(level))
         if cut is None:
             raise TypeError(f"measure={measure!r} needs a threshold: a number or a point.")
-        given = self._given(cut, applied(self._fullest, cut, classifier, target, {}))
-        assert given.threshold is not None
-        asked = given.cases, measure, given.threshold, given.rule.costs, check_level(level)
-        return AcrossCohorts(*asked, tuned=given.tuned)
+        return given_decision(self, cut, classifier, target).across(measure, check_level(level))
 
     def _tuning(self, tune_on: Hashable) -> Source:
         where = default_tune_on(self) if tune_on is Where.DEFAULT else tune_on
@@ -92,27 +68,32 @@ class CohortMethods(CohortMapping[Member]):
         1.0
         """
         named = next(iter(cases_of(self, classifier, target).values()))
-        case = replace(named, source=self._tuning(tune_on))
+        case = Case(self._tuning(tune_on), named.classifier, named.target)
         case.curve.defined()
         chosen = make_rule(rule, limit, Costs(fp_cost, fn_cost, prior), confidence, beta)
         return Evaluation(case, chosen).point
 
     def at(
-        self, threshold_or_point: Cut, classifier: str | None = None, target: Hashable = None
+        self,
+        threshold_or_point: Cut,
+        classifier: str | None = None,
+        target: Hashable = None,
+        *,
+        fp_cost: float | None = None,
+        fn_cost: float | None = None,
+        prior: float | None = None,
     ) -> dict[Hashable, OperatingPoint]:
         """One threshold, or that of a point, counted in each cohort.
+
+        The parameters are those of `Results.at`.
 
         >>> cohorts = rw.Results([0, 1, 0, 1], [1, 2, 4, 3]).by(["a", "a", "b", "b"])
         >>> {cohort: point.fpr for cohort, point in cohorts.at(2).items()}
         {'a': 0.0, 'b': 1.0}
         """
-        asked = applied(self._fullest, threshold_or_point, classifier, target, {})
-        given, chooser = self._given(threshold_or_point, asked), asked.rule.chooser(asked.curve)
-        assert given.threshold is not None
-        return {
-            cohort: shared_point(case, given.threshold, given.rule.costs, chooser)
-            for cohort, case in given.cases.items()
-        }
+        costs = stated(fp_cost=fp_cost, fn_cost=fn_cost, prior=prior)
+        decision = given_decision(self, threshold_or_point, classifier, target, costs)
+        return {cohort: decision.on(case).point for cohort, case in decision.cases.items()}
 
     def compare(
         self,
@@ -222,6 +203,7 @@ class CohortMethods(CohortMapping[Member]):
         fp_cost: float | None = None,
         fn_cost: float | None = None,
         prior: float | None = None,
+        measures: Iterable[str] | None = None,
     ) -> Any:
         """A pandas frame with a row for each cohort, classifier and target, unrounded.
 
@@ -229,15 +211,15 @@ class CohortMethods(CohortMapping[Member]):
         ----------
         tune_on : default the first of separate results, and all rows for `by`
             The cohort on which `rule` chooses each classifier's one threshold; None for all rows.
-            Given alone, it means `rule="cost"`.
-        target, threshold, rule, limit, confidence, beta, fp_cost, fn_cost, prior
+            Given alone, it means `rule="cost"`. It must be given where the cohorts are training
+            and test rows.
+        target, threshold, rule, limit, confidence, beta, fp_cost, fn_cost, prior, measures
             As for `Results.summary`.
 
         Returns
         -------
         pandas.DataFrame
-            The columns of `Results.summary`, with `cohort` and `prevalence`. A threshold adds
-            `chose_threshold`, which marks the figures that it flatters.
+            The columns of `Results.summary`, with `cohort` and `prevalence`.
 
         Raises
         ------
@@ -253,20 +235,10 @@ class CohortMethods(CohortMapping[Member]):
         0      a        2.0  0.0             True
         1      b        2.0  1.0            False
         """
-        costs = {"fp_cost": fp_cost, "fn_cost": fn_cost, "prior": prior}
-        targets = self.targets if target is None and self.pos_label is None else [target]
-        placed = tune_on is not Where.DEFAULT
-        if threshold is not None:
-            if placed or (rule, limit, confidence, beta) != (None,) * 4:
-                raise TypeError("Give either threshold, or a rule with tune_on and its options.")
-            given = applied_to_each(self._fullest, threshold, target, targets, costs)
-            decisions = [self._given(threshold, asked) for asked in given]
-            return cohort_table(decisions).to_frame()
-        stated = with_stated(Costs(), costs)
-        chosen = make_rule("cost" if rule is None else rule, limit, stated, confidence, beta)
-        each = [cases_of(self, name, label) for name in self.classifiers for label in targets]
-        if rule is None and not placed and (stated.fp_cost, stated.fn_cost) == (1, 1):
-            return cohort_table([Decision(cases, chosen) for cases in each]).to_frame()
-        source = self._tuning(tune_on)
-        tuned = tuned_in(self, source.rows_id)
-        return cohort_table([chosen_on(source, chosen, cases, tuned) for cases in each]).to_frame()
+        choosing = stated(rule=rule, limit=limit, confidence=confidence, beta=beta)
+        if tune_on is not Where.DEFAULT:
+            choosing["tune_on"] = tune_on
+        costs = stated(fp_cost=fp_cost, fn_cost=fn_cost, prior=prior)
+        return summarise(
+            self, target, threshold, choosing, costs, measures, lambda: self._tuning(tune_on)
+        )

@@ -1,6 +1,6 @@
 """`Results`: true labels and classifiers' scores, and what follows from them."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,14 +10,14 @@ from rocwidgets.core.averaging import Folds, ThresholdAverage, VerticalAverage
 from rocwidgets.core.point import Confusion, Costs, OperatingPoint
 from rocwidgets.core.rules import make_rule
 from rocwidgets.inference import holdout, multiclass
-from rocwidgets.inference.applying import applied, applied_to_each, with_stated
+from rocwidgets.inference.case import Case
 from rocwidgets.inference.measures import Evaluation
-from rocwidgets.inference.summary import summary_table
 from rocwidgets.inference.zones import Zones, zones_of
 from rocwidgets.inputs.arguments import optional_numbers, optional_rates
-from rocwidgets.results.cohort_methods import CohortMethods, Cut
+from rocwidgets.results.cohort_methods import CohortMethods
 from rocwidgets.results.cohorts import CohortMapping
 from rocwidgets.results.curve import Curve
+from rocwidgets.results.deciding import Cut, given_decision, stated, summarise
 from rocwidgets.results.probabilities import Probabilities, RecalibratedCohorts
 from rocwidgets.results.uncertainty import Uncertainty
 from rocwidgets.results.ways_in import WaysIn
@@ -34,6 +34,10 @@ class Results(WaysIn, Uncertainty, Probabilities):
     def targets(self) -> tuple[Hashable, ...]:
         """The classes that have rows, and scores from every classifier."""
         return self._source.outline.targets
+
+    def _cases(self, classifier: str | None, target: Hashable) -> dict[Hashable, Case]:
+        """Return the case that the arguments name, as that of the one cohort None."""
+        return {None: self._case(classifier, target)}
 
     def curve(
         self, classifier: str | None = None, target: Hashable = None, fold: Hashable = None
@@ -72,11 +76,13 @@ class Results(WaysIn, Uncertainty, Probabilities):
         ----------
         rule
             "cost", "eer", "youden", "f1" or "mcc"; or, within a `limit`, "max_fpr", "min_tpr",
-            "min_precision" or "max_flagged".
-        limit : default 0.05, 0.9, 0.9 and 0.1 in that order
-            A share. For "max_flagged", 1 or more is a number of rows, whatever they weigh.
+            "min_specificity", "min_precision" or "max_flagged".
+        limit : default 0.05, 0.9, 0.9, 0.9 and 0.1 in that order
+            A share. For "max_flagged", an int of 1 or more is a number of rows, whatever they
+            weigh. The float 1.0 could mean either, and is refused.
         confidence : optional
-            For "max_fpr" and "min_tpr", the chance that the limit holds on new data, such as 0.95.
+            For a limit on FPR, TPR or specificity, the chance that it holds on new data, such as
+            0.95.
         beta : default 1
             For "f1", how many times recall matters as much as precision.
         fp_cost, fn_cost : default 1
@@ -126,8 +132,9 @@ class Results(WaysIn, Uncertainty, Probabilities):
         >>> rw.Results([0, 1, 1], [1, 2, 5]).at(point).tpr
         0.5
         """
-        costs = {"fp_cost": fp_cost, "fn_cost": fn_cost, "prior": prior}
-        return applied(self._source, threshold_or_point, classifier, target, costs).point
+        costs = stated(fp_cost=fp_cost, fn_cost=fn_cost, prior=prior)
+        decision = given_decision(self, threshold_or_point, classifier, target, costs)
+        return decision.on(decision.cases[None]).point
 
     def zones(
         self,
@@ -265,6 +272,7 @@ class Results(WaysIn, Uncertainty, Probabilities):
         fp_cost: float | None = None,
         fn_cost: float | None = None,
         prior: float | None = None,
+        measures: Iterable[str] | None = None,
     ) -> Any:
         """A pandas frame with a row for each classifier and target, unrounded.
 
@@ -276,31 +284,32 @@ class Results(WaysIn, Uncertainty, Probabilities):
             A number for all classifiers, a point for its own, or {classifier: either} for those
             named. It adds the counts, and the rates and likelihood ratios with intervals.
         rule, limit, confidence, beta
-            Instead, what chooses each classifier's threshold, as for `choose`.
+            Instead, what chooses each classifier's threshold, as for `choose`. A confidence holds
+            for all the classifiers at once, so that it still does for the one that looks best.
         fp_cost, fn_cost : default 1
             The costs of the two errors. Given alone, they mean `rule="cost"`.
         prior
             The target's share for average precision, PPV, NPV and cost; None takes the data's.
+        measures : optional
+            Compute only these columns, with their intervals, such as `["auc", "sensitivity"]`.
 
         Returns
         -------
         pandas.DataFrame
-            Sizes, the AUC with its 95% interval, EER, average precision, the settings, and
-            `notes`, which says why a number is missing.
+            First the AUC with its 95% interval, the threshold and the rates; then the sizes,
+            further measures and the settings. `chose_threshold` marks rows that the threshold
+            flatters, and the `held_out_` columns have what to expect on new ones. `notes` has the
+            caveats and says why a number is missing, and `description` says what was counted.
+
+        Examples
+        --------
+        >>> results = rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> results.summary(threshold=0.3, measures=["sensitivity"]).columns[2:6].tolist()
+        ['threshold', 'sensitivity', 'sensitivity_low', 'sensitivity_high']
         """
-        costs = {"fp_cost": fp_cost, "fn_cost": fn_cost, "prior": prior}
-        targets = self.targets if target is None and self.pos_label is None else [target]
-        if threshold is not None:
-            if (rule, limit, confidence, beta) != (None,) * 4:
-                raise TypeError("Give either threshold, or a rule with its options.")
-            given = applied_to_each(self._source, threshold, target, targets, costs)
-            return summary_table(given, decided=True).to_frame()
-        stated = with_stated(Costs(), costs)
-        chosen = make_rule("cost" if rule is None else rule, limit, stated, confidence, beta)
-        cases = [self._case(name, label) for name in self.classifiers for label in targets]
-        decided = rule is not None or (stated.fp_cost, stated.fn_cost) != (1, 1)
-        asked = [Evaluation(case, chosen) for case in cases]
-        return summary_table(asked, decided=decided).to_frame()
+        choosing = stated(rule=rule, limit=limit, confidence=confidence, beta=beta)
+        costs = stated(fp_cost=fp_cost, fn_cost=fn_cost, prior=prior)
+        return summarise(self, target, threshold, choosing, costs, measures, lambda: self._source)
 
     def by(self, values: Any, *, dropna: bool = False) -> "Cohorts":
         """Split the rows into `Cohorts`, by site, sex or month.
@@ -324,6 +333,12 @@ class Results(WaysIn, Uncertainty, Probabilities):
 class Cohorts(CohortMethods[Results], RecalibratedCohorts[Results]):
     __doc__ = CohortMapping.__doc__
     _member = Results
+
+    def __eq__(self, other: object) -> bool:
+        # The order sets the colours and where a rule chooses, so an analysis must see it change.
+        if isinstance(other, Cohorts):
+            return self._whole is other._whole and list(self.items()) == list(other.items())
+        return super().__eq__(other)
 
 
 def source_of(results: Results) -> Source:

@@ -152,7 +152,7 @@ def test_a_point_remembers_the_rows_that_chose_it():
 
 def test_a_limit_out_of_reach_is_a_note():
     table = of_counts(a=(1, 1), b=(2, 2)).summary(rule="min_tpr", limit=0.99, confidence=0.95)
-    assert "threshold" not in table
+    assert table.threshold.isna().all()
     assert table.notes.str.len().all()
     assert table.auc.notna().all()
 

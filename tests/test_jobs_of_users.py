@@ -52,7 +52,10 @@ def test_the_summary_at_a_rule():
     a, b = table.to_dict("records")
     assert [a[name] for name in ("threshold", "specificity", "ppv")] == [8, 1, 1]
     assert (a["sensitivity"], a["npv"]) == pytest.approx((2 / 3, 5 / 6))
-    assert (a["npv_low"], a["npv_high"]) == pytest.approx((0.43650, 0.96995), abs=1e-5)  # Wilson
+    wilson = pytest.approx((0.43650, 0.96995), abs=1e-5)
+    given = rw.Results(Y, {"a": A}).summary(threshold=8).iloc[0]
+    assert (given.npv_low, given.npv_high) == wilson
+    assert a["npv_low"] < given.npv_low  # These rows chose the threshold.
     assert np.isnan(b["threshold"])
     assert "No threshold reaches" in b["notes"]
 

@@ -4,12 +4,16 @@ from contextlib import suppress
 from typing import Any
 
 from rocwidgets.analysis.state import Analysis
+from rocwidgets.core.rules import RULES
 
 
 def shortest_call(analysis: Analysis) -> str:
     """`rw.explore` on `results`, with only the settings that would not follow by themselves."""
     # The call is copied from the Save panel, which need not open again.
     settings = {name: value for name, value in analysis.settings.items() if name != "panel"}
+    # An option that the rule does not read changes nothing, and a call that passed it is refused.
+    idle = {"limit": None, "confidence": None, "beta": 1.0}
+    settings |= {name: idle[name] for name in idle.keys() - RULES[analysis.rule].options}
     shared = {name: value for name, value in settings.items() if name in Analysis.class_traits()}
 
     def restores(given: dict[str, Any]) -> bool:

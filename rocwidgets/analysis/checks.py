@@ -8,11 +8,12 @@ import numpy as np
 
 from rocwidgets.analysis.averaging import AVERAGINGS
 from rocwidgets.analysis.json_values import FLAG_NOTHING, INFINITIES, among
+from rocwidgets.analysis.transaction import RefusedValue
 from rocwidgets.core.curve import RankedCurve
 from rocwidgets.core.formatting import listing
 from rocwidgets.core.origin import Tuning
-from rocwidgets.core.point import OperatingPoint, check_number
-from rocwidgets.core.rules import RULES, check_beta, check_confidence
+from rocwidgets.core.point import Costs, OperatingPoint, check_number
+from rocwidgets.core.rules import RULES, check_beta, check_confidence, make_rule
 from rocwidgets.core.shares import check_share
 from rocwidgets.inference.case import Case
 from rocwidgets.results import Cohorts, Results, source_of
@@ -157,6 +158,19 @@ def confidence(_: Any, name: str, value: Any) -> float | None:
 
 def beta(_: Any, name: str, value: Any) -> float:
     return check_beta(name, value)
+
+
+def refuse_misread_options(rule: str, traits: Mapping[str, Any]) -> None:
+    """Refuse what a call would get wrong unseen: an option that `rule` ignores, or may misread."""
+    options = {name: traits.get(name) for name in ("limit", "confidence", "beta")}
+    if options["beta"] == 1 or "rule" not in traits:
+        options["beta"] = None
+    # What is set by itself may be meant for the next rule, unless it bears on a limit in force.
+    if "rule" in traits or "limit" in RULES[rule].options:
+        try:
+            make_rule(rule, costs=Costs(), **options)
+        except ValueError as error:
+            raise RefusedValue(str(error)) from None
 
 
 def share(_: Any, name: str, value: Any) -> float:

@@ -10,6 +10,7 @@ from rocwidgets.analysis.json_values import FLAG_NOTHING, as_json
 from rocwidgets.analysis.runner import Runner
 from rocwidgets.analysis.scene import Series
 from rocwidgets.analysis.selection import Selection
+from rocwidgets.analysis.summary_columns import add_bootstrap, add_comparisons, add_partial_range
 from rocwidgets.analysis.transaction import until_changed
 from rocwidgets.core.caching import cached
 from rocwidgets.core.formatting import percent
@@ -19,10 +20,12 @@ from rocwidgets.core.partial_area import PartialArea
 from rocwidgets.core.path import Path
 from rocwidgets.core.point import Confusion, Costs, OperatingPoint
 from rocwidgets.core.rules import RULES, LowestCost, Rule, make_rule
+from rocwidgets.core.uncertainty.comparison import Comparison
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decision import Decision
 from rocwidgets.inference.measures import Evaluation
-from rocwidgets.inference.summary import Summary, check_measures
+from rocwidgets.inference.seeded import auc_comparisons
+from rocwidgets.inference.summary import Summary, SummaryRow, check_measures
 from rocwidgets.inference.verdict import Verdict
 from rocwidgets.inference.zones import Zones, zones_of
 from rocwidgets.results import Cohorts, Curve, Results
@@ -327,18 +330,41 @@ class Analysis(Selection):
         """The active classifier's outcomes on rows that had no say in the rule's threshold."""
         return self._decisions.get(self.chosen_rule, self.tuning_case(), None, None).held_out()
 
+    def comparisons(self) -> tuple[Comparison, ...]:
+        """The tests of the Compare panel: of the AUCs of each two classifiers, or cohorts."""
+        if self.across_cohorts:
+            return self.decision().across("auc").test().pairs
+        return auc_comparisons(self.cases, self.comparison_method)
+
     def summary(self, *, measures: Iterable[str] | None = None) -> Any:
         """The table on screen as a pandas frame, unrounded, with the settings and the counts.
 
-        `measures` and the columns are those of `Results.summary`.
+        `measures` and the columns are those of `Results.summary`. Without `measures` it adds any
+        partial AUC and bootstrap intervals that are switched on, and each row's test against the
+        active classifier or the cohort on show.
         """
         keys = check_measures(measures, decided=True)
         summary = Summary(True, keys, self.likelihood_ratios, self.partial_area)
-        listed = [
-            each for each in self.scene.series.values() if each.case.classifier in self.selected
-        ]
+        listed = [s for s in self.scene.series.values() if s.case.classifier in self.selected]
         places = [(self.decision(series.case.classifier), series.cohort) for series in listed]
-        return summary.frame(described_rows(summary, places, self.results.description))
+        rows = described_rows(summary, places, self.results.description)
+        if measures is None and rows:
+            self._add_panels(dict(zip(listed, rows, strict=True)))
+        return summary.frame(rows)
+
+    def _add_panels(self, rows: Mapping[Series, SummaryRow]) -> None:
+        for series, row in rows.items():
+            decision = self.decision(series.case.classifier)
+            if self.partial_area:
+                add_partial_range(row, self.partial_area)
+            if self.show_bootstrap:
+                add_bootstrap(row, decision, series.case, self.partial_area)
+        if self.across_cohorts:
+            by_cohort = {series.cohort: row for series, row in rows.items()}
+            add_comparisons(by_cohort, self.comparisons(), self.cohort)
+        else:
+            by_name: dict[Hashable, SummaryRow] = {series.name: row for series, row in rows.items()}
+            add_comparisons(by_name, self.comparisons(), self.active)
 
     def rows(self, cell: str) -> Any:
         """The rows in a cell ("tp", "fp", "fn" or "tn"): the user's own index, else positions."""

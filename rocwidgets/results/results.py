@@ -246,16 +246,21 @@ class Results(WaysIn, Uncertainty, Probabilities):
         prior: float | None = None,
         progress: Progress | None = None,
     ) -> Confusion:
-        """The outcomes when each fold is cut where `rule` cuts the other folds of its repeat.
+        """Return the outcomes on rows that had no say in their threshold.
 
-        A threshold tuned on the rows that judge it looks too good; these counts do not. A fold for
-        which the other folds cannot meet the limit flags nothing. A count of rows is shared out
-        among the folds by their size. The parameters are `choose`'s.
+        A threshold tuned on the rows that judge it looks too good; these counts do not. Each fold
+        is cut where `rule` cuts the other folds of its repeat, and flags nothing if they cannot
+        meet the limit. Rows without folds are split into tenths at random, several times and with
+        clusters kept whole. The splits are seeded, and the counts are means over them. The
+        parameters are `choose`'s.
 
         Raises
         ------
         UnreachableLimit
-            If the other folds have too few rows for the confidence.
+            If there are too few rows for the confidence or, without folds, no threshold meets the
+            limit.
+        UndefinedCurve
+            If a class has only one row, cluster or fold.
         """
         chosen = make_rule(rule, limit, Costs(fp_cost, fn_cost, prior), confidence, beta)
         return holdout.held_out(self._case(classifier, target), chosen, progress)

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import rocwidgets as rw
 from rocwidgets.analysis.calls import shortest_call
 from rocwidgets.analysis.transaction import RefusedValue
+from rocwidgets.core.rules import RULES
 from tests.studies import scored, settings_of, sites, study, three_classes
 from tests.widgets.screen import shown_by
 from tests.widgets.test_shake import MAKERS, make, traits
@@ -34,14 +35,17 @@ def test_random_settings_come_back(name, steps):
             with suppress(RefusedValue):
                 setattr(analysis, trait, change[trait])
     pasted = shortest_call(analysis).replace("explore", "Analysis")
-    for again in (
-        rw.Analysis(analysis.results, **stored(analysis)),
-        eval(pasted, {"rw": rw, "results": analysis.results}),
+    # A call leaves out the options that its rule does not read.
+    defaults = {"limit": None, "confidence": None, "beta": 1.0}
+    idle = {name: defaults[name] for name in defaults.keys() - RULES[analysis.rule].options}
+    for again, reset in (
+        (rw.Analysis(analysis.results, **stored(analysis)), {}),
+        (eval(pasted, {"rw": rw, "results": analysis.results}), idle),
     ):
         apart = {"revision": 0, "kept_limits": 0, "kept_thresholds": 0}
-        assert repr(settings_of(again) | apart) == repr(settings_of(analysis) | apart)
+        assert repr(settings_of(again) | apart) == repr(settings_of(analysis) | apart | reset)
         assert repr(again.points) == repr(analysis.points)
-        assert again.settings == analysis.settings
+        assert again.settings == analysis.settings | reset
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,9 @@
 """How often a limit with 95% confidence is broken on the population, on seeded normal scores.
 
-python -m benchmarks.limits [runs]
+It also shows that for the best of several classifiers, and how often the paired test under a rule
+calls one of two equal classifiers better.
+
+python -m benchmarks.limits [runs] [designs | ranked | paired]
 """
 
 import sys
@@ -10,6 +13,12 @@ import numpy as np
 from scipy.special import ndtr
 
 import rocwidgets as rw
+from rocwidgets.core.point import Costs
+from rocwidgets.core.rules import RULES, make_rule
+from rocwidgets.inference.case import Case
+from rocwidgets.inference.comparisons import compare_merits
+from rocwidgets.inference.measures import Evaluation
+from rocwidgets.results import source_of
 
 UNITS = 1_000
 LIMITS = (0.01, 0.05)
@@ -88,7 +97,60 @@ def true_errors(design, rng):
     return [[error(*each, limit) for limit in LIMITS] for each in asked]
 
 
-def main(runs=2_000):
+def equal_classifiers(rng, count, rows, alike):
+    """Each class has so many `rows`, and the classifiers share `alike` of their noise."""
+    y = np.repeat([0, 1], rows)
+    shared = np.sqrt(alike) * rng.normal(size=len(y))
+    own = np.sqrt(1 - alike) * rng.normal(size=(count, len(y)))
+    return rw.Results(y, {f"model {i}": 1.5 * y + shared + noise for i, noise in enumerate(own)})
+
+
+def errors_of_the_best(results, limit):
+    """The true FPR of the classifier with the best TPR: chosen one by one, and ranked together."""
+    options = {"rule": "max_fpr", "limit": limit, "confidence": 0.95}
+    one_by_one = [results.choose(classifier=name, **options) for name in results.classifiers]
+    together = rw.Analysis(results, **options).points.values()
+    best = [max(points, key=lambda point: point.tpr) for points in (one_by_one, together)]
+    return [beyond(point.threshold) for point in best], [point.tpr for point in best]
+
+
+def ranked(runs):
+    print(f"Runs of {runs:,} in which the best classifier breaks an FPR of 5%, and its mean TPR")
+    print(f"{'':<32}{'one by one':>12}{'at once':>12}{'TPR':>12}{'TPR at once':>12}")
+    for count in (5, 20):
+        for alike in (0, 0.5):
+            rng = np.random.default_rng(0)
+            studies = (equal_classifiers(rng, count, UNITS, alike) for _ in range(runs))
+            outcomes = np.array([errors_of_the_best(results, 0.05) for results in studies])
+            shares = [*(outcomes[:, 0] > 0.05).mean(axis=0), *outcomes[:, 1].mean(axis=0)]
+            name = f"{count} classifiers, {alike:.0%} alike"
+            print(f"{name:<32}" + "".join(f"{share:>12.1%}" for share in shares), flush=True)
+
+
+def finds_a_difference(results, key):
+    rule = make_rule(key, 0.75 if key == "min_precision" else None, Costs(fn_cost=3))
+    cases = [Case(source_of(results), name, 1) for name in results.classifiers]
+    try:
+        [pair] = compare_merits([Evaluation(case, rule) for case in cases])
+    except rw.UnreachableLimit:
+        return False
+    return pair.p_adjusted < 0.05
+
+
+def paired(runs):
+    sizes = (30, 200)
+    print(f"Runs of {runs:,} in which one of two equal classifiers is called better, at p < 0.05")
+    print(f"{'rows a class':<32}" + "".join(f"{rows:>12}" for rows in sizes))
+    for key in RULES:
+        shares = []
+        for rows in sizes:
+            rng = np.random.default_rng(0)
+            studies = (equal_classifiers(rng, 2, rows, 0.5) for _ in range(runs))
+            shares.append(np.mean([finds_a_difference(results, key) for results in studies]))
+        print(f"{key:<32}" + "".join(f"{share:>12.1%}" for share in shares), flush=True)
+
+
+def designs(runs):
     print(f"Runs of {runs:,} that break a limit on errors of {' and '.join(map(str, LIMITS))}")
     print(f"{'':<32}{'no confidence':>16}{'FPR at most':>16}{'TPR at least':>16}   refused")
     for name, design in DESIGNS.items():
@@ -99,5 +161,13 @@ def main(runs=2_000):
         print(f"{name:<32}{shares}{np.isnan(errors[:, 1:]).mean():>10.1%}", flush=True)
 
 
+STUDIES = {"designs": designs, "ranked": ranked, "paired": paired}
+
+
+def main(runs=2_000, *studies):
+    for study in studies or STUDIES:
+        STUDIES[study](int(runs))
+
+
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

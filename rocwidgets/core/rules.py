@@ -97,7 +97,7 @@ class Youden(Highest):
     """Sensitivity + specificity - 1, whose level lines are straight."""
 
     key, label, merit, promise = "youden", "Youden's index", "youden", "youden"
-    best_words = "highest Youden's index"
+    best_words = "highest Youden's J"
 
     def merits(self, fpr: Floats, tpr: Floats, prior: Any) -> Any:
         return tpr - fpr

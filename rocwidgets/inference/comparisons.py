@@ -8,16 +8,17 @@ from itertools import combinations
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, stdtr, stdtrit
 
 from rocwidgets.core.arrays import Floats
 from rocwidgets.core.formatting import listing
 from rocwidgets.core.partial_area import PartialArea
-from rocwidgets.core.point import Costs
-from rocwidgets.core.rules import LowestCost
+from rocwidgets.core.point import Confusion, Costs
+from rocwidgets.core.rules import EqualError, LowestCost
 from rocwidgets.core.uncertainty import delong, resampling
 from rocwidgets.core.uncertainty.comparison import Comparison, with_holm
 from rocwidgets.core.uncertainty.intervals import NoInterval, wald_limits
+from rocwidgets.core.uncertainty.resampled import Resamples
 from rocwidgets.core.uncertainty.units import widening
 from rocwidgets.inference import bootstrap, sampling
 from rocwidgets.inference.case import Case
@@ -39,6 +40,11 @@ _NO_VARIANCE = (
     "The difference has zero variance, as when both rank the rows alike or both separate the "
     "classes."
 )
+_LEVEL = 0.95
+_FEWEST_RESAMPLES = 20
+_MOST_RESAMPLES = 1_000
+# Resamples times rows times classifiers: a second or two of work.
+_SCORES_TO_RESAMPLE = 5 * 10**7
 # The standard deviation of a difference, and its limits if they are not those of a normal.
 _Spread: TypeAlias = tuple[float, tuple[float, float] | None]
 
@@ -84,13 +90,7 @@ def compare_all(
         Comparison(a, b, values[a] - values[b], level, f"paired {used}", measure=name)
         for a, b in combinations(names, 2)
     ]
-    try:
-        sampling.check_enough(source, target)
-        unpaired = sampling.single_rows(source).unpaired
-    except NoInterval as reason:
-        return tuple(replace(pair, reason=str(reason)) for pair in pairs)
-    if unpaired is not None:
-        pairs = [replace(pair, reason=unpaired.between(pair.a, pair.b)) for pair in pairs]
+    pairs = _with_reasons(pairs, cases[0])
     if all(pair.reason for pair in pairs):
         return tuple(pairs)
     if method == "bootstrap":
@@ -100,6 +100,77 @@ def compare_all(
         spreads = _by_delong(cases, math.sqrt(inflation), progress)
     notes = sampling.notes_on(source, target)
     return with_holm([_tested(pair, *s, notes) for pair, s in zip(pairs, spreads, strict=True)])
+
+
+def compare_merits(
+    evaluations: Sequence[Evaluation], progress: Progress | None = None
+) -> tuple[Comparison, ...]:
+    """Compare each pair of classifiers, on the same rows, by the measure that their rule ranks.
+
+    The rule chooses each threshold again in every resample, so the test allows for the luck of
+    that choice. It is seeded, and the p-values are adjusted by Holm's method.
+    """
+    case, rule = evaluations[0].case, evaluations[0].rule
+    method = f"paired {bootstrap.method_name(case.source, retraining=True)}"
+    measure = rule.best_words.removeprefix("lowest ").removeprefix("highest ")
+    sign = -1 if rule.more_is_better else 1
+    pairs = [
+        Comparison(
+            a.case.classifier,
+            b.case.classifier,
+            sign * (a.loss - b.loss),
+            _LEVEL,
+            method,
+            measure=measure,
+        )
+        for a, b in combinations(evaluations, 2)
+    ]
+    pairs = _with_reasons(pairs, case)
+    if all(pair.reason for pair in pairs):
+        return tuple(pairs)
+    # Only a standard deviation is needed, and Student's t allows for having few resamples.
+    affordable = _SCORES_TO_RESAMPLE // (case.curve.size * len(evaluations))
+    n_resamples = min(max(affordable, _FEWEST_RESAMPLES), _MOST_RESAMPLES)
+    statistic = "eer" if isinstance(rule, EqualError) else _resampled_merits
+    merits = bootstrap.resampled(evaluations, [statistic], n_resamples, 0, progress)[:, 0]
+    wider = bootstrap.stretch(case, _LEVEL, retraining=True)
+    notes = sampling.notes_on(case.source, case.target)
+    return with_holm(
+        [
+            _t_tested(pair, wider * float(np.std(a - b, ddof=1)), n_resamples - 1, notes)
+            for pair, (a, b) in zip(pairs, combinations(merits, 2), strict=True)
+        ]
+    )
+
+
+def _resampled_merits(resamples: Resamples, evaluation: Evaluation) -> Floats:
+    """Return the rule's measure in each resample, at the threshold that it chooses there."""
+    rule = evaluation.rule
+    fprs, tprs = resamples.chosen_rates(rule)
+    outcomes = (
+        Confusion(tpr * share, fpr * (1 - share), share, 1 - share, rule.costs)
+        for fpr, tpr, share in zip(fprs, tprs, np.ravel(resamples.prevalence), strict=True)
+    )
+    return np.array([rule.value_of(rule.merit, outcome) for outcome in outcomes])
+
+
+def _t_tested(pair: Comparison, sd: float, freedom: int, notes: tuple[str, ...]) -> Comparison:
+    """As `_tested`, where the standard deviation has only so many degrees of `freedom`."""
+    reach = sd * float(stdtrit(freedom, (1 + pair.level) / 2))
+    tested = _tested(pair, sd, (pair.difference - reach, pair.difference + reach), notes)
+    return replace(tested, p_value=float(2 * stdtr(freedom, -abs(tested.z))))
+
+
+def _with_reasons(pairs: list[Comparison], case: Case) -> list[Comparison]:
+    """Return the pairs, each with the reason why these rows cannot test it, if there is one."""
+    try:
+        sampling.check_enough(case.source, case.target)
+        unpaired = sampling.single_rows(case.source).unpaired
+    except NoInterval as reason:
+        return [replace(pair, reason=str(reason)) for pair in pairs]
+    if unpaired is None:
+        return pairs
+    return [replace(pair, reason=unpaired.between(pair.a, pair.b)) for pair in pairs]
 
 
 def _tested(

@@ -1,0 +1,55 @@
+"""The paired test of classifiers under a rule."""
+
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+import rocwidgets as rw
+from rocwidgets.core.point import Costs
+from rocwidgets.core.rules import RULES, make_rule
+from rocwidgets.inference import comparisons
+from rocwidgets.inference.case import Case
+from rocwidgets.inference.measures import Evaluation
+from rocwidgets.results import source_of
+
+Y = np.arange(300) % 2
+NOISE = np.random.default_rng(0).normal(size=(3, 300))
+
+
+def compared(results, key, limit=None, fn_cost=1):
+    rule = make_rule(key, limit, Costs(fn_cost=fn_cost))
+    cases = [Case(source_of(results), name, 1) for name in results.classifiers]
+    return comparisons.compare_merits([Evaluation(case, rule) for case in cases])
+
+
+@pytest.mark.parametrize("key", RULES)
+def test_a_real_gap_is_found_and_luck_is_not(key):
+    scores = {"weak": Y + NOISE[0], "twin": Y + NOISE[1], "strong": 4 * Y + NOISE[2]}
+    limit = {"max_flagged": 0.5, "min_precision": 0.75}.get(key)
+    luck, gap, _ = compared(rw.Results(Y, scores), key, limit)
+    assert luck.p_adjusted > 0.05
+    assert gap.p_adjusted < 0.05
+    assert (gap.high < 0) if RULES[key].more_is_better else (gap.low > 0)
+
+
+def test_it_agrees_with_a_plain_bootstrap():
+    scores = {"a": Y + NOISE[0], "b": 1.2 * Y + 0.8 * NOISE[0] + 0.6 * NOISE[1]}
+
+    def gap(rows):
+        results = rw.Results(Y[rows], {name: values[rows] for name, values in scores.items()})
+        a, b = (results.choose("cost", name, fn_cost=50).expected_cost for name in scores)
+        return a - b
+
+    rng = np.random.default_rng(0)
+    gaps = [gap(2 * rng.integers(150, size=300) + Y) for _ in range(1_000)]
+    [pair] = compared(rw.Results(Y, scores), "cost", fn_cost=50)
+    assert pair.difference == pytest.approx(gap(slice(None)))
+    assert pair.high - pair.low == pytest.approx(2 * norm.ppf(0.975) * np.std(gaps), rel=0.15)
+    assert [pair] == [*compared(rw.Results(Y, scores), "cost", fn_cost=50)]
+
+
+def test_equal_rankings_and_single_rows_have_a_reason():
+    [same] = compared(rw.Results(Y, {"a": NOISE[0], "b": 2 * NOISE[0]}), "youden")
+    assert "zero variance" in same.reason
+    [few] = compared(rw.Results([0, 0, 1], {"a": [1, 2, 3], "b": [1, 3, 2]}), "youden")
+    assert "at least 2" in few.reason

@@ -14,7 +14,7 @@ from rocwidgets.core.arrays import Floats
 from rocwidgets.core.formatting import listing
 from rocwidgets.core.partial_area import PartialArea
 from rocwidgets.core.point import Confusion, Costs
-from rocwidgets.core.rules import EqualError, LowestCost
+from rocwidgets.core.rules import EqualError, LowestCost, Rule
 from rocwidgets.core.uncertainty import delong, resampling
 from rocwidgets.core.uncertainty.comparison import Comparison, with_holm
 from rocwidgets.core.uncertainty.intervals import NoInterval, wald_limits
@@ -135,30 +135,49 @@ def compare_merits(
     merits = bootstrap.resampled(evaluations, [statistic], n_resamples, 0, progress)[:, 0]
     wider = bootstrap.stretch(case, _LEVEL, retraining=True)
     notes = sampling.notes_on(case.source, case.target)
-    return with_holm(
-        [
-            _t_tested(pair, wider * float(np.std(a - b, ddof=1)), n_resamples - 1, notes)
-            for pair, (a, b) in zip(pairs, combinations(merits, 2), strict=True)
-        ]
-    )
+    correction = max(map(_merit_of_one_case, evaluations)) / 2
+    tested = [
+        _t_tested(pair, wider * float(np.std(a - b, ddof=1)), n_resamples - 1, correction, notes)
+        for pair, (a, b) in zip(pairs, combinations(merits, 2), strict=True)
+    ]
+    return with_holm(tested)
+
+
+def _merit_at(rule: Rule, fpr: float, tpr: float, prevalence: float) -> float:
+    others = 1 - prevalence
+    outcome = Confusion(tpr * prevalence, fpr * others, prevalence, others, rule.costs)
+    return rule.value_of(rule.merit, outcome)
 
 
 def _resampled_merits(resamples: Resamples, evaluation: Evaluation) -> Floats:
     """Return the rule's measure in each resample, at the threshold that it chooses there."""
-    rule = evaluation.rule
-    fprs, tprs = resamples.chosen_rates(rule)
-    outcomes = (
-        Confusion(tpr * share, fpr * (1 - share), share, 1 - share, rule.costs)
-        for fpr, tpr, share in zip(fprs, tprs, np.ravel(resamples.prevalence), strict=True)
-    )
-    return np.array([rule.value_of(rule.merit, outcome) for outcome in outcomes])
+    rates = zip(*resamples.chosen_rates(evaluation.rule), resamples.prevalence.ravel(), strict=True)
+    return np.array([_merit_at(evaluation.rule, *each) for each in rates])
 
 
-def _t_tested(pair: Comparison, sd: float, freedom: int, notes: tuple[str, ...]) -> Comparison:
-    """As `_tested`, where the standard deviation has only so many degrees of `freedom`."""
-    reach = sd * float(stdtrit(freedom, (1 + pair.level) / 2))
+def _merit_of_one_case(evaluation: Evaluation) -> float:
+    """Return the most by which the rule's measure moves if one case is decided otherwise."""
+    case, rule, point = evaluation.case, evaluation.rule, evaluation.point
+    positives, negatives = sampling.row_counts(case.source, case.target)[1]
+    # Each rate steps towards one half, and so stays a rate.
+    tpr = point.tpr + math.copysign(min(1 / positives, 0.5), 0.5 - point.tpr)
+    fpr = point.fpr + math.copysign(min(1 / negatives, 0.5), 0.5 - point.fpr)
+    merit = rule.value_of(rule.merit, point)
+    steps = (point.fpr, tpr), (fpr, point.tpr)
+    return max(abs(_merit_at(rule, *rates, case.curve.prevalence) - merit) for rates in steps)
+
+
+def _t_tested(
+    pair: Comparison, sd: float, freedom: int, correction: float, notes: tuple[str, ...]
+) -> Comparison:
+    """Return the pair with a t-test, whose continuity `correction` matters where errors are few."""
+    reach = correction + sd * float(stdtrit(freedom, (1 + pair.level) / 2))
     tested = _tested(pair, sd, (pair.difference - reach, pair.difference + reach), notes)
-    return replace(tested, p_value=float(2 * stdtr(freedom, -abs(tested.z))))
+    if tested.reason is not None:
+        return tested
+    gap = max(abs(pair.difference) - correction, 0)
+    z = math.copysign(gap / sd, pair.difference)
+    return replace(tested, z=z, p_value=float(2 * stdtr(freedom, -abs(z))))
 
 
 def _with_reasons(pairs: list[Comparison], case: Case) -> list[Comparison]:

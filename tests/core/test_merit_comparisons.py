@@ -44,7 +44,9 @@ def test_it_agrees_with_a_plain_bootstrap():
     gaps = [gap(2 * rng.integers(150, size=300) + Y) for _ in range(1_000)]
     [pair] = compared(rw.Results(Y, scores), "cost", fn_cost=50)
     assert pair.difference == pytest.approx(gap(slice(None)))
-    assert pair.high - pair.low == pytest.approx(2 * norm.ppf(0.975) * np.std(gaps), rel=0.15)
+    one_miss = 50 / len(Y)
+    width = 2 * norm.ppf(0.975) * np.std(gaps)
+    assert pair.high - pair.low - one_miss == pytest.approx(width, rel=0.15)
     assert [pair] == [*compared(rw.Results(Y, scores), "cost", fn_cost=50)]
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, fields, replace
+from enum import Enum
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from rocwidgets.core.arrays import Ints
+from rocwidgets.core.arrays import Bools, Ints
 from rocwidgets.core.caching import cached, cached_property
 from rocwidgets.core.curve import RankedCurve
 from rocwidgets.sources.categories import Categories
@@ -16,6 +17,32 @@ from rocwidgets.sources.rows import Rows, Splits
 from rocwidgets.sources.source import Outline, RowSource, Source, sort_curve
 
 MAX_COHORTS = 500
+
+
+class Shared(Enum):
+    """Stands in a column of cohorts for rows that are in each, as bona fide trials by attack."""
+
+    ROWS = "shared rows"
+
+
+def _parts(key: Hashable) -> tuple[Hashable, ...]:
+    return key if isinstance(key, tuple) else (key,)
+
+
+def is_shared(key: Hashable) -> bool:
+    """Return whether `key` marks shared rows, and so is no cohort of its own."""
+    return any(part is Shared.ROWS for part in _parts(key))
+
+
+def _members(column: Categories, code: int) -> Bools:
+    """Return True at a cohort's own rows, and at the shared rows that fit its other columns."""
+    members: Bools = column.codes == code
+    own = _parts(column.values[code])
+    for other_code, other in enumerate(column.values):
+        pairs = zip(_parts(other), own, strict=True)
+        if is_shared(other) and all(part in (Shared.ROWS, wanted) for part, wanted in pairs):
+            members |= column.codes == other_code
+    return members
 
 
 def _fields_of(outline: Outline) -> dict[str, Any]:
@@ -70,7 +97,7 @@ class CohortRows(Cohort, RowSource):
     @property
     def positions(self) -> Ints:
         """Where its rows are among those of the whole."""
-        return np.flatnonzero(self.column.codes == self._code)
+        return np.flatnonzero(_members(self.column, self._code))
 
     @property
     def rows(self) -> Rows:
@@ -122,12 +149,16 @@ class CohortRows(Cohort, RowSource):
 # Copies for all cohorts would double the memory. Work goes through them one after another.
 @cached(2)
 def _rows_of(whole: Source, column: Categories, code: int, /) -> Rows:
-    return replace(whole.rows.where(column.codes == code), dropped=0)
+    return replace(whole.rows.where(_members(column, code)), dropped=0)
 
 
 def split_rows(whole: Source, column: Categories) -> dict[Hashable, Source]:
     """A source for each value of `column`, which has an entry for each of the rows of `whole`."""
-    return {key: CohortRows(whole, column, code) for code, key in enumerate(column.values)}
+    return {
+        key: CohortRows(whole, column, code)
+        for code, key in enumerate(column.values)
+        if not is_shared(key)
+    }
 
 
 def sharing_rows(sources: Mapping[Hashable, Source]) -> tuple[Hashable, Hashable] | None:
@@ -148,7 +179,12 @@ def _of_one_split(sources: list[Source]) -> bool:
     """Whether these are different cohorts of one column, which spares a look at each pair."""
     columns = {source.column if isinstance(source, Cohort) else None for source in sources}
     distinct = len({source.rows_id for source in sources}) == len(sources)
-    return distinct and len(columns) == 1 and None not in columns
+    column = columns.pop()
+    return distinct and not columns and column is not None and not _has_shared_rows(column)
+
+
+def _has_shared_rows(column: Categories) -> bool:
+    return any(map(is_shared, column.values))
 
 
 def _lineage(source: Source) -> list[Source]:
@@ -169,7 +205,7 @@ def is_within(source: Source, rows_id: int) -> bool:
 def _overlap(a: Source, b: Source) -> bool:
     if not (isinstance(a, CohortRows) and isinstance(b, CohortRows)):
         return is_within(a, b.rows_id) or is_within(b, a.rows_id)
-    if a.column is b.column:
+    if a.column is b.column and not _has_shared_rows(a.column):
         return a._code == b._code
     return bool(np.isin(_in_root(a), _in_root(b)).any())
 

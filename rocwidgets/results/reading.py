@@ -104,6 +104,7 @@ def read_trials(  # type: ignore[misc]
     *,
     genuine: Any = None,
     impostor: Any = None,
+    score_column: str | None = None,
     encoding: str = "utf-8",
     by: str | Sequence[str] | None = None,
     where: Mapping[str, Any] | None = None,
@@ -131,10 +132,13 @@ def read_trials(  # type: ignore[misc]
         The file that has the labels, where the score files do not.
     genuine, impostor
         Instead of `scores`, lists with a score at the end of each line; or several, as above.
+    score_column : optional
+        The column to take from score files that have several, such as "cm-score" of ASVspoof 5.
     encoding : default "utf-8"
         The files' text encoding.
     by : optional
-        The column or columns of the key that name each trial's cohort, such as "gender".
+        The column or columns of the key that name each trial's cohort, such as "gender". With
+        "attack", each cohort has one attack's spoofs and all the trials that are no spoofs.
     where : optional
         The trials to keep, as {column of the key: a value or a list}, such as {"subset": "eval"}.
     ignore : optional
@@ -170,7 +174,7 @@ def read_trials(  # type: ignore[misc]
     0.0
     """
     rows = trial_rows(
-        *open_trials(scores, key, genuine, impostor, encoding),
+        *open_trials(scores, key, genuine, impostor, encoding, score_column),
         by=by,
         where=where,
         ignore=ignore,

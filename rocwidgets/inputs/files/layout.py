@@ -31,6 +31,8 @@ class Layout:
     names: list[str]
     start: int
     declared: dict[str, Any] = field(default_factory=dict)
+    # The sheet that was read, in a workbook that has several.
+    sheet: str | None = None
 
 
 def is_number(cell: str) -> bool:

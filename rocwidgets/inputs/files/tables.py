@@ -73,6 +73,8 @@ def cleaned(frame: Any, layout: Layout, name: str, marks: set[str] | None) -> Ta
             # Orange writes "?" for a missing value of any type.
             column = typed(column.replace("?", None) if layout.declared else column, marks)
         columns.append(column)
+    if layout.sheet is not None:
+        name = f"{name}, sheet {layout.sheet!r}"
     return Table(pl.DataFrame(columns), name, row_numbers, layout.declared)
 
 

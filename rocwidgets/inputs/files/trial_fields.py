@@ -37,7 +37,8 @@ class Trials:
     """A file's trials. It has their scores, or their `kinds` as positions in `KINDS`, or both.
 
     `ids` name a trial, by role: "model" is what was enrolled, and "test" what it is compared with.
-    `details` are the other columns, such as "gender" or "attack".
+    `details` are the other columns, such as "gender" or "attack". `columns` has the header's names
+    for the "label" and the "scores", where the file has a header.
     """
 
     name: str
@@ -46,6 +47,11 @@ class Trials:
     scores: Any = None
     kinds: Any = None
     details: dict[str, Any] = field(default_factory=dict)
+    columns: dict[str, str] = field(default_factory=dict)
+    # The paths that were read, where `name` is not one.
+    files: tuple[str, ...] = ()
+    # True for a countermeasure's scores, False for a verifier's, None if the file does not say.
+    of_countermeasure: bool | None = None
 
     @classmethod
     def of(cls, table: Table, ids: dict[str, Any], **columns: Any) -> Trials:

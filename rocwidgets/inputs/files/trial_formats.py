@@ -21,10 +21,12 @@ from rocwidgets.inputs.files.trial_spoofs import label_field, spoof_key, spoof_s
 from rocwidgets.inputs.tabular.table import Table
 
 
-def read_scores(content: Content) -> Trials:
+def read_scores(content: Content, score_column: str | None) -> Trials:
     """A file with a score for each trial, and perhaps its label."""
     if has_header(content):
-        return read_named(content, scored=True)
+        return read_named(content, scored=True, score_column=score_column)
+    if score_column is not None:
+        raise ValueError(f"{content.name} does not name its columns. Leave score_column out.")
     table = split_lines(content)
     if (label := label_field(table)) is not None:
         return spoof_scores(table, label)
@@ -49,10 +51,10 @@ def read_scores(content: Content) -> Trials:
     )
 
 
-def read_key(content: Content) -> Trials:
+def read_key(content: Content, of_countermeasure: bool | None) -> Trials:
     """A file that says which trials are genuine."""
     if has_header(content):
-        return read_named(content, scored=False)
+        return read_named(content, scored=False, of_countermeasure=of_countermeasure)
     table = split_lines(content)
     if (label := label_field(table)) is not None:
         return spoof_key(table, label)

@@ -1,6 +1,7 @@
 """Files of trials whose columns have names: those of NIST SRE, ASVspoof 5 and bob."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from rocwidgets.core.formatting import listing
@@ -22,6 +23,7 @@ _IDS = {
 }
 _SCORES = ("llr", "sasvscore", "asvscore", "cmscore", "score")
 _LABELS = ("targettype", "asvlabel", "cmlabel")
+_OF_COUNTERMEASURE = {"cmscore": True, "asvscore": False, "sasvscore": False}
 _HEADER = re.compile(
     r"(?i)\b(model|image)[ _]?id\b|bio.?ref.?(subject|reference).?id|\b(cm|s?asv).(score|label)\b"
 )
@@ -33,19 +35,43 @@ def has_header(content: Content) -> bool:
     return any(_HEADER.search(line) for line in lines if not line.startswith("#"))
 
 
-def read_named(content: Content, *, scored: bool) -> Trials:
-    """The trials of a file of scores, or else of a key."""
+def _plain_name(name: str) -> str:
+    return "".join(words(name))
+
+
+def read_named(
+    content: Content,
+    *,
+    scored: bool,
+    score_column: str | None = None,
+    of_countermeasure: bool | None = None,
+) -> Trials:
+    """Return the trials of a file of scores, or else of a key.
+
+    A key is read for scores that are `of_countermeasure` or not, as it may have labels for both.
+    """
     frame, layout, _ = read_delimited(content, None, True, as_text=True)
     table = cleaned(frame, layout, content.name, None)
-    spare = {"".join(words(column.name)): column.str.strip_chars() for column in table.frame}
+    spare = {_plain_name(column.name): column.str.strip_chars() for column in table.frame}
 
-    def take(names: tuple[str, ...]) -> Any:
+    def take(names: Sequence[str]) -> Any:
         return next((spare.pop(name) for name in names if name in spare), None)
 
     ids = {role: column for role, names in _IDS.items() if (column := take(names)) is not None}
-    scores, labels = take(_SCORES), take(_LABELS)
+    if score_column is None:
+        # ASVspoof 5 fills the scores that a system does not have with dashes.
+        scores = take([name for name in _SCORES if name in spare and (spare[name] != "-").any()])
+    elif (scores := take([_plain_name(score_column)])) is None:
+        raise ValueError(
+            f"{table.name} has no column {score_column!r}, only {listing(table.columns)}."
+        )
+    if scored and scores is not None:
+        of_countermeasure = _OF_COUNTERMEASURE.get(_plain_name(scores.name))
+    labels = take(("cmlabel", *_LABELS) if of_countermeasure else _LABELS)
     by_identity = {"model", "subject"} <= set(ids)
-    if scores is None if scored else labels is None and not by_identity:
+    lacks_scores = scored and scores is None
+    lacks_labels = not scored and labels is None and not by_identity
+    if lacks_scores or lacks_labels:
         raise ValueError(
             f"{table.name} has no column of {'scores' if scored else 'labels'}, only "
             f"{listing(table.columns)}. The scores come first in the call, then the key."
@@ -65,10 +91,13 @@ def read_named(content: Content, *, scored: bool) -> Trials:
         # An empty cell is no attack. Python's None may have been written out.
         spoofed = None if attack is None else ~attack.fill_null("").is_in(["", "None"])
         kinds = kinds_by_identity(ids["model"], ids["subject"], spoofed)
+    used = {"label": labels, "scores": scores if scored else None}
     return Trials.of(
         table,
         ids,
         scores=scores_in(table, scores) if scored else None,
         kinds=kinds,
         details={column.name: column for column in spare.values()},
+        columns={role: column.name for role, column in used.items() if column is not None},
+        of_countermeasure=of_countermeasure,
     )

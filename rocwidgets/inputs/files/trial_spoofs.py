@@ -1,8 +1,15 @@
-"""The score files and keys of the ASVspoof challenges, which have no header."""
+"""The rules of the ASVspoof challenges, and those of their files that have no header."""
 
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rocwidgets.core.arrays import Bools
 from rocwidgets.inputs.files.trial_fields import (
     BONAFIDE,
     IMPOSTOR,
+    SPOOF,
     Trials,
     first_row,
     glance,
@@ -25,6 +32,33 @@ _KEYS = [
     "speaker trial gender codec codec_q codec_seed attack_tag attack label tmp",  # 5, track 1
 ]
 _TRACK_2_KEY = "speaker trial gender attack label"
+
+
+def judged_as(trials: Trials, of_countermeasure: bool | None) -> Trials:
+    """Return `trials` with the labels that a countermeasure's or a verifier's scores answer to."""
+    if trials.kinds is None or of_countermeasure is None:
+        return trials
+    if of_countermeasure:
+        # To a countermeasure, an impostor's own voice is as bona fide as the target's.
+        return replace(trials, kinds=np.maximum(trials.kinds, BONAFIDE))
+    if (trials.kinds == BONAFIDE).any():
+        raise ValueError(
+            f"The scores are a verifier's, but {trials.name} only tells bona fide trials from "
+            "spoofs. Use the key that has target and nontarget, or pass score_column='cm-score'."
+        )
+    return trials
+
+
+def trials_without_attack(truth: Trials, column: Any) -> Bools | None:
+    """Return True at the trials that are no spoofs, if `column` describes spoofs only; else None.
+
+    Such a column, the attack for one, has a value for all other trials that no spoof has.
+    """
+    unspoofed: Bools = truth.kinds != SPOOF
+    if unspoofed.all() or not unspoofed.any():
+        return None
+    placeholders = column.eq_missing(column[int(unspoofed.argmax())]).to_numpy()
+    return unspoofed if np.array_equal(placeholders, unspoofed) else None
 
 
 def label_field(table: Table) -> int | None:

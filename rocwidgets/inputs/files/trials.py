@@ -26,10 +26,14 @@ from rocwidgets.inputs.files.trial_fields import (
 )
 from rocwidgets.inputs.files.trial_formats import read_key, read_list, read_scores
 from rocwidgets.inputs.files.trial_joins import rows_for, same_placeholders
+from rocwidgets.inputs.files.trial_provenance import trial_provenance
+from rocwidgets.inputs.files.trial_spoofs import judged_as, trials_without_attack
 from rocwidgets.inputs.locations import Naming, place_among
 from rocwidgets.inputs.scores import Response, check_classifier_count, describe
 from rocwidgets.inputs.tabular.table import Identifiers
-from rocwidgets.sources.categories import Categories
+from rocwidgets.sources.categories import Categories, code_type
+from rocwidgets.sources.cohorts import Shared, is_shared
+from rocwidgets.sources.provenance import LeftOut
 from rocwidgets.sources.rows import Rows, Unpaired
 
 _UNNAMED_TRIALS = (
@@ -39,7 +43,7 @@ _UNNAMED_TRIALS = (
 
 
 def open_trials(
-    scores: Any, key: Any, genuine: Any, impostor: Any, encoding: str
+    scores: Any, key: Any, genuine: Any, impostor: Any, encoding: str, score_column: str | None
 ) -> tuple[Trials, dict[str, Trials]]:
     """The trials that have the labels and the `details`, and those of each system."""
 
@@ -47,15 +51,20 @@ def open_trials(
         return Content.of(file).as_utf8(encoding)
 
     if scores is None and key is None and genuine is not None and impostor is not None:
+        if score_column is not None:
+            raise TypeError("Lists of scores have no columns. Leave score_column out.")
         systems = _from_lists(genuine, impostor, content)
         return next(iter(systems.values())), systems
     if scores is None or genuine is not None or impostor is not None:
         raise TypeError("Pass scores, with a key if they need one, or both genuine= and impostor=.")
-    systems = {name: read_scores(content(file)) for name, file in _named(scores).items()}
+    files = _named(scores)
+    systems = {name: read_scores(content(file), score_column) for name, file in files.items()}
+    of_countermeasure = _of_countermeasure(systems)
+    systems = {name: judged_as(trials, of_countermeasure) for name, trials in systems.items()}
     if key is not None:
         if not all(trials.ids for trials in systems.values()):
             raise ValueError("These scores name no trials to look up. Leave the key out.")
-        return read_key(content(key)), systems
+        return judged_as(read_key(content(key), of_countermeasure), of_countermeasure), systems
     truth, *others = systems.values()
     if truth.kinds is None:
         raise ValueError(
@@ -65,6 +74,17 @@ def open_trials(
     if others and all(same_placeholders(truth, other) for other in others):
         systems = {name: replace(trials, ids={}) for name, trials in systems.items()}
     return next(iter(systems.values())), systems
+
+
+def _of_countermeasure(systems: Mapping[str, Trials]) -> bool | None:
+    """Return whether the scores are a countermeasure's; None if no file says."""
+    files = {trials.of_countermeasure: trials.name for trials in systems.values()}
+    if True in files and False in files:
+        raise ValueError(
+            f"{files[True]} has a countermeasure's scores and {files[False]} a verifier's, which "
+            "have different labels. Open each on its own, or name one score_column for both."
+        )
+    return next((stated for stated in files if stated is not None), None)
 
 
 def trial_rows(
@@ -80,7 +100,7 @@ def trial_rows(
 ) -> Rows:
     """The trials that `where` keeps, with the options of `Results`."""
     by = [] if by is None else _as_list(by)
-    kept = _kept(truth, where or {}, by)
+    kept, left_out = _kept(truth, where or {}, by)
     ignored = _kinds_named(ignore)
     needed = kept & ~np.isin(truth.kinds, ignored) if ignored else kept
     present = [kind for kind in range(len(KINDS)) if (needed & (truth.kinds == kind)).any()]
@@ -104,8 +124,9 @@ def trial_rows(
     codes = np.searchsorted(used, np.arange(len(KINDS))).astype(np.int8)[of_kept(truth.kinds)]
     index = Identifiers([of_kept(column) for column in truth.ids.values()]) if truth.ids else None
     if by:
-        columns = [as_cohorts(of_kept(_detail(truth, name, "by")), repr(name)) for name in by]
-        options["cohorts"], names["cohorts"] = combinations_of(columns), f"The {listing(by)}"
+        columns = [_cohorts(truth, name, kept) for name in by]
+        options["cohorts"] = combinations_of(columns)
+        names["cohorts"] = f"The {listing(by)}"
     checked = checked_rows(
         Categories(tuple(KINDS[kind] for kind in used), codes),
         responses,
@@ -115,6 +136,13 @@ def trial_rows(
         naming=Naming(names, place_among(truth.place, chosen), places, index),
         **options,
     )
+    if checked.cohorts is not None and all(map(is_shared, checked.cohorts.values)):
+        raise ValueError(
+            f"by={listing(by)} tells spoofs apart, and no spoof is left. Leave by out."
+        )
+    provenance = trial_provenance(truth, systems, by, where or {}, checked)
+    provenance = replace(provenance, left_out=(*left_out, *checked.provenance.left_out))
+    checked = replace(checked, provenance=provenance)
     # The systems that were joined to the truth line up with each other, and the rest with none.
     groups = {name: None if truth.ids and trials.ids else name for name, trials in systems.items()}
     if len(set(groups.values())) > 1:
@@ -131,17 +159,41 @@ def _detail(truth: Trials, name: str, argument: str) -> Any:
     return truth.details[name]
 
 
-def _kept(truth: Trials, where: Mapping[str, Any], by: Sequence[str]) -> Bools:
-    """The trials whose details are as wanted."""
+def _cohorts(truth: Trials, name: str, kept: Bools) -> Categories:
+    """Return the cohort of each kept trial. Trials without an attack are in every attack's."""
+    column = _detail(truth, name, "by")
+    cohorts = as_cohorts(column.filter(kept), repr(name))
+    unspoofed = trials_without_attack(truth, column)
+    if unspoofed is None:
+        return cohorts
+    values = (*cohorts.values, Shared.ROWS)
+    codes = cohorts.codes.astype(code_type(len(values)))
+    codes[unspoofed[kept]] = len(cohorts.values)
+    return Categories(values, codes).where(np.ones(len(codes), dtype=bool))
+
+
+def _kept(
+    truth: Trials, where: Mapping[str, Any], by: Sequence[str]
+) -> tuple[Bools, list[LeftOut]]:
+    """Return the trials whose details are as wanted, and how many each condition left out."""
     kept = np.ones(len(truth.kinds), dtype=bool)
+    left_out = []
     for name, wanted in where.items():
-        column, values = _detail(truth, name, "where"), [str(value) for value in _as_list(wanted)]
+        column = _detail(truth, name, "where")
+        values = [str(value) for value in _as_list(wanted)]
         if absent := [value for value in values if not (column == value).any()]:
             raise ValueError(
                 f"No trial of {truth.name} has {listing(absent)} as its {name}, only "
                 f"{listing(column.unique(maintain_order=True))}."
             )
-        kept &= column.is_in(values).fill_null(False).to_numpy()
+        matches = column.is_in(values).fill_null(False).to_numpy()
+        reason = f"where {name!r} is not {' or '.join(map(repr, values))}"
+        if (unspoofed := trials_without_attack(truth, column)) is not None:
+            matches = matches | unspoofed
+            reason = f"of spoofs {reason}"
+        if count := int(np.count_nonzero(kept & ~matches)):
+            left_out.append(LeftOut(count, reason))
+        kept &= matches
     subset = truth.details.get("subset")
     if subset is not None and "subset" not in (*where, *by) and subset.n_unique() > 1:
         raise ValueError(
@@ -149,7 +201,7 @@ def _kept(truth: Trials, where: Mapping[str, Any], by: Sequence[str]) -> Bools:
             "are scored apart. Name one, or a list of them, with where={'subset': ...}, or "
             "pass by='subset'."
         )
-    return kept
+    return kept, left_out
 
 
 def _as_list(values: Any) -> list[Any]:
@@ -218,7 +270,8 @@ def _from_lists(
             # What precedes a score is free text, and need not name the trial.
             ids = {"test": names} if names.n_unique() == len(names) else {}
         place = partial(_place_in_either, first, second)
-        systems[name] = Trials(f"{first.name} with {second.name}", place, ids, scores, labels)
+        files = (first.name, second.name)
+        systems[name] = Trials(" with ".join(files), place, ids, scores, labels, files=files)
     if len(systems) == 1 and not isinstance(genuine, Mapping):
         return {"score": systems.popitem()[1]}
     return systems

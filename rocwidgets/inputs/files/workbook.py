@@ -4,6 +4,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from rocwidgets.core.formatting import listing
@@ -26,6 +27,13 @@ def sheet_names(content: Content) -> list[str]:
         return []
     with _opened(content) as book:
         return list(book.sheet_names)
+
+
+def only_table(content: Content) -> str:
+    """Return the one sheet that holds a table, or ask which to take."""
+    with _opened(content) as book:
+        check_size(content)
+        return _only_table(book, content.name)
 
 
 @contextmanager
@@ -56,6 +64,8 @@ def read_workbook(
     frame = text.with_columns(_exact(*pair) for pair in zip(text, numbers, strict=True))
     rows = _first_rows(frame)
     layout = find_layout(rows, content, header)
+    if len(book.sheet_names) > 1:
+        layout = replace(layout, sheet=sheet)
     return frame[layout.start :], layout, {decimal} if decimal else marks_in(rows[layout.start :])
 
 

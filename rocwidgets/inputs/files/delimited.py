@@ -12,7 +12,7 @@ from typing import Any
 
 from rocwidgets.extras import require
 from rocwidgets.inputs.files.content import OTHER_ENCODING, Content
-from rocwidgets.inputs.files.layout import FIRST_ROWS, Layout, find_layout, is_number
+from rocwidgets.inputs.files.layout import FIRST_ROWS, Header, Layout, find_layout, is_number
 from rocwidgets.inputs.files.numbers import has_codes, marks_in
 from rocwidgets.sources import progress
 from rocwidgets.sources.problems import Question
@@ -22,7 +22,7 @@ _SEPARATORS = "\t;|,"
 
 
 def read_delimited(
-    content: Content, decimal: str | None, header: bool | None, *, as_text: bool = False
+    content: Content, decimal: str | None, header: Header, *, as_text: bool = False
 ) -> tuple[Any, Layout, set[str]]:
     """The rows under the header, their layout, and the decimal marks that the file uses."""
     pl = require("polars")

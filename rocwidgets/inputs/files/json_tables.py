@@ -13,7 +13,7 @@ from rocwidgets.inputs.files.content import Content
 from rocwidgets.inputs.files.layout import Layout
 
 # More than a bracket, since a CSV may start with a name such as "[CRP]".
-_START = re.compile(rb"""(\xef\xbb\xbf)?\s*(\[\s*[]{[]|\{\s*["}])""")
+_START = re.compile(rb"""(\xef\xbb\xbf)?\s*(//.*\n\s*)?(\[\s*[]{[]|\{\s*["}])""")
 _SPACE = re.compile(r"\s*")
 
 Columns = dict[str, list[Any]]

@@ -16,10 +16,13 @@ from rocwidgets.inputs.name_matching import tidy
 from rocwidgets.inputs.tabular.guessing import called_like
 from rocwidgets.sources.problems import Cure, Question
 
+# Whether a row names the columns, None if that is not known, or a pattern for one of the names.
+Header = bool | re.Pattern[str] | None
+
 FIRST_ROWS = 100
 _NUMBER = re.compile(NUMBER)
 _UNIT = re.compile(
-    r"(?i)[(\[].*[)\]]|(x ?)?[^\s<>≤≥]*[/%^°µμ²³][^\s]*|[kmnpcdf]?(g|l|m|s|mol|iu|u|v|hz|pa)"
+    r"(?i)[(\[].*[)\]]|(?!#)(x ?)?[^\s<>≤≥]*[/%^°µμ²³][^\s]*|[kmnpcdf]?(g|l|m|s|mol|iu|u|v|hz|pa)"
     r"|mmhg|bpm|y|yrs?|years?|months?|weeks?|d|days?|h|hours?|min|sec|points?|units?|ratio"
 )
 
@@ -40,8 +43,8 @@ def is_number(cell: str) -> bool:
     return _NUMBER.match(cell.strip()) is not None
 
 
-def find_layout(rows: Sequence[Sequence[str]], content: Content, header: bool | None) -> Layout:
-    """The layout of a table that starts with these rows, and has a `header` or perhaps none."""
+def find_layout(rows: Sequence[Sequence[str]], content: Content, header: Header) -> Layout:
+    """Return the layout of a table that starts with these rows."""
     name = content.name
     content.check_columns(max(map(len, rows), default=0))
     cells = [[tidy(cell) for cell in row] for row in rows]
@@ -57,6 +60,9 @@ def find_layout(rows: Sequence[Sequence[str]], content: Content, header: bool | 
         )
     if header is False:
         return _without_header(cells, filled, wide)
+    if isinstance(header, re.Pattern):
+        at = next((row for row in wide if any(map(header.search, cells[row]))), wide[0])
+        return Layout(_checked(cells[at], content), at + 1)
     below = dict(zip(filled, list(filled)[1:], strict=False))
     for at in wide:
         if below.get(at) in below:

@@ -164,10 +164,32 @@ def kinds_in(table: Table, column: Any) -> Any:
 
 def kinds_by_identity(claimed: Any, real: Any, spoofed: Any = None) -> Any:
     """A trial is genuine where the two identities are the same, unless it is `spoofed`."""
+    _refuse_two_spellings(claimed, real)
     kinds = np.where((claimed == real).to_numpy(), np.int8(GENUINE), np.int8(IMPOSTOR))
     if spoofed is not None:
         kinds[spoofed.to_numpy()] = SPOOF
     return kinds
+
+
+def _refuse_two_spellings(claimed: Any, real: Any) -> None:
+    """Refuse "Ann" as only a claimed or only a real identity, where the other column has "ann"."""
+    identities = [column.drop_nulls().unique().sort() for column in (claimed, real)]
+    for own, others in (identities, identities[::-1]):
+        unmatched = own.filter(~own.is_in(others.implode()))
+        alike = unmatched.filter(
+            _plain_spelling(unmatched).is_in(_plain_spelling(others).implode())
+        )
+        if len(alike):
+            other = others.filter(_plain_spelling(others) == _plain_spelling(alike)[0])[0]
+            raise ValueError(
+                f"The identities {alike[0]!r} and {other!r} are nearly the same, so genuine trials "
+                "could count as impostors. Spell each identity in one way, or give two people "
+                "names that differ more."
+            )
+
+
+def _plain_spelling(names: Any) -> Any:
+    return names.str.normalize("NFKC").str.to_lowercase().str.strip_chars(" .,;")
 
 
 def scores_in(table: Table, column: Any) -> Any:

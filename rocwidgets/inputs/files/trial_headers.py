@@ -50,7 +50,7 @@ def read_named(
 
     A key is read for scores that are `of_countermeasure` or not, as it may have labels for both.
     """
-    frame, layout, _ = read_delimited(content, None, True, as_text=True)
+    frame, layout, _ = read_delimited(content, None, _HEADER, as_text=True)
     table = cleaned(frame, layout, content.name, None)
     spare = {_plain_name(column.name): column.str.strip_chars() for column in table.frame}
 

@@ -37,7 +37,7 @@ def trial_provenance(
         "by": tuple(by),
         "where": tuple(where),
     }
-    details = {}
+    details: dict[str, Any] = {}
     for trials in (*systems.values(), truth):
         details |= trials.details
     notes = rows.provenance.notes

@@ -129,3 +129,22 @@ def test_the_description_tells_of_files_and_trials_but_not_of_folders(tmp_path):
         (tmp_path / name).write_text("0.5\n0.7\n")
     lists = rw.read_trials(genuine=tmp_path / "genuine", impostor=tmp_path / "impostor")
     assert lists.description.origin == "genuine, impostor"
+
+
+@pytest.mark.parametrize("cell", ["failed", "#DIV/0!"])
+def test_a_first_trial_without_a_number_is_neither_a_header_nor_units(cell):
+    scores = SCORES.replace(str(CM_SCORE[0]).encode(), cell.encode())
+    with pytest.raises(ValueError, match=f"{cell}' at row 2"):
+        rw.read_trials(scores, KEY)
+
+
+@pytest.mark.parametrize("spelling", ["Ann", "ann.", "ａｎｎ"])
+def test_two_spellings_of_an_identity_do_not_make_an_impostor(spelling):
+    scores = f"ann ann a 0.9\nann {spelling} b 0.8\nann bo c 0.1\n"
+    with pytest.raises(ValueError, match="nearly the same"):
+        rw.read_trials(scores.encode())
+
+
+def test_identities_that_are_both_enrolled_may_differ_in_case_alone():
+    scores = b"aB aB a 0.9\naB Ab b 0.2\nAb Ab c 0.8\nAb aB d 0.1\n"
+    assert rw.read_trials(scores).curve().auc == 1

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 import rocwidgets as rw
 from benchmarks.timing import labels_and_scores, report
-from rocwidgets.export.report import report_bytes
+from rocwidgets.export.report import make_report
 
 SECONDS, BYTES = 2, 1_000_000
 
@@ -28,13 +28,13 @@ def first_report(what, results):
     """From an analysis that is open, and has been asked nothing else."""
     analysis = rw.Analysis(results)
     start = time.perf_counter()
-    size = len(report_bytes(analysis))
+    size = len(make_report(analysis).content)
     seconds = time.perf_counter() - start
     report(f"{what}: {size / BYTES:.2f} MB", seconds, "allowed", SECONDS, at_most=1)
 
 
 def main(rows=10_000_000):
-    report_bytes(rw.Analysis(data(100)))  # Imports matplotlib.
+    make_report(rw.Analysis(data(100)))  # Imports matplotlib.
     for what, options in {
         "scores": {},
         "probabilities": {"risks": True},

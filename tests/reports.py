@@ -4,7 +4,10 @@ import json
 from html.parser import HTMLParser
 
 import numpy as np
+import pandas as pd
+from scipy.special import expit
 
+import rocwidgets as rw
 from rocwidgets.export.report import make_report
 
 
@@ -48,6 +51,36 @@ class Page(HTMLParser):
     @property
     def home(self):
         return int(next(attributes["value"] for tag, attributes in self.tags if tag == "input"))
+
+
+def two_equal_models():
+    rng = np.random.default_rng(3)
+    labels = np.arange(200) % 2
+    return rw.Results(labels, {name: rng.normal(size=200) + labels for name in "ab"})
+
+
+# What an export must say of `visits`, and what it must not.
+COUNTED = ("Read 150 rows", "visits.csv", "30 rows", "120 cases", "60 clusters", "'ward'")
+PRIVATE = ("Oncology", "Smith trial")
+
+
+def visits(folder):
+    """The test rows of a file in a private folder, with two visits for each patient."""
+    labels = np.arange(150) // 2 % 2
+    frame = pd.DataFrame(
+        {
+            "outcome": labels,
+            "risk": expit(np.random.default_rng(0).normal(size=150) + labels),
+            "patient": np.arange(150) // 2,
+            "split": ["train"] * 30 + ["test"] * 120,
+            "ward": ["Oncology", "Surgery", "Surgery"] * 50,
+        }
+    )
+    file = folder / "Smith trial" / "visits.csv"
+    file.parent.mkdir()
+    frame.to_csv(file, index=False)
+    roles = {"label": "outcome", "scores": "risk", "clusters": "patient"}
+    return rw.read(file, **roles, where={"split": "test"})
 
 
 def counted(threshold, positive, scores, weights=1, lower=False):

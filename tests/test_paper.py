@@ -5,7 +5,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 import rocwidgets as rw
-from tests.reports import Page
+from rocwidgets.inference.decision import FLATTERED
+from tests.reports import COUNTED, PRIVATE, Page, two_equal_models, visits
 from tests.studies import sites, study
 
 COLUMNS = {
@@ -39,6 +40,7 @@ def printed(row, key):
 def test_it_is_the_summary_as_a_paper_prints_it(results, settings):
     analysis = rw.Analysis(results, **settings)
     table, summary = rw.paper_table(analysis).to_frame(), analysis.summary()
+    table = table[~table.iloc[:, 0].str.endswith("(all cohorts)")]
     for heading, key in COLUMNS.items():
         assert table[heading].tolist() == [printed(row, key) for _, row in summary.iterrows()]
     assert table["Positives"].map(int).tolist() == summary["positives"].tolist()
@@ -47,8 +49,60 @@ def test_it_is_the_summary_as_a_paper_prints_it(results, settings):
 def test_the_cohort_that_chose_is_marked_and_a_prior_is_stated():
     table = rw.paper_table(rw.Analysis(sites()[0], tune_on="town", prior=0.1))
     assert [name for name in table.to_frame()["Cohort"] if "†" in name] == ["town †"]
-    assert "town (†)" in table.note
+    assert "chosen on town. † marks the rows that chose it." in table.note
     assert "prior of 10.0%" in table.note
+
+
+@pytest.mark.parametrize(
+    ("results", "settings", "row"),
+    [
+        (study(folds=0), {}, "good"),
+        (study(), {"prior": 0.1}, "good"),
+        (sites()[0], {"tune_on": "town"}, "town †"),
+        (sites()[0], {}, "All cohorts"),
+        (sites()[0], {"across": "classifiers"}, "good (all cohorts)"),
+    ],
+)
+def test_held_out_rates_stand_beside_those_of_the_rows_that_chose(results, settings, row):
+    analysis = rw.Analysis(results, **settings)
+    table, outcome = rw.paper_table(analysis), analysis.held_out()
+    frame = table.to_frame()
+    cells = frame.set_index(frame.columns[0]).loc[row]
+    assert cells["Held-out sensitivity"] == f"{outcome.tpr:.2f}"
+    assert cells["Held-out PPV"] == f"{outcome.precision:.2f}"
+    for text in (table.to_html(), table.to_markdown(), table.to_latex(), repr(table)):
+        assert FLATTERED in text
+        assert "the choice of threshold" in text
+        assert "Held-out figures judge" in text
+
+
+def test_a_given_threshold_has_no_such_columns_or_caveats():
+    table = rw.paper_table(rw.Analysis(study(names=["only"]), threshold=0.5))
+    assert list(table.to_frame())[-4:] == ["Sensitivity", "Specificity", "PPV", "NPV"]
+    assert "set by hand" in table.note
+    assert "flatters" not in table.note
+    assert "choice of threshold" not in table.note
+
+
+def test_a_point_keeps_the_cohort_that_chose_it():
+    cohorts = sites()[0]
+    table = rw.paper_table(rw.Analysis(cohorts, threshold=cohorts["town"].choose("youden", "good")))
+    assert "town †" in table.to_frame()["Cohort"].tolist()
+    assert f"town: {FLATTERED}" in table.note
+
+
+def test_only_a_paired_test_calls_a_classifier_better():
+    assert "finds it better than weak" in rw.paper_table(study(folds=0)).note
+    note = rw.paper_table(two_equal_models()).note
+    assert "has the lowest cost on these rows" in note
+    assert "better" not in note
+
+
+@pytest.mark.parametrize("of", ["rates", "calibration"])
+def test_it_says_what_was_counted_and_nothing_private(of, tmp_path):
+    note = rw.paper_table(visits(tmp_path), of=of).note
+    assert all(fact in note for fact in COUNTED)
+    assert not any(secret in note for secret in PRIVATE)
 
 
 def test_an_unreachable_limit_leaves_the_auc():

@@ -10,11 +10,12 @@ from scipy.special import expit
 
 import rocwidgets as rw
 from rocwidgets.core.formatting import count_text, percent
-from rocwidgets.export.report import report_bytes
+from rocwidgets.export.report import make_report
 from rocwidgets.export.report.figures import MOST_DRAWN
 from rocwidgets.export.report.stops import FEWEST_ROWS
+from rocwidgets.inference.decision import FLATTERED
 from rocwidgets.teaching.state import Simulation
-from tests.reports import Page, counted
+from tests.reports import COUNTED, PRIVATE, Page, counted, two_equal_models, visits
 from tests.studies import MARKUP, scored, settings_of, sites, study, three_classes
 
 LABELS, SCORES = scored(3000, ["only"], decimals=12)
@@ -114,8 +115,59 @@ def test_an_unreachable_limit_gives_the_reason_and_no_counts():
     assert not {"input", "script"} & {tag for tag, _ in page.tags}
 
 
-def test_a_better_classifier_is_named():
-    assert "good does better than weak" in Page.of(rw.Analysis(study(), active="weak")).words
+def test_only_a_paired_test_calls_a_classifier_better():
+    assert "finds it better than weak" in Page.of(rw.Analysis(study(folds=0), active="weak")).words
+    for name in "ab":
+        words = Page.of(rw.Analysis(two_equal_models(), active=name)).words
+        assert "has the lowest cost on these rows. A paired test cannot tell it from" in words
+        assert "lowest cost here" in words
+        assert not {"better", "wins"} & set(words.split())
+
+
+@pytest.mark.parametrize("cohort", [None, "town"])
+def test_it_has_the_comparisons_of_the_screen(cohort):
+    results = sites()[0] if cohort else study()
+    analysis = rw.Analysis(results, **({"cohort": cohort} if cohort else {}))
+    comparison = (results[cohort] if cohort else results).compare("good", "weak")
+    assert comparison.in_words in Page.of(analysis, min_cohort_size=0).words
+
+
+def test_held_out_rates_stand_beside_the_apparent_ones():
+    analysis = rw.Analysis(study(folds=0))
+    page, point, held_out = Page.of(analysis), analysis.operating_point, analysis.held_out()
+    assert page.tables[1][1][1:] == [percent(point.tpr), percent(held_out.tpr)]
+    row = analysis.summary().iloc[0]
+    interval = f"({percent(row.sensitivity_low)}–{percent(row.sensitivity_high)})"
+    assert f"{percent(point.tpr)} {interval} held out {percent(held_out.tpr)}" in page.tables[3][1]
+    assert FLATTERED in page.words
+    assert "the choice of threshold" in page.words
+    by_hand = Page.of(rw.Analysis(study(names=["only"]), threshold=0.5)).words
+    assert "held out" not in by_hand.lower()
+    assert "flatters" not in by_hand
+
+
+@pytest.mark.parametrize("across", ["cohorts", "classifiers"])
+@pytest.mark.parametrize("separate", [False, True])
+def test_the_first_cohort_may_have_no_positives(separate, across):
+    labels, scores = scored(150)
+    labels[:30] = 0
+    cohorts = rw.Results(labels, scores).by(["a"] * 30 + ["b"] * 120)
+    analysis = rw.Analysis(rw.Cohorts(dict(cohorts)) if separate else cohorts, across=across)
+    page = Page.of(analysis)
+    assert f"{cohorts['b'].curve('good').auc:.3f}" in page.words
+    assert (analysis.problem or "There are no positives.") in page.words
+
+
+def test_it_says_what_was_counted_and_nothing_private(tmp_path):
+    page = Page.of(rw.Analysis(visits(tmp_path)))
+    assert all(fact in page.words for fact in COUNTED)
+    assert not any(secret in page.source for secret in PRIVATE)
+
+
+def test_the_notes_of_the_results_are_said_once():
+    with pytest.warns(rw.DataWarning):
+        results = rw.Results(LABELS[:99], np.append(SCORE[:98], np.nan), dropna=True)
+    assert Page.of(rw.Analysis(results)).words.count(results.notes[0]) == 1
 
 
 @pytest.mark.parametrize(
@@ -172,7 +224,7 @@ def test_a_crowd_is_listed_whole_and_drawn_in_part():
 def test_fifty_cohorts_fit_in_a_megabyte():
     labels, scores = scored(100_000, ["risk"], decimals=12)
     cohorts = rw.Results(labels, expit(scores["risk"])).by(np.arange(100_000) // 2000)
-    assert len(report_bytes(rw.Analysis(cohorts))) < 1_000_000
+    assert len(make_report(rw.Analysis(cohorts)).content) < 1_000_000
 
 
 def test_a_teaching_widget_can_be_reported():

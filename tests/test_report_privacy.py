@@ -1,5 +1,7 @@
 """No one in a small cohort can be read from the report."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -9,6 +11,7 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 
 import rocwidgets as rw
 from rocwidgets.export.report import make_report
+from rocwidgets.inference.decision import FLATTERED
 from tests.reports import Page
 from tests.studies import scored
 
@@ -80,6 +83,19 @@ def test_a_small_cohorts_labels_and_scores_change_no_byte(make, settings):
     assert first.content == second.content
     assert "fewer than 20 independent cases" in Page(first.content.decode()).words
     assert "min_cohort_size=0" in first.warning
+
+
+def test_a_given_point_keeps_its_caveat_but_not_the_totals_that_chose_it():
+    pages = []
+    for seed in (0, 1):
+        cohorts = split(seed)
+        # The same threshold for both, as the author has vouched for that one number.
+        point = replace(cohorts.pooled.choose("youden", "good"), threshold=0.7)
+        pages.append(Page.of(rw.Analysis(cohorts, threshold=point)))
+    assert pages[0].source == pages[1].source
+    assert FLATTERED in pages[0].words
+    own = rw.Analysis(cohorts, threshold=cohorts["rare"].choose("youden", "good"))
+    assert "The results are withheld." in Page.of(own).words
 
 
 def test_the_rest_is_reported_as_if_it_were_all():

@@ -1,6 +1,7 @@
 """Any text as LaTeX that pdflatex compiles, with no package beyond booktabs and graphicx."""
 
 import re
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -14,6 +15,7 @@ _ONLY_IN_FORMULAS = "ɛΐϒ♭♮♯"
 _NOT_IN_LATEX = "⊏⊐⟿"
 # These commands exist only in the font encoding T1, which a document need not have chosen.
 _NEEDS_T1 = re.compile(r"\\(k|dh|DH|dj|DJ|ng|NG|th|TH|guil[a-z]+|quote(dbl|singl)base)(?![A-Za-z])")
+_HEADING_WIDTH = 11
 _COMMAND = re.compile(r"\\[A-Za-z]+")
 # Nearly every table has these, and needs no stand-ins for them.
 _ALWAYS_DEFINED = _COMMAND.findall(unicode_to_latex("–−“”’†·÷±≥≤∞"))
@@ -25,7 +27,8 @@ _LIGATURE = re.compile(r"([-',])(?=\1)")
 def latex_table(headings: Sequence[str], rows: Iterable[Sequence[str]], note: str) -> str:
     """Return a `tabular` as wide as the line, with the note below it."""
     rows = list(rows)
-    head, *body = (" & ".join(map(latex_text, row)) + r" \\" for row in (headings, *rows))
+    head = " & ".join(map(_heading, headings)) + r" \\"
+    body = [" & ".join(map(latex_text, row)) + r" \\" for row in rows]
     columns = "l" + "r" * (len(headings) - 1)
     lines = [
         r"\begingroup",
@@ -42,6 +45,14 @@ def latex_table(headings: Sequence[str], rows: Iterable[Sequence[str]], note: st
         r"\endgroup",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _heading(text: str) -> str:
+    """Break a long heading into lines, as a wider table would be printed smaller."""
+    lines = textwrap.wrap(text, _HEADING_WIDTH, break_long_words=False, break_on_hyphens=False)
+    if len(lines) < 2:
+        return latex_text(text)
+    return r"\shortstack[r]{" + r"\\".join(map(latex_text, lines)) + "}"
 
 
 def latex_text(text: str) -> str:

@@ -16,13 +16,20 @@ from rocwidgets.export.latex import latex_table, unprintable
 from rocwidgets.extras import require
 from rocwidgets.plots.risks import with_risks
 from rocwidgets.results import Cohorts, Results
-from rocwidgets.tables.paper import RATES, interval_table, subject_notes
+from rocwidgets.tables.paper import (
+    HELD_OUT,
+    RATES,
+    counted_paragraphs,
+    interval_table,
+    subject_notes,
+)
 from rocwidgets.tables.probabilities import (
     CALIBRATIONS,
     RECALIBRATION,
     calibration_table,
     recalibration_table,
 )
+from rocwidgets.tables.scope import scope_note
 
 _MOST_DIGITS = 8
 _MARKDOWN = str.maketrans({sign: f"\\{sign}" for sign in "\\`*_[]<>|$&~^@"})
@@ -55,7 +62,7 @@ def _printed(cell: Cell, digits: int) -> str:
 
 def _column(table: Table, key: str, digits: int) -> list[str]:
     cells = [row[key] for row in table.rows.values()]
-    if key not in ("auc", *RATES):
+    if key not in ("auc", *RATES, *HELD_OUT.values()):
         return [_one_line(f"{cell.text} {cell.aside}") for cell in cells]
     digits = max(_digits_for(cell, digits) for cell in cells)
     return [_printed(cell, digits) for cell in cells]
@@ -135,6 +142,13 @@ class PaperTable:
         return "\n".join([*map("\t".join, [self._headings, *rows]), "", self.note])
 
 
+def _rates(analysis: Analysis) -> Table:
+    table = interval_table(analysis)
+    if analysis.across_cohorts:
+        return table
+    return replace(table, notes=[*table.notes, analysis.verdict.in_words()])
+
+
 def _calibration(analysis: Analysis) -> Table:
     if not with_risks(analysis):
         raise ValueError(
@@ -143,8 +157,11 @@ def _calibration(analysis: Analysis) -> Table:
         )
     CALIBRATIONS.request(analysis, wait=True)
     table = calibration_table(analysis)
-    unmoved = ["Calibration is at the data's own prevalence."] * (analysis.prior is not None)
-    return replace(table, notes=[*subject_notes(analysis), *unmoved, *table.notes])
+    notes = subject_notes(analysis)
+    scope = scope_note(analysis)  # Those sentences say the same.
+    if analysis.prior is not None:
+        notes.append("Calibration is at the data's own prevalence.")
+    return replace(table, notes=[*notes, *(note for note in table.notes if note not in scope)])
 
 
 def _recalibration(analysis: Analysis) -> Table:
@@ -160,7 +177,7 @@ def _recalibration(analysis: Analysis) -> Table:
     return replace(table, notes=[f"The positive class is {analysis.target}.", *table.notes])
 
 
-_TABLES = {"rates": interval_table, "calibration": _calibration, "recalibration": _recalibration}
+_TABLES = {"rates": _rates, "calibration": _calibration, "recalibration": _recalibration}
 
 
 def paper_table(
@@ -173,8 +190,9 @@ def paper_table(
     analysis : Analysis, Results or Cohorts
         An explorer is an `Analysis`. Results are taken at the default settings.
     of : {"rates", "calibration", "recalibration"}, default "rates"
-        The AUC and the rates at the threshold; the Brier score, intercept, slope and the like; or
-        the actual DCF and Cllr in the other cohorts, after the analysis's `recalibration`.
+        The AUC and the rates at the threshold, with their held-out values; the Brier score,
+        intercept, slope and the like; or the actual DCF and Cllr in the other cohorts, after the
+        analysis's `recalibration`.
     digits : int, default 2
         Decimals of the AUC and the rates. A column gets more where so few would round an estimate
         to 0 or 1, or an interval to a point.
@@ -193,7 +211,7 @@ def paper_table(
     Examples
     --------
     >>> results = rw.Results([1, 1, 1, 0, 0, 0] * 20, [7, 3, 2, 5, 1, 1] * 20)
-    >>> rw.paper_table(results).to_frame()["Sensitivity"][0]
+    >>> rw.paper_table(rw.Analysis(results, threshold=2)).to_frame()["Sensitivity"][0]
     '1.00 (0.94...1.00)'
     """
     if type(digits) is not int or not 1 <= digits <= _MOST_DIGITS:
@@ -204,4 +222,6 @@ def paper_table(
     with analysis.lock:
         if not analysis.selected:
             raise ValueError("No classifier is selected, so there is no table.")
-        return PaperTable(_TABLES[of](analysis), digits)
+        table = _TABLES[of](analysis)
+        notes = dict.fromkeys([*table.notes, *counted_paragraphs(analysis)])
+        return PaperTable(replace(table, notes=list(notes)), digits)

@@ -1,75 +1,111 @@
 """One measure in every cohort, at the one threshold."""
 
 import math
+from collections.abc import Hashable
 
 from rocwidgets.analysis import Analysis, jobs
 from rocwidgets.analysis.averaging import MERGE
 from rocwidgets.analysis.runner import Pending
+from rocwidgets.analysis.settings import Snapshot
 from rocwidgets.core.cohort_names import cohort_name
 from rocwidgets.core.formatting import plural, shortened
 from rocwidgets.core.table import Cell
-from rocwidgets.core.uncertainty.intervals import Interval
-from rocwidgets.inference.measures import MEASURES
+from rocwidgets.inference.decision import Decision
+from rocwidgets.inference.measures import MEASURES, Evaluation
+from rocwidgets.inference.rate_rows import rate_row
 from rocwidgets.inference.sampling import FEW_UNITS, real_rows
 from rocwidgets.plots.forest import Entry, forest_plot
 from rocwidgets.plots.layers import Plot, remark_plot
 from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.style import color_of
+from rocwidgets.sources.progress import Progress
 
 _TITLE = "Cohorts"
 
 
+def _cells(
+    decision: Decision, key: str, progress: Progress, *, intervals: bool
+) -> dict[Hashable, Cell]:
+    """Return one measure in each cohort. The AUC always comes with its interval."""
+    cells = {}
+    for (cohort, case), _ in jobs.in_steps(list(decision.cases.items()), progress):
+        if key == "auc":
+            cells[cohort] = MEASURES[key].cell(Evaluation(case))
+        else:
+            cells[cohort] = rate_row(decision, case, [key], intervals=intervals).cells[key]
+    return cells
+
+
+def _with_intervals(settings: Snapshot, progress: Progress) -> dict[Hashable, Cell]:
+    return _cells(settings.active_decision, settings.cohort_measure, progress, intervals=True)
+
+
+def _passes(analysis: Analysis) -> float | None:
+    if not analysis.cohort_points:
+        return None
+    decision = analysis.decision()
+    return sum(not decision.intervals_are_instant(case) for case in decision.cases.values())
+
+
+COHORT_INTERVALS = jobs.Job(("active_decision", "cohort_measure"), _with_intervals, _passes)
+
+
 def cohorts_plot(analysis: Analysis) -> Plot:
-    """A forest plot of `cohort_measure` for the active classifier. A click shows a cohort."""
+    """Draw `cohort_measure` of the active classifier as a forest plot. A click shows a cohort."""
     if analysis.problem:
-        return remark_plot(
-            _TITLE, "There is no threshold." if analysis.active else analysis.problem
-        )
+        reason = "There is no threshold." if analysis.active else analysis.problem
+        return remark_plot(_TITLE, reason)
     if analysis.cohorts is None:
         return remark_plot(_TITLE, "These results have no cohorts.")
-    measure, found = MEASURES[analysis.cohort_measure], jobs.COHORT_ESTIMATES.answer(analysis)
-    at_threshold, entries = measure.key != "auc", []
-    series = analysis.scene_of(MERGE).series
-    for key, case in analysis.cohort_cases:
-        asked, name = analysis.evaluate(case), cohort_name(key)
-        cell, limits = measure.cell(asked), None if isinstance(found, Pending) else found[key]
-        if math.isnan(cell.value):
-            cell = Cell(math.nan, aside=case.lacks or "nothing is flagged")
-        elif at_threshold and isinstance(limits, Interval):
-            cell = measure.with_interval(limits, asked)
-        positives, negatives = real_rows(case.source, case.target)
-        flagged = asked.point.flagged * (positives + negatives)
-        behind = {
-            "tpr": positives,
-            "fpr": negatives,
-            "precision": flagged,
-            "auc": min(positives, negatives),
-        }
-        rough = behind.get(measure.key, positives + negatives) < FEW_UNITS
-        chose = at_threshold and analysis.threshold is None and key == analysis.tune_on
-        about = f"{plural(positives, 'positive')}, {plural(negatives, 'negative')}"
-        color = color_of(series[name] if analysis.across_cohorts else analysis.active_series)
-        entries.append(
-            Entry(
-                name + " †" * chose,
-                cell,
-                color,
-                {"cohort": key},
-                about,
-                rough,
-                key == analysis.cohort,
-            )
-        )
+    decision = analysis.decision()
+    measure = MEASURES[analysis.cohort_measure]
+    at_threshold = measure.key != "auc"
+    answer = COHORT_INTERVALS.answer(analysis)
+    if isinstance(answer, Pending):
+        cells = _cells(decision, measure.key, lambda _: None, intervals=False)
+    else:
+        cells = answer
+    entries = [_entry(analysis, cohort, cell) for cohort, cell in cells.items()]
     plot = forest_plot(_TITLE, measure.label, entries, as_percent=at_threshold)
     plot.subtitle = shortened(analysis.active)
     plot.scope = scope_words(analysis, across="cohorts", uses_prior=measure.follows_prior)
     if plot.scope:
         plot.key.append((None, plot.scope))
     if at_threshold:
-        plot.key.append((None, f"at {analysis.threshold_words()}"))
-        if analysis.threshold is None:
-            chose = "chosen on all rows" if analysis.tune_on is None else "† chose the threshold"
-            plot.key.append((None, chose))
-        if isinstance(found, Pending):
-            plot.key.append((None, f"intervals: {found}"))
+        plot.key.append((None, f"at {decision.threshold_words}"))
+        if len(decision.chosen_on) == len(decision.cases):
+            plot.key.append((None, "chosen on all rows"))
+        elif decision.chosen_on:
+            plot.key.append((None, "† chose the threshold"))
+        if isinstance(answer, Pending):
+            plot.key.append((None, f"intervals: {answer}"))
     return plot
+
+
+def _entry(analysis: Analysis, cohort: Hashable, cell: Cell) -> Entry:
+    decision = analysis.decision()
+    case = decision.cases[cohort]
+    if math.isnan(cell.value):
+        cell = Cell(math.nan, aside=case.lacks or "nothing is flagged")
+    positives, negatives = real_rows(case.source, case.target)
+    rows_behind = {
+        "tpr": positives,
+        "fpr": negatives,
+        "precision": decision.on(case).point.flagged * (positives + negatives),
+        "auc": min(positives, negatives),
+    }
+    name = cohort_name(cohort)
+    series = analysis.active_series
+    if analysis.across_cohorts:
+        series = analysis.scene_of(MERGE).series[name]
+    if analysis.cohort_measure != "auc" and decision.singles_out(case):
+        name += " †"
+    return Entry(
+        name,
+        cell,
+        color_of(series),
+        {"cohort": cohort},
+        f"{plural(positives, 'positive')}, {plural(negatives, 'negative')}",
+        rough=rows_behind.get(analysis.cohort_measure, positives + negatives) < FEW_UNITS,
+        on_show=cohort == analysis.cohort,
+    )

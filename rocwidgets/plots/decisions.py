@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from rocwidgets.analysis import Analysis
 from rocwidgets.analysis.averaging import MERGE
-from rocwidgets.analysis.choices import Choice
 from rocwidgets.analysis.scene import Scene, Series
 from rocwidgets.core.arrays import Floats
 from rocwidgets.core.caching import cached
@@ -17,6 +16,7 @@ from rocwidgets.core.formatting import shortened
 from rocwidgets.core.path import Path
 from rocwidgets.core.point import Costs, OperatingPoint
 from rocwidgets.core.rules import LowestCost, UnreachableLimit
+from rocwidgets.inference.decision import Decision
 from rocwidgets.inference.measures import Evaluation
 from rocwidgets.plots.curves import CROWD, Drawing, drawing, mean_path
 from rocwidgets.plots.geometry import drawn
@@ -115,16 +115,16 @@ def thresholds(plot: Plot, analysis: Analysis, space: Space) -> None:
     others = [
         it for it in shown if analysis.show_best and not (chosen and it is analysis.active_series)
     ]
-    choices = tuple((it, analysis.choice(it.case.classifier)) for it in others)
+    decisions = tuple((series, analysis.decision(series.case.classifier)) for series in others)
     taken: list[Box] = []
     if others and analysis.across_cohorts:
-        marks = markers(space, _points(choices), "circle", 9 if len(others) < CROWD else 6)
+        marks = markers(space, _points(decisions), "circle", 9 if len(others) < CROWD else 6)
         plot.add("best", marks, "the same threshold in other cohorts" if marks.colors else None)
         taken = boxes(*space.shares(marks.x, marks.y))
     elif others:
         # These labels keep clear of the rule's point, and so stay still while the dot is dragged.
         spared = analysis.rule_points.get(analysis.active) if chosen else None
-        marks, leaders, labels, taken = _marked(scene, shown, choices, spared, space)
+        marks, leaders, labels, taken = _marked(scene, shown, decisions, spared, space)
         if analysis.show_best_labels:
             plot.layers |= {"best leaders": leaders, "best labels": labels}
         meaning = "others' thresholds" if chosen else "thresholds"
@@ -148,17 +148,17 @@ def thresholds(plot: Plot, analysis: Analysis, space: Space) -> None:
 def _marked(
     scene: Scene,
     shown: tuple[Series, ...],
-    choices: tuple[tuple[Series, Choice], ...],
+    decisions: tuple[tuple[Series, Decision], ...],
     spared: OperatingPoint | None,
     space: Space,
     /,
 ) -> tuple[Points, Line, Text, list[Box]]:
     """Marks for the points in sight, their labels with leader lines, and the room they take."""
-    seen, x, y = _seen(space, _points(choices))
+    seen, x, y = _seen(space, _points(decisions))
     marks = Points(x, y, tuple(map(color_of, seen)), "diamond", 10)
     seen = seen if len(seen) <= _MOST_LABELS else []
     u, v = (along[: len(seen)] for along in space.shares(x, y))
-    texts = [dict(choices)[series].words for series in seen]
+    texts = [dict(decisions)[series].threshold_words for series in seen]
     avoid = boxes(*space.to_unit([spared.fpr], [spared.tpr])) if spared else []
     curves = crowding_of(scene, shown, space)
     leaders, labels = beside(space, u, v, texts, marks.colors[: len(seen)], curves, avoid)
@@ -166,8 +166,8 @@ def _marked(
     return marks, leaders, labels, taken
 
 
-def _points(choices: Iterable[tuple[Series, Choice]]) -> dict[Series, OperatingPoint]:
-    points = {series: choice.point_on(series.case.source) for series, choice in choices}
+def _points(decisions: Iterable[tuple[Series, Decision]]) -> dict[Series, OperatingPoint]:
+    points = {series: decision.point_on(series.case) for series, decision in decisions}
     return {series: point for series, point in points.items() if point}
 
 

@@ -14,7 +14,7 @@ from rocwidgets.plots.by_threshold import rates_plot, scores_plot
 from rocwidgets.plots.calibration import CALIBRATION_FIGURES, CHANCE_BAND, calibration_with_figures
 from rocwidgets.plots.captions import costs_words, why_no_curve
 from rocwidgets.plots.classes import CLASS_AREAS, classes_plot
-from rocwidgets.plots.cohorts import cohorts_plot
+from rocwidgets.plots.cohorts import COHORT_INTERVALS, cohorts_plot
 from rocwidgets.plots.cost import cost_plot
 from rocwidgets.plots.layers import Plot
 from rocwidgets.plots.risks import any_risks
@@ -119,7 +119,7 @@ VIEWS = {
     "roc": View("ROC", ROC, [jobs.BANDS, references.BINORMAL_FITS], ["auc"]),
     "det": View("DET", DET, [jobs.BANDS, references.BINORMAL_FITS], ["eer", "min_dcf"]),
     "cohorts": View(
-        "Cohorts", cohorts_plot, [jobs.COHORT_ESTIMATES], applies=lambda it: it.cohorts is not None
+        "Cohorts", cohorts_plot, [COHORT_INTERVALS], applies=lambda it: it.cohorts is not None
     ),
     "pr": View("Precision", PR, [jobs.AVERAGE_PRECISION], ["average_precision"]),
     "scores": View("Scores", scores_plot),

@@ -1,43 +1,64 @@
 """The table that papers print: each series' size, AUC, threshold and rates, with intervals."""
 
 import math
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from rocwidgets.analysis import Analysis
 from rocwidgets.analysis.scene import Series
 from rocwidgets.core.cohort_names import cohort_name
 from rocwidgets.core.formatting import percent, shortened, some
-from rocwidgets.core.limited_rules import Limited
-from rocwidgets.core.rules import LowestCost, UnreachableLimit
 from rocwidgets.core.table import Cell, Table
-from rocwidgets.core.uncertainty.intervals import NoInterval
-from rocwidgets.inference.intervals import rate_intervals
+from rocwidgets.inference.case import Case
+from rocwidgets.inference.decision import Decision
 from rocwidgets.inference.measures import MEASURES, Evaluation
+from rocwidgets.inference.rate_rows import RateRow, rate_row
 from rocwidgets.inference.sampling import real_rows
-from rocwidgets.sources.problems import UndefinedCurve
 from rocwidgets.tables.outcome import is_weighted
 
 RATES = {"tpr": "Sensitivity", "specificity": "Specificity", "precision": "PPV", "npv": "NPV"}
+# The key of the column with each rate's held-out value.
+HELD_OUT = {key: f"held_out_{key}" for key in RATES}
 _MARK = "†"
 
 
+@dataclass(frozen=True)
+class _Line:
+    """One row of the table: a case under a decision, with its rates."""
+
+    name: str
+    case: Case
+    decision: Decision
+    rates: RateRow
+
+    @classmethod
+    def of(cls, name: str, case: Case, decision: Decision) -> "_Line":
+        rates = rate_row(decision, case, tuple(RATES), intervals=True, held_out=True)
+        return cls(name, case, decision, rates)
+
+
 def listed(analysis: Analysis) -> list[Series]:
-    """The selected classifiers' series, with the cohorts that have no curve."""
-    return [it for it in analysis.scene.series.values() if it.case.classifier in analysis.selected]
-
-
-def rule_words(analysis: Analysis) -> str:
-    """The rule as the menu names it, with all that it was told."""
-    rule = analysis.chosen_rule
-    words = f"“{rule.in_words if isinstance(rule, Limited) else rule.label}”"
-    if isinstance(rule, LowestCost):
-        words += f", where a false alarm costs {analysis.fp_cost:g} and a miss {analysis.fn_cost:g}"
-    return words + f", with beta {rule.beta:g}" * (rule.beta != 1)
+    """Return the selected classifiers' series, with the cohorts that have no curve."""
+    every = analysis.scene.series.values()
+    return [series for series in every if series.case.classifier in analysis.selected]
 
 
 def interval_table(analysis: Analysis) -> Table:
-    """A row for each series. Its notes make it readable without the screen."""
-    rows = {series: _row(analysis, series) for series in listed(analysis)}
+    """Return a row for each series, with notes that make it readable without the screen.
+
+    A threshold that was chosen on all cohorts together is held out on all together, which then
+    get a row of their own.
+    """
+    lines = []
+    for series in listed(analysis):
+        lines.append(_Line.of(series.name, series.case, analysis.decision(series.case.classifier)))
+    for decision in dict.fromkeys([line.decision for line in lines]):
+        pooled = decision.tuning not in decision.cases.values()
+        if pooled and not decision.by_hand and not decision.problem:
+            name = (
+                "All cohorts" if analysis.across_cohorts else f"{decision.classifier} (all cohorts)"
+            )
+            lines.append(_Line.of(name, decision.tuning, decision))
     labels = {
         "name": "Cohort" if analysis.across_cohorts else "Classifier",
         "positives": "Positives",
@@ -45,87 +66,100 @@ def interval_table(analysis: Analysis) -> Table:
         "auc": "AUC",
         "threshold": "Threshold",
     }
-    headings = {key: Cell(key, label) for key, label in (labels | RATES).items()}
-    return Table(headings, rows, _notes(analysis, rows) if rows else [analysis.problem])
+    for key, label in RATES.items():
+        labels[key] = label
+        if any(line.rates.held_out for line in lines):
+            labels[HELD_OUT[key]] = f"Held-out {label if label.isupper() else label.lower()}"
+    headings = {key: Cell(key, label) for key, label in labels.items()}
+    rows = {line.case: _cells(analysis, line) for line in lines}
+    return Table(headings, rows, _notes(analysis, lines, rows))
 
 
-def _row(analysis: Analysis, series: Series) -> dict[str, Cell]:
-    case = series.case
+def _cells(analysis: Analysis, line: _Line) -> dict[str, Cell]:
+    case = line.case
     positives, negatives = real_rows(case.source, case.target)
-    row = {
-        "name": Cell(series.name, series.name),
+    marked = analysis.across_cohorts and line.decision.singles_out(case)
+    cells = {
+        "name": Cell(line.name, line.name, _MARK if marked else ""),
         "positives": Cell(positives, f"{positives:,}"),
         "negatives": Cell(negatives, f"{negatives:,}"),
         "auc": MEASURES["auc"].cell(Evaluation(case)),
+        **line.rates.cells,
     }
-    try:
-        asked = analysis.evaluation(series)
-        point = asked.point
-    except (UnreachableLimit, UndefinedCurve) as reason:
-        missing = Cell(math.nan, "none", notes=(str(reason),))
-        return row | {"threshold": missing} | dict.fromkeys(RATES, Cell(math.nan, "–"))
-    by_hand = (case.classifier, case.target) in analysis.kept_thresholds
-    words = analysis.choice(case.classifier).words
-    row["threshold"] = Cell(point.threshold, words, "(by hand)" * by_hand)
-    if series.among_cohorts and analysis.tune_on is not None and analysis.tunes(series):
-        row["name"] = replace(row["name"], aside=_MARK)
-    row |= {key: MEASURES[key].cell(asked) for key in RATES}
-    try:
-        found = rate_intervals(case, point, 0.95)
-    except NoInterval as reason:
-        return row | {"tpr": replace(row["tpr"], notes=(str(reason),))}
-    for key in RATES:
-        if (interval := getattr(found, key)) and not math.isnan(interval.low):
-            cell = MEASURES[key].with_interval(interval, asked)
-            row[key] = replace(cell, aside=cell.aside.replace(" to ", "–"), notes=())
-    return row
+    if origin := cells["threshold"].aside:
+        cells["threshold"] = replace(cells["threshold"], aside=f"({origin})")
+    for key, column in HELD_OUT.items():
+        cells[column] = line.rates.held_out.get(key, Cell(math.nan, "–"))
+    return cells
 
 
 def subject_notes(analysis: Analysis) -> list[str]:
-    """Whose figures a table with a row for each series holds."""
+    """Return whose figures a table with a row for each series holds."""
     notes = [f"The positive class is {analysis.target}."]
-    if analysis.cohorts is not None:
-        notes.append(
-            f"The classifier is {analysis.active}."
-            if analysis.across_cohorts
-            else f"The cohort is {cohort_name(analysis.cohort)}."
-        )
+    if analysis.across_cohorts:
+        notes.append(f"The classifier is {analysis.active}.")
+    elif analysis.cohorts is not None:
+        notes.append(f"The cohort is {cohort_name(analysis.cohort)}.")
     if any(map(is_weighted, analysis.cases)):
         notes.append("All figures but the numbers of rows are weighted.")
+    if any(case.source.outline.folds for case in analysis.cases):
+        notes.append("The folds are merged.")
     return notes
 
 
-def _notes(analysis: Analysis, rows: dict[Series, dict[str, Cell]]) -> list[str]:
-    def methods(*keys: str) -> str:
-        cells = [row[key] for row in rows.values() for key in keys]
-        used = (it.hint for it in cells if not math.isnan(it.more.get("low", math.nan)))
-        return "; ".join(dict.fromkeys(used))
+def counted_paragraphs(analysis: Analysis) -> tuple[str, ...]:
+    """Return what was counted, with the results' notes, in the form that may be passed on."""
+    description = analysis.results.description.with_target(analysis.target).for_sharing()
+    paragraphs: tuple[str, ...] = description.paragraphs
+    return paragraphs
 
+
+def _notes(
+    analysis: Analysis, lines: Sequence[_Line], rows: Mapping[Case, Mapping[str, Cell]]
+) -> list[str]:
     notes = subject_notes(analysis)
-    if any(row["threshold"].aside == "" for row in rows.values()):
-        notes.append(f"Thresholds follow the rule {rule_words(analysis)}. {_chosen_on(analysis)}")
-    if lower := [shortened(series.name) for series in rows if series.curve.lower]:
-        whose = "" if len(lower) == len(rows) else f"For {some(lower)}: "
-        notes.append(f"{whose}Scores at or below the threshold are flagged.")
+    notes += _said_once(lines, [[_how_chosen(line.decision)] for line in lines])
+    if any(row["name"].aside for row in rows.values()):
+        notes.append(f"{_MARK} marks the rows that chose it.")
+    notes += _said_once(lines, [_caveats(line, rows[line.case]) for line in lines])
     if analysis.prior is not None:
         notes.append(f"PPV and NPV are at a prior of {percent(analysis.prior)}.")
-    if analysis.source.outline.folds:
-        notes.append("The folds are merged.")
-    if used := methods("auc"):
-        notes.append(f"95% intervals of the AUC: {used}.")
-    if used := methods(*RATES):
-        notes.append(f"95% intervals of the rates, with the threshold taken as given: {used}.")
-    said_of: dict[str, list[str]] = {}
-    for series, row in rows.items():
-        for remark in (remark for cell in row.values() for remark in cell.notes):
-            said_of.setdefault(remark, []).append(shortened(series.name))
-    return notes + [f"{some(whose)}: {remark}" for remark, whose in said_of.items()]
+    areas = [row["auc"] for row in rows.values()]
+    if methods := [cell.hint for cell in areas if not math.isnan(cell.more["low"])]:
+        notes.append(f"95% intervals of the AUC: {'; '.join(dict.fromkeys(methods))}.")
+    notes += _said_once(lines, [_interval_methods(line) for line in lines])
+    notes += dict.fromkeys(line.decision.held_out_words for line in lines if line.rates.held_out)
+    return notes
 
 
-def _chosen_on(analysis: Analysis) -> str:
-    if analysis.cohorts is None:
-        return "They were chosen on these rows."
-    if analysis.tune_on is None:
-        return "They were chosen on all cohorts together."
-    mark = f" ({_MARK})" * analysis.across_cohorts
-    return f"They were chosen on {cohort_name(analysis.tune_on)}{mark}."
+def _how_chosen(decision: Decision) -> str:
+    if decision.by_hand or decision.has_cohorts:
+        return decision.in_words
+    # Each row's caveat goes on to say where it was chosen.
+    return f"The threshold follows the rule {decision.rule_words}."
+
+
+def _caveats(line: _Line, cells: Mapping[str, Cell]) -> list[str]:
+    caveats = [*line.rates.caveats, *cells["auc"].notes]
+    if line.case.curve.lower:
+        caveats.append("Scores at or below the threshold are flagged.")
+    if standing := line.decision.limit_standing():
+        caveats.append(standing[0])
+    return caveats
+
+
+def _interval_methods(line: _Line) -> list[str]:
+    method = line.rates.interval_method
+    return [f"95% intervals of the rates: {method}."] if method else []
+
+
+def _said_once(lines: Sequence[_Line], remarks: Sequence[Sequence[str]]) -> list[str]:
+    """Return each line's remarks once, after whom they concern unless that is everybody."""
+    concerned: dict[str, list[str]] = {}
+    for line, own in zip(lines, remarks, strict=True):
+        for remark in dict.fromkeys(own):
+            concerned.setdefault(remark, []).append(shortened(line.name, 40))
+    return [
+        remark if len(names) == len(lines) else f"{some(names)}: {remark}"
+        for remark, names in concerned.items()
+    ]

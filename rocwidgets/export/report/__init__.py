@@ -12,13 +12,14 @@ from rocwidgets.analysis import Analysis
 from rocwidgets.analysis.calls import shortest_call
 from rocwidgets.export.arguments import as_analysis
 from rocwidgets.export.report import sections
-from rocwidgets.export.report.decision import Decision
 from rocwidgets.export.report.figures import figures
+from rocwidgets.export.report.slider import Slider
 from rocwidgets.export.report.small_cohorts import MIN_COHORT_SIZE, without_small_cohorts
 from rocwidgets.export.report.variants import variant
 from rocwidgets.results import Cohorts, Results
 from rocwidgets.sources.problems import warn
 from rocwidgets.tables.cohorts import cohort_table
+from rocwidgets.tables.paper import counted_paragraphs
 
 
 def report(
@@ -136,24 +137,28 @@ def _template() -> Template:
 
 
 def _results(analysis: Analysis, tab: str) -> dict[str, Any]:
-    decision = None if analysis.problem else Decision(analysis)
+    slider = None if analysis.problem else Slider(analysis)
     drawn = sections.to_draw(analysis)
     main, further = sections.views_of(analysis, tab)
-    cohorts, audit = None, None
+    cohorts = None
+    verdict = analysis.verdict.in_words()
+    tests = [sections.classifier_tests(analysis, verdict)]
     if analysis.cohorts is not None:
         across = analysis if analysis.across_cohorts else variant(analysis, across="cohorts")
-        cohorts = decision.cohorts(across) if decision else cohort_table(across)
-        audit = sections.audit(across)
+        cohorts = slider.cohorts(across) if slider else cohort_table(across)
+        tests.insert(0, sections.cohort_tests(across))
     return {
         "problem": analysis.problem,
-        "decision": decision,
+        "slider": slider,
+        "grounds": sections.grounds(analysis, verdict) if slider else [],
         "cohorts": cohorts,
-        "audit": audit,
-        "figures": figures(drawn, main, decision),
+        "tests": [each for each in tests if each.findings],
+        "figures": figures(drawn, main, slider),
         "further_figures": figures(drawn, further, None),
         "drawn": len(drawn.selected),
         "selected": len(analysis.selected),
         "tables": list(sections.tables_of(analysis, drawn)),
+        "counted": counted_paragraphs(analysis),
         "methods": sections.methods_words(analysis),
         "call": shortest_call(variant(analysis)),
     }

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from rocwidgets.analysis import Analysis
 from rocwidgets.export.legends import plots_and_legends
 from rocwidgets.export.panels import draw_panel
-from rocwidgets.export.report.decision import Decision
+from rocwidgets.export.report.slider import Slider
 from rocwidgets.extras import require
 from rocwidgets.plots.decisions import within_axes
 from rocwidgets.plots.glyphs import glyph
@@ -67,13 +67,13 @@ class Figure:
     dots: list[Dot]
 
 
-def figures(analysis: Analysis, views: Sequence[str], decision: Decision | None) -> list[Figure]:
-    """These views. With a `decision`, those of curves get dots that follow it."""
+def figures(analysis: Analysis, views: Sequence[str], slider: Slider | None) -> list[Figure]:
+    """These views. With a `slider`, those of curves get dots that follow it."""
     made = []
     for view, plot, legend in zip(views, *plots_and_legends(analysis, views), strict=True):
         draw, dots = VIEWS[view].draw, []
-        if decision and analysis.show_operating_point and isinstance(draw, CurvePlot):
-            dots = _dots(analysis, draw.space(analysis), plot, decision)
+        if slider and analysis.show_operating_point and isinstance(draw, CurvePlot):
+            dots = _dots(analysis, draw.space(analysis), plot, slider)
             plot = _with_ring(plot, analysis)
         if len(plot.legend) > MOST_DRAWN:
             named = dict(zip(plot.legend, legend, strict=False))
@@ -98,13 +98,13 @@ def _size(plot: Plot) -> tuple[float, float]:
     return _WIDTH, _TOP + _box(plot)[2] + _BOTTOM
 
 
-def _dots(analysis: Analysis, space: Space, plot: Plot, decision: Decision) -> list[Dot]:
+def _dots(analysis: Analysis, space: Space, plot: Plot, slider: Slider) -> list[Dot]:
     left, width, height = _box(plot)
     active, shown = analysis.active_series, analysis.shown()
     others = shown if analysis.across_cohorts and analysis.show_best else ()
     dots = []
     for series in [it for it in others if it is not active] + [active] * (active in shown):
-        fpr, tpr = np.array([(it.fpr, it.tpr) for it in decision.points(series.case)]).T
+        fpr, tpr = np.array([(it.fpr, it.tpr) for it in slider.points(series.case)]).T
         u, v = space.of(series).to_unit(fpr, tpr)
         across, up = within_axes(u, v)
         x, y = (left + across * width).round(1), (_TOP + (1 - up) * height).round(1)

@@ -1,37 +1,52 @@
 """Which figures and tables the data calls for, and the paragraph on methods."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
 from importlib.metadata import version
 from typing import Any
 
 from rocwidgets.analysis import Analysis, jobs
 from rocwidgets.analysis.marked_points import place_of
 from rocwidgets.core.cohort_names import cohort_name
-from rocwidgets.core.formatting import percent, plural
+from rocwidgets.core.formatting import percent
+from rocwidgets.core.rules import LowestCost
 from rocwidgets.core.table import Cell, Table
 from rocwidgets.export.report.figures import MOST_DRAWN
 from rocwidgets.export.report.variants import variant
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.probabilities import kind_in_use
-from rocwidgets.inference.sampling import real_rows
+from rocwidgets.inference.rate_rows import rate_row
 from rocwidgets.plots.risks import with_risks
 from rocwidgets.plots.views import VIEWS, CurvePlot
 from rocwidgets.sources.kinds import LLR
 from rocwidgets.tables import probabilities
 from rocwidgets.tables.cohorts import audit_words
+from rocwidgets.tables.comparisons import comparison_words
 from rocwidgets.tables.decision import zones_table
 from rocwidgets.tables.outcome import is_weighted
-from rocwidgets.tables.paper import RATES, interval_table, listed
+from rocwidgets.tables.paper import HELD_OUT, RATES, interval_table, listed
+from rocwidgets.tables.scope import scope_note
 from rocwidgets.tables.series import bootstrap_table, classifier_table, measure_table
+
+# Five classifiers make ten pairs.
+_MOST_COMPARED = 5
 
 
 def to_draw(analysis: Analysis) -> Analysis:
-    """`analysis`, or from a crowd of classifiers only the active one and those of highest AUC."""
-    if analysis.across_cohorts or len(analysis.shown()) <= MOST_DRAWN:
+    """Return `analysis` with no more classifiers than a figure can show."""
+    return analysis if analysis.across_cohorts else _leading(analysis, MOST_DRAWN)
+
+
+def _leading(analysis: Analysis, most: int) -> Analysis:
+    """Return `analysis`, or from a crowd only the active classifier and those of highest AUC."""
+    if len(analysis.shown()) <= most:
         return analysis
-    ranked = sorted(analysis.shown(), key=lambda it: (it.name != analysis.active, -it.curve.auc))
-    return variant(analysis, selected=[series.name for series in ranked[:MOST_DRAWN]])
+    ranked = sorted(
+        analysis.shown(), key=lambda series: (series.name != analysis.active, -series.curve.auc)
+    )
+    return variant(analysis, selected=[series.name for series in ranked[:most]])
 
 
 def views_of(analysis: Analysis, tab: str) -> tuple[list[str], list[str]]:
@@ -44,29 +59,31 @@ def views_of(analysis: Analysis, tab: str) -> tuple[list[str], list[str]]:
         "classes": VIEWS["classes"].applies(analysis),
     }
     further = [view for view, applies in wanted.items() if applies]
-    further += [tab] * (not of_curves and tab not in wanted)
+    if not of_curves and tab not in wanted:
+        further.append(tab)
     return ["roc", tab if of_curves else "det"], further
 
 
 def tables_of(analysis: Analysis, drawn: Analysis) -> Iterator[tuple[str, Table]]:
     """Each table that stays as it is when the slider moves, after its title."""
     apart = analysis.cohorts is not None and not analysis.across_cohorts
-    where = f" in {cohort_name(analysis.cohort)}" * apart
+    where = f" in {cohort_name(analysis.cohort)}" if apart else ""
     if analysis.across_cohorts:
         repeated: tuple[str, ...] = ("auc", "threshold")
     else:
-        # Over separate folds that table has a mean AUC, and no interval.
-        repeated = ("positives", "negatives", *["auc"] * analysis.scene.averaging.merged)
+        repeated = ("positives", "negatives")
+        # Over separate folds the first table has a mean AUC, and no interval.
+        if analysis.scene.averaging.merged:
+            repeated += ("auc",)
         table = classifier_table(analysis)
         rows = {series: table.rows[series] for series in listed(analysis)}
         notes = [note for note in table.notes if note not in analysis.results.notes]
         if analysis.prior is not None and MEASURES[analysis.chosen_rule.merit].follows_prior:
             notes.append(f"The last column is at a prior of {percent(analysis.prior)}.")
-        yield f"Classifiers{where}", Table(table.headings, rows, notes)
-    table = interval_table(analysis)
-    headings = {key: cell for key, cell in table.headings.items() if key not in repeated}
+        notes = [*scope_note(analysis), *notes]
+        yield f"Classifiers{where}", Table(table.headings, rows, list(dict.fromkeys(notes)))
     if analysis.points or not analysis.problem:
-        yield f"Rates at the chosen threshold{where}", replace(table, headings=headings)
+        yield f"Rates at the chosen threshold{where}", _rates_table(analysis, repeated)
     if analysis.marked_points:
         yield "Marked points", _marked_table(analysis.marked_points)
     if analysis.show_zones:
@@ -86,12 +103,88 @@ def tables_of(analysis: Analysis, drawn: Analysis) -> Iterator[tuple[str, Table]
         yield "After recalibration", probabilities.recalibration_table(analysis)
 
 
-def audit(across: Analysis) -> tuple[list[str], list[str]]:
-    """Whether the cohorts differ, as the Compare panel says it."""
+@dataclass(frozen=True)
+class _WithHeldOut(Cell):
+    """A rate and its interval, with its held-out value below them."""
+
+    held_out: str = ""
+
+    def __html__(self) -> str:
+        return f"{super().__html__()} <small>held out {escape(self.held_out)}</small>"
+
+
+def _rates_table(analysis: Analysis, repeated: Sequence[str]) -> Table:
+    """Return the paper's table without the `repeated` columns, and narrow enough for a page."""
+    table = interval_table(analysis)
+    rows = {}
+    for case, row in table.rows.items():
+        rows[case] = dict(row)
+        for key, column in HELD_OUT.items():
+            if not math.isnan(row[column].value):
+                rows[case][key] = _WithHeldOut(**vars(row[key]), held_out=row[column].text)
+    hidden = (*repeated, *HELD_OUT.values())
+    headings = {key: cell for key, cell in table.headings.items() if key not in hidden}
+    return Table(headings, rows, table.notes)
+
+
+def grounds(analysis: Analysis, verdict: str) -> list[str]:
+    """Return how the threshold came about, and how far to trust its counts."""
+    decision = analysis.decision()
+    sentences = [decision.in_words]
+    if standing := decision.limit_standing():
+        sentences.append(standing[0])
+    trivial = decision.on(decision.tuning).point.in_words
+    if trivial and not decision.by_hand and isinstance(decision.rule, LowestCost):
+        sentences.append(f"At these costs, it is cheapest to {trivial}.")
+    row = rate_row(decision, decision.tuning, ["tpr", "specificity"], held_out=True)
+    if row.held_out and not trivial:
+        rates = [
+            f"{RATES[key].lower()} is {cell.text} (not {row.cells[key].text})"
+            for key, cell in row.held_out.items()
+        ]
+        sentences.append(f"That flatters them: held out, {' and '.join(rates)}.")
+    if analysis.active not in analysis.verdict.best:
+        sentences.append(verdict)
+    return sentences
+
+
+@dataclass(frozen=True)
+class Tests:
+    """A question, what the tests find on it, and the notes on those."""
+
+    question: str
+    findings: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+
+def cohort_tests(across: Analysis) -> Tests:
+    """Return whether the cohorts differ, as the Compare panel says it."""
+    question = "Do the cohorts differ?"
     if len(across.cohort_points) < 2:
-        return [], []
+        return Tests(question)
     jobs.COHORT_AUDIT.request(across, wait=True)
-    return audit_words(across)
+    return Tests(question, *audit_words(across))
+
+
+def classifier_tests(analysis: Analysis, verdict: str) -> Tests:
+    """Return the `verdict` under the rule, and whether the classifiers' AUCs differ."""
+    question = "Do the classifiers differ?"
+    if len(analysis.selected) < 2:
+        return Tests(question)
+    if analysis.across_cohorts:
+        analysis = variant(analysis, across="classifiers")
+    compared = _leading(analysis, _MOST_COMPARED)
+    findings: list[str] = []
+    notes: list[str] = []
+    if len(compared.cases) > 1:
+        jobs.COMPARISONS.request(compared, wait=True)
+        findings, notes = comparison_words(compared)
+    if compared is not analysis:
+        notes.append(
+            f"The AUCs are those of {analysis.active} and of the {_MOST_COMPARED - 1} highest "
+            f"among {len(analysis.selected)}. The p-values do not allow for that choice."
+        )
+    return Tests(question, [verdict, *findings] if verdict else findings, notes)
 
 
 def _marked_table(points: Mapping[str, Any]) -> Table:
@@ -108,35 +201,29 @@ def _marked_table(points: Mapping[str, Any]) -> Table:
 
 
 def methods_words(analysis: Analysis) -> list[str]:
-    """The size of the data, how it was counted, and by which version."""
-    cases = [case for _, case in analysis.cohort_cases]
-    sizes = [real_rows(case.source, case.target) for case in cases]
-    positives, negatives = map(sum, zip(*sizes, strict=True))
-    cohorts = f" in {plural(len(cases), 'cohort')}" if analysis.cohorts else ""
-    curve, others = analysis.case.curve, len(analysis.results.classes) - 1
-    said = [
-        f"The data has {plural(positives + negatives, 'case')}{cohorts}: "
-        f"{plural(positives, 'positive')} (class {analysis.target}) and "
-        f"{plural(negatives, 'negative')}" + (" (all other cases)." if others > 1 else "."),
-        f"A case is flagged when its score is at or {'below' if curve.lower else 'above'} the "
-        "threshold.",
-    ]
-    if any(map(is_weighted, cases)):
-        said.append("Cases are weighted: the matrix holds sums of weights, and rates follow them.")
-    if folds := analysis.source.outline.folds:
+    """Return how the cases were counted, and by which version."""
+    curve = analysis.case.curve
+    side = "below" if curve.lower else "above"
+    sentences = [f"A case is flagged when its score is at or {side} the threshold."]
+    if any(is_weighted(case) for _, case in analysis.cohort_cases):
+        sentences.append(
+            "Cases are weighted: the matrix holds sums of weights, and rates follow them."
+        )
+    if analysis.source.outline.folds:
         mean = f", as the mean of {curve.repeats} repeats" if curve.repeats > 1 else ""
-        said.append(f"The scores come from {plural(len(folds), 'fold')}, counted together{mean}.")
+        sentences.append(f"The folds are counted together{mean}.")
         if not analysis.scene.averaging.merged:
-            said.append(f"The curves keep the folds apart. {analysis.scene.averaging.estimates}")
+            sentences.append(
+                f"The curves keep the folds apart. {analysis.scene.averaging.estimates}"
+            )
     if analysis.prior is not None:
-        said.append(
+        sentences.append(
             f"Precision, NPV, net benefit and cost are at a prior of {percent(analysis.prior)}. "
             "Counts and calibration are at the data's own share of positives."
         )
-    said += [
+    sentences += [
         "The AUC is the chance that a positive is ranked ahead of a negative: 0.5 is guessing, and "
         "1 is perfect.",
-        *analysis.results.notes,
         f"Made with rocwidgets {version('rocwidgets')}.",
     ]
-    return said
+    return sentences

@@ -10,9 +10,11 @@ from typing import Any
 
 from rocwidgets.analysis import Analysis
 from rocwidgets.core.cohort_names import cohort_name
+from rocwidgets.core.origin import fingerprint_of
 from rocwidgets.export.report.variants import variant
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.sampling import real_rows
+from rocwidgets.results import Cohorts, source_of
 from rocwidgets.results.subsets import only_cohorts
 from rocwidgets.sources.binned import BinSource
 from rocwidgets.sources.cohorts import Cohort, sharing_rows, split_rows
@@ -49,24 +51,55 @@ def without_small_cohorts(analysis: Analysis, min_size: int) -> Shareable:
     sizes = [real_rows(case.source, case.target) for case in kept.values()]
     if not any(positives for positives, _ in sizes) or not any(others for _, others in sizes):
         return _nothing(f"{cause} Too little is left to report.")
-    traits: dict[str, Any] = {}
-    if analysis.cohort in withheld:
-        traits["cohort"] = next((key for key in kept if not kept[key].lacks), next(iter(kept)))
-    if analysis.tune_on in withheld:
-        given = [name for name, target in analysis.kept_thresholds if target == analysis.target]
-        if analysis.active not in given:
-            return _nothing(
-                f"{cause} The threshold was chosen there, and is the score of one of those cases.",
-                "Choose the threshold on another cohort, or set it by hand. ",
-            )
-        # Whatever else was chosen on the withheld rows is left out with them.
-        selected = [name for name in analysis.selected if name in given]
-        traits |= {"tune_on": next(iter(kept)), "selected": selected}
-        traits |= {"show_zones": False, "recalibration": None}
+    # A threshold that only withheld rows chose is the score of one of them.
+    selected = [name for name in analysis.selected if not _chosen_on_only(analysis, name, withheld)]
+    if analysis.active not in selected:
+        return _nothing(
+            f"{cause} The threshold was chosen there, and is the score of one of those cases.",
+            "Choose the threshold on another cohort, or set it by hand. ",
+        )
     rest = only_cohorts(analysis.cohorts, kept, "of withheld cohorts")
-    shown = variant(analysis, results=rest, **traits)
-    notice = f"{cause} Nothing here is counted or chosen on those rows."
+    traits: dict[str, Any] = {"results": rest, "selected": selected}
+    traits["kept_origins"] = list(_origins_within(analysis, rest, selected, withheld))
+    substitute = min(kept, key=lambda key: bool(kept[key].lacks))
+    if analysis.cohort in withheld:
+        traits["cohort"] = substitute
+    if analysis.tune_on in withheld:
+        traits |= {"tune_on": substitute, "show_zones": False, "recalibration": None}
+    shown = variant(analysis, **traits)
+    notice = f"{cause} No figure or total here counts those rows."
+    if not analysis.decision().by_hand and analysis.tune_on is None:
+        notice += " The threshold was chosen without them."
     return Shareable(shown, notice, f"{cause} {_change_words(analysis, shown)}{_TO_INCLUDE}")
+
+
+def _chosen_on_only(analysis: Analysis, classifier: str, withheld: list[Hashable]) -> bool:
+    decision = analysis.decision(classifier)
+    if not decision.by_hand:
+        return analysis.tune_on in withheld
+    return bool(decision.chosen_on) and set(decision.chosen_on) <= set(withheld)
+
+
+def _origins_within(
+    analysis: Analysis, rest: Cohorts, selected: list[str], withheld: list[Hashable]
+) -> Iterator[tuple[str, Hashable, Any, dict[str, Any]]]:
+    """Yield the setting `kept_origins`, where the rows that chose are only those that are shown.
+
+    A given point counts the positives that chose it, from which the shown ones could be subtracted.
+    """
+    for classifier, target, threshold, tuning in analysis.settings["kept_origins"]:
+        if classifier not in selected or target != analysis.target:
+            continue
+        chosen_on = analysis.decision(classifier).chosen_on
+        if set(chosen_on) & set(withheld):
+            shown = [key for key in chosen_on if key in rest]
+            overlap = sharing_rows({key: source_of(rest[key]) for key in rest})
+            chooser = rest.pooled if len(shown) == len(rest) and not overlap else rest[shown[0]]
+            curve = Case(source_of(chooser), classifier, target).curve
+            positives, negatives = real_rows(source_of(chooser), target)
+            counts = {"positives": positives, "negatives": negatives}
+            tuning = tuning | counts | {"fingerprint": fingerprint_of(curve)}
+        yield classifier, target, threshold, tuning
 
 
 def _nothing(reason: str, cure: str = "") -> Shareable:
@@ -119,9 +152,9 @@ def _cause_words(analysis: Analysis, withheld: list[Hashable], min_size: int) ->
 def _change_words(analysis: Analysis, shown: Analysis) -> str:
     if analysis.problem or shown.problem:
         return ""
-    if analysis.operating_point.threshold == shown.operating_point.threshold:
+    if analysis.decision().by_hand or analysis.decision().threshold == shown.decision().threshold:
         return ""
     return (
-        f"Without those rows the rule chooses {shown.threshold_words()}, not "
-        f"{analysis.threshold_words()}. Set the threshold by hand to report that one. "
+        f"Without those rows the rule chooses {shown.decision().threshold_words}, not "
+        f"{analysis.decision().threshold_words}. Set the threshold by hand to report that one. "
     )

@@ -10,11 +10,11 @@ from itertools import count, pairwise
 
 import numpy as np
 
-from rocwidgets.analysis import Analysis
 from rocwidgets.core.arrays import Floats
 from rocwidgets.core.curve import RankedCurve
 from rocwidgets.core.path import fine_grid
 from rocwidgets.inference.case import Case
+from rocwidgets.inference.decision import Decision
 from rocwidgets.inference.sampling import is_independent
 
 FEWEST_ROWS = 5
@@ -25,15 +25,16 @@ _MOST_STOPS, _FEWEST_STOPS, _MOST_POINTS = 300, 30, 4_000
 _GRADES = 12
 
 
-def slider_stops(analysis: Analysis) -> tuple[list[float], int]:
-    """Thresholds from the lowest to the highest, and which of them is the analysis's own.
+def slider_stops(decision: Decision) -> tuple[list[float], int]:
+    """Thresholds from the lowest to the highest, and which of them is the decision's own.
 
     At one end is NaN, which flags nothing.
     """
-    cases = [case for _, case in analysis.cohort_cases]
-    curves, own = [case.curve for case in cases], analysis.evaluate(analysis.tuning_case()).point
+    cases = list(decision.cases.values())
+    curves = [case.curve for case in cases]
+    own = decision.on(decision.tuning).point
     most = int(np.clip(_MOST_POINTS // len(cases), _FEWEST_STOPS, _MOST_STOPS))
-    guide = next((it for it in (analysis.tuning_case(), *cases) if not it.lacks), None)
+    guide = next((case for case in (decision.tuning, *cases) if not case.lacks), None)
     lower = curves[0].lower
     loosest = (max if lower else min)(curve.flag_everything for curve in curves)
 

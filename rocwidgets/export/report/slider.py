@@ -1,0 +1,197 @@
+"""All that follows the report's slider, written out for every stop."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from html import escape
+
+from rocwidgets.analysis import Analysis
+from rocwidgets.core.cohort_names import cohort_name
+from rocwidgets.core.formatting import count_text, percent, shortened
+from rocwidgets.core.point import OperatingPoint
+from rocwidgets.core.table import Cell, Table
+from rocwidgets.export.report.stops import slider_stops
+from rocwidgets.inference.case import Case
+from rocwidgets.inference.measures import MEASURES
+from rocwidgets.inference.rate_rows import rate_row
+from rocwidgets.tables import outcome
+from rocwidgets.tables.cohorts import cohort_table
+
+_CELLS = {"tp": "found", "fn": "missed", "fp": "false alarms", "tn": "rightly passed"}
+_RATES = {
+    "tpr": "The share of positives that are found: sensitivity",
+    "fpr": "The share of negatives that are flagged",
+    "precision": "The share of flagged cases that are positive: PPV",
+    "npv": "The share of passed cases that are negative",
+    "expected_cost": "Per case: a false alarm costs {0.fp_cost:g}, a miss {0.fn_cost:g}",
+}
+_OF_COHORTS = ("tpr", "fpr", "flagged")
+_LONGEST_NAME = 60
+
+
+@dataclass(frozen=True)
+class Live(Cell):
+    """A cell whose text the page looks up under `slot` when the slider moves."""
+
+    slot: str = ""
+
+    def __html__(self) -> str:
+        caption = f" <small>{escape(self.caption)}</small>" if self.caption else ""
+        return f'<span data-slot="{self.slot}">{escape(self.text)}</span>{caption}'
+
+
+class AtHome(Cell):
+    """A cell that holds only for the chosen threshold, and is hidden once the slider moves."""
+
+    def __html__(self) -> str:
+        return f'<span class="at-home">{escape(self.text)}</span>'
+
+
+@dataclass(frozen=True)
+class Place:
+    """Rows that get a sentence and a matrix. `prefix` keeps their slots apart from others'."""
+
+    title: str
+    prefix: str
+    case: Case
+
+
+class Slider:
+    """The active classifier at each stop of the slider. `home` is the stop of its `decision`."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.decision = analysis.decision()
+        self.stops, self.home = slider_stops(self.decision)
+        self.lower = analysis.case.curve.lower
+        self._decisions = [self.decision.moved_to(stop) for stop in self.stops]
+        # Each live text at each stop, by the name of its slot.
+        self.texts: dict[str, list[str]] = {}
+        words = [decision.threshold_words for decision in self._decisions]
+        self.threshold = self._live("threshold", words)
+        self.headline = self._live("headline", map(self._headline, words))
+
+    def points(self, case: Case) -> list[OperatingPoint]:
+        """Return the counts of `case` at each stop."""
+        return [decision.on(case).point for decision in self._decisions]
+
+    def _live(self, slot: str, texts: Iterable[str]) -> Live:
+        self.texts[slot] = list(texts)
+        return Live(None, self.texts[slot][self.home], slot=slot)
+
+    def _live_cells(self, slots: str, case: Case, keys: Sequence[str]) -> dict[str, Live]:
+        """Return these measures of `case`. `slots` is the pattern of their slots' names."""
+        rows = [rate_row(decision, case, keys).cells for decision in self._decisions]
+        return {key: self._live(slots.format(key), (row[key].text for row in rows)) for key in keys}
+
+    def _headline(self, threshold: str) -> str:
+        if threshold in ("flag nothing", "flag everything"):
+            return f"{threshold.capitalize()}."
+        return f"Flag at a score of {threshold} or {'less' if self.lower else 'more'}."
+
+    @property
+    def places(self) -> list[Place]:
+        """All cohorts, if the rule chooses on all, and then the rows on show."""
+        analysis = self.analysis
+        if analysis.cohorts is None:
+            return [Place("", "", analysis.case)]
+        name = shortened(cohort_name(analysis.cohort), _LONGEST_NAME)
+        shown = Place(f"In cohort {name}" if name.isdigit() else f"In {name}", "", analysis.case)
+        if analysis.tune_on is not None or len(analysis.cohorts) == 1:
+            return [shown]
+        return [Place("In all cohorts together", "all-", self.decision.tuning), shown]
+
+    def outcomes(self) -> list[Live]:
+        """Return what the threshold does in each of `places`."""
+        sentences = []
+        for number, place in enumerate(self.places):
+            start = f"{place.title}, of" if place.title else "Of"
+            weighted = outcome.is_weighted(place.case)
+            points = self.points(place.case)
+            texts = (f"{start} {_outcome_words(point, weighted)}" for point in points)
+            sentences.append(self._live(f"outcome-{number}", texts))
+            if number == 0 and self.analysis.prior is not None and not place.case.lacks:
+                sentences.append(self._live("at-prior", map(_prior_words, points)))
+        return sentences
+
+    def matrix(self, place: Place) -> Table:
+        """Return the screen's confusion matrix."""
+        table = outcome.count_table(self.analysis)
+        counts = self._live_cells(place.prefix + "{}", place.case, tuple(_CELLS))
+        rows = {}
+        for keys, row in table.rows.items():
+            flagged, passed = (replace(counts[key], caption=_CELLS[key]) for key in keys)
+            side = "positives" if "tp" in keys else "negatives"
+            truth = Cell(row["truth"].value, shortened(row["truth"].value), side)
+            rows[keys] = {"truth": truth, "flagged": flagged, "passed": passed}
+        return replace(table, rows=rows)
+
+    def rates(self, place: Place) -> Table:
+        """Return the main rates with their meanings and held-out values."""
+        analysis = self.analysis
+        live = self._live_cells(place.prefix + "{}", place.case, tuple(_RATES))
+        chosen = rate_row(self.decision, place.case, tuple(_RATES), held_out=True)
+        rows: dict[str, dict[str, Cell]] = {}
+        for key, meaning in _RATES.items():
+            label = MEASURES[key].label
+            if MEASURES[key].follows_prior and analysis.prior is not None:
+                label += "*"
+            rows[key] = {"rate": Cell(key, label, meaning.format(analysis.costs))}
+            rows[key]["value"] = live[key]
+        headings = {"rate": Cell("rate"), "value": Cell("value")}
+        if chosen.held_out:
+            headings["value"] = Cell("value", "These rows")
+            headings["held_out"] = AtHome("held_out", "Held out")
+            for key, cell in chosen.held_out.items():
+                rows[key]["held_out"] = AtHome(cell.value, cell.text)
+        notes = []
+        if analysis.prior is not None:
+            notes.append(f"* At a prior of {percent(analysis.prior)}.")
+        if place.case.source.outline.folds:
+            repeats = place.case.curve.repeats
+            mean = f", mean of {repeats} repeats" if repeats > 1 else ""
+            notes.append(f"Counted on the merged rows{mean}.")
+        return Table(headings, rows, notes)
+
+    def caveats(self, place: Place) -> list[str]:
+        """Return what to know of the rates of `place`, which holds until the slider moves."""
+        row = rate_row(self.decision, place.case, ["tpr"], held_out=True)
+        if row.held_out:
+            return [*row.caveats, self.decision.held_out_words]
+        return list(row.caveats)
+
+    def cohorts(self, across: Analysis) -> Table:
+        """Return the screen's table of cohorts, from the same analysis looking `across` them."""
+        table = cohort_table(across)
+        rows = {
+            series: {**row, **self._live_cells(f"{{}}-{series.place}", series.case, _OF_COHORTS)}
+            for series, row in table.rows.items()
+        }
+        headings = {**table.headings, "flagged": MEASURES["flagged"].heading()}
+        notes = [note for note in table.notes if note not in across.results.notes]
+        if across.prior is not None:
+            notes.append(f"Flagged is at a prior of {percent(across.prior)}.")
+        return Table(headings, rows, notes)
+
+
+def _counted(count: float, one: str, many: str) -> str:
+    text = count_text(count)
+    return f"{text} {one if text == '1' else many}"
+
+
+def _outcome_words(point: OperatingPoint, weighted: bool) -> str:
+    noun = "weighted case" if weighted else "case"
+    cases = _counted(point.tp + point.fp + point.fn + point.tn, noun, f"{noun}s")
+    flagged = _counted(point.tp + point.fp, "is", "are")
+    if not point.positives:
+        return f"{cases}, {flagged} flagged. There are no positives."
+    positives = _counted(point.tp + point.fn, "positive", "positives")
+    missed = f"{count_text(point.fn)} of {positives} {'is' if point.fn == 1 else 'are'} missed"
+    return f"{cases}, {flagged} flagged, and {missed}."
+
+
+def _prior_words(point: OperatingPoint) -> str:
+    right = f", {percent(point.precision)} of them rightly" if point.flagged else ""
+    return (
+        f"Those counts are the data's. Where {percent(point.prior)} of cases are positive (the "
+        f"prior that was set), {percent(point.flagged)} would be flagged{right}."
+    )

@@ -9,7 +9,7 @@ from rocwidgets.core.caching import cached, cached_property
 from rocwidgets.core.cohort_names import cohort_name
 from rocwidgets.core.curve import RankedCurve, UndefinedCurve
 from rocwidgets.core.digits import threshold_words
-from rocwidgets.core.formatting import shortened
+from rocwidgets.core.formatting import shortened, some
 from rocwidgets.core.limited_rules import Limited
 from rocwidgets.core.origin import Origin
 from rocwidgets.core.point import Confusion, OperatingPoint
@@ -21,7 +21,6 @@ from rocwidgets.inference.cohorts import AcrossCohorts
 from rocwidgets.inference.limits import fitted
 from rocwidgets.inference.measures import Evaluation
 from rocwidgets.inference.overlap import rows_that_chose, share_rows
-from rocwidgets.sources.cohorts import is_within
 from rocwidgets.sources.progress import Progress
 
 FLATTERED = "The threshold was chosen on these rows, which flatters them."
@@ -132,7 +131,7 @@ class Decision:
 
     @cached_property
     def _chooser(self) -> Case | None:
-        """The rows that chose the threshold, if they are any of these or hold any of these."""
+        """The rows that chose the threshold, if they are known."""
         if not self.by_hand:
             return None if self.problem else self.tuning
         return rows_that_chose(self.origin, tuple(self.cases.values()))
@@ -142,9 +141,8 @@ class Decision:
         """The cohorts whose rows had a say in the threshold."""
         if (chooser := self._chooser) is None:
             return ()
-        rows_id = chooser.source.rows_id
-        if not any(is_within(case.source, rows_id) for case in self.cases.values()):
-            return tuple(self.cases)  # They were pooled to choose.
+        if not self.by_hand and chooser not in self._cohort_of:
+            return tuple(self.cases)
         return tuple(key for key, case in self.cases.items() if share_rows(chooser, case))
 
     @cached_property
@@ -215,11 +213,12 @@ class Decision:
 
     @property
     def _chooser_words(self) -> str:
-        if self._chooser is None:
+        if self._chooser is None or not self.chosen_on:
             return "other rows"
-        if self._chooser in self._cohort_of or len(self.chosen_on) == len(self.cases):
+        if not self.by_hand or self._chooser in self._cohort_of:
             return self._rows_words(self._chooser)
-        return "rows that include some of these cohorts"
+        cohorts = some([cohort_name(key) for key in self.chosen_on])
+        return f"rows of {cohorts}" if self.has_cohorts else "rows that are among these"
 
     @property
     def tuning_words(self) -> str:

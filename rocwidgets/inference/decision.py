@@ -239,6 +239,13 @@ class Decision:
         chooser = shortened(self._chooser_words, 40)
         return f"The threshold was chosen on {chooser}, and applied unchanged."
 
+    def overlap_note(self, case: Case) -> str | None:
+        """Return why a cohort had a say, where another cohort chose the threshold."""
+        both_cohorts = self._chooser in self._cohort_of and case in self._cohort_of
+        if both_cohorts and case != self._chooser and self.had_say(case):
+            return f"This cohort has rows in common with {shortened(self._chooser_words, 40)}."
+        return None
+
     def limit_standing(self) -> tuple[str, bool] | None:
         """Return how a given threshold stands to the rule's limit, and whether it keeps it."""
         if not self.by_hand or not isinstance(self.rule, Limited) or self.tuning.lacks:

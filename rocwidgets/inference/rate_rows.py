@@ -79,15 +79,13 @@ def _apparent(decision: Decision, case: Case, keys: Sequence[str]) -> RateRow:
     aside = "by hand" if set_by_hand else "given" if decision.by_hand else ""
     cells = {"threshold": Cell(threshold, decision.threshold_words, aside)}
     cells |= {key: MEASURES[key].cell(evaluation) for key in keys}
-    caveats = []
-    if caveat := decision.caveat(case):
-        caveats.append(caveat)
-    if decision.rule.confidence_note and not decision.by_hand:
+    caveats = [decision.caveat(case), decision.overlap_note(case)]
+    if not decision.by_hand:
         caveats.append(decision.rule.confidence_note)
     moved = threshold != decision.threshold and not math.isnan(decision.threshold)
     if moved and decision.has_cohorts:
         caveats.append(_MOVED)
-    return RateRow(cells, caveats=tuple(caveats))
+    return RateRow(cells, caveats=tuple(filter(None, caveats)))
 
 
 def _with_limits(cells: Mapping[str, Cell]) -> dict[str, Cell]:

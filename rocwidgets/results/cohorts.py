@@ -5,17 +5,18 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from enum import Enum
 from typing import Any, Generic, Self, TypeVar
 
-from rocwidgets.core.caching import PicklesWithoutCaches, cached, peek_cache
+from rocwidgets.core.caching import PicklesWithoutCaches, cached
 from rocwidgets.core.cohort_names import cohort_name
 from rocwidgets.core.formatting import html_table, listing
 from rocwidgets.inference.case import Case
+from rocwidgets.inference.overlap import remember_parts
 from rocwidgets.inputs import cohorts as checks
 from rocwidgets.inputs.splits import is_training, marks_training_rows
 from rocwidgets.results.description import Description, describe_separate, describe_split
 from rocwidgets.results.ways_in import WaysIn
 from rocwidgets.sources.binned import BinSource, NoRows
 from rocwidgets.sources.categories import plain
-from rocwidgets.sources.cohorts import is_within, split_rows
+from rocwidgets.sources.cohorts import Cohort, split_rows
 from rocwidgets.sources.kinds import of_one_kind
 from rocwidgets.sources.pooling import pool
 from rocwidgets.sources.source import RowSource, Source
@@ -153,6 +154,10 @@ class CohortMapping(Mapping[Hashable, Member], PicklesWithoutCaches, Generic[Mem
         cohorts = cls.__new__(cls)
         cohorts._results = {key: cls._unwarned(source) for key, source in sources.items()}
         cohorts._whole = whole
+        # They differ where rows without a cohort were dropped.
+        cut_from = {source.whole for source in sources.values() if isinstance(source, Cohort)}
+        for source in cut_from | {whole._source}:
+            remember_parts(source, sources.values())
         cohorts._by = by
         return cohorts
 
@@ -271,7 +276,10 @@ def pooled(cohorts: CohortMapping[Member]) -> Member:
 
 @cached(1)
 def _pooled(cohorts: CohortMapping[Member], /) -> Member:
-    return cohorts._unwarned(pool({key: each._source for key, each in cohorts.items()}))
+    sources = {key: each._source for key, each in cohorts.items()}
+    together = pool(sources)
+    remember_parts(together, sources.values())
+    return cohorts._unwarned(together)
 
 
 def opening_tune_on(cohorts: CohortMapping[Any]) -> Hashable:
@@ -304,11 +312,3 @@ def _split_by_training(cohorts: CohortMapping[Any]) -> bool:
 
 def _parts(key: Hashable) -> tuple[Hashable, ...]:
     return key if isinstance(key, tuple) else (key,)
-
-
-def tuned_in(cohorts: CohortMapping[Any], rows_id: int) -> frozenset[Hashable]:
-    """The cohorts whose rows are among those with this `rows_id`, which chose a threshold."""
-    together = cohorts._whole or peek_cache(_pooled, cohorts)
-    if together is not None and together._source.rows_id == rows_id:
-        return frozenset(cohorts)
-    return frozenset(key for key, each in cohorts.items() if is_within(each._source, rows_id))

@@ -6,11 +6,9 @@ from html import escape
 from typing import Any
 
 from rocwidgets.core.formatting import count_text, percent
-from rocwidgets.core.limited_rules import MaxFPR
-from rocwidgets.core.point import Confusion, Costs, OperatingPoint, check_number
-from rocwidgets.core.ranking import Ranking
+from rocwidgets.core.point import Confusion, Costs, OperatingPoint
 from rocwidgets.core.rules import make_rule
-from rocwidgets.core.search import ROUNDING
+from rocwidgets.core.shares import check_share
 from rocwidgets.core.table import Cell, Table
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.measures import MEASURES, Evaluation
@@ -121,19 +119,10 @@ def zones_of(
     confidence: float | None = None,
 ) -> Zones:
     """The narrowest grey zone within both limits."""
-    min_tpr = check_number("min_tpr", min_tpr, 0, 1, ends=True)
-    min_specificity = check_number("min_specificity", min_specificity, 0, 1, ends=True)
-    rule_out = Evaluation(case, make_rule("min_tpr", min_tpr, costs, confidence)).point
-    max_fpr = (
-        1 - min_specificity if confidence else _most_fpr(case.curve.negatives, min_specificity)
+    sensitive = make_rule("min_tpr", check_share("min_tpr", min_tpr), costs, confidence)
+    specific = make_rule(
+        "min_specificity", check_share("min_specificity", min_specificity), costs, confidence
     )
-    rule_in = Evaluation(case, MaxFPR(costs, max_fpr, confidence=confidence)).point
+    rule_out = Evaluation(case, sensitive).point
+    rule_in = Evaluation(case, specific).point
     return Zones(rule_out, rule_out if rule_in.hits >= rule_out.hits else rule_in)
-
-
-def _most_fpr(negatives: Ranking, specificity: float) -> float:
-    """1 - `specificity` would round: 1 - 0.9 is under an FPR of one in ten."""
-    rows = int(negatives.rows_within(1 - specificity + ROUNDING))
-    while (negatives.total - negatives.weight(rows)) / negatives.total < specificity:
-        rows -= 1
-    return float(negatives.share(rows))

@@ -48,12 +48,7 @@ def tune_on(analysis: Any, name: str, value: Any) -> Hashable:
     if value is None:
         analysis.tuning_source(None)  # It refuses rows that cannot be pooled.
         return None
-    key = cohort(analysis, name, value)
-    if lack := Case(analysis.sources[key], analysis.results.classifiers[0], analysis.target).lacks:
-        raise ValueError(
-            f"The cohort {key!r} has {lack}, so no rule can choose on it. Pick another."
-        )
-    return key
+    return cohort(analysis, name, value)
 
 
 def target(analysis: Any, _: str, value: Any) -> Hashable:
@@ -160,15 +155,23 @@ def beta(_: Any, name: str, value: Any) -> float:
     return check_beta(name, value)
 
 
-def refuse_misread_options(rule: str, traits: Mapping[str, Any]) -> None:
-    """Refuse what a call would get wrong unseen: an option that `rule` ignores, or may misread."""
+def refuse_slips(analysis: Any, traits: Mapping[str, Any]) -> None:
+    """Refuse `traits` that were just set, and that stored settings may hold but no call means.
+
+    They are an option that the rule ignores or may misread, and a cohort that cannot choose.
+    """
+    if traits.get("tune_on") is not None and (lack := analysis.tuning_case().lacks):
+        raise RefusedValue(
+            f"The cohort {analysis.tune_on!r} has {lack}, so no rule can choose on it. "
+            "Pick another."
+        )
     options = {name: traits.get(name) for name in ("limit", "confidence", "beta")}
     if options["beta"] == 1 or "rule" not in traits:
         options["beta"] = None
     # What is set by itself may be meant for the next rule, unless it bears on a limit in force.
-    if "rule" in traits or "limit" in RULES[rule].options:
+    if "rule" in traits or "limit" in RULES[analysis.rule].options:
         try:
-            make_rule(rule, costs=Costs(), **options)
+            make_rule(analysis.rule, costs=Costs(), **options)
         except ValueError as error:
             raise RefusedValue(str(error)) from None
 

@@ -187,9 +187,10 @@ class Settings(Transactional):
                 raise AttributeError(f"{name} is a rule: use update(rule={name!r}, limit=...).")
             if meant := get_close_matches(name, self._settings(), 1, 0.85):
                 raise AttributeError(f"There is no trait {name!r}. Did you mean {meant[0]!r}?")
-        if name in ("limit", "confidence") and self._journal is None:
-            checks.refuse_misread_options(self.rule, {name: value})
-        super().__setattr__(name, value)
+        if name in ("limit", "confidence", "tune_on") and self._journal is None:
+            self.update(**{name: value})
+        else:
+            super().__setattr__(name, value)
 
     def update(self, **traits: Any) -> None:
         """Set several traits as one change, in any order. If one is refused, none is set.
@@ -200,13 +201,13 @@ class Settings(Transactional):
         2.0
         """
         self._check_names(traits)
-        # Whole `settings` come back as they were stored, with the options that lay idle.
+        # Whole `settings` come back as they were stored, even with options that lay idle.
         restoring = "kept_thresholds" in traits
         with self.hold_trait_notifications():
             for name in dict.fromkeys([*(name for name in _ORDER if name in traits), *traits]):
                 setattr(self, name, traits[name])
             if not restoring:
-                checks.refuse_misread_options(self.rule, traits)
+                checks.refuse_slips(self, traits)
 
     def snapshot(self, names: Iterable[str]) -> Snapshot:
         """These traits or properties as they are now."""

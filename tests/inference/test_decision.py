@@ -153,6 +153,11 @@ def test_cohorts_whose_first_has_no_positives_still_have_a_summary():
     assert table.auc[1] == split["b"].curve().auc
     assert table.threshold.isna().all()
     assert all(analysis.problem in notes for notes in table.notes)
+    assert rw.Analysis(analysis.results, **analysis.settings).problem == analysis.problem
+    analysis.tune_on = "b"
+    with pytest.raises(RefusedValue, match="'a' has no positives"):
+        analysis.tune_on = "a"
+    assert analysis.tune_on == "b"
 
 
 @pytest.mark.parametrize(

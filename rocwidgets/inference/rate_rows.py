@@ -55,18 +55,20 @@ def rate_row(
     *,
     intervals: bool = False,
     held_out: bool = False,
+    once: bool = False,
     progress: Progress | None = None,
 ) -> RateRow:
     """Return the measures `keys` of `case` at the decision's threshold.
 
-    It is instant, unless it is asked for `intervals` or for `held_out` figures.
+    It is instant, unless it is asked for `intervals` or for `held_out` figures. With `once`, no
+    copy of the rows is kept to make the intervals at other thresholds quick.
     """
     if decision.problem:
         cells = {"threshold": Cell(math.nan, "none"), **dict.fromkeys(keys, _MISSING)}
         return RateRow(_with_limits(cells) if intervals else cells, caveats=(decision.problem,))
     row = _apparent(decision, case, keys)
     if intervals:
-        row = _add_intervals(row, decision, case, progress)
+        row = _add_intervals(row, decision, case, once)
     if held_out and case == decision.tuning and not decision.by_hand:
         row = _add_held_out(row, decision, keys, progress)
     return row
@@ -96,19 +98,17 @@ def _with_limits(cells: Mapping[str, Cell]) -> dict[str, Cell]:
     }
 
 
-def _add_intervals(
-    row: RateRow, decision: Decision, case: Case, progress: Progress | None
-) -> RateRow:
+def _add_intervals(row: RateRow, decision: Decision, case: Case, once: bool) -> RateRow:
     cells = _with_limits(row.cells)
     keys = [key for key in cells if key in WITH_INTERVALS]
     if not keys:
         return row
     evaluation = decision.on(case)
     try:
-        rates = decision.rate_intervals(case, progress)
+        rates = decision.rate_intervals(case)
         intervals = {key: getattr(rates, key) for key in keys if key != "flagged"}
         if "flagged" in keys:
-            intervals["flagged"] = flagged_interval(case, evaluation.point, LEVEL, once=True)
+            intervals["flagged"] = flagged_interval(case, evaluation.point, LEVEL, once=once)
     except NoInterval as reason:
         return replace(row, cells=cells, caveats=(*row.caveats, str(reason)))
     methods = []

@@ -200,7 +200,8 @@ def _add_rule(row: SummaryRow, decision: Decision) -> None:
 
 def _add_rates(row: SummaryRow, decision: Decision, case: Case, keys: Sequence[str]) -> None:
     held_out = [key.removeprefix(_HELD_OUT) for key in keys if key in _HELD_OUT_RATES]
-    rates = rate_row(decision, case, [k for k in keys if k in _AT_A_THRESHOLD], intervals=True)
+    apparent = [key for key in keys if key in _AT_A_THRESHOLD]
+    rates = rate_row(decision, case, apparent, intervals=True, once=True)
     row.cells |= {_column_of(key): cell for key, cell in rates.cells.items()}
     row.add(chose_threshold=decision.had_say(case))
     row.notes += rates.caveats

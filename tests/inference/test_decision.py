@@ -109,7 +109,7 @@ def test_independent_cohorts_never_pass_for_the_same_rows(grades):
     def cohort(rows):
         label = np.arange(rows) % 4 == 0
         risk = np.floor(grades * rng.beta(1 + label, 6)).clip(0, grades - 1)
-        return opened(pd.DataFrame({"label": label, "risk": risk}))
+        return opened(pd.DataFrame({"label": label, "risk": 1 + risk}))
 
     cohorts = rw.Cohorts({number: cohort(rng.choice([20, 60, 2000])) for number in range(12)})
     for key in cohorts:

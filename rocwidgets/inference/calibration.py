@@ -22,7 +22,7 @@ from rocwidgets.sources.source import Source
 
 def _why_no_fit(curve: RankedCurve, of_slope: bool) -> str | None:
     lowest, highest = curve.score_range
-    if lowest == 0 or highest == 1:
+    if lowest <= 0 or highest >= 1:
         return (
             "There is no intercept or slope: some probabilities are exactly 0 or 1, whose log "
             "odds are infinite."

@@ -12,6 +12,7 @@ from rocwidgets.core.point import OperatingPoint
 from rocwidgets.sources.folds import undefined_folds, why_no_average
 from rocwidgets.sources.origins import origin_of
 from rocwidgets.sources.problems import UndefinedCurve
+from rocwidgets.sources.rows import PROBABILITIES
 from rocwidgets.sources.source import Source
 
 CELLS = ("tp", "fp", "fn", "tn")
@@ -19,11 +20,17 @@ CELLS = ("tp", "fp", "fn", "tn")
 
 @dataclass(frozen=True)
 class Case:
-    """Its curves are cached on the source, so equal cases share them."""
+    """Its curves are cached on the source, so equal cases share them.
+
+    `source` holds only the rows that count for the target, with that target's weights.
+    """
 
     source: Source
     classifier: str
     target: Hashable
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "source", self.source.for_target(self.target))
 
     @classmethod
     def of(cls, source: Source, classifier: Any, target: Any) -> Self:
@@ -34,7 +41,7 @@ class Case:
     @property
     def curve(self) -> RankedCurve:
         """The curve of all rows."""
-        return _merged(self.source, self.classifier, self.target)
+        return _merged(self.source.all_targets, self.classifier, self.target)
 
     @property
     def lacks(self) -> str | None:
@@ -44,7 +51,7 @@ class Case:
     @property
     def folds(self) -> Folds:
         """The curves of the folds that have one."""
-        return _folds(self.source, self.classifier, self.target)
+        return _folds(self.source.all_targets, self.classifier, self.target)
 
     def fold_curve(self, fold: Hashable) -> RankedCurve:
         """The curve of one fold."""
@@ -64,9 +71,23 @@ class Case:
                 f"The point flags {point.direction} scores, but in these results "
                 f"{self.classifier!r} flags the other end. Give both the same direction=."
             )
+        self._check_scale(point)
         on_own_fold = point.origin.rows_id == self.source.rows_id and point.origin.fold is not None
         curve = self.fold_curve(point.origin.fold) if on_own_fold else self.curve
         return curve.point(point.threshold, point.costs)
+
+    def _check_scale(self, point: OperatingPoint) -> None:
+        """Refuse a threshold on probabilities for log odds, and the reverse."""
+        scale = self.source.outline.scores[self.classifier].from_logits
+        origin = point.origin
+        if scale is None or origin.classifier is None:
+            return
+        on_probabilities = origin.from_0_to_1 or origin.response_method == "predict_proba"
+        if on_probabilities != (scale == PROBABILITIES):
+            raise ValueError(
+                f"These results hold the logits of {self.classifier!r} as {scale}, but the point "
+                "is on another scale. Give both results the same logits= and kind=."
+            )
 
     def rows(self, point: OperatingPoint, cell: str) -> Any:
         """The user's names for the rows in one cell of the confusion matrix."""

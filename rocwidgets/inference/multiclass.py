@@ -30,6 +30,7 @@ def average_auc(source: Source, name: str, average: str, /) -> float:
     """One of the `AVERAGES`, over the classes that have rows and scores."""
     if average not in AVERAGES:
         raise ValueError(f"average must be one of {listing(AVERAGES)}, not {average!r}.")
+    source = source.all_targets
     outline = source.outline
     scored = [label for label in outline.with_curves if label in outline.scores[name].classes]
     if not scored:
@@ -57,6 +58,12 @@ def _micro(source: Source, name: str, classes: list[Hashable]) -> float:
     scores = np.concatenate([rows.scores[name].towards(label)[0] for label in classes])
     positive = np.concatenate([rows.is_class(label) for label in classes])
     weights = None if rows.merged_weights is None else np.tile(rows.merged_weights, len(classes))
+    if rows.target_weights is not None:
+        own = np.concatenate([rows.own_weights(label) for label in classes])
+        known = own > 0
+        scores = scores[known]
+        positive = positive[known]
+        weights = (own * (1.0 if weights is None else weights))[known]
     return sort_curve(scores, positive, weights, rows.scores[name].lower).auc
 
 

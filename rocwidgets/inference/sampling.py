@@ -51,13 +51,17 @@ def single_rows(source: Source) -> Rows:
 
 def row_scores(source: Source, name: str, target: Hashable) -> Floats:
     """One classifier's scores for `target`, row by row."""
-    return single_rows(source).scores[name].towards(target)[0]
+    return single_rows(source.for_target(target)).scores[name].towards(target)[0]
+
+
+def sample_of(source: Source, target: Hashable) -> Sample:
+    """The independent units of each class, among the rows that count for `target`."""
+    return _cached_sample(source.all_targets, target)
 
 
 @cached(1)
-def sample_of(source: Source, target: Hashable, /) -> Sample:
-    """The independent units of each class."""
-    rows = single_rows(source)
+def _cached_sample(source: Source, target: Hashable, /) -> Sample:
+    rows = single_rows(source.for_target(target))
     return _sample(rows, target, None if rows.clusters is None else rows.clusters.codes)
 
 
@@ -74,7 +78,9 @@ def _sample(rows: Rows, target: Hashable, clusters: Ints | None) -> Sample:
     if units is None:
         members = [Members(at, _taken(weights, at), None, _taken(copies, at)) for at in classes]
         return Sample(members[0], members[1])
-    present = [np.bincount(units[at], minlength=int(units.max()) + 1) > 0 for at in classes]
+    present = [
+        np.bincount(units[at], minlength=int(units.max(initial=0)) + 1) > 0 for at in classes
+    ]
     numbers = [has.cumsum() - 1 for has in present]
     members = []
     for at, number in zip(classes, numbers, strict=True):
@@ -101,9 +107,9 @@ def row_counts(source: Source, target: Hashable, /) -> tuple[list[int], list[flo
     outline = source.outline
     if is_independent(source):
         positives = outline.class_weights[outline.classes.index(target)]
-        counts = [round(positives), round(outline.total_weight - positives)]
+        counts = [round(positives), round(outline.total_weight(target) - positives)]
         return counts, [float(count) for count in counts]
-    return _counts(_sample(single_rows(source), target, None))
+    return _counts(_sample(single_rows(source.for_target(target)), target, None))
 
 
 def real_rows(source: Source, target: Hashable) -> list[int]:

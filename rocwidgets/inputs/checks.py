@@ -13,30 +13,28 @@ from rocwidgets.core.arrays import Bools, Floats
 from rocwidgets.core.formatting import listing, plural
 from rocwidgets.core.parallel import map_on_cores
 from rocwidgets.inputs import scores as score_input
-from rocwidgets.inputs.classes import scored_classes, with_classes, with_label_columns
+from rocwidgets.inputs.classes import scored_classes, with_classes
 from rocwidgets.inputs.columns import as_categories, as_numbers, shared_index
 from rocwidgets.inputs.kinds import stated_kinds
-from rocwidgets.inputs.labels import (
-    LABELS,
-    as_labels,
-    as_memberships,
-)
+from rocwidgets.inputs.labels import LABELS, as_labels, positive_labels
 from rocwidgets.inputs.locations import Naming
-from rocwidgets.inputs.score_values import probabilities_of
+from rocwidgets.inputs.logits import with_logits_converted
+from rocwidgets.inputs.multilabel import as_label_matrix, with_default_label, with_known_labels
 from rocwidgets.inputs.scores import describe
 from rocwidgets.inputs.splits import mixes_training_and_test
 from rocwidgets.inputs.strays import ignored_among, means_not_known
 from rocwidgets.sources.categories import Categories
+from rocwidgets.sources.kinds import SCORE
 from rocwidgets.sources.problems import MAX_FOLDS, MAX_LEAVE_ONE_OUT, Cure, Question
 from rocwidgets.sources.provenance import Provenance
-from rocwidgets.sources.rows import Rows, Scores, Splits
+from rocwidgets.sources.rows import LOG_ODDS, PROBABILITIES, Rows, Scores, Splits
 
 
 def checked_rows(
     y_true: Any,
     y_score: Any,
     *,
-    pos_label: Hashable = None,
+    pos_label: Hashable | Sequence[Hashable] = None,
     classes: Sequence[Hashable] | None = None,
     ignore: Any = None,
     logits: bool = False,
@@ -55,12 +53,12 @@ def checked_rows(
     naming = naming or Naming()
     name_of_labels = naming.columns.get("y_true", LABELS)
     if multilabel:
-        labels, members, left_out = as_memberships(y_true, name_of_labels, classes, ignore)
+        truth = as_label_matrix(y_true, name_of_labels, classes, ignore)
+        labels = truth.labels
         ignored = []
     else:
-        labels, members = as_labels(y_true, name_of_labels, classes), None
+        labels = as_labels(y_true, name_of_labels, classes)
         ignored = ignored_among(labels.values, ignore, name_of_labels)
-        left_out = labels.among(ignored)
     if not labels.values:
         raise Question(f"{name_of_labels} is empty: it holds no true labels.")
     kept = [label for label in labels.values if label not in ignored]
@@ -81,7 +79,6 @@ def checked_rows(
         naming = replace(naming, index=shared_index(given))
 
     tables = map_on_cores(lambda item: score_input.as_table(*item), responses.items(), len(labels))
-    tables = [probabilities_of(table, multilabel) for table in tables] if logits else tables
     rows = Rows(
         labels=labels,
         scores={
@@ -93,11 +90,11 @@ def checked_rows(
                 r.estimator,
                 r.thresholds,
                 kinds[name],
+                _scale_for_logits(kinds[name]) if logits else None,
             )
             for (name, r), table in zip(responses.items(), tables, strict=True)
         },
         pos_label=None,
-        members=members,
         folds=splits.folds if splits else None if folds is None else as_folds(folds),
         sample_weight=_weights(sample_weight, "sample_weight", naming),
         counts=_weights(counts, "counts", naming),
@@ -115,11 +112,19 @@ def checked_rows(
             f"folds marks training and test rows ({listing(rows.folds.values)}), and training "
             "rows would flatter the result. Pass only the test rows, or split them with .by()."
         )
-    if dropna and classes is None and len(kept) > 2:
-        real = {pos_label, *ignored, *scored_classes(rows, kept)}
-        known = [label for label in labels.values if label in real or not means_not_known(label)]
-        rows = replace(rows, labels=labels.arranged(known))
-    reason = f"labelled {listing(ignored)}" if ignored else "with a label that is ignored"
+    if multilabel:
+        rows = with_known_labels(rows, truth, classes, dropna, naming)
+        left_out = np.zeros(len(rows), dtype=bool)
+        if rows.target_weights is not None:
+            left_out = ~rows.target_weights.any(axis=1)
+        reason = "in which no label can be counted"
+    else:
+        left_out = labels.among(ignored)
+        reason = f"labelled {listing(ignored)}"
+        if dropna and classes is None and len(kept) > 2:
+            real = {*positive_labels(pos_label, kept), *ignored, *scored_classes(rows, kept)}
+            known = [c for c in labels.values if c in real or not means_not_known(c)]
+            rows = replace(rows, labels=labels.arranged(known))
     provenance = rows.provenance.leaving_out(int(np.count_nonzero(left_out)), reason)
     rows = _without_absent_rows(replace(rows, provenance=provenance), left_out, dropna, naming)
     with np.errstate(over="ignore"):
@@ -128,8 +133,14 @@ def checked_rows(
     if splits:
         check_fold_count(len(splits.folds.values), len(rows))
     if multilabel:
-        return with_label_columns(rows, pos_label)
-    return with_classes(rows, classes, pos_label, ignored, naming)
+        rows = with_default_label(rows, pos_label)
+    else:
+        rows = with_classes(rows, classes, pos_label, ignored, naming)
+    return with_logits_converted(rows) if logits else rows
+
+
+def _scale_for_logits(kind: str | None) -> str:
+    return LOG_ODDS if kind == SCORE else PROBABILITIES
 
 
 def as_folds(column: Any, name: str = "folds") -> Categories:

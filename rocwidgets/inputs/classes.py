@@ -4,9 +4,10 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from rocwidgets.core.formatting import listing, plural
+from rocwidgets.core.formatting import listing
 from rocwidgets.inputs import scores as score_input
-from rocwidgets.inputs.labels import positive_class, required_positive_class
+from rocwidgets.inputs.joining import with_labels_joined
+from rocwidgets.inputs.labels import positive_class, positive_labels, required_positive_class
 from rocwidgets.inputs.locations import Naming
 from rocwidgets.inputs.scores import describe
 from rocwidgets.inputs.strays import codes_among, marks_among, refuse_strays
@@ -25,7 +26,7 @@ def scored_classes(rows: Rows, labels: Sequence[Hashable]) -> list[Hashable]:
 
 
 def with_classes(
-    rows: Rows, classes: Any, pos_label: Hashable, ignored: Sequence[Hashable], naming: Naming
+    rows: Rows, classes: Any, pos_label: Any, ignored: Sequence[Hashable], naming: Naming
 ) -> Rows:
     """Settle the order of the classes, the positive one, and the class of each column."""
     seen = rows.labels.values
@@ -36,19 +37,26 @@ def with_classes(
     scored = scored_classes(rows, [c for c in seen if c not in ignored or c not in marks])
     seen = tuple(label for label in seen if label not in ignored or label in scored)
     name_of_labels = naming.of("y_true")
+    positives = positive_labels(pos_label, seen)
     if classes is None:
-        named_target = [pos_label] if isinstance(pos_label, str) and pos_label in marks else []
+        named_target = [label for label in positives if isinstance(label, str) and label in marks]
+        if len(positives) > 1:
+            named_target = list(positives)
         refuse_strays(present, scored_classes(rows, seen) + named_target, name_of_labels)
     else:
         classes = _checked_classes(classes, present, name_of_labels)
     if len(present) < 2:
-        known = classes or ([0, 1] if present[0] in (0, 1) else [pos_label])
+        known = classes or ([0, 1] if present[0] in (0, 1) else positives)
         lacking = [label for label in known if label not in (None, present[0])]
         raise ValueError(
             f"{name_of_labels} has only the class {present[0]!r}, and no rows of "
             f"{listing(lacking) or 'any other'}. A curve needs both positives and negatives."
         )
-    pos_label = positive_class(pos_label, present)
+    if len(positives) > 1:
+        # Some of the labels may have no rows here, if `classes` vouches for their spelling.
+        positives = tuple(positive_class(label, classes or present) for label in positives)
+    first_positive = next((c for c in positives if c in present), next(iter(positives), None))
+    pos_label = positive_class(first_positive, present)
     scores = {}
     for name, held in rows.scores.items():
         if held.classes:
@@ -57,11 +65,12 @@ def with_classes(
         elif held.values.shape[1] == 1:
             columns = (required_positive_class(pos_label, present),)
         else:
-            columns = score_input.unnamed_column_classes(name, held.values, seen, classes)
+            columns = score_input.unnamed_column_classes(name, held, seen, classes)
         scores[name] = replace(held, classes=columns)
     with_columns = [label for held in scores.values() for label in held.classes]
     order = list(dict.fromkeys([*(classes or _merged_order(present, with_columns)), *with_columns]))
-    return replace(rows, labels=rows.labels.arranged(order), scores=scores, pos_label=pos_label)
+    rows = replace(rows, labels=rows.labels.arranged(order), scores=scores, pos_label=pos_label)
+    return with_labels_joined(rows, positives) if len(positives) > 1 else rows
 
 
 def _merged_order(present: list[Hashable], with_columns: list[Hashable]) -> list[Hashable]:
@@ -90,20 +99,3 @@ def _check_coverage(
             f"{naming.of('y_true')} has {listing(unscored)}, but {naming.of(describe(name))} is "
             f"for {listing(columns)}. Use the labels that the classifier was trained on."
         )
-
-
-def with_label_columns(rows: Rows, pos_label: Hashable) -> Rows:
-    """Where a row may have several labels, give each label its column of scores."""
-    labels, scores = rows.labels.values, {}
-    for name, held in rows.scores.items():
-        if held.values.shape[1] != len(labels):
-            raise ValueError(
-                f"{describe(name)} has {plural(held.values.shape[1], 'column')}, but there are "
-                f"{plural(len(labels), 'label')}. Pass one for each, in the same order."
-            )
-        scores[name] = replace(held, classes=held.classes or labels)
-    varying = [label for label in labels if 0 < rows.is_class(label).sum() < len(rows)]
-    if not varying:
-        raise ValueError("No label has both positives and negatives, and a curve needs both.")
-    target = None if pos_label is None else positive_class(pos_label, varying)
-    return replace(rows, scores=scores, pos_label=target)

@@ -1,13 +1,12 @@
 """The true labels, as one column or as a matrix, and the class that scores point to."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 
-from rocwidgets.core.arrays import Bools
 from rocwidgets.core.formatting import listing
 from rocwidgets.inputs.columns import NotAColumn, as_categories, as_numbers, is_frame
 from rocwidgets.sources.categories import Categories, code_type, plain
@@ -32,41 +31,19 @@ def as_labels(column: Any, name: str, classes: Sequence[Hashable] | None = None)
             + "Join batches with np.concatenate. Flatten masks with .reshape(-1), and their scores "
             "likewise, or with .reshape(-1, classes) once the class axis is the last."
         )
-    names = _column_names(column, matrix.shape, classes, name)
+    names = column_names(column, matrix.shape, classes, name)
     codes = np.where(missing, -1, matrix.argmax(axis=1))
     return Categories(names, codes.astype(code_type(len(names))))
-
-
-def as_memberships(
-    matrix: Any, name: str, classes: Sequence[Hashable] | None, ignore: Any
-) -> tuple[Categories, Bools, Bools]:
-    """For several labels a row: the labels, which rows have each, and the rows to leave out."""
-    cells = as_numbers(matrix, name)
-    if cells.ndim != 2 or cells.shape[1] < 2:
-        raise ValueError(
-            f"multilabel=True needs a column of 0 and 1 for each label, but {name} has shape "
-            f"{cells.shape}. For lists of labels, use scikit-learn's MultiLabelBinarizer."
-        )
-    left_out: Any = np.isin(cells, [] if ignore is None else ignore).any(axis=1)
-    missing: Any = np.isnan(cells).any(axis=1)
-    if strays := sorted(set(np.unique(cells[~left_out & ~missing]).tolist()) - {0, 1}):
-        raise Question(
-            f"{name} has {listing(strays, 5)} beside 0 and 1.",
-            Cure("ignore", "to leave out the rows that have them", "[...]"),
-            values=strays,
-        )
-    names = _column_names(matrix, cells.shape, classes, name)
-    # The codes say only which rows are missing.
-    return Categories(names, -missing.astype(np.int8)), np.asfortranarray(cells == 1), left_out
 
 
 def _zero_or_one(matrix: Any) -> bool:
     return bool(((matrix == 0) | (matrix == 1)).all())
 
 
-def _column_names(
+def column_names(
     matrix: Any, shape: tuple[int, ...], classes: Sequence[Hashable] | None, name: str
 ) -> tuple[Hashable, ...]:
+    """Return the label of each column: the name in a frame, or else by `classes` or position."""
     rows, count = shape
     check_class_count(count, rows, name)
     own = nw.from_native(matrix, eager_only=True).columns if is_frame(matrix) else range(count)
@@ -87,6 +64,23 @@ def check_class_count(classes: int, rows: int, name: str = LABELS) -> None:
             f"is {MAX_CLASSES:,} classes. Was a score or an ID given as the label? "
             "The true labels come first, then the scores. Round soft labels."
         )
+
+
+def positive_labels(pos_label: Any, labels: Sequence[Hashable]) -> tuple[Hashable, ...]:
+    """Return the labels that `pos_label` names: none, one, or each of a list."""
+    if pos_label is None:
+        return ()
+    is_one_label = isinstance(pos_label, tuple) and pos_label in labels
+    if is_one_label or isinstance(pos_label, str | bytes) or not isinstance(pos_label, Iterable):
+        return (pos_label,)
+    named = tuple(dict.fromkeys(map(plain, pos_label)))
+    if not named:
+        raise Question(
+            f"No label is named as the target. The labels are {listing(labels)}.",
+            Cure("pos_label", "with one or more of these"),
+            values=labels,
+        )
+    return named
 
 
 def positive_class(pos_label: Hashable, present: Sequence[Hashable]) -> Hashable:

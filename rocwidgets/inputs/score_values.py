@@ -1,4 +1,4 @@
-"""Scores that are not yet plain numbers: ratings, readings beyond a limit, and logits."""
+"""Scores that are not yet plain numbers: ratings, and readings beyond a limit."""
 
 import re
 from typing import Any
@@ -6,7 +6,6 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
 from rocwidgets.core.arrays import Floats
 from rocwidgets.inputs.arrays_within import first_entry
@@ -87,30 +86,3 @@ def _with_limits(cells: NDArray[Any], name: str, place: Place) -> Floats:
             end = side * max(side * limit for _, limit in own.values())
             numbers[np.isin(codes, list(own))] = np.nextafter(end, side * np.inf)
     return numbers
-
-
-def probabilities_of(logits: Floats, each_alone: bool = False) -> Floats:
-    """The softmax of each row, or the sigmoid of columns that stand alone."""
-    if each_alone or logits.shape[1] == 1:
-        pairs = (np.column_stack([np.zeros(len(column)), column]) for column in logits.T)
-        return np.array([probabilities_of(pair)[:, 1] for pair in pairs]).T
-    logits = logits.clip(-1e300, 1e300)
-    shifted = logits - logits.max(axis=1, keepdims=True)
-    table = special.softmax(shifted, axis=1)
-    for at, column in enumerate(table.T):
-        # Rounding to 1 or to 0 would tie rows that the logits tell apart.
-        sure, faint = np.flatnonzero(column > 1 - 1e-5), np.flatnonzero(column < 1e-300)
-        doubt = special.logsumexp(np.delete(shifted[sure], at, axis=1), axis=1)
-        column[sure] = _kept_apart(column[sure], doubt, -1)
-        faintness = special.log_softmax(shifted[faint], axis=1)[:, at] if len(faint) else doubt[:0]
-        column[faint] = _kept_apart(column[faint], faintness, 1)
-    return np.asarray(table)
-
-
-def _kept_apart(values: Floats, key: Floats, way: int) -> Floats:
-    """`values`, moved by the fewest floats that make them rise (1) or fall (-1) with `key`."""
-    _, first, rank = np.unique(key, return_index=True, return_inverse=True)
-    # Positive floats have the order of their bits, and neighbours differ by 1.
-    bits, steps = way * values[first].view(np.int64), np.arange(len(first))
-    apart = way * (np.maximum.accumulate(bits - steps) + steps)
-    return np.asarray(apart.view(np.float64)[rank])

@@ -16,7 +16,9 @@ from rocwidgets.inputs.name_matching import LabelNames
 from rocwidgets.inputs.score_values import as_scores
 from rocwidgets.inputs.strays import marks_among
 from rocwidgets.sources.categories import plain
+from rocwidgets.sources.kinds import ROUNDING
 from rocwidgets.sources.problems import MAX_CLASSIFIERS, Cure, Question
+from rocwidgets.sources.rows import Scores
 
 _ROUNDING_OF_PROBABILITIES = 0.005
 
@@ -150,9 +152,10 @@ def as_table(classifier: str, response: Response) -> Floats:
 
 
 def unnamed_column_classes(
-    name: str, table: Floats, labels: Sequence[Hashable], classes: Sequence[Hashable] | None
+    name: str, scores: Scores, labels: Sequence[Hashable], classes: Sequence[Hashable] | None
 ) -> tuple[Hashable, ...]:
     """The classes of columns that have no names: `classes`, or else the sorted labels."""
+    table = scores.values
     order = tuple(labels if classes is None else classes)
     if table.shape[1] != len(order):
         raise ValueError(
@@ -160,7 +163,7 @@ def unnamed_column_classes(
             f"{plural(len(order), 'class')}: {listing(order)}. Pass classes=[...] with the class "
             "of each column, or {name: scores} if the columns are classifiers."
         )
-    if classes is None and not adding_to_one(table).all():
+    if classes is None and not scores.from_logits and not adding_to_one(table).all():
         raise Question(
             f"The columns of {describe(name)} have no names and are not probabilities that sum "
             "to 1. Several classifiers go in as {name: scores}.",
@@ -174,7 +177,9 @@ def adding_to_one(table: Floats) -> Bools:
     """True at each row that could be the probabilities of the classes, perhaps rounded."""
     slack = _ROUNDING_OF_PROBABILITIES * min(table.shape[1], 4) + 1e-9
     adding = np.abs(table.sum(axis=1) - 1) <= slack
-    return np.asarray(adding if table.min() >= 0 else adding & (table >= 0).all(axis=1))
+    if table.min() >= -ROUNDING:
+        return np.asarray(adding)
+    return np.asarray(adding & (table >= -ROUNDING).all(axis=1))
 
 
 def directions(direction: Any, classifiers: Sequence[str]) -> dict[str, bool]:

@@ -24,6 +24,7 @@ _NONE = "none"
 # What loss functions, masks and statistics packages write for "leave this out".
 _CODES = {-1, -9, -99, -100, -999, -9999, 9, 99, 255, 999, 9999}
 _FEW_CLASSES = 6
+_REAL_CLASSES = Cure("classes", "with every label, if all are real classes", "[...]")
 # Terminal colours, HTML tags and Markdown's bold.
 _MARKUP = re.compile(r"\x1b\[[\d;]*m|</?[a-z]+/?>|\*\*")
 
@@ -87,15 +88,26 @@ def ignored_among(labels: Sequence[Hashable], ignore: Any, name: str) -> list[Ha
     return [label for label in labels if label in found]
 
 
+def third_label_question(
+    strays: Sequence[Hashable], name: str, cause: str, *, may_be_positive: bool = True
+) -> Question:
+    """Return the question whether these labels are left out, classes of their own, or positive.
+
+    `cause` goes on from "The labels have 'x'".
+    """
+    listed = f"[{listing(strays)}]" if len(strays) <= 5 else "[...]"
+    cures = [Cure("ignore", "to leave those rows out", listed), _REAL_CLASSES]
+    if may_be_positive:
+        cures.append(Cure("pos_label", "with every positive label", "[...]"))
+    return Question(f"{name} has {listing(strays, 5)}{cause}", *cures, values=strays)
+
+
 def refuse_strays(present: Sequence[Hashable], scored: Sequence[Hashable], name: str) -> None:
     """Ask about labels that look like no class, unless they are `scored` as one."""
-    real = Cure("classes", "with every label, if all are real classes", "[...]")
 
     def ask(strays: Sequence[Hashable], cause: str) -> None:
         if strays:
-            leave = Cure("ignore", "to leave those rows out", f"[{listing(strays, 5)}]")
-            leave = leave._replace(value="[...]") if len(strays) > 5 else leave
-            raise Question(f"{name} has {listing(strays, 5)}{cause}", leave, real, values=strays)
+            raise third_label_question(strays, name, cause, may_be_positive=False)
 
     unscored = [label for label in present if label not in scored]
     if len(present) > 2:
@@ -117,7 +129,7 @@ def refuse_strays(present: Sequence[Hashable], scored: Sequence[Hashable], name:
         raise Question(
             f"{name} has the labels {listing(alike)}, which {how}. Spell them alike if they are "
             "one class.",
-            real,
+            _REAL_CLASSES,
             values=alike,
         )
 

@@ -111,7 +111,8 @@ class CohortRows(Cohort, RowSource):
     def _is_bare(self) -> bool:
         """Whether labels and scores are all that its curves need."""
         rows = self.whole.rows
-        return rows.merged_weights is None and rows.times_scored is None
+        unweighted = rows.merged_weights is None and rows.target_weights is None
+        return unweighted and rows.times_scored is None
 
     @cached_property
     def _outline(self) -> Outline:
@@ -119,9 +120,12 @@ class CohortRows(Cohort, RowSource):
         weights = None if rows.weights is None else rows.weights[at]
         total = len(at) if weights is None else float(weights.sum())
         members = None if rows.members is None else rows.members[at]
+        target_weights = None if rows.target_weights is None else rows.target_weights[at]
+        truth = Rows(rows.labels[at], {}, None, members, target_weights)
         return CohortOutline.within(
             self.whole.outline,
-            class_weights=Rows(rows.labels[at], {}, None, members).class_weights(weights),
+            class_weights=truth.class_weights(weights),
+            known_weights=truth.known_weights(weights),
             folds=() if rows.folds is None else rows.folds.where(at).values,
             size=len(at),
             multilabel_weight=None if members is None else total,
@@ -163,6 +167,7 @@ def split_rows(whole: Source, column: Categories) -> dict[Hashable, Source]:
 
 def sharing_rows(sources: Mapping[Hashable, Source]) -> tuple[Hashable, Hashable] | None:
     """Two cohorts that are known to have rows in common, if there are any."""
+    sources = {key: source.all_targets for key, source in sources.items()}
     by_root: dict[int, list[Hashable]] = {}
     for key, source in sources.items():
         by_root.setdefault(origin_id(source), []).append(key)
@@ -189,6 +194,7 @@ def _has_shared_rows(column: Categories) -> bool:
 
 def _lineage(source: Source) -> list[Source]:
     """A source, then the one that it is a cohort of, and so on."""
+    source = source.all_targets
     return [source, *_lineage(source.whole)] if isinstance(source, Cohort) else [source]
 
 

@@ -11,6 +11,9 @@ from rocwidgets.sources.source import RowSource, Source
 PROBABILITY, LLR, SCORE = "probability", "llr", "score"
 KINDS = {PROBABILITY: "probabilities", LLR: "log-likelihood ratios", SCORE: "plain scores"}
 
+# A sum of probabilities, even in single precision, may pass 0 or 1 by this much.
+ROUNDING = 1e-6
+
 _STATED = "as stated"
 # Such scores often lie between 0 and 1 without being probabilities.
 _NAMED_OTHERWISE = re.compile(
@@ -33,7 +36,7 @@ class Kind:
 def score_range(source: Source, name: str) -> tuple[float, float]:
     """The lowest and the highest of a classifier's scores, for any class."""
     if isinstance(source, RowSource):
-        values = source.rows.scores[name].values
+        values = source.all_targets.rows.scores[name].values
         return float(values.min()), float(values.max())
     ends = [end for it in source.outline.targets for end in source.merged(name, it).score_range]
     return min(ends), max(ends)
@@ -43,16 +46,17 @@ def score_range(source: Source, name: str) -> tuple[float, float]:
 def within_0_and_1(source: Source, name: str, /) -> bool:
     """Whether the values could be probabilities."""
     if isinstance(source, RowSource):  # A glance settles most other scores.
-        first = source.rows.scores[name].values[:100]
-        if first.min() < 0 or first.max() > 1:
+        first = source.all_targets.rows.scores[name].values[:100]
+        if first.min() < -ROUNDING or first.max() > 1 + ROUNDING:
             return False
     lowest, highest = score_range(source, name)
-    return 0 <= lowest <= highest <= 1
+    return -ROUNDING <= lowest <= highest <= 1 + ROUNDING
 
 
 @cached(lambda source: len(source.outline.scores))
 def kind_of(source: Source, name: str, /) -> Kind:
     """The kind that was stated, or else that which the estimator or the values show."""
+    source = source.all_targets
     shared: Mapping[str, Kind] = vars(source).get("_shared_kinds", {})
     if name in shared:
         return shared[name]

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 from rocwidgets.core.origin import Origin
 from rocwidgets.sources.kinds import LLR, PROBABILITY, kind_of, within_0_and_1
+from rocwidgets.sources.rows import LOG_ODDS
 from rocwidgets.sources.source import Source
 
 
@@ -11,6 +12,7 @@ def origin_of(source: Source, name: str, target: Hashable) -> Origin:
     """The origin of one classifier's curve for `target`."""
     scores = source.outline.scores[name]
     default = scores.thresholds.get(target, _default_threshold(source, name))
+    plain_numbers = scores.method is None and scores.from_logits != LOG_ODDS
     return Origin(
         name,
         target,
@@ -18,7 +20,7 @@ def origin_of(source: Source, name: str, target: Hashable) -> Origin:
         scores.method,
         default,
         estimator=scores.estimator,
-        from_0_to_1=scores.method is None and within_0_and_1(source, name),
+        from_0_to_1=plain_numbers and within_0_and_1(source, name),
         rows_id=source.rows_id,
     )
 

@@ -41,7 +41,7 @@ def pool(sources: Mapping[Hashable, Source]) -> Source:
     if shared := sharing_rows(sources):
         raise ValueError(f"{cannot}, as {shared[0]!r} and {shared[1]!r} have rows in common.")
     try:
-        parts = [source.rows for source in sources.values()]
+        parts = [source.all_targets.rows for source in sources.values()]
     except NoRows:
         raise ValueError(
             f"{cannot}, as separate lazy frames are counted in different bins. Choose on one "
@@ -62,6 +62,7 @@ def pool(sources: Mapping[Hashable, Source]) -> Source:
             {name: _scores([part.scores[name] for part in parts]) for name in first.scores},
             first.pos_label,
             members=None if first.members is None else _members(parts, classes),
+            target_weights=_target_weights(parts, classes),
             sample_weight=_weights(parts, "sample_weight"),
             counts=_weights(parts, "counts"),
             clusters=_clusters(parts, source),
@@ -77,6 +78,13 @@ def pool(sources: Mapping[Hashable, Source]) -> Source:
 
 def _members(parts: Sequence[Rows], classes: Sequence[Hashable]) -> Bools:
     return np.concatenate([np.column_stack([p.is_class(c) for c in classes]) for p in parts])
+
+
+def _target_weights(parts: Sequence[Rows], classes: Sequence[Hashable]) -> Bools | Floats | None:
+    if all(part.target_weights is None for part in parts):
+        return None
+    tables = [np.column_stack([part.own_weights(label) for label in classes]) for part in parts]
+    return np.concatenate(tables)
 
 
 def _scores(parts: Sequence[Scores]) -> Scores:

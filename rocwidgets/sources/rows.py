@@ -13,6 +13,10 @@ from rocwidgets.core.caching import PicklesWithoutCaches, cached_property
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.provenance import Provenance
 
+# What logits can be turned into.
+PROBABILITIES = "probabilities"
+LOG_ODDS = "log odds"
+
 
 @dataclass(frozen=True, eq=False)
 class Scores:
@@ -27,12 +31,19 @@ class Scores:
     thresholds: Mapping[Hashable, float | None] = field(default_factory=dict)
     # The kind that the user stated, if any. `kind_of` has the last word.
     kind: str | None = None
+    # Where they came as logits, what they are now: `PROBABILITIES` or `LOG_ODDS`.
+    from_logits: str | None = None
 
     def towards(self, target: Hashable) -> tuple[Floats, bool]:
         """The scores for `target`, and whether the low ones point to it."""
         if target in self.classes:
             return self.values[:, self.classes.index(target)], self.lower
         return self.values[:, 0], not self.lower
+
+    def for_target(self, target: Hashable) -> Scores:
+        """Return only the column of `target`, without copying it."""
+        column, lower = self.towards(target)
+        return replace(self, values=column[:, None], classes=(target,), lower=lower)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +86,9 @@ class Rows(PicklesWithoutCaches):
     pos_label: Hashable
     # Where a row may have several labels: a column for each of `labels.values`.
     members: Bools | None = None
+    # Beside `members`, each row's weight for each target: 0 where that truth is not known.
+    # Booleans only leave rows out. Floats are sampling weights too, on top of `sample_weight`.
+    target_weights: Bools | Floats | None = None
     folds: Categories | None = None
     sample_weight: Floats | None = None
     counts: Floats | None = None
@@ -106,10 +120,55 @@ class Rows(PicklesWithoutCaches):
         at = self.labels.values.index(label)
         return self.labels.codes == at if self.members is None else self.members[:, at]
 
+    def own_weights(self, target: Hashable) -> Bools | Floats:
+        """Return the column of `target_weights` for `target`, or else True for every row."""
+        if self.target_weights is None:
+            return np.ones(len(self), dtype=bool)
+        return self.target_weights[:, self.labels.values.index(target)]
+
+    def is_known(self, target: Hashable) -> Bools:
+        """Return True at the rows that count for `target`."""
+        return self.own_weights(target).astype(bool, copy=False)
+
+    @property
+    def _targets_are_weighted(self) -> bool:
+        return self.target_weights is not None and self.target_weights.dtype != bool
+
+    def for_target(self, target: Hashable) -> Rows:
+        """Return the rows that count for `target`, with its truth, scores and weights alone."""
+        known = self.is_known(target)
+        sample_weight = self.sample_weight
+        if self._targets_are_weighted:
+            sample_weight = self.own_weights(target) * (
+                1.0 if sample_weight is None else sample_weight
+            )
+        reason = f"whose truth for {target!r} is not known"
+        columns = replace(
+            self,
+            labels=Categories((target,), self.labels.codes),
+            members=self.is_class(target)[:, None],
+            target_weights=None,
+            scores={name: scores.for_target(target) for name, scores in self.scores.items()},
+            sample_weight=sample_weight,
+            provenance=self.provenance.leaving_out(len(self) - int(known.sum()), reason),
+        )
+        # A fold keeps its number for every target, even if none of its rows is left.
+        folds = None if self.folds is None else self.folds[known]
+        return replace(columns.where(known), folds=folds)
+
+    def known_weights(self, weights: Floats | None) -> Floats | None:
+        """Return the weight of all rows for each target, or None if the targets share theirs."""
+        if self.target_weights is None:
+            return None
+        return (np.ones(len(self)) if weights is None else weights) @ self.target_weights
+
     def class_weights(self, weights: Floats | None) -> Floats:
         """The sum of `weights`, or else the number of rows, for each class."""
         if self.members is not None:
-            return (np.ones(len(self)) if weights is None else weights) @ self.members
+            own = (
+                self.members if self.target_weights is None else self.members * self.target_weights
+            )
+            return (np.ones(len(self)) if weights is None else weights) @ own
         if weights is None:
             return self.labels.sizes.astype(np.float64)
         return np.bincount(self.labels.codes, weights, len(self.labels.values)).astype(np.float64)
@@ -120,7 +179,7 @@ class Rows(PicklesWithoutCaches):
         if self.splits is None or self.source is None:
             return None
         times = np.bincount(self.source)
-        return times[self.source] if times.max() > 1 else None
+        return times[self.source] if times.max(initial=0) > 1 else None
 
     @cached_property
     def repeats(self) -> int:
@@ -133,7 +192,7 @@ class Rows(PicklesWithoutCaches):
         """The strongest way in which the rows are not independent and of equal weight."""
         if self.clusters is not None:
             return "clustered"
-        if self.sample_weight is not None:
+        if self.sample_weight is not None or self._targets_are_weighted:
             return "weighted"
         return "plain" if self.times_scored is None else "repeated"
 
@@ -158,6 +217,7 @@ class Rows(PicklesWithoutCaches):
             self,
             labels=self.labels[kept],
             members=None if self.members is None else self.members[kept],
+            target_weights=None if self.target_weights is None else self.target_weights[kept],
             scores={name: replace(s, values=s.values[kept]) for name, s in self.scores.items()},
             folds=None if self.folds is None else self.folds.where(kept),
             sample_weight=None if self.sample_weight is None else self.sample_weight[kept],

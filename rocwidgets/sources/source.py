@@ -1,5 +1,7 @@
 """What a `Results` draws its curves from."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
@@ -41,10 +43,13 @@ class Outline:
     missing: Mapping[str, int] = field(default_factory=dict)
     # Where a row may have several labels, the weight of all rows; else None.
     multilabel_weight: float | None = None
+    # Where the targets have weights of their own, that of all rows for each class; else None.
+    known_weights: Floats | None = None
 
-    @property
-    def total_weight(self) -> float:
-        """The weight of all rows."""
+    def total_weight(self, target: Hashable) -> float:
+        """Return the weight of the positives and the negatives of `target`."""
+        if self.known_weights is not None:
+            return float(self.known_weights[self.classes.index(target)])
         return self.multilabel_weight or float(self.class_weights.sum())
 
     @cached_property
@@ -58,8 +63,11 @@ class Outline:
         """The classes that have rows, and scores from every classifier."""
         present = tuple(self.weight_of)
         if self.multilabel_weight:
-            most = self.multilabel_weight * (1 - 1e-12)
-            return tuple(label for label in present if self.weight_of[label] < most)
+            return tuple(
+                label
+                for label, positives in self.weight_of.items()
+                if positives < self.total_weight(label) * (1 - 1e-12)
+            )
         if len(present) == 2:
             return present
         scored = [set(scores.classes) for scores in self.scores.values()]
@@ -144,6 +152,15 @@ class Source(ABC, PicklesWithoutCaches):
     def only_zero_and_one(self, classifier: str) -> bool:
         """Whether the scores look like predicted labels."""
 
+    def for_target(self, target: Hashable) -> Source:
+        """Return the source of the rows that count for `target`, with that target's weights."""
+        return self
+
+    @property
+    def all_targets(self) -> Source:
+        """The source that `for_target` took this one from, or else itself."""
+        return self
+
     def reversible(self, classifier: str) -> bool:
         """Whether the second class's curve is the first one's read from the other end."""
         return False
@@ -210,15 +227,29 @@ class RowSource(Source):
             rows.sampling,
             rows.missing,
             None if rows.members is None else total,
+            rows.known_weights(rows.weights),
         )
 
+    def for_target(self, target: Hashable) -> RowSource:
+        return self._by_target.get(target, self)
+
+    @cached_property
+    def _by_target(self) -> dict[Hashable, RowSource]:
+        if self.outline.known_weights is None:
+            return {}
+        return {target: TargetRows(self, target) for target in self.outline.classes}
+
     def merged(self, classifier: str, target: Hashable) -> RankedCurve:
+        if (own := self.for_target(target)) is not self:
+            return own.merged(classifier, target)
         scores, lower = self.rows.scores[classifier].towards(target)
         weights, correction = self._summable(self.rows.merged_weights)
         curve = sort_curve(scores, self.rows.is_class(target), weights, lower)
         return replace(curve, repeats=self.rows.repeats, correction=correction)
 
     def of_folds(self, classifier: str, target: Hashable, folds: list[int]) -> RankedCurve:
+        if (own := self.for_target(target)) is not self:
+            return own.of_folds(classifier, target, folds)
         scores, lower = self.rows.scores[classifier].towards(target)
         groups, (weights, correction) = self._rows_by_fold(target), self._fold_weights
 
@@ -233,12 +264,14 @@ class RowSource(Source):
         return self._summable(self.rows.weights)
 
     def _summable(self, weights: Floats | None) -> tuple[Floats | None, float]:
-        if weights is None or self.rows.sample_weight is None:
+        if weights is None or self.rows.sample_weight is None or not len(weights):
             return weights, 1.0
         return as_exact_multiples(weights)
 
     @cached(2)
     def fold_sizes(self, target: Hashable, /) -> tuple[Ints, Ints]:
+        if (own := self.for_target(target)) is not self:
+            return own.fold_sizes(target)
         folds = self.rows.folds
         assert folds is not None
         of_target = folds.codes.compress(self.rows.is_class(target))
@@ -283,6 +316,51 @@ class RowSource(Source):
         order = groups.argsort(kind="stable").astype(code_type(len(folds)))
         sizes = np.column_stack(self.fold_sizes(target)[::-1])
         return np.split(order, sizes.cumsum()[:-1])
+
+
+class TargetRows(RowSource):
+    """The rows that count for one target, where each target has weights of its own.
+
+    It shares the identity, the classes and the folds of the source of all targets.
+    """
+
+    def __init__(self, all_targets: RowSource, target: Hashable) -> None:
+        self._all_targets = all_targets
+        self._target = target
+        self.rows_id = all_targets.rows_id
+
+    @property
+    def all_targets(self) -> RowSource:
+        return self._all_targets
+
+    def for_target(self, target: Hashable) -> RowSource:
+        return self if target == self._target else self._all_targets.for_target(target)
+
+    @property
+    def rows(self) -> Rows:
+        return _rows_for_target(self._all_targets, self._target)
+
+    @property
+    def provenance(self) -> Provenance:
+        return self._all_targets.provenance
+
+    @cached_property
+    def _outline(self) -> Outline:
+        return replace(self._all_targets.outline, size=len(self.rows))
+
+    @property
+    def _splits(self) -> Splits | None:
+        return self._all_targets._splits
+
+    @property
+    def test_to_train(self) -> float:
+        return self._all_targets.test_to_train
+
+
+# Copies for all targets would double the memory. Work goes through them one after another.
+@cached(2)
+def _rows_for_target(source: RowSource, target: Hashable, /) -> Rows:
+    return source.rows.for_target(target)
 
 
 def sort_curve(scores: Floats, positive: Bools, weights: Floats | None, lower: bool) -> RankedCurve:

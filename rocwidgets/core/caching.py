@@ -23,11 +23,13 @@ def cached(size: int | Callable[[Any], int]) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         @wraps(function)
         def look_up(owner: Any, *key: Any) -> Any:
+            caches = vars(owner).setdefault("_caches", {})
+            cache = caches.get(look_up)
+            if cache is None:
+                # Outside the lock, as `size` may use cached functions itself.
+                empty: LRUCache[Any, Any] = LRUCache(size(owner) if callable(size) else size)
+                cache = caches.setdefault(look_up, empty)
             with _lock:
-                caches = vars(owner).setdefault("_caches", {})
-                cache = caches.get(look_up)
-                if cache is None:
-                    cache = caches[look_up] = LRUCache(size(owner) if callable(size) else size)
                 value = cache.get(key, _ABSENT)
             if value is _ABSENT:
                 value = function(owner, *key)

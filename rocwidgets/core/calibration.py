@@ -14,6 +14,9 @@ from rocwidgets.core.ranking import Ranking
 
 Loss = Callable[[Floats], Floats]
 
+# A sum of probabilities, even in single precision, may pass 0 or 1 by this much.
+ROUNDING = 1e-6
+
 
 def as_risks(curve: RankedCurve, scores: ArrayLike) -> Floats:
     """The probabilities of the target that these scores stand for."""
@@ -29,7 +32,8 @@ def as_thresholds(curve: RankedCurve, risks: ArrayLike) -> Floats:
 
 def log_odds(lower: bool, scores: Floats) -> Floats:
     """The log odds of the target, by probabilities of it or, with `lower`, of the others."""
-    return np.asarray(-logit(scores) if lower else logit(scores))
+    odds = logit(np.clip(scores, 0, 1))
+    return np.asarray(-odds if lower else odds)
 
 
 def risk_reached_by(curve: RankedCurve, ranking: Ranking, share: float) -> float:
@@ -66,7 +70,10 @@ def brier(curve: RankedCurve) -> float:
 @cached(1)
 def log_loss(curve: RankedCurve) -> float:
     """The mean surprise at the outcomes in nats: infinite if one was called impossible."""
-    chances: list[Loss] = [np.log, lambda score: np.log1p(-score)]
+    chances: list[Loss] = [
+        lambda score: np.log(score.clip(0, 1)),
+        lambda score: np.log1p(-score.clip(0, 1)),
+    ]
     with np.errstate(divide="ignore"):
         return abs(_mean(curve, *chances[:: -1 if curve.lower else 1]))
 

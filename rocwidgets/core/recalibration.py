@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 
 from rocwidgets.core import logistic
 from rocwidgets.core.arrays import Floats
-from rocwidgets.core.calibration import log_odds, pools
+from rocwidgets.core.calibration import ROUNDING, log_odds, pools
 from rocwidgets.core.curve import RankedCurve
 from rocwidgets.core.formatting import plural
 
@@ -44,7 +44,7 @@ class LogisticMap(ScoreMap):
     lower: bool
 
     def _log_odds(self, scores: Floats) -> Floats:
-        if self.of_log_odds and ((scores < 0) | (scores > 1)).any():
+        if self.of_log_odds and ((scores < -ROUNDING) | (scores > 1 + ROUNDING)).any():
             raise ValueError(
                 f"The map was fitted on probabilities, but these scores run from {scores.min():g} "
                 f"to {scores.max():g}. Pass scores of the same kind, or fit it on results that "

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rocwidgets.core.shares import as_meant
 from rocwidgets.inputs.columns import as_numbers
 
 
@@ -19,6 +20,9 @@ def optional_numbers(values: ArrayLike | None, name: str) -> Any:
 def optional_rates(fpr: ArrayLike | None) -> Any:
     """The same for false positive rates."""
     rates = optional_numbers(fpr, "fpr")
-    if rates is not None and not np.all((rates >= 0) & (rates <= 1)):
+    if rates is None:
+        return None
+    rates = as_meant(rates)
+    if not np.all((rates >= 0) & (rates <= 1)):
         raise ValueError("fpr must hold rates from 0 to 1, such as 0.05 for 5%.")
     return rates

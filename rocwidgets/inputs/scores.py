@@ -10,13 +10,13 @@ import narwhals as nw
 import numpy as np
 
 from rocwidgets.core.arrays import Bools, Floats
+from rocwidgets.core.calibration import ROUNDING
 from rocwidgets.core.formatting import listing, plural
 from rocwidgets.inputs.columns import is_frame
 from rocwidgets.inputs.name_matching import LabelNames
 from rocwidgets.inputs.score_values import as_scores
 from rocwidgets.inputs.strays import marks_among
 from rocwidgets.sources.categories import plain
-from rocwidgets.sources.kinds import ROUNDING
 from rocwidgets.sources.problems import MAX_CLASSIFIERS, Cure, Question
 from rocwidgets.sources.rows import Scores
 

@@ -6,13 +6,11 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
 from rocwidgets.core.caching import cached
+from rocwidgets.core.calibration import ROUNDING
 from rocwidgets.sources.source import RowSource, Source
 
 PROBABILITY, LLR, SCORE = "probability", "llr", "score"
 KINDS = {PROBABILITY: "probabilities", LLR: "log-likelihood ratios", SCORE: "plain scores"}
-
-# A sum of probabilities, even in single precision, may pass 0 or 1 by this much.
-ROUNDING = 1e-6
 
 _STATED = "as stated"
 # Such scores often lie between 0 and 1 without being probabilities.

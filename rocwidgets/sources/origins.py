@@ -21,6 +21,7 @@ def origin_of(source: Source, name: str, target: Hashable) -> Origin:
         default,
         estimator=scores.estimator,
         from_0_to_1=plain_numbers and within_0_and_1(source, name),
+        cross_validated=len(source.outline.folds) > 1,
         rows_id=source.rows_id,
     )
 

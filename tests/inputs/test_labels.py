@@ -114,8 +114,8 @@ def test_multilabel_in_a_frame_with_logits_and_rows_left_out():
     options = {"label": list("abc"), "scores": list("xyz"), "multilabel": True, "logits": True}
     assert asked(rw.Results.from_frame, frame, **options) == {"ignore"}
     curve = rw.Results.from_frame(frame, ignore=[-1], **options).curve(target="c")
-    assert curve.auc == pytest.approx(roc_auc_score(MEMBERS[1:, 2], LOGITS[1:, 2]))
-    assert curve.thresholds[1] == pytest.approx(expit(LOGITS[1:, 2].max()))
+    assert curve.auc == pytest.approx(roc_auc_score(MEMBERS[:, 2], LOGITS[:, 2]))
+    assert curve.thresholds[1] == pytest.approx(expit(LOGITS[:, 2].max()))
 
 
 def test_a_label_that_every_row_has_is_no_target():

@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, logit, logsumexp, softmax
 from sklearn.metrics import roc_auc_score
 
 import rocwidgets as rw
@@ -67,9 +67,57 @@ def test_logits_are_told_so():
 def test_large_logits_keep_their_order_and_their_ties(scale):
     rng = np.random.default_rng(0)
     y, z = rng.integers(2, size=500), scale * rng.normal(size=500).round(1)
-    curve = rw.Results(y, z, logits=True).curve()
-    assert curve.auc == pytest.approx(roc_auc_score(y, z), abs=1e-12)
-    assert curve.thresholds[1:] == pytest.approx(expit(np.unique(z))[::-1], abs=1e-12)
+    if scale > 1:
+        assert asked(rw.Results, y, z, logits=True) == {"kind"}
+    exact = rw.Results(y, z, logits=True, kind="score" if scale > 1 else None).curve()
+    assert exact.auc == pytest.approx(roc_auc_score(y, z), abs=1e-12)
+    rounded = rw.Results(y, z, logits=True, kind="probability").curve()
+    assert rounded.thresholds[1:].tolist() == np.unique(expit(z))[::-1].tolist()
+
+
+def confident_logits(seed, rows, classes):
+    """Return labels and logits, of which only right ones are too large for a probability."""
+    rng = np.random.default_rng(seed)
+    y = rng.integers(classes, size=rows)
+    margins = rng.choice([0, 40, 80], size=(rows, 1)) * np.eye(classes)[y]
+    return y, 3 * rng.normal(size=(rows, classes)) + margins
+
+
+@pytest.mark.parametrize("classes", [2, 3, 12])
+@pytest.mark.parametrize("kind", [None, "score"])
+def test_the_same_logits_are_decided_alike_in_any_data(classes, kind):
+    y, z = confident_logits(0, 300, classes)
+    log_odds = z[:, 1] - logsumexp(np.delete(z, 1, axis=1), axis=1)
+    scores = log_odds if kind else softmax(z, axis=1)[:, 1]
+    whole = rw.Results(y, np.asfortranarray(z), logits=True, kind=kind)
+    part = rw.Results(y[:120], z[:120], logits=True, kind=kind)
+    assert whole.curve(target=1).auc == pytest.approx(roc_auc_score(y == 1, log_odds), abs=1e-12)
+    for threshold in part.curve(target=1).thresholds[1::7]:
+        point = part.curve(target=1).at(threshold)
+        flagged = point.predict(scores)
+        assert np.sum(flagged[:120] & (y[:120] == 1)) == point.tp
+        assert whole.rows(point, "tp").tolist() == np.flatnonzero(flagged & (y == 1)).tolist()
+
+
+def test_a_threshold_stays_on_its_scale():
+    risks = rw.Results(Y, logit(P), logits=True)
+    odds = rw.Results(Y, logit(P), logits=True, kind="score")
+    for chosen, applied in ((risks, odds), (odds, risks)):
+        with pytest.raises(ValueError, match="same logits= and kind="):
+            applied.at(chosen.choose("youden"))
+
+
+@pytest.mark.parametrize("excess", [2.3e-16, 1.2e-7])
+def test_a_probability_may_pass_its_ends_by_rounding(excess):
+    y = [*Y, 1, 0]
+    given = rw.Results(y, [*P, 1 + excess, -excess])
+    clean = rw.Results(y, [*P, 1, 0])
+    assert given.kinds == {"score": "probability"}
+    assert rw.Results(y, [*P, 1 + excess, 0], kind="probability").curve().auc == clean.curve().auc
+    assert given.calibration().notes == clean.calibration().notes
+    assert given.calibration().log_loss == pytest.approx(clean.calibration().log_loss)
+    assert np.isfinite(given.calibration().band().to_numpy()).all()
+    assert rw.Results(y, [*P, 1.001, 0]).kinds == {"score": "score"}
 
 
 def test_logits_of_three_classes():

@@ -9,6 +9,7 @@ from rocwidgets.core.caching import cached
 from rocwidgets.core.formatting import plural
 from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.core.uncertainty.units import Members, Sample
+from rocwidgets.sources.cohorts import Cohort
 from rocwidgets.sources.rows import Rows
 from rocwidgets.sources.source import Source
 
@@ -17,6 +18,12 @@ FEW_UNITS = 20
 # Each row trains the models that score the others, so two rows' errors go together. That can
 # double a variance, and more where a learner selects: see benchmarks/coverage_folds.py.
 _RETRAINING = 2.5
+# Fewer folds of one class each are more likely sites than patients who were left out in turn.
+_MANY_FOLDS = 10
+_LEAVE_ONE_OUT = (
+    "No interval or test holds for leave-one-out, where no fold has both classes: each row's label "
+    "tilts its own model against it. Cross-validate with 5 or 10 stratified folds."
+)
 _QUALIFIERS = {
     "plain": "",
     "repeated": ", repeats as one row",
@@ -128,8 +135,21 @@ def unit_counts(source: Source, target: Hashable) -> tuple[list[int], list[float
     return _counts(sample_of(source, target))
 
 
+def check_folds(source: Source, target: Hashable) -> None:
+    """Refuse leave-one-out, of rows or of groups that each have one class."""
+    # A small cohort may have one row in each of ten ordinary folds.
+    while isinstance(source, Cohort):
+        source = source.whole
+    if len(source.outline.folds) < min(_MANY_FOLDS, source.outline.size):
+        return
+    positives, negatives = source.fold_sizes(target)
+    if not np.any((positives > 0) & (negatives > 0)):
+        raise NoInterval(_LEAVE_ONE_OUT)
+
+
 def check_enough(source: Source, target: Hashable) -> None:
-    """Refuse a class of one unit, whose spread cannot be known."""
+    """Refuse leave-one-out, and a class of one unit, whose spread cannot be known."""
+    check_folds(source, target)
     for side, count in zip(("positive", "negative"), unit_counts(source, target)[0], strict=True):
         if count < 2:
             clustered = source.outline.sampling == "clustered"

@@ -70,7 +70,7 @@ def cross_validated_rows(
     declared = options["classes"] is not None or len(classes) < 3
     strays = [] if declared else [*filter(means_not_known, classes), *codes_among(classes)]
     real = tuple(c for c in classes if c not in strays or c in (-1, options["pos_label"]))
-    blank = Response(np.zeros((len(labels), len(real)), dtype=bool), real)
+    blank = Response(np.broadcast_to(1 / max(len(real), 1), (len(labels), len(real))), real)
     trial = checked_rows(y, dict.fromkeys(models, blank), **options)
     classes = tuple(label for label in classes if label in trial.labels.values)
     splits = _splits(cv, X, labels, groups, labels.among(classes))

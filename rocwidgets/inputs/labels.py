@@ -89,9 +89,10 @@ def positive_class(pos_label: Hashable, present: Sequence[Hashable]) -> Hashable
         if set(present) not in ({0, 1}, {-1, 1}, {"0", "1"}):
             return None
         pos_label = "1" if "1" in present else 1
+    pos_label = plain(pos_label)
     if not isinstance(pos_label, Hashable) or pos_label not in present:
         raise Question(
-            f"The target {plain(pos_label)!r} is not among the labels: {listing(present)}.",
+            f"The target {pos_label!r} is not among the labels: {listing(present)}.",
             Cure("pos_label", "with one of these, of the same type"),
             values=present,
         )

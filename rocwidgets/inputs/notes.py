@@ -30,5 +30,6 @@ def notes_on(source: Source) -> Iterator[str]:
     if len(outline.folds) == outline.size:
         yield (
             "Each fold has one row (leave-one-out), so the rows can only be pooled. A pooled AUC "
-            "tends to be too low, as leaving out a positive makes its model expect fewer."
+            "tends to be too low, as leaving out a positive makes its model expect fewer. "
+            "It gets no interval or test."
         )

@@ -75,7 +75,7 @@ def outputs(results, target, sites):
     ]
     if results.folds:
         numbers.append(list(results.fold_auc("a", target).values()))
-        numbers.append(results.held_out("youden", "a", target).tp)
+        numbers.append(results.held_out("a", target, rule="youden").tp)
     return numbers
 
 
@@ -138,7 +138,7 @@ def test_separate_cohorts_are_pooled_label_by_label():
         site: multilabel(LABELS[site == SITES], SCORES["a"][site == SITES])
         for site in ("north", "south")
     }
-    point = rw.Cohorts(parts).choose("youden", target="rust")
+    point = rw.Cohorts(parts).choose("youden", tune_on=None, target="rust")
     assert point.threshold == alone(0).choose("youden", "a").threshold
 
 
@@ -151,7 +151,7 @@ def test_a_cohort_or_a_fold_may_know_nothing_of_a_label(design):
     assert cohorts.test(classifier="a", target="rust").p_value > 0
     folded = multilabel(**DESIGNS[design] | {"folds": sites})
     assert folded.fold_auc("a", "rust")["west"] is None
-    held_out = folded.held_out("youden", "a", "rust")
+    held_out = folded.held_out("a", "rust", rule="youden")
     assert held_out.positives == pytest.approx(folded.choose("youden", "a", "rust").positives)
 
 

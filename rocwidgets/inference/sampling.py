@@ -138,6 +138,7 @@ def unit_counts(source: Source, target: Hashable) -> tuple[list[int], list[float
 def check_folds(source: Source, target: Hashable) -> None:
     """Refuse leave-one-out, of rows or of groups that each have one class."""
     # A small cohort may have one row in each of ten ordinary folds.
+    source = source.all_targets
     while isinstance(source, Cohort):
         source = source.whole
     if len(source.outline.folds) < min(_MANY_FOLDS, source.outline.size):

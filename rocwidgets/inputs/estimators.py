@@ -13,7 +13,7 @@ from rocwidgets.core.handoff import final_step
 from rocwidgets.extras import require
 from rocwidgets.inputs.checks import checked_rows
 from rocwidgets.inputs.columns import as_array, as_categories, shared_index
-from rocwidgets.inputs.labels import as_labels
+from rocwidgets.inputs.labels import as_labels, positive_labels
 from rocwidgets.inputs.locations import Naming, rows_text
 from rocwidgets.inputs.responses import is_booster, response_of
 from rocwidgets.inputs.scores import Response
@@ -72,7 +72,8 @@ def cross_validated_rows(
     real = tuple(c for c in classes if c not in strays or c in (-1, options["pos_label"]))
     blank = Response(np.broadcast_to(1 / max(len(real), 1), (len(labels), len(real))), real)
     trial = checked_rows(y, dict.fromkeys(models, blank), **options)
-    classes = tuple(label for label in classes if label in trial.labels.values)
+    counted = {*trial.labels.values, *positive_labels(options["pos_label"], classes)}
+    classes = tuple(label for label in classes if label in counted)
     splits = _splits(cv, X, labels, groups, labels.among(classes))
 
     joblib = require("joblib")

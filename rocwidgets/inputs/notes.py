@@ -1,9 +1,10 @@
 """What a reader should know about data that can be evaluated but may mislead."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from rocwidgets.core.formatting import listing, plural
 from rocwidgets.inputs.scores import describe
+from rocwidgets.sources.folds import undefined_folds
 from rocwidgets.sources.source import Source
 
 
@@ -33,3 +34,28 @@ def notes_on(source: Source) -> Iterator[str]:
             "tends to be too low, as leaving out a positive makes its model expect fewer. "
             "It gets no interval or test."
         )
+
+
+def inverted_note(source: Source, classifier: str, target: Hashable) -> str:
+    """Return advice for scores that are worse than chance. Only a lone column may be flipped."""
+    scores = source.outline.scores[classifier]
+    if source.outline.folds and undefined_folds(source, target):
+        advice = (
+            "folds that lack a class, as in leave-one-out, do that to a model without signal, "
+            "because leaving rows out tilts it against their class. Use stratified folds."
+        )
+    elif scores.method is not None:
+        advice = (
+            "the estimator's scores already point to the target. Check that the labels match "
+            "the rows, and mean what they meant in training."
+        )
+    elif len(scores.classes) > 1:
+        advice = (
+            "if the columns of scores are in another order than the classes, name them in their "
+            "order with classes=[...]."
+        )
+    elif scores.lower:
+        advice = "if high scores point to the target, leave direction='lower' out."
+    else:
+        advice = "if low scores point to the target, pass direction='lower'."
+    return f"Worse than chance: {advice}"

@@ -32,23 +32,6 @@ COHORT_MEASURES = {
 }
 
 
-def shared_point(case: Case, threshold: float, costs: Costs, chosen_on: int = 0) -> OperatingPoint:
-    """The counts at `threshold`. It moves only if it cuts a bin, and then to the bin's end."""
-    curve = case.curve
-    if math.isnan(threshold):
-        threshold = curve.flag_nothing
-    point, edges = curve.point(threshold, costs), curve.bin_edges
-    if chosen_on:
-        point = replace(point, origin=replace(point.origin, chosen_on=chosen_on))
-    if edges is None:
-        return replace(point, threshold=threshold) if curve.coarse else point
-    passed = int(edges.rows_flagged(threshold))
-    # Each bin has two edges, so an odd number of them lies beyond a threshold inside one.
-    if passed % 2:
-        threshold = float(edges.ordered[passed - 2]) if passed > 1 else curve.flag_nothing
-    return replace(point, threshold=threshold)
-
-
 def value_of(case: Case, measure: str, threshold: float, costs: Costs) -> float:
     """One of `COHORT_MEASURES`; NaN where the cohort does not have it."""
     if measure == "auc":
@@ -101,6 +84,7 @@ def flagged_interval(
     if not rate_intervals_are_instant(source):
         everyone = _as_one_class(case) if once else _kept_as_one_class(source, case)
         return rate_intervals(everyone, everyone.curve.point(point.threshold, Costs()), level).tpr
+    sampling.check_folds(source, case.target)
     inflation = sampling.inflation(source, True)
     rows = (point.positives + point.negatives) / point.repeats
     method = sampling.method_name(source, "Wilson", inflation)

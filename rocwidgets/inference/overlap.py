@@ -42,12 +42,13 @@ def _splits_of(_: Source, /) -> deque[dict[int, Source]]:
 
 
 def _part_of(whole: Source, rows_id: int) -> Source | None:
-    splits = list(_splits_of(whole))
+    splits = list(_splits_of(whole.all_targets))
     return next((parts[rows_id] for parts in splits if rows_id in parts), None)
 
 
 def _lineage(source: Source) -> Iterator[Source]:
     """Yield a source, then the one that it is a cohort of, and so on."""
+    source = source.all_targets
     yield source
     if isinstance(source, Cohort):
         yield from _lineage(source.whole)
@@ -77,7 +78,7 @@ def _source_that_chose(
     def has_the_scores(source: Source) -> bool:
         return tuning.is_of(Case(source, cohorts[0].classifier, cohorts[0].target).curve)
 
-    own = [case.source for case in cohorts]
+    own = [case.source.all_targets for case in cohorts]
     related = dict.fromkeys([*own, *(whole for source in own for whole in _lineage(source))])
     for source in related:
         if source.rows_id == rows_id:

@@ -69,6 +69,7 @@ def test_the_slider_moves_the_counts_the_cohorts_and_the_dot(browser, address, a
             rates = here[2] / sum(here[2:]), here[0] / sum(here[:2])
             assert rates_under_the_dot(page) == pytest.approx(rates, abs=0.002)
         assert len(seen) == 5
+        expect(page.get_by_text("and applied unchanged").first).to_be_hidden()
         page.emulate_media(media="print")
         expect(page.get_by_text("This is a what-if")).to_be_visible()
         page.emulate_media(media="screen")
@@ -76,6 +77,7 @@ def test_the_slider_moves_the_counts_the_cohorts_and_the_dot(browser, address, a
         point = analysis.operating_point
         assert [slot(page, it) for it in CELLS] == [count_text(getattr(point, it)) for it in CELLS]
         expect(page.get_by_text("This is a what-if")).to_be_hidden()
+        expect(page.get_by_text("and applied unchanged").first).to_be_visible()
         assert (requests, errors) == ([address], [])
 
 

@@ -1,6 +1,6 @@
 """One HTML file for readers without Python, from the same plots and tables as the screen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -145,7 +145,10 @@ def _results(analysis: Analysis, tab: str) -> dict[str, Any]:
     tests = [sections.classifier_tests(analysis, verdict)]
     if analysis.cohorts is not None:
         across = analysis if analysis.across_cohorts else variant(analysis, across="cohorts")
-        cohorts = slider.cohorts(across) if slider else cohort_table(across)
+        table = cohort_table(across)
+        cohorts = replace(table, notes=sections.own_notes(across, table))
+        if slider:
+            cohorts = slider.with_live_rates(cohorts)
         tests.insert(0, sections.cohort_tests(across))
     return {
         "problem": analysis.problem,

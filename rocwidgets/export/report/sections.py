@@ -10,7 +10,7 @@ from typing import Any
 from rocwidgets.analysis import Analysis, jobs
 from rocwidgets.analysis.marked_points import place_of
 from rocwidgets.core.cohort_names import cohort_name
-from rocwidgets.core.formatting import percent
+from rocwidgets.core.formatting import percent, shortened
 from rocwidgets.core.rules import LowestCost
 from rocwidgets.core.table import Cell, Table
 from rocwidgets.export.report.figures import MOST_DRAWN
@@ -77,11 +77,10 @@ def tables_of(analysis: Analysis, drawn: Analysis) -> Iterator[tuple[str, Table]
             repeated += ("auc",)
         table = classifier_table(analysis)
         rows = {series: table.rows[series] for series in listed(analysis)}
-        notes = [note for note in table.notes if note not in analysis.results.notes]
+        notes = own_notes(analysis, table)
         if analysis.prior is not None and MEASURES[analysis.chosen_rule.merit].follows_prior:
             notes.append(f"The last column is at a prior of {percent(analysis.prior)}.")
-        notes = [*scope_note(analysis), *notes]
-        yield f"Classifiers{where}", Table(table.headings, rows, list(dict.fromkeys(notes)))
+        yield f"Classifiers{where}", Table(table.headings, rows, notes)
     if analysis.points or not analysis.problem:
         yield f"Rates at the chosen threshold{where}", _rates_table(analysis, repeated)
     if analysis.marked_points:
@@ -101,6 +100,12 @@ def tables_of(analysis: Analysis, drawn: Analysis) -> Iterator[tuple[str, Table]
     if analysis.recalibration and analysis.tune_on is not None:
         probabilities.RECALIBRATION.request(analysis, wait=True)
         yield "After recalibration", probabilities.recalibration_table(analysis)
+
+
+def own_notes(analysis: Analysis, table: Table) -> list[str]:
+    """Return a table's scope and notes, less those that "What was counted" gives."""
+    notes = dict.fromkeys([*scope_note(analysis), *table.notes])
+    return [note for note in notes if note not in analysis.results.notes]
 
 
 @dataclass(frozen=True)
@@ -138,11 +143,12 @@ def grounds(analysis: Analysis, verdict: str) -> list[str]:
         sentences.append(f"At these costs, it is cheapest to {trivial}.")
     row = rate_row(decision, decision.tuning, ["tpr", "specificity"], held_out=True)
     if row.held_out and not trivial:
-        rates = [
-            f"{RATES[key].lower()} is {cell.text} (not {row.cells[key].text})"
-            for key, cell in row.held_out.items()
-        ]
-        sentences.append(f"That flatters them: held out, {' and '.join(rates)}.")
+        sensitivity = row.held_out["tpr"].text
+        specificity = row.held_out["specificity"].text
+        sentences.append(
+            f"That flatters the counts there. On held-out rows, the sensitivity is {sensitivity} "
+            f"and the specificity {specificity}."
+        )
     if analysis.active not in analysis.verdict.best:
         sentences.append(verdict)
     return sentences
@@ -179,6 +185,8 @@ def classifier_tests(analysis: Analysis, verdict: str) -> Tests:
     if len(compared.cases) > 1:
         jobs.COMPARISONS.request(compared, wait=True)
         findings, notes = comparison_words(compared)
+    if analysis.cohorts is not None:  # The verdict may be of other rows.
+        findings = [f"In {shortened(cohort_name(analysis.cohort))}: {each}" for each in findings]
     if compared is not analysis:
         notes.append(
             f"The AUCs are those of {analysis.active} and of the {_MOST_COMPARED - 1} highest "

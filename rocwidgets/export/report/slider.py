@@ -14,7 +14,6 @@ from rocwidgets.inference.case import Case
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.rate_rows import rate_row
 from rocwidgets.tables import outcome
-from rocwidgets.tables.cohorts import cohort_table
 
 _CELLS = {"tp": "found", "fn": "missed", "fp": "false alarms", "tn": "rightly passed"}
 _RATES = {
@@ -159,17 +158,16 @@ class Slider:
             return [*row.caveats, self.decision.held_out_words]
         return list(row.caveats)
 
-    def cohorts(self, across: Analysis) -> Table:
-        """Return the screen's table of cohorts, from the same analysis looking `across` them."""
-        table = cohort_table(across)
+    def with_live_rates(self, table: Table) -> Table:
+        """Return a table of cohorts with rates that follow the slider."""
         rows = {
             series: {**row, **self._live_cells(f"{{}}-{series.place}", series.case, _OF_COHORTS)}
             for series, row in table.rows.items()
         }
         headings = {**table.headings, "flagged": MEASURES["flagged"].heading()}
-        notes = [note for note in table.notes if note not in across.results.notes]
-        if across.prior is not None:
-            notes.append(f"Flagged is at a prior of {percent(across.prior)}.")
+        notes = list(table.notes)
+        if self.analysis.prior is not None:
+            notes.append(f"Flagged is at a prior of {percent(self.analysis.prior)}.")
         return Table(headings, rows, notes)
 
 

@@ -143,9 +143,9 @@ def _cause_words(analysis: Analysis, withheld: list[Hashable], min_size: int) ->
     names = ", ".join(f"“{cohort_name(key)}”" for key in withheld[:_MOST_NAMED])
     if len(withheld) > _MOST_NAMED:
         names += f" and {len(withheld) - _MOST_NAMED:,} more"
-    words = f"Withheld, as single people could be read from fewer than {min_size} independent cases"
+    words = f"Withheld for privacy, with fewer than {min_size} independent cases"
     if not all(_is_small(analysis, analysis.sources[key], min_size) for key in withheld):
-        words += ", or found by subtracting cohorts that share rows"
+        words += " or with the rows of such a cohort"
     return f"{words}: {names}."
 
 

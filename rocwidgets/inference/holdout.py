@@ -119,6 +119,7 @@ def _thresholds(
 @cached(2)
 def why_no_holdout(source: Source, target: Hashable, /) -> str | None:
     """Return why no threshold can be held out, if none can."""
+    source = source.for_target(target)
     if not _has_folds(source):
         return why_no_splits(source, target)
     if len(source.outline.folds) > MAX_FOLDS or min(map(len, source.rounds)) < 2:

@@ -22,6 +22,7 @@ from rocwidgets.core.uncertainty.units import widening
 from rocwidgets.core.uncertainty.unpaired import trials_behind
 from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
+from rocwidgets.inputs.notes import inverted_note
 from rocwidgets.sources.progress import Progress, with_progress
 from rocwidgets.sources.source import Source
 
@@ -31,7 +32,6 @@ NO_DEVIATION = 1e-15
 _FIXED_THRESHOLD = (
     "The threshold is taken as given: one tuned on these rows does worse on new ones."
 )
-_INVERTED = "Worse than chance: if low scores point to the target, pass direction='lower'."
 _CHOSEN_THRESHOLD = (
     "These rows helped to choose the threshold, which flatters the estimate. The limits allow for "
     "that."
@@ -56,7 +56,8 @@ def auc_interval_or_reason(case: Case) -> Interval | str:
     except NoInterval as reason:
         return str(reason)
     if interval.high < 0.5:
-        interval = replace(interval, notes=(*interval.notes, _INVERTED))
+        advice = inverted_note(case.source, case.classifier, case.target)
+        interval = replace(interval, notes=(*interval.notes, advice))
     return interval.no_width or interval
 
 
@@ -126,6 +127,7 @@ def rate_intervals(
     With `chosen_here`, they allow for the say that these rows had in the threshold.
     """
     source, point = case.source, case.recount(point)
+    sampling.check_folds(source, case.target)
     # One fold has one model, which none of its rows trained.
     inflation = sampling.inflation(source, retraining and point.origin.fold is None)
     notes = (_CHOSEN_THRESHOLD if chosen_here else _FIXED_THRESHOLD,)

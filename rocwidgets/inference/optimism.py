@@ -9,7 +9,7 @@ import numpy as np
 from rocwidgets.core import random_splits
 from rocwidgets.core.arrays import Floats, Ints, ends_of_runs
 from rocwidgets.core.caching import cached
-from rocwidgets.core.limited_rules import ErrorLimit
+from rocwidgets.core.limited_rules import ErrorLimit, MaxFlagged
 from rocwidgets.core.point import Confusion
 from rocwidgets.core.random_splits import FOLDS, RankedRows
 from rocwidgets.core.rule import Rule
@@ -135,22 +135,25 @@ def _summable_weights(source: Source) -> Floats:
 
 
 def _for_fewer_rows(rule: Rule, source: Source, sizes: tuple[int, int], rounding: float) -> Rule:
-    """Return `rule` with a limit on errors that is as strict on nine tenths of the rows.
+    """Return `rule` with a limit that is as strict on nine tenths of the rows as its own on all.
 
     A threshold that allows k errors among n rows errs on (k + 1) / (n + 1) of new ones. A limit
     of 10% makes that 3 / 21 for 20 rows, but only 2 / 19 for 18, which would flatter the threshold.
-    So the folds allow as many errors as match all rows on average. That is no whole number, and
-    `rounding`, from 0 to 1, is added before the rule rounds it down.
+    So the folds allow as many errors, or flags, as match all rows on average. That is no whole
+    number, and `rounding`, from 0 to 1, is added before the rule rounds it down.
     """
-    if not isinstance(rule, ErrorLimit):
-        return rule
     if not sampling.is_independent(source) and source.rows.sample_weight is not None:
         return rule
-    size = sizes[rule.side]
-    error_limit = rule.limit_in_force if rule.at_most else 1 - rule.limit_in_force
-    # The margin keeps a whole number of errors from rounding down to one fewer.
-    errors = math.floor(error_limit * size * (1 + 1e-12))
+    if isinstance(rule, ErrorLimit):
+        size = sizes[rule.side]
+    elif isinstance(rule, MaxFlagged) and (rule.needs_rows or rule.costs.prior is None):
+        size = sum(sizes)
+    else:
+        return rule
+    limit = rule.limit_in_force if rule.at_most else 1 - rule.limit_in_force
+    # The margin keeps a whole number of rows from rounding down to one fewer.
+    allowed_in_all = math.floor(limit * size * (1 + 1e-12))
     choosing = size - max(size / FOLDS, 1)
-    allowed = (errors + 1) * (choosing + 1) / (size + 1) - 1 + rounding
+    allowed = (allowed_in_all + 1) * (choosing + 1) / (size + 1) - 1 + rounding
     share = min(max(allowed / choosing, 0.0), 1.0)
     return replace(rule, on_rows=share if rule.at_most else 1 - share)

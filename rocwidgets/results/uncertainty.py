@@ -17,8 +17,8 @@ from rocwidgets.inference import comparisons, intervals
 from rocwidgets.inference.bootstrap import bootstrap
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.measures import Evaluation
+from rocwidgets.inference.overlap import had_say
 from rocwidgets.inputs.arguments import optional_rates
-from rocwidgets.sources.cohorts import is_within
 from rocwidgets.sources.problems import warn
 from rocwidgets.sources.progress import Progress
 from rocwidgets.sources.source import Source
@@ -87,7 +87,7 @@ class Uncertainty:
         for that choice. A threshold that was given, or chosen on other rows, is taken as it is.
         """
         case = self._case(point.classifier, point.target)
-        chosen_here = is_within(case.source, point.origin.chosen_on)
+        chosen_here = had_say(case, point)
         return intervals.rate_intervals(
             case, point, check_level(level), retraining, chosen_here=chosen_here
         )

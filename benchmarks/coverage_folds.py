@@ -9,10 +9,12 @@ model that scores each point. It flags at 0.
 import sys
 import warnings
 from itertools import product
+from unittest.mock import patch
 
 import numpy as np
 
 import rocwidgets as rw
+from rocwidgets.inference import sampling
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.rows import Splits
 
@@ -167,7 +169,11 @@ def table(measure, summarise, schemes, runs):
 
 
 def main(runs=500):
-    with warnings.catch_warnings(action="ignore", category=rw.DataWarning):
+    # Leave-one-out is refused its intervals. Lifting that here shows why.
+    with (
+        warnings.catch_warnings(action="ignore", category=rw.DataWarning),
+        patch.object(sampling, "check_folds", lambda source, target: None),
+    ):
         table(of_auc, auc_cell, SCHEMES, runs)
         table(of_others, others_cell, ("2 folds", "10 folds", "5 × 5 folds"), runs // 2)
 

@@ -7,6 +7,7 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
+from rocwidgets.core.caching import cached
 from rocwidgets.core.ranking import Ranking
 from rocwidgets.core.stored import Entries
 
@@ -23,7 +24,8 @@ class RankedClasses(Protocol):
     def negatives(self) -> Ranking: ...
 
 
-def fingerprint_of(curve: RankedClasses) -> str:
+@cached(1)
+def fingerprint_of(curve: RankedClasses, /) -> str:
     """Return a digest by which these rows are known again, in any order and in any process.
 
     It reads each class's size, a few hundred of its quantiles and the rates there, so its time

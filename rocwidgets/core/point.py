@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from html import escape
 from numbers import Real
 from typing import Any, Self
@@ -273,12 +273,6 @@ class OperatingPoint(Confusion):
         if self.tp == self.fp == 0:
             return "flag nothing"
         return "flag everything" if self.fn == self.tn == 0 else None
-
-    def chosen_as(self, point: "OperatingPoint") -> Self:
-        """Return these counts, remembering the rule and the rows that chose `point`'s threshold."""
-        source = point.origin
-        origin = replace(self.origin, chosen_on=source.chosen_on, tuning=source.tuning)
-        return replace(self, origin=origin)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the point as plain JSON values, which `from_dict` restores in any later version.

@@ -129,7 +129,10 @@ class MinSpecificity(ErrorLimit):
     side = 1
 
     def losses(self, fpr: Floats, tpr: Floats, prevalence: Any) -> Floats:
-        return 1 - tpr * (fpr <= 1 - self.limit_in_force + search.ROUNDING)
+        limit = self.limit_in_force
+        # The margin for rounding never stretches to a specificity of 0.
+        lowest = max(limit - search.ROUNDING, limit / 2)
+        return 1 - tpr * (1 - fpr >= lowest)
 
     def choose(self, curve: RankedCurve) -> float:
         return search.min_specificity(curve, self.limit_in_force)

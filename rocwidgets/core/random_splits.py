@@ -137,10 +137,13 @@ def _chosen_columns(rule: Rule, hits: Floats, false_alarms: Floats) -> Ints:
     if losses is not None:
         # The loss of flagging nothing gives the scale of the others' rounding.
         return among_lowest(losses, ROUNDING * losses[:, :1]).argmax(axis=1)
-    # The columns' numbers serve as scores, of which the low ones are flagged.
-    numbers = np.arange(hits.shape[1], dtype=np.float64)
-    curves = (
-        RankedCurve(*(Ranking.of_steps(numbers, flagged, lower=True) for flagged in fold))
-        for fold in zip(hits, false_alarms, strict=True)
-    )
-    return np.array([rule.threshold_or(0, curve) for curve in curves], dtype=np.intp)
+    folds = zip(hits, false_alarms, strict=True)
+    return np.array([rule.threshold_or(0, _curve_of(*fold)) for fold in folds], dtype=np.intp)
+
+
+def _curve_of(hits: Floats, false_alarms: Floats) -> RankedCurve:
+    """Return the curve of one row of the tables, whose thresholds are the columns' numbers."""
+    numbers = np.arange(len(hits), dtype=np.float64)
+    positives = Ranking.of_steps(numbers, hits, lower=True)
+    negatives = Ranking.of_steps(numbers, false_alarms, lower=True)
+    return RankedCurve(positives, negatives)

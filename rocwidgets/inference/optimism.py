@@ -36,9 +36,11 @@ def held_out_by_splits(case: Case, rule: Rule, progress: Progress | None) -> Con
     threshold = rule.point(curve).threshold
     sizes = _class_sizes(source, case.target)
     thresholds = random_splits.candidate_thresholds(curve, rule, sizes, threshold)
-    if progress is not None:
-        progress(0.0)
-    classes = [_entries(case, side, thresholds) for side in (0, 1)]
+    classes = []
+    for side in (0, 1):
+        if progress is not None:
+            progress(0.0)  # A chance to cancel, as weights and clusters are sorted next.
+        classes.append(_entries(case, side, thresholds))
     entries = sum(rows.size for rows, _ in classes)
     rounds = min(max(_ROWS_IN_ALL_ROUNDS // entries, 1), _MOST_ROUNDS)
     kinds = _cluster_kinds(source, case.target)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -126,7 +126,7 @@ class Resamples:
         return _shares(alarms, self._alarms[:, -1:]), _shares(self._hits, self._hits[:, -1:])
 
     @cached_property
-    def prevalence(self) -> Floats:
+    def prevalence(self) -> Any:
         """The share of the target in each resample, as a column."""
         return _shares(self._hits[:, -1:], self._hits[:, -1:] + self._alarms[:, -1:])
 

@@ -19,6 +19,7 @@ from rocwidgets.inputs.kinds import stated_kinds
 from rocwidgets.inputs.labels import LABELS, as_labels, positive_labels
 from rocwidgets.inputs.locations import Naming
 from rocwidgets.inputs.logits import with_logits_converted
+from rocwidgets.inputs.model_outputs import pairs_as_columns, records_as_columns
 from rocwidgets.inputs.multilabel import as_label_matrix, with_default_label, with_known_labels
 from rocwidgets.inputs.scores import describe
 from rocwidgets.inputs.splits import mixes_training_and_test
@@ -62,7 +63,12 @@ def checked_rows(
     if not labels.values:
         raise Question(f"{name_of_labels} is empty: it holds no true labels.")
     kept = [label for label in labels.values if label not in ignored]
-    responses = score_input.split_classifiers(y_score, kept)
+    responses = {}
+    for name, scores in score_input.split_classifiers(y_score, kept).items():
+        if multilabel:
+            scores = pairs_as_columns(scores, len(kept), len(labels), logits, describe(name))
+        scores = records_as_columns(scores, kept, multilabel, describe(name))
+        responses[name] = score_input.as_response(scores, kept, describe(name))
     lower = score_input.directions(direction, list(responses))
     kinds = stated_kinds(kind, list(responses), logits)
     splits = folds if isinstance(folds, Splits) else None

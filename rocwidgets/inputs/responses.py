@@ -1,25 +1,47 @@
 """The scores that one fitted model gives, and what they mean."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from rocwidgets.core.arrays import Floats
+from rocwidgets.core.formatting import listing
 from rocwidgets.core.handoff import is_outlier_detector, kind_of, layers
 from rocwidgets.extras import require
+from rocwidgets.inputs.labels import positive_labels
 from rocwidgets.inputs.scores import Response
 from rocwidgets.sources.categories import plain
+from rocwidgets.sources.problems import Cure, Question
 
 
-def response_of(name: str, model: Any, X: Any, labels: Sequence[Hashable] | None) -> Response:
-    """What `model` makes of `X`. `labels` is None where a row may have several."""
+@dataclass(frozen=True)
+class Task:
+    """What the user said of the labels, for models that do not know their own classes."""
+
+    # None where a row may have several.
+    labels: tuple[Hashable, ...] | None
+    positives: tuple[Hashable, ...]
+    classes: tuple[Hashable, ...] | None
+
+    @classmethod
+    def of(cls, labels: tuple[Hashable, ...] | None, options: Mapping[str, Any]) -> Self:
+        """Return the task that the keywords of `Results` describe."""
+        classes = None if options["classes"] is None else tuple(map(plain, options["classes"]))
+        return cls(labels, positive_labels(options["pos_label"], labels or ()), classes)
+
+
+def response_of(name: str, model: Any, X: Any, task: Task) -> Response:
+    """What `model` makes of `X`."""
     if is_booster(model):
-        return _of_booster(name, model, X, labels)
+        return _of_booster(name, model, X, task)
+    # PyOD's IForest would also pass for a detector of scikit-learn, which points the other way.
+    if hasattr(layers(model)[-1], "decision_scores_"):
+        return _of_pyod_detector(name, model, X, task)
     if is_outlier_detector(model):
-        return _of_detector(name, model, X, labels)
-    return _of_classifier(name, model, X, labels is None)
+        return _of_detector(name, model, X, task.labels)
+    return _of_classifier(name, model, X, task.labels is None)
 
 
 def is_booster(model: Any) -> bool:
@@ -27,7 +49,8 @@ def is_booster(model: Any) -> bool:
     return type(model).__name__ == "Booster"
 
 
-def _of_booster(name: str, model: Any, X: Any, labels: Sequence[Hashable] | None) -> Response:
+def _of_booster(name: str, model: Any, X: Any, task: Task) -> Response:
+    labels = task.labels
     # XGBoost's `predict` takes only its own DMatrix, and `inplace_predict` all else.
     direct = hasattr(model, "inplace_predict") and not hasattr(X, "num_row")
     values = np.asarray(model.inplace_predict(X) if direct else model.predict(X))
@@ -36,19 +59,60 @@ def _of_booster(name: str, model: Any, X: Any, labels: Sequence[Hashable] | None
             f"{name!r} gives one number a row for {len(labels)} classes. Train it with the "
             "objective 'multi:softprob' or 'multiclass'."
         )
+    if labels is None:
+        return Response(values)
+    if values.ndim == 1:
+        return Response(values, _class_coded_1(name, task))
     # It was trained on classes that are numbered from 0.
-    numbered = labels is not None and set(labels) <= set(range(max(2, values[0].size)))
-    classes = (1,) if values.ndim == 1 else tuple(range(values.shape[1]))
-    return Response(values, classes if numbered else None)
+    numbers = tuple(range(values.shape[1]))
+    return Response(values, numbers if set(labels) <= set(numbers) else None)
 
 
-def _of_detector(name: str, model: Any, X: Any, labels: Sequence[Hashable] | None) -> Response:
+def _class_coded_1(name: str, task: Task) -> tuple[Hashable, ...] | None:
+    """Return the class that a booster's one score is for, or None if that is the target."""
+    labels = task.labels or ()
+    if set(labels) <= {0, 1} or set(labels) == {-1, 1}:
+        return (1,)
+    if task.classes is not None:
+        return tuple(label for label in task.classes if label in labels)[1:]
+    # Label encoders give 1 to the second class, and `y == target` gives it to the target.
+    if len(labels) == 2 and task.positives == labels[:1]:
+        raise Question(
+            f"{name!r} does not tell which of {listing(labels)} it was trained to score high.",
+            Cure("classes", "in the order of their codes in training", "[coded 0, coded 1]"),
+            values=labels,
+        )
+    return None
+
+
+def _of_pyod_detector(name: str, model: Any, X: Any, task: Task) -> Response:
+    # High scores are anomalies: those labelled 1 beside 0, as it predicts, or else the target.
+    labels = task.labels or ()
+    anomalies = (1,) if set(labels) == {0, 1} else task.positives
+    if not anomalies:
+        raise Question(
+            f"Which label marks the anomalies that {name!r} finds? They are {listing(labels)}.",
+            Cure("pos_label", "to name it"),
+            values=labels,
+        )
+    # It flags the scores that are strictly above its threshold.
+    threshold = getattr(layers(model)[-1], "threshold_", None)
+    thresholds: dict[Hashable, float | None] = dict.fromkeys(labels)
+    if threshold is not None:
+        above = float(np.nextafter(float(threshold), np.inf))
+        thresholds = {label: above if label in anomalies else float(threshold) for label in labels}
+    scored = next((label for label in anomalies if label in labels), anomalies[0])
+    response = Response(model.decision_function(X), (scored,), "decision_function", kind_of(model))
+    return replace(response, thresholds=thresholds, of_anomalies=True)
+
+
+def _of_detector(name: str, model: Any, X: Any, labels: tuple[Hashable, ...] | None) -> Response:
     if not hasattr(model, "decision_function"):
         raise ValueError(f"{name!r} cannot score new rows. Fit it with novelty=True.")
     response = Response(model.decision_function(X), None, "decision_function", kind_of(model))
     # Low scores are anomalies: those labelled -1 beside 1, as it predicts, or else the target.
     anomalies = (-1,) if set(labels or ()) == {-1, 1} else None
-    return replace(response, classes=anomalies, lower=True)
+    return replace(response, classes=anomalies, lower=True, of_anomalies=True)
 
 
 def _of_classifier(name: str, model: Any, X: Any, multilabel: bool) -> Response:

@@ -38,9 +38,11 @@ class Response:
     thresholds: Mapping[Hashable, float | None] = field(default_factory=dict)
     # Whether its maker says that low scores point to the class.
     lower: bool = False
+    # Whether an outlier detector gave them, which has one score for any number of classes.
+    of_anomalies: bool = False
 
 
-def split_classifiers(y_score: Any, labels: Sequence[Hashable]) -> dict[str, Response]:
+def split_classifiers(y_score: Any, labels: Sequence[Hashable]) -> dict[str, Any]:
     """Name each classifier in `y_score`. Named columns are classes if the labels name them."""
     columns = _named_columns(y_score)
     if columns is None or _class_names(columns, labels, "y_score") is not None:
@@ -52,10 +54,7 @@ def split_classifiers(y_score: Any, labels: Sequence[Hashable]) -> dict[str, Res
     names = [str(name) for name in columns]
     if len(set(names)) < len(names):
         raise ValueError(f"Classifier names must differ as text: {listing(columns)}. Rename one.")
-    return {
-        name: _response(scores, labels, describe(name))
-        for name, scores in zip(names, columns.values(), strict=True)
-    }
+    return dict(zip(names, columns.values(), strict=True))
 
 
 def check_classifier_count(count: int, source: str = "y_score") -> None:
@@ -109,7 +108,8 @@ def _class_names(
     )
 
 
-def _response(scores: Any, labels: Sequence[Hashable], name: str) -> Response:
+def as_response(scores: Any, labels: Sequence[Hashable], name: str) -> Response:
+    """Return one classifier's scores, with the class of each column where these are named."""
     if isinstance(scores, Response):
         return scores
     columns = _named_columns(scores)

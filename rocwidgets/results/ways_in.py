@@ -6,7 +6,8 @@ from typing import Any, Self
 from rocwidgets.core.formatting import html_table, listing
 from rocwidgets.inputs import notes
 from rocwidgets.inputs.checks import checked_rows
-from rocwidgets.inputs.estimators import cross_validated_rows, fitted_rows
+from rocwidgets.inputs.cross_validation import cross_validated_rows
+from rocwidgets.inputs.estimators import fitted_rows
 from rocwidgets.inputs.tabular.frames import frame_source
 from rocwidgets.results.description import Description, describe
 from rocwidgets.sources.kinds import check_stated, kind_of
@@ -23,19 +24,24 @@ class WaysIn:
         One label a row, of any type, or one-hot. Tensors are taken like arrays.
     y_score
         One score a row, one column a class, or {classifier name: either}. Named columns are
-        classes if their names are the labels, and otherwise classifiers.
+        classes if their names are the labels, and otherwise classifiers. The label and score
+        records of a Hugging Face pipeline are taken as they come.
     pos_label
         The class that one score a row points to, and the default target. For {0, 1}, {-1, 1}
-        and booleans it is 1.
+        and booleans it is 1. A list joins its labels into one class, named as in "a or b", whose
+        probability is the sum of theirs.
     classes
         The class of each unnamed column. Without it they must be probabilities that sum to 1,
         in sorted order. It also declares that labels such as "unknown" or -1 are real classes.
     ignore
-        Labels whose rows are left out, such as [-100].
+        Labels whose rows are left out, such as [-100]. With `multilabel`, a row is left out only
+        for the label that has such a value.
     logits
         Turn the scores into probabilities: by softmax, or by the sigmoid where each stands alone.
+        With `kind="score"` they become log odds instead, which no rounding to 1 can tie.
     multilabel
-        `y_true` has a column of 0 and 1 for each label, and `y_score` a column of scores for each.
+        `y_true` has a column of 0 and 1 for each label, and `y_score` a column of scores for each,
+        or scikit-learn's list of one (rows, 2) array for each.
     folds
         The cross-validation fold of each row.
     sample_weight
@@ -51,7 +57,8 @@ class WaysIn:
         value, or {name: value}. By default, scores from 0 to 1 are taken as probabilities.
     dropna
         Drop a row that has a missing value, for every classifier, rather than refuse it.
-        A third label such as "NA" or "unknown" is missing too.
+        A third label such as "NA" or "unknown" is missing too. With `multilabel`, a missing label
+        or score leaves its row out for that label alone.
 
     Examples
     --------
@@ -69,7 +76,7 @@ class WaysIn:
         y_true: Any,
         y_score: Any,
         *,
-        pos_label: Hashable = None,
+        pos_label: Hashable | Sequence[Hashable] = None,
         classes: Sequence[Hashable] | None = None,
         ignore: Any = None,
         logits: bool = False,
@@ -166,7 +173,7 @@ class WaysIn:
         folds: Any = None,
         predicted: Any = None,
         where: Mapping[Any, Any] | None = None,
-        pos_label: Hashable = None,
+        pos_label: Hashable | Sequence[Hashable] = None,
         classes: Sequence[Hashable] | None = None,
         ignore: Any = None,
         logits: bool = False,
@@ -230,7 +237,7 @@ class WaysIn:
         X: Any,
         y: Any,
         *,
-        pos_label: Hashable = None,
+        pos_label: Hashable | Sequence[Hashable] = None,
         classes: Sequence[Hashable] | None = None,
         ignore: Any = None,
         multilabel: bool = False,
@@ -244,9 +251,10 @@ class WaysIn:
     ) -> Self:
         """Score `X` with fitted estimators: one, a list, or {name: estimator}.
 
-        Each gives its `predict_proba`, or else its `decision_function`. Outlier detectors, whose
-        low scores are anomalies, and XGBoost and LightGBM boosters are taken too. The keywords are
-        those of `Results`.
+        Each gives its `predict_proba`, or else its `decision_function`. Outlier detectors of
+        scikit-learn and PyOD, and XGBoost and LightGBM boosters, are taken too. For a booster,
+        `classes` lists the labels in the order of their codes in training. The keywords are those
+        of `Results`.
 
         >>> from sklearn.linear_model import LogisticRegression
         >>> X, y = [[0], [1], [2], [3]], [0, 0, 1, 1]
@@ -266,9 +274,10 @@ class WaysIn:
         groups: Any = None,
         params: Mapping[str, Any] | None = None,
         n_jobs: int | None = None,
-        pos_label: Hashable = None,
+        pos_label: Hashable | Sequence[Hashable] = None,
         classes: Sequence[Hashable] | None = None,
         ignore: Any = None,
+        multilabel: bool = False,
         sample_weight: Any = None,
         counts: Any = None,
         clusters: Any = None,
@@ -281,6 +290,9 @@ class WaysIn:
         `cv` is any scikit-learn splitter, a list of (train, test), or a number of stratified folds,
         which keeps `groups` together. Folds are numbered from 0, and `groups` become `clusters`.
         `params` go to every `fit`, cut to its training rows where they have one entry a row.
+        With scikit-learn's metadata routing, `groups` may be among them, and also reach any
+        estimator that asks for them. With `multilabel`, folds are not stratified, and a row with
+        an unknown label is tested but never trained on.
         Other keywords are those of `Results`; weights bear on the evaluation, not on the fitting.
 
         >>> from sklearn.datasets import load_iris

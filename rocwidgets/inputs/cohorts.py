@@ -173,7 +173,11 @@ def check_comparable(outlines: Mapping[Hashable, Outline]) -> None:
                     f"has {listing(theirs)}. {cure}"
                 )
     for name in first.scores:
-        for fact, cure in {"lower": "direction=", "method": "kind of score"}.items():
+        for fact, cure in {
+            "lower": "direction=",
+            "method": "kind of score",
+            "from_logits": "kind=",
+        }.items():
             found = {getattr(each.scores[name], fact): key for key, each in outlines.items()}
             if len(keys := [key for value, key in found.items() if value is not None]) > 1:
                 raise ValueError(

@@ -19,6 +19,7 @@ from rocwidgets.sources.categories import plain
 from rocwidgets.sources.cohorts import Cohort, split_rows
 from rocwidgets.sources.kinds import of_one_kind
 from rocwidgets.sources.pooling import pool
+from rocwidgets.sources.problems import Cure, Question
 from rocwidgets.sources.source import RowSource, Source
 
 Member = TypeVar("Member", bound=WaysIn)
@@ -298,7 +299,15 @@ def opening_tune_on(cohorts: CohortMapping[Any]) -> Hashable:
 
 def default_tune_on(cohorts: CohortMapping[Any]) -> Hashable:
     """Return the cohort on which a rule chooses unless told, or ask if that is not evident."""
-    return None if cohorts._whole is not None else next(iter(cohorts))
+    if _split_by_training(cohorts):
+        raise Question(
+            f"The cohorts {listing(cohorts, 4)} seem to be training rows beside others, so it is "
+            "not evident which should choose the threshold.",
+            Cure("tune_on", "to name the cohort that chooses"),
+            Cure("tune_on", "to choose on all of them together", "None"),
+            values=cohorts,
+        )
+    return opening_tune_on(cohorts)
 
 
 def _split_by_training(cohorts: CohortMapping[Any]) -> bool:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 import rocwidgets as rw
-from rocwidgets.inputs.tabular.roles import suggest_roles
+from rocwidgets.inputs.tabular.opening import review_table
 
 pytestmark = pytest.mark.filterwarnings("error::rocwidgets.DataWarning")
 
@@ -94,7 +94,11 @@ def test_rows_are_the_users_own():
     ("columns", "options", "message"),
     [
         ({"a": [*A[:5], None]}, {}, r"column 'a' is missing.*position 5"),
-        ({"a": ["1.5", "2", "oops", "4", "5", "6"], "b": B}, {}, "'a'.*'oops' at position 2"),
+        (
+            {"a": ["1.5", "2", "oops", "4", "5", "6"], "b": [9 * b for b in B]},
+            {},
+            "'a'.*'oops' at position 2",
+        ),
         ({"a": A, "label": [None, *Y[1:]]}, {}, "column 'label' is missing"),
         ({"a": A, "w": [1, -1, 1, 1, 1, 1]}, {"weight": "w"}, "column 'w' is negative"),
         ({"a": A}, {"scores": "c"}, "no column 'c'.*'label', 'a'"),
@@ -112,9 +116,10 @@ def test_errors_name_the_column(make, columns, options, message):
 
 def test_suggestions_never_raise():
     frame = pl.DataFrame({"list": [[1], [2]], "none": [None, None], "": [0, 1], "x": [0.5, 1.5]})
-    assert (suggest_roles(frame).label, suggest_roles(frame).numeric) == (None, ("x",))
-    assert suggest_roles(frame.clear()).label is None
-    roles = suggest_roles(pd.DataFrame({"y_true": Y, "y_pred": Y, "y_prob": A, "Fold": Y}))
+    review = review_table(frame)
+    assert (review.roles.label, review.score_candidates) == (None, ("x",))
+    assert review_table(frame.clear()).roles.label is None
+    roles = review_table(pd.DataFrame({"y_true": Y, "y_pred": Y, "y_prob": A, "Fold": Y})).roles
     assert (roles.label, roles.scores, roles.fold) == ("y_true", ("y_prob",), "Fold")
 
 
@@ -185,7 +190,7 @@ def test_sorted_labels_are_compared_by_id_or_within_a_model():
     wide = rw.Results(Y, {"a": A, "b": B}).compare("a", "b")
     assert from_frame(frame).compare("a", "b").p_value == pytest.approx(wide.p_value)
     frame = frame.drop(columns="id").assign(other=-frame.score)
-    pairs = from_frame(frame, scores=["score", "other"]).compare_all()
+    pairs = from_frame(frame, scores=["score", "other"], model="model").compare_all()
     tested = [(pair.a, pair.b) for pair in pairs if pair.reason is None]
     assert tested == [("a score", "a other"), ("b score", "b other")]
 

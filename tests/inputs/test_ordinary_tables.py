@@ -23,9 +23,13 @@ BESIDE = {
 
 @pytest.mark.parametrize("name", BESIDE)
 @pytest.mark.parametrize("library", ["pandas", "polars"])
-def test_a_high_score_that_rises_with_one_label_everywhere_is_no_confidence(library, name):
+def test_a_high_score_is_asked_about_only_beside_the_labels_own_values(library, name):
     frame = table_of(library, truth=Y, score=0.5 + P / 2, **{name: BESIDE[name]})
-    assert from_frame(frame).curve().auc == AUC
+    if name == "travel_class":
+        assert from_frame(frame).curve().auc == AUC
+    else:
+        assert asked(from_frame, frame) == {"predicted"}
+        assert from_frame(frame, kind="score").curve().auc == AUC
 
 
 @pytest.mark.parametrize("library", ["pandas", "polars"])
@@ -37,15 +41,21 @@ def test_confidence_under_a_tuned_threshold_may_be_low(library, threshold):
     assert from_frame(frame, predicted="pred").curve().auc == AUC
 
 
-def test_a_true_score_is_not_converted_on_request():
+def test_a_true_score_beside_its_prediction_opens_as_it_is():
     frame = pd.DataFrame({"truth": Y, "pred": (P > 0.5) * 1, "score": P})
-    assert asked(from_frame, frame, predicted="pred") == {"predicted"}
+    assert from_frame(frame).curve().auc == AUC
 
 
 def test_a_count_among_measurements_is_a_feature():
     frame = pd.DataFrame({"truth": Y, "score": P, "count": RNG.integers(1, 50, ROWS)})
     assert from_frame(frame.assign(spent=900 * RNG.random(ROWS))).curve().auc == AUC
-    assert asked(from_frame, frame.assign(share=frame["count"] / 99), scores="score") == {"counts"}
+    assert from_frame(frame, scores="score").curve().auc == AUC
+
+
+def test_counts_of_grades_at_several_sites():
+    cells = [(site, y, grade) for site in ("north", "south") for y in (0, 1) for grade in (1, 2, 3)]
+    frame = pd.DataFrame(cells, columns=["site", "truth", "grade"]).assign(n=range(5, 17))
+    assert asked(from_frame, frame, scores="grade") == {"counts"}
 
 
 def test_scores_that_are_named_after_the_labels_need_no_order():
@@ -56,9 +66,9 @@ def test_scores_that_are_named_after_the_labels_need_no_order():
     assert from_frame(frame, **columns, multilabel=True).curve(target="cat").auc == AUC
 
 
-def test_a_margin_without_its_sign_is_neither_taken_nor_converted():
+def test_a_margin_without_its_sign_is_not_converted():
     frame = pd.DataFrame({"truth": Y, "pred": (P > 0.5) * 1, "score": np.abs(logit(P))})
-    assert asked(from_frame, frame) == asked(from_frame, frame, predicted="pred") == {"predicted"}
+    assert asked(from_frame, frame, predicted="pred") == {"predicted"}
 
 
 def test_none_needs_no_column_of_its_own():

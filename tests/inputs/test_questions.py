@@ -9,7 +9,7 @@ from scipy.special import logit, softmax
 from sklearn.metrics import roc_auc_score
 
 import rocwidgets as rw
-from rocwidgets.inputs.tabular.roles import suggest_roles
+from rocwidgets.inputs.tabular.opening import review_table
 from rocwidgets.sources.problems import Cure, Question
 from tests.inputs.asking import AUC, CONFIDENCE, EAGER, LIBRARIES, PREDICTED, P, Y, asked, table_of
 
@@ -30,7 +30,7 @@ def eager(request):
 
 
 def clusters(results):
-    return results._columns.get("clusters")
+    return results.description.roles.get("clusters", [None])[0]
 
 
 def test_a_question_survives_a_pickle():
@@ -53,20 +53,21 @@ def test_the_likeliest_of_three_classes_is_asked_about(make):
     assert from_frame(make(label=np.roll(labels, 1), **columns)).classes == ("a", "b", "c")
 
 
-def test_a_prediction_is_not_suggested_as_the_label():
-    assert suggest_roles(pd.DataFrame({"label": PREDICTED, "score": P})).label is None
-    assert suggest_roles(pd.DataFrame({"Label": PREDICTED, "Score": CONFIDENCE})).label is None
+def test_a_prediction_is_not_taken_as_the_label():
+    assert asked(from_frame, pd.DataFrame({"label": PREDICTED, "score": P})) == {"label"}
+    assert asked(from_frame, pd.DataFrame({"Label": PREDICTED, "Score": CONFIDENCE})) == {"label"}
 
 
 @pytest.mark.parametrize("scale", [1, 100])
 def test_confidence_is_converted(make, scale):
     frame = make(actual=WORDS[Y], predicted=WORDS[PREDICTED], confidence=scale * CONFIDENCE)
-    assert asked(from_frame, frame) == {"pos_label"}
+    assert asked(from_frame, frame) == {"predicted"}
+    assert asked(from_frame, frame, predicted="predicted") == {"pos_label"}
     for target, probability in {"worn": P, "fine": 1 - P}.items():
-        results = from_frame(frame, pos_label=target)
+        results = from_frame(frame, predicted="predicted", pos_label=target)
         assert results.curve().auc == AUC
         assert results.curve().thresholds[1] == pytest.approx(probability.max())
-        assert "'predicted'" in results.notes[0]
+        assert "class in 'predicted', and was converted" in results.notes[1]
 
 
 def test_confidence_beside_a_column_of_another_name(make):
@@ -79,8 +80,11 @@ def test_confidence_beside_a_column_of_another_name(make):
 
 def test_predictions_that_are_spelled_otherwise(make):
     numbered = make(y=Y, pred=[f"LABEL_{c}" for c in PREDICTED], score=CONFIDENCE)
-    assert from_frame(numbered).curve().auc == AUC
-    assert asked(from_frame, make(y=Y, pred=WORDS[PREDICTED], score=CONFIDENCE)) == {"predicted"}
+    worded = make(y=Y, pred=WORDS[PREDICTED], score=CONFIDENCE)
+    assert asked(from_frame, numbered) == asked(from_frame, worded) == {"predicted"}
+    assert from_frame(numbered, predicted="pred").curve().auc == AUC
+    with pytest.raises(Question, match="Spell the two columns alike"):
+        from_frame(worded, predicted="pred")
 
 
 def test_columns_may_be_numbered():
@@ -88,24 +92,30 @@ def test_columns_may_be_numbered():
     assert from_frame(frame, label=0, scores=1, predicted=2).curve().auc == AUC
 
 
-def test_each_confidence_finds_its_own_prediction(eager):
+def test_each_confidence_may_have_its_own_prediction(eager):
     columns = {"a_pred": PREDICTED, "a_score": CONFIDENCE, "b_score": CONFIDENCE}
     assert asked(from_frame, eager(y=Y, **columns)) == {"predicted"}
     one = from_frame(eager(y=Y, **columns), predicted={"a_score": "a_pred"})
-    both = from_frame(eager(y=Y, b_pred=1 - PREDICTED, **columns))
+    assert asked(from_frame, eager(y=Y, **columns), predicted="a_pred") == {"predicted"}
+    each = {"a_score": "a_pred", "b_score": "b_pred"}
+    both = from_frame(eager(y=Y, b_pred=1 - PREDICTED, **columns), predicted=each)
     assert one.curve("a_score").auc == AUC
     assert (both.curve("a_score").auc, 1 - both.curve("b_score").auc) == (AUC, AUC)
 
 
-def test_a_high_score_that_is_cut_to_predict_stays_as_it_is(make):
-    assert from_frame(make(y=Y, y_pred=PREDICTED, score=0.5 + P / 2)).curve().auc == AUC
+def test_a_high_score_whose_kind_is_stated_stays_as_it_is(make):
+    frame = make(y=Y, y_pred=PREDICTED, score=0.5 + P / 2)
+    assert asked(from_frame, frame) == {"predicted"}
+    assert from_frame(frame, kind="probability").curve().auc == AUC
     assert from_frame(make(y=Y, y_pred=Y[::-1], age=50 + 40 * P), scores="age").curve().auc == AUC
 
 
 def test_confidence_among_three_classes_is_refused(make):
     truth = np.arange(12) % 3
     frame = make(y=truth, y_pred=np.roll(truth, 1), score=CONFIDENCE - 0.15)
-    assert asked(from_frame, frame, pos_label=1) == set()
+    options = {"pos_label": 1, "classes": [0, 1, 2]}
+    assert asked(from_frame, frame, **options) == {"predicted"}
+    assert asked(from_frame, frame, **options, predicted="y_pred") == set()
 
 
 @pytest.mark.parametrize(
@@ -154,7 +164,7 @@ def test_one_row_among_many_settles_a_doubt(library):
 @pytest.mark.parametrize("name", ["patient_id", "Subject", "imageID", "Unnamed: 0"])
 def test_an_identifier_that_repeats_makes_clusters(make, name):
     frame = make(label=Y.repeat(3), score=P.repeat(3), **{name: np.arange(12).repeat(3)})
-    assert clusters(from_frame(frame)) == repr(name)
+    assert clusters(from_frame(frame)) == name
     assert clusters(from_frame(frame, clusters=False)) is None
 
 
@@ -166,16 +176,20 @@ def test_guessed_clusters_give_the_interval_of_named_ones():
 
 
 def test_what_repeats_but_names_no_case(eager):
-    others = {"site_id": [1, 2, 3] * 4, "class_id": Y + 5, "Barthel index": [5, 10] * 6}
-    frame = eager(label=Y, score=P, index=[0, 1, 2, 3] * 3, **others)
+    others = {
+        "site_id": [1, 2, 3] * 12,
+        "class_id": np.arange(36) % 9,
+        "Barthel index": [5, 10] * 18,
+    }
+    frame = eager(label=Y.repeat(3), score=P.repeat(3), index=[*range(9)] * 4, **others)
     assert clusters(from_frame(frame)) is None
-    assert "Barthel index" in suggest_roles(frame).numeric
+    assert "Barthel index" in review_table(frame).score_candidates
 
 
 def test_two_identifiers_that_repeat(eager):
     frame = eager(**TWICE, doc_id=np.arange(24) // 2, query_id=np.arange(24) % 11)
     assert asked(from_frame, frame) == {"clusters"}
-    assert clusters(from_frame(frame, clusters="query_id")) == "'query_id'"
+    assert clusters(from_frame(frame, clusters="query_id")) == "query_id"
 
 
 def test_a_tuning_grid(make):
@@ -202,7 +216,7 @@ def test_a_shuffled_grid_that_lacks_a_row():
 
 def test_two_eyes_are_no_grid(make):
     frame = make(**TWICE, patient=np.tile(np.arange(12), 2), eye=np.repeat(["L", "R"], 12))
-    assert clusters(from_frame(frame)) == "'patient'"
+    assert clusters(from_frame(frame)) == "patient"
 
 
 @pytest.mark.parametrize("name", ["Freq", "Anzahl"])
@@ -224,7 +238,7 @@ def test_a_method_is_a_model_only_where_cases_recur(eager):
     patients = eager(**TWICE, Method=methods, patient=np.arange(24))
     assert from_frame(patients).classifiers == ("score",)
     unproven = eager(label=np.r_[Y, Y[::-1]], score=np.r_[P, P[::-1]], Method=methods)
-    assert asked(from_frame, unproven) == {"model"}
+    assert asked(from_frame, unproven) == {"id", "model"}
     assert from_frame(unproven, model=False).curve().auc == AUC
 
 
@@ -251,14 +265,16 @@ def test_columns_of_logits(eager):
 
 
 def test_tables_that_hold_no_truth(eager):
-    assert asked(from_frame, eager(x=[0, 0.1, 0.4, 1], z=[0, 0.6, 0.9, 1])) == set()
+    assert asked(from_frame, eager(FPR=[0, 0.1, 0.4, 1], TPR=[0, 0.6, 0.9, 1])) == set()
     assert asked(from_frame, eager(label=[None] * 12, score=P)) == {"label"}
 
 
 def test_results_say_which_columns_were_taken(make):
     frame = make(y=Y, score=P, id=np.repeat(["Fold1", "Fold2"], 6))
-    assert "label='y'; scores='score'; fold='id'" in repr(from_frame(frame))
-    assert from_frame(frame, label="y", scores="score").notes == ("Columns taken: fold 'id'.",)
+    assert "label 'y'; scores 'score'; fold 'id'" in repr(from_frame(frame))
+    assert from_frame(frame, label="y", scores="score").notes == (
+        "Taken without being named: fold 'id'.",
+    )
     assert from_frame(frame, label="y", scores="score", fold="id").notes == ()
 
 

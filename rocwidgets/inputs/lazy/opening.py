@@ -1,74 +1,118 @@
-"""From a lazy frame to a source of curves: choose the columns, check them, and count."""
+"""From a lazy frame to a source of curves: settle the roles as for any table, check, and count."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
 import narwhals as nw
 
 from rocwidgets.core.point import check_number
+from rocwidgets.inputs.labels import positive_labels
 from rocwidgets.inputs.lazy.reduction import Reduction
 from rocwidgets.inputs.lazy.sample import first_rows, with_extremes
-from rocwidgets.inputs.lazy.survey import Survey
+from rocwidgets.inputs.lazy.survey import Checked, Survey
+from rocwidgets.inputs.tabular.arguments import Arguments
 from rocwidgets.inputs.tabular.evidence import Evidence
-from rocwidgets.inputs.tabular.request import Request
+from rocwidgets.inputs.tabular.opening import conversions, options_of_results, settled_roles
+from rocwidgets.inputs.tabular.record import record_reading
+from rocwidgets.inputs.tabular.roles import Roles
+from rocwidgets.inputs.tabular.table import Table
+from rocwidgets.inputs.tabular.where import is_kept
 from rocwidgets.sources.binned import BinSource
 from rocwidgets.sources.bins import Bins
+from rocwidgets.sources.problems import Cure, Question
 from rocwidgets.sources.progress import progress_bar
-from rocwidgets.sources.provenance import Provenance
 
 
-def binned_source(frame: nw.LazyFrame[Any], request: Request, max_auc_error: float) -> BinSource:
-    """Count the rows of `frame`, and tell which columns were taken."""
+def open_lazy_frame(
+    whole: nw.LazyFrame[Any], keywords: Mapping[str, Any], max_auc_error: float
+) -> BinSource:
+    """Count the rows of a lazy frame, or raise its first open question."""
     max_auc_error = check_number("max_auc_error", max_auc_error, 0, 1)
-    if request.options["logits"]:
+    _refuse_options(keywords)
+    arguments = Arguments.of(whole.collect_schema().names(), {}, keywords)
+    frame = whole
+    if arguments.where:
+        frame = whole.filter(is_kept(_evidence_of(whole), arguments.where))
+    evidence = _evidence_of(frame)
+    varied = None
+    if not {"label", "scores"} <= arguments.roles.named:
+        sample = with_extremes(frame, evidence.sample.wrapped)
+        varied = Evidence(frame, Table(sample.to_native()))
+    roles = settled_roles(evidence, arguments, varied)
+    options = options_of_results(evidence, roles, arguments)
+    _refuse_roles(roles, len(positive_labels(options["pos_label"], evidence.labels(roles.label))))
+    if roles.predicted:
+        frame = frame.with_columns(conversions(evidence, roles, arguments))
+
+    checked, bins = _count(Survey(frame, roles, evidence.sample.wrapped), options, max_auc_error)
+    rows_kept = checked.provenance.rows_read
+    rows_read = whole.select(nw.len()).collect().item() if arguments.where else rows_kept
+    provenance = replace(checked.provenance, rows_read=int(rows_read))
+    provenance = record_reading(provenance, evidence, roles, arguments, rows_kept)
+    return BinSource(checked.groups, bins, provenance)
+
+
+def _evidence_of(frame: nw.LazyFrame[Any]) -> Evidence:
+    first = first_rows(frame)
+    if not len(first):
+        raise ValueError("The table has no rows.")
+    return Evidence(frame, Table(first.to_native()))
+
+
+def _refuse_options(keywords: Mapping[str, Any]) -> None:
+    if keywords["logits"]:
         raise ValueError(
             "A lazy frame cannot take logits=True. One column of logits is a score as it stands. "
             "Of two, pass the target's minus the other's; with more, collect the frame."
         )
-    if request.options["multilabel"]:
+    if keywords["multilabel"]:
         raise ValueError("A lazy frame cannot take multilabel=True. Open one label at a time.")
-    if request.where:
-        frame = frame.filter(request.wanted(Evidence(frame, first_rows(frame))))
-    first = first_rows(frame)
-    if not len(first):
-        raise ValueError("The table has no rows.")
-    named = request.given["label"] is not None and request.given["scores"] is not None
-    evidence = Evidence(frame, first, None if named else with_extremes(frame, first))
-    roles = request.roles(evidence)
+
+
+def _refuse_roles(roles: Roles, positive_count: int) -> None:
     if roles.model is not None:
         raise ValueError(
             f"Column {roles.model!r} makes this a long table, whose rows cannot be paired in a "
-            "lazy frame. Pivot it to one column of scores a classifier, or filter it to one "
-            "classifier and pass model=False."
+            "lazy frame. Pivot it to one column of scores a classifier, or keep one classifier's "
+            "rows with where=."
         )
-    converted = request.confidences(evidence, roles)
-    for each in converted:
-        frame = frame.with_columns(each.of_target(evidence, request.pos_label))
-    survey = Survey(frame, roles, first)
+    if roles.cases_are_repeated or roles.repeat is not None:
+        raise Question(
+            f"The cases are scored again in other folds of {roles.fold!r}, and a lazy frame cannot "
+            "count each of them once. Collect the frame.",
+            Cure("where", "to keep the folds of one repeat", "{...}"),
+        )
+    if positive_count > 1 and any(len(each.columns) > 1 for each in roles.classifiers.values()):
+        raise ValueError(
+            "A lazy frame cannot add up the probabilities of several positive labels. Pass their "
+            "sum as the one column of scores."
+        )
+
+
+def _count(
+    survey: Survey, options: Mapping[str, Any], max_auc_error: float
+) -> tuple[Checked, dict[str, dict[Hashable, Bins]]]:
+    """Check the rows, and count them in bins for each classifier and class."""
+    roles = survey.roles
     # How many passes a column needs is known only afterwards, so they are counted beside the bar.
     layout = "{desc}: {n} of {total} score columns{postfix} [{elapsed}]"
-    with progress_bar("Counting", len(set(roles.scores)), bar_format=layout, miniters=0) as bar:
+    with progress_bar("Counting", len(roles.scores), bar_format=layout, miniters=0) as bar:
         passes = count(1)
 
         def on_pass() -> None:
             bar.set_postfix_str(f"pass {next(passes)} done", refresh=False)
             bar.update(0)
 
-        groups = survey.groups(request.stated)
+        checked = survey.check(options)
         on_pass()
-        classifiers = request.classifiers(evidence, roles, survey.labels(groups).values)
-        checked = survey.check(groups, classifiers, request.pos_label, **request.options)
-        labels = checked.groups.stand_ins.labels
-        present = {label for label, size in zip(labels.values, labels.sizes, strict=True) if size}
-        bins: dict[str, dict[Hashable, Bins]] = {name: {} for name in classifiers}
-        for name, held in classifiers.items():
+        bins: dict[str, dict[Hashable, Bins]] = {name: {} for name in roles.classifiers}
+        for name, scores in roles.classifiers.items():
             classes = checked.groups.stand_ins.scores[name].classes
-            for column, label in zip(held.columns, classes, strict=True):
-                if label in present:
-                    bins[name][label] = Reduction(checked, column, label).run(
-                        max_auc_error, on_pass
-                    )
+            for column, label in zip(scores.columns, classes, strict=True):
+                if label in checked.spellings:
+                    reduction = Reduction(checked, column, label)
+                    bins[name][label] = reduction.run(max_auc_error, on_pass)
                 bar.update()
-    read = Provenance("a lazy frame", int(checked.groups.sizes.sum()) + checked.groups.dropped)
-    return BinSource(checked.groups, bins, request.taken(roles, converted, read))
+    return checked, bins

@@ -9,6 +9,7 @@ import math
 import sys
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from operator import or_
 from typing import Any
 
 import narwhals as nw
@@ -18,6 +19,7 @@ from rocwidgets.core.arrays import Bools, Floats, Ints
 from rocwidgets.inputs.checks import as_folds
 from rocwidgets.inputs.cohorts import as_cohorts, combinations_of
 from rocwidgets.inputs.lazy.survey import Checked, floats
+from rocwidgets.inputs.tabular.evidence import combined
 from rocwidgets.inputs.tabular.table import describe_column
 from rocwidgets.sources.bins import Bins, Cells
 
@@ -82,8 +84,9 @@ class Reduction:
         parts = [*([] if rows.folds is None else ["folds"]), *self.checked.by]
         weight = [] if rows.weights is None else ["weight"]
         score = nw.col(self.checked.scores[self.column])
+        own = combined(or_, [nw.col("y_true") == c for c in self.checked.spellings[self.label]])
         frame = self.checked.frame.select(
-            *parts, *weight, score=score, place=_place(score), own=nw.col("y_true") == self.label
+            *parts, *weight, score=score, place=_place(score), own=own
         )
         found = (
             (frame if within is None else frame.filter(within))

@@ -5,7 +5,7 @@ through `checked_rows`, so the rules and their messages are those of any other i
 """
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from operator import add, or_
 from typing import Any
 
@@ -13,7 +13,7 @@ import narwhals as nw
 import numpy as np
 
 from rocwidgets.core.arrays import Bools, Floats
-from rocwidgets.core.formatting import plural
+from rocwidgets.core.formatting import listing, plural
 from rocwidgets.inputs.checks import as_folds, checked_rows
 from rocwidgets.inputs.cohorts import as_cohorts, combinations_of
 from rocwidgets.inputs.columns import LARGEST_EXACT_INTEGER, rounded_integers
@@ -21,14 +21,13 @@ from rocwidgets.inputs.labels import as_labels
 from rocwidgets.inputs.locations import Naming
 from rocwidgets.inputs.scores import Response
 from rocwidgets.inputs.strays import ignored_among
-from rocwidgets.inputs.tabular.arguments import column_names, only_scored_class, shared_columns
-from rocwidgets.inputs.tabular.class_columns import ScoreColumns
-from rocwidgets.inputs.tabular.evidence import column, combined
-from rocwidgets.inputs.tabular.guessing import Roles
+from rocwidgets.inputs.tabular.evidence import column, combined, is_missing
+from rocwidgets.inputs.tabular.roles import Roles, ScoreColumns
 from rocwidgets.inputs.tabular.table import Table, describe_column
 from rocwidgets.sources.binned import Groups
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.problems import MAX_FOLDS
+from rocwidgets.sources.provenance import Provenance
 
 _WEIGHTS = ("sample_weight", "counts")
 
@@ -50,16 +49,26 @@ class Checked:
     scores: Mapping[Any, str]
     by: tuple[str, ...]
     groups: Groups
+    # For each class that has rows, the cells of "y_true" that stand for it.
+    spellings: Mapping[Hashable, list[Any]]
+    provenance: Provenance
 
 
 class Survey:
     """The groups of a lazy frame's rows."""
 
     def __init__(self, frame: nw.LazyFrame[Any], roles: Roles, first: nw.DataFrame[Any]) -> None:
-        self._shared = shared_columns(replace(roles, by=()))
-        self._by = {f"by{at}": name for at, name in enumerate(roles.by)}
+        self.roles = roles
+        self._shared = {argument: names[0] for argument, names in roles.shared.items()}
+        self._shared.pop("cohorts", None)
+        # A row without an identifier is a case of its own, unless the clusters were named.
+        if "clusters" not in roles.named:
+            self._shared.pop("clusters", None)
+        self._by = {f"by{position}": name for position, name in enumerate(roles.by)}
         self._shared |= self._by
-        self._scores = {name: f"score{at}" for at, name in enumerate(dict.fromkeys(roles.scores))}
+        self._scores = {
+            name: f"score{position}" for position, name in enumerate(dict.fromkeys(roles.scores))
+        }
         self._weights = [argument for argument in _WEIGHTS if argument in self._shared]
         self._names = [
             argument for argument in ("y_true", "folds", *self._by) if argument in self._shared
@@ -97,12 +106,7 @@ class Survey:
         return found
 
     def _missing(self, alias: str) -> nw.Expr:
-        values, dtype = nw.col(alias), self._schema[self._columns[alias]]
-        if dtype.is_float():
-            return values.is_null() | values.is_nan()
-        if dtype in (nw.String, nw.Categorical, nw.Enum):
-            return values.is_null() | (values.cast(nw.String).str.strip_chars() == "")
-        return values.is_null()
+        return is_missing(nw.col(alias), self._schema[self._columns[alias]])
 
     def _rank(self, score: Any) -> int:
         """Highest for the first column of scores, and 1 for the last."""
@@ -113,8 +117,8 @@ class Survey:
         weight, *others = map(nw.col, self._weights)
         return weight * others[0] if others else weight
 
-    def groups(self, stated: Mapping[str, ScoreColumns]) -> nw.DataFrame[Any]:
-        """Ask the engine for the groups. `stated` are the classifiers that were spelled out."""
+    def _groups(self) -> nw.DataFrame[Any]:
+        """Ask the engine for the groups."""
         # Only the first score that a row lacks, since a flag for each could make 2**n groups.
         gaps = [self._missing(a).cast(nw.Int32) * self._rank(n) for n, a in self._scores.items()]
         keys = {"first_gap": combined(lambda a, b: a.clip(lower_bound=b), gaps)}
@@ -127,7 +131,9 @@ class Survey:
         for argument in self._weights:
             weight = nw.col(argument)
             faults = [weight < 0, weight == 0, weight.abs() == np.inf, weight.floor() < weight]
-            kind = combined(add, [f.cast(nw.Float64) * 2**at for at, f in enumerate(faults)])
+            kind = combined(
+                add, [f.cast(nw.Float64) * 2**position for position, f in enumerate(faults)]
+            )
             keys[f"kind_{argument}"] = nw.when(self._missing(argument)).then(-1.0).otherwise(kind)
             highest[argument] = weight
             summed["weight"] = self._weight
@@ -135,11 +141,13 @@ class Survey:
             summed["copies"] = nw.col("counts")
         if "clusters" in self._shared:
             keys["no_cluster"] = self._missing("clusters")
-        for at, held in enumerate(stated.values()):
-            if held.classes is None and len(held.columns) > 1:
-                own = [nw.col(self._scores[name]) for name in held.columns]
-                highest[f"excess{at}"] = (combined(add, own) - 1).abs()
-                highest[f"negative{at}"] = combined(or_, [p < 0 for p in own]).cast(nw.Float64)
+        for position, scores in enumerate(self.roles.classifiers.values()):
+            if scores.classes is None and len(scores.columns) > 1:
+                own = [nw.col(self._scores[name]) for name in scores.columns]
+                highest[f"excess{position}"] = (combined(add, own) - 1).abs()
+                highest[f"negative{position}"] = combined(or_, [p < 0 for p in own]).cast(
+                    nw.Float64
+                )
         return (
             self._frame.select(*self._names, **keys, **summed, **highest)
             .group_by(*self._names, *keys)
@@ -147,18 +155,10 @@ class Survey:
             .collect()
         )
 
-    def labels(self, groups: nw.DataFrame[Any]) -> Categories:
-        """The label of each group."""
-        return self._categories(groups["y_true"], "y_true")
-
-    def check(
-        self,
-        groups: nw.DataFrame[Any],
-        classifiers: Mapping[str, ScoreColumns],
-        pos_label: Hashable,
-        **options: Any,
-    ) -> Checked:
+    def check(self, options: Mapping[str, Any]) -> Checked:
         """Apply the checks, with these `options` of `Results`."""
+        groups = self._groups()
+        classifiers = self.roles.classifiers
         for name, alias in self._scores.items():
             if f"size_{alias}" in groups.columns:
                 largest = np.nan_to_num(floats(groups[f"size_{alias}"])).max()
@@ -168,30 +168,31 @@ class Survey:
         shared |= {argument: floats(groups[argument]) for argument in self._weights}
         if "clusters" in self._shared:
             shared["clusters"] = Categories((0,), -groups["no_cluster"].cast(nw.Int8).to_numpy())
+        elif self.roles.clusters is not None:
+            shared["clusters"] = Categories((0,), np.zeros(len(groups), dtype=np.int8))
         sizes = groups["rows"].to_numpy().astype(np.int64)
         responses = {
-            name: Response(self._stand_in_scores(groups, at, held), held.classes)
-            for at, (name, held) in enumerate(classifiers.items())
+            name: Response(self._stand_in_scores(groups, position, scores), scores.classes)
+            for position, (name, scores) in enumerate(classifiers.items())
         }
-        if pos_label is None:
-            pos_label = only_scored_class(classifiers, shared["y_true"].values)
-        columns = dict(self._shared)
         if self._by:
             shared["cohorts"] = combinations_of([shared.pop(alias) for alias in self._by])
-            columns["cohorts"] = self._by.values()
-        names = column_names(columns, classifiers)
-        rows = checked_rows(
-            y_score=responses,
-            pos_label=pos_label,
-            naming=_GroupNaming(names, sizes=sizes),
-            **shared,
-            **options,
-        )
+        names = self.roles.names_in_messages(classifiers)
+        naming = _GroupNaming(names, sizes=sizes)
+        rows = checked_rows(y_score=responses, naming=naming, **shared, **options)
         kept = slice(None) if rows.source is None else rows.source
         weightless = np.prod([np.ones(len(sizes)), *(shared[a] for a in self._weights)], 0) == 0
         labels = shared["y_true"]
         ignored = ignored_among(labels.values, options["ignore"], names["y_true"])
-        unwanted = weightless | labels.among(ignored)
+        is_ignored = labels.among(ignored)
+        unwanted = weightless | is_ignored
+        provenance = Provenance("a lazy frame", rows_read=int(sizes.sum()))
+        provenance = provenance.leaving_out(
+            int(sizes[is_ignored].sum()), f"labelled {listing(ignored)}"
+        )
+        provenance = provenance.leaving_out(
+            int(sizes[unwanted & ~is_ignored].sum()), "of weight zero"
+        )
         dropped = int(sizes[~unwanted].sum() - sizes[kept].sum())
         weights = floats(groups["weight" if self._weights else "rows"])
         frame = self._frame.with_columns(weight=self._weight) if self._weights else self._frame
@@ -201,15 +202,21 @@ class Survey:
             frame = frame.filter(nw.col("weight") > 0) if self._weights else frame
         counts = floats(groups["copies" if "counts" in self._shared else "rows"])
         counted = Groups(rows, sizes[kept], weights[kept], counts[kept], dropped)
-        return Checked(frame, self._scores, tuple(self._by), counted)
+        spellings: dict[Hashable, list[Any]] = {}
+        cells = groups["y_true"][kept].to_list()
+        for cell, code in dict.fromkeys(zip(cells, rows.labels.codes.tolist(), strict=True)):
+            spellings.setdefault(rows.labels.values[code], []).append(cell)
+        return Checked(frame, self._scores, tuple(self._by), counted, spellings, provenance)
 
-    def _stand_in_scores(self, groups: nw.DataFrame[Any], at: int, held: ScoreColumns) -> Floats:
+    def _stand_in_scores(
+        self, groups: nw.DataFrame[Any], position: int, scores: ScoreColumns
+    ) -> Floats:
         """Scores that are missing, or fail to be probabilities, where a group's do."""
-        table = np.zeros((len(groups), len(held.columns)))
-        if f"excess{at}" in groups.columns:
-            table[:, 0] = 1 + np.nan_to_num(floats(groups[f"excess{at}"]), nan=1).clip(0, 1)
-            table[:, 1] = np.where(floats(groups[f"negative{at}"]) > 0, -1, 0)
-        table[np.isin(floats(groups["first_gap"]), [*map(self._rank, held.columns)])] = np.nan
+        table = np.zeros((len(groups), len(scores.columns)))
+        if f"excess{position}" in groups.columns:
+            table[:, 0] = 1 + np.nan_to_num(floats(groups[f"excess{position}"]), nan=1).clip(0, 1)
+            table[:, 1] = np.where(floats(groups[f"negative{position}"]) > 0, -1, 0)
+        table[np.isin(floats(groups["first_gap"]), [*map(self._rank, scores.columns)])] = np.nan
         return table
 
 

@@ -1,231 +1,242 @@
-"""Why a case stands more than once: under several models, several settings, or as a cluster."""
+"""What the identifiers show: cases that recur under another column, repeats, and clusters."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import narwhals as nw
 import numpy as np
 
 from rocwidgets.core.arrays import Ints
-from rocwidgets.core.formatting import listing
+from rocwidgets.core.caching import cached, cached_property
 from rocwidgets.inputs.columns import as_categories
-from rocwidgets.inputs.name_matching import words
-from rocwidgets.inputs.tabular.evidence import Evidence
-from rocwidgets.inputs.tabular.guessing import SCORE_WORD, Roles, has_word
-from rocwidgets.inputs.tabular.repeats import has_repeats
+from rocwidgets.inputs.labels import as_labels
+from rocwidgets.inputs.tabular import names
+from rocwidgets.inputs.tabular.duplicates import has_duplicates
+from rocwidgets.inputs.tabular.evidence import Evidence, is_missing
+from rocwidgets.inputs.tabular.folds import fold_column, repeat_of_each_fold
+from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.inputs.tabular.table import Table
 from rocwidgets.sources.categories import Categories
-from rocwidgets.sources.problems import MAX_CLASSIFIERS, Cure, Question
-
-# Whole names, without case, spaces or punctuation.
-_PERSON = re.compile(
-    r"(patient|pat|pt|subject|subj|participant|person|speaker|user|customer|client|animal|case)"
-    r"(id|no|nr|num|number|code|name)?|mrn|pid"
-)
-_ROW_NAME = re.compile(
-    r"(row|case|sample|obs)?(index|idx|names?)|row|unnamed(column)?\d*|(file|image)(name|path)?|path|"
-)
-_MAYBE_MODEL = re.compile(r"(method|system)(name)?")
-# Single words of a name.
-_ID = re.compile(r"(row|sample|record|u|uu)?id")
-_NO_CASE = re.compile(r"class|label|target|category|model|fold|run|config|param|trial|type")
-_OCCASION = re.compile(
-    r"visit|eye|side|ear|laterality|view|slice|frame|image|scan|session|time(point)?|day|week"
-    r"|month|year|date|wave|rep(eat|etition|licate)?|round|seed|fold|resample|measurement"
-)
-# Fewer values than this are sites or batches, and too few to give an interval.
-_FEW_GROUPS = 9
-# More unused columns than this are features.
-_MOST_SETTINGS = 100
+from rocwidgets.sources.problems import MAX_CLASSIFIERS
 
 
-def with_cases(
-    evidence: Evidence, roles: Roles, named: Mapping[str, Any], chosen: Sequence[Any] = ()
-) -> Roles:
-    """`roles`, with the model and the clusters that the recurring cases show.
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """The rows of `table`, grouped by the identifier in `column`, or by a pandas index (None)."""
 
-    The caller has `chosen` the rows of some columns, and so knows what they mean.
-    """
-    identifiers = _identifiers(evidence, roles, named)
-    vague = "model" not in named and _called(roles.model, _MAYBE_MODEL)
-    if vague and not _is_model(evidence, roles, identifiers):
-        roles = replace(roles, model=None)
-    if "clusters" in named:
-        return roles
-    recurring = []
-    for name in identifiers:
-        rows = _of_one_model(evidence.cases(name), roles.model)
-        if _recurs(rows, name) and _names_cases(evidence, rows, name, roles):
-            recurring.append(name)
-            if named.get("model") is not False:
-                _refuse_grid(evidence, rows, name, roles)
-    all_different = any(_called(name, _PERSON) for name in identifiers)
-    if not (recurring or all_different or "model" in named or roles.model is not None):
-        _refuse_grid_without_identifier(evidence, roles, chosen)
-    likeliest = [name for name in recurring if _called(name, _PERSON)] or recurring
-    if len(likeliest) > 1:
-        raise Question(
-            f"The identifiers {listing(likeliest)} all repeat, so the rows are not independent.",
-            Cure("clusters", "to name the patient or group"),
-            Cure("clusters", "if the rows are independent", "False"),
-            values=likeliest,
-        )
-    return replace(roles, clusters=likeliest[0]) if likeliest else roles
+    table: Table
+    column: Any
+    # Only these rows, such as those of one model; None for all.
+    rows: Ints | None = None
 
+    def at_rows(self, column: Categories) -> Categories:
+        """Return the entries of a whole column for these rows."""
+        return column if self.rows is None else column.where(self.rows)
 
-def _called(name: Any, pattern: re.Pattern[str]) -> bool:
-    return name is not None and bool(pattern.fullmatch("".join(words(name))))
+    @cached_property
+    def ids(self) -> Categories:
+        """The identifier of each row."""
+        if self.column is not None:
+            return self.at_rows(self.table.identifiers(self.column))
+        codes, distinct = self.table.index.factorize()
+        return self.at_rows(Categories(tuple(distinct.tolist()), codes))
 
+    @cached(1)
+    def have_one_label(self, label: Any, /) -> bool:
+        """Return whether the rows of each identifier agree on the label."""
+        labels = self.at_rows(self.table.categories(label, as_labels)).codes
+        label_of_id = np.zeros(len(self.ids.values) + 1, dtype=labels.dtype)
+        label_of_id[self.ids.codes] = labels
+        return bool(((label_of_id[self.ids.codes] == labels) | (self.ids.codes < 0)).all())
 
-def _identifiers(evidence: Evidence, roles: Roles, named: Mapping[str, Any]) -> list[Any]:
-    if named.get("id") is False:
-        return []
-    found = [
-        name
-        for name in evidence.sample.columns
-        if name not in roles.taken
-        and (
-            _called(name, _PERSON)
-            or (roles.id is None and _called(name, _ROW_NAME))
-            or (roles.id is None and has_word(name, _ID) and not has_word(name, _NO_CASE))
-        )
-        and evidence.sampled(name)
-    ]
-    return found if roles.id is None else [roles.id, *found]
+    def recur_under(self, name: Any, most_missing: float) -> bool:
+        """Return whether each case stands equally often under each value of column `name`.
 
+        The share `most_missing` of those combinations may be lacking, and one in any case.
+        """
+        settings = self.at_rows(self.table.categories(name, as_categories))
+        combinations = len(self.ids.values) * len(settings.values)
+        allowed = max(1, most_missing * combinations)
+        if len(settings.values) < 2 or len(self.ids) < combinations - allowed:
+            return False
+        known = (self.ids.codes >= 0) & (settings.codes >= 0)
+        pairs = self.ids.codes[known].astype(np.int64) * len(settings.values)
+        pairs += settings.codes[known]
+        times = np.bincount(pairs, minlength=combinations).reshape(len(self.ids.values), -1)
+        short = (times < times.max(axis=1, keepdims=True)) | (times == 0)
+        return bool(np.count_nonzero(short) <= allowed)
 
-def _codes(rows: Table, name: Any) -> Categories:
-    return rows.categories(name, as_categories)
-
-
-def _of_one_model(rows: Table, model: Any) -> Table:
-    if model is None:
-        return rows
-    models = as_categories(rows[model], str(model)).codes
-    return rows.take(np.flatnonzero(models == models[0]))
+    def are_repeats(self, roles: Roles) -> bool:
+        """Return whether the same cases are scored again in other folds, and once in each."""
+        folds = self.at_rows(fold_column(self.table, roles))
+        ids = self.ids
+        times = len(ids) / len(ids.values)
+        if times < 1.5 or min(ids.codes.min(), folds.codes.min()) < 0:
+            return False
+        pairs = ids.codes.astype(np.int64) * len(folds.values) + folds.codes
+        if len(np.unique(pairs)) < len(pairs) or not self.have_one_label(roles.first_label):
+            return False
+        repeats = len(set(repeat_of_each_fold(folds, ids.codes).values()))
+        if repeats == len(folds.values) == times and names.SAVED_INDEX.matches(self.column):
+            return False  # Each fold has numbered its own rows.
+        # Two rows of a patient may lie in different folds by chance, but they fill no repeats.
+        return times >= min(3, 0.9 * repeats)
 
 
-def _recurs(rows: Table, name: Any) -> bool:
-    return has_repeats(nw.from_native(rows[name], series_only=True))
+def repeating_identifiers(evidence: Evidence, roles: Roles) -> list[Cases]:
+    """Return the identifiers that repeat among the rows of one model."""
+    columns = [name for name in (roles.id, roles.clusters) if name is not None]
+    if roles.id is not None or "id" not in roles.named:
+        spare = roles.spare(evidence.columns)
+        # Once the case is named, only a person can be a larger unit.
+        is_identifier = names.PERSON.matches if "id" in roles.named else names.is_identifier_name
+        columns += filter(is_identifier, spare)
+    candidates = [_if_repeating(evidence, name, roles.model) for name in dict.fromkeys(columns)]
+    return [cases for cases in candidates if cases is not None]
 
 
-def _names_cases(evidence: Evidence, rows: Table, name: Any, roles: Roles) -> bool:
-    """Whether a column that repeats names cases, and neither a few sites nor places in a list."""
-    if name == roles.id:
-        return True
-    if _called(name, _ROW_NAME):
-        return _one_label_each(rows.cases(name), _codes(rows, roles.label))
-    few = 2 if _called(name, _PERSON) or words(name) == ("id",) else _FEW_GROUPS
-    return len(evidence.sampled(name)) > few or len(rows.cases(name).values) > few
+@cached(16)
+def _if_repeating(evidence: Evidence, name: Any, model: Any, /) -> Cases | None:
+    if model is not None:
+        cases = _if_repeating(evidence, name, None)
+        return None if cases is None else _of_one_model(cases, model)
+    if not evidence.sampled_values(name):
+        return None
+    table = evidence.whole_cases(name)
+    if not has_duplicates(table.series(name)):
+        return None
+    cases = Cases(table, name)
+    # Two values are a flag, such as case or control.
+    return cases if len(cases.ids.values) > 2 and cases.ids.sizes.max() > 1 else None
 
 
-def _one_label_each(ids: Categories, labels: Categories) -> bool:
-    label_of = np.zeros(len(ids.values) + 1, dtype=labels.codes.dtype)
-    label_of[ids.codes] = labels.codes
-    return bool(((label_of[ids.codes] == labels.codes) | (ids.codes < 0)).all())
+def _of_one_model(cases: Cases, model: Any) -> Cases | None:
+    models = cases.table.categories(model, as_categories)
+    if not models.values:
+        return None
+    cases = replace(cases, rows=np.flatnonzero(models.codes == models.sizes.argmax()))
+    return cases if cases.ids.sizes.max(initial=0) > 1 else None
 
 
-def _settings(evidence: Evidence, roles: Roles) -> dict[Any, int]:
-    """The columns that could hold a model's settings, and how many values a sample has."""
-    spare = [n for n in evidence.sample.columns if n not in roles.taken]
-    if len(spare) > _MOST_SETTINGS:
-        return {}
-    counts = {name: len(evidence.sampled(name)) for name in spare if not has_word(name, _OCCASION)}
-    return {name: count for name, count in counts.items() if 0 < count <= MAX_CLASSIFIERS}
-
-
-def _refuse_grid(evidence: Evidence, rows: Table, identifier: Any, roles: Roles) -> None:
-    """Ask if the cases stand equally often under every value of some column, but for a few."""
-    ids, candidates = rows.cases(identifier), _settings(evidence, roles)
-    candidates.pop(identifier, None)
-    if not candidates or not _one_label_each(ids, _codes(rows, roles.label)):
-        return
-    usual = np.median(ids.sizes)
-    for name, sampled in candidates.items():
-        if sampled > usual or np.mean(ids.sizes == usual) < 0.5:
-            continue
-        settings = _codes(rows, name)
-        count, known = len(settings.values), (ids.codes >= 0) & (settings.codes >= 0)
-        if not 2 <= count <= usual:
-            continue
-        pairs = ids.codes[known].astype(np.int64) * count + settings.codes[known]
-        times = np.bincount(pairs, minlength=count * len(ids.values))
-        if np.mean(times == usual // count) > 0.9:
-            same = Cure("clusters", "if these are measurements of one case")
-            raise _grid(f"Going by {identifier!r}, each", name, settings.values, roles, same)
-
-
-def _refuse_grid_without_identifier(
-    evidence: Evidence, roles: Roles, chosen: Sequence[Any]
-) -> None:
-    """Ask if the same labels come in the same order under every value of some column."""
+@cached(2)
+def _repeating_index(evidence: Evidence, model: Any, /) -> Cases | None:
+    """Return the pandas index if it repeats, as it does in frames that were stacked."""
     table = evidence.whole
-    if not isinstance(table, Table):
-        return
-    for name, count in _settings(evidence, roles).items():
-        if name in chosen or count < 2 or len(table) % count or len(table) < 10 * count:
+    if not isinstance(table, Table) or table.index is None or table.index.nlevels > 1:
+        return None
+    if table.index.is_monotonic_increasing and table.index.is_unique:
+        return None
+    if not has_duplicates(nw.from_native(table.index.to_series(), series_only=True)):
+        return None
+    cases = Cases(table, None)
+    return cases if model is None else _of_one_model(cases, model)
+
+
+class Recurrence(NamedTuple):
+    """The same cases stand under each value of `column`, going by `cases` or else by the labels."""
+
+    column: Any
+    cases: Cases | None
+
+
+def recurrence(evidence: Evidence, roles: Roles, name: Any) -> Recurrence | None:
+    """Return the evidence that the same cases stand under each value of column `name`, if any."""
+    identifiers = repeating_identifiers(evidence, roles)
+    index = _repeating_index(evidence, roles.model)
+    names_runs = names.RUN.matches(name)
+    if not (identifiers or index or names_runs) or names.OCCASION.matches(name):
+        return None
+    if not evidence.has_few_values(name, MAX_CLASSIFIERS):
+        return None
+    for cases in filter(None, [*identifiers, index]):
+        # Models that disagree on a label are still models, and pairing them will say so.
+        are_models = names.MODEL.matches(name) and cases.column is not None
+        if cases.column == name or not (are_models or cases.have_one_label(roles.first_label)):
             continue
-        # In blocks or in turn: a few labels at these distances rule out nearly every table.
-        starts = np.arange(min(len(table) // count, 50))
-        pairs = (starts, starts + len(table) // count), (starts * count, starts * count + 1)
-        labels = evidence.frame.get_column(roles.label)
-        alike = any(labels[a].to_list() == labels[b].to_list() for a, b in pairs)
-        if alike and _same_order(table, name, roles.label, irregular=True):
-            other = Cure("model", "if all rows are different cases", "False")
-            raise _grid("Going by the labels, each", name, _codes(table, name).values, roles, other)
+        if cases.recur_under(name, most_missing=1 / 3 if names_runs else 0.1):
+            return Recurrence(name, cases)
+    names_people = roles.id is not None or names.PERSON.among(evidence.columns)
+    if names_runs and not names_people and _labels_recur(evidence, roles, name):
+        return Recurrence(name, None)
+    return None
 
 
-def _grid(each: str, name: Any, values: Sequence[Any], roles: Roles, last: Cure) -> Question:
-    compare = [Cure("model", "to compare them")] if roles.model is None else []
-    return Question(
-        f"{each} case stands once for every value of column {name!r} ({listing(values, 4)}), as "
-        "in a tuning grid.",
-        *compare,
-        Cure("where", "to keep one", f"{{{name!r}: ...}}"),
-        last,
-        column=name,
-        values=values,
-    )
-
-
-def _same_order(table: Table, by: Any, label: Any, *, irregular: bool = False) -> bool:
-    """Whether each value of `by` has the same labels in one order, which is not just sorted."""
-    groups, labels = _codes(table, by), _codes(table, label)
-    if np.ptp(groups.sizes) or groups.codes.min() < 0:
+def _labels_recur(evidence: Evidence, roles: Roles, name: Any) -> bool:
+    """Return whether each value of column `name` has each label equally often, but for a few."""
+    tally = evidence.tally(name, roles.first_label)
+    runs = {run for run, _ in tally}
+    labels = {label for _, label in tally}
+    if len(runs) < 2:
         return False
-    each: Ints = labels.codes[groups.codes.argsort(kind="stable")].reshape(len(groups.values), -1)
-    changes = np.flatnonzero(np.diff(each[0]))
-    # Labels that were laid out in a pattern agree by design.
-    patterned = any(np.array_equal(each[0, step:], each[0, :-step]) for step in range(2, 7))
-    if len(changes) < len(labels.values) * (2 if irregular else 1) or (irregular and patterned):
-        return False
-    return bool((each == each[0]).all())
-
-
-def _is_model(evidence: Evidence, roles: Roles, identifiers: Sequence[Any]) -> bool:
-    """Whether cases recur under a column that might as well name an assay or a site's system."""
-    tally = evidence.tally(roles.model, roles.label)
-    models, labels = (set(values) for values in zip(*tally, strict=True)) if tally else ((), ())
-    if len(models) < 2 or any(has_word(model, SCORE_WORD) for model in models):
+    if roles.model is not None and len(evidence.tally(roles.model, name)) <= max(
+        len(runs), len(evidence.values(roles.model))
+    ):
+        return False  # The column only describes the models.
+    if are_model_names(list(runs)):
         return True
-    for name in identifiers:
-        rows = evidence.cases(name)
-        if _recurs(rows, name) and _names_cases(evidence, rows, name, roles):
-            return not _one_label_each(rows.cases(name), _codes(rows, roles.model))
-    if any(len({tally.get((model, label)) for model in models}) > 1 for label in labels):
-        return False
-    if any(_called(name, _PERSON) for name in identifiers):
-        return False
-    if isinstance(evidence.whole, Table) and _same_order(evidence.whole, roles.model, roles.label):
-        return True
-    raise Question(
-        f"Column {roles.model!r} may name models that scored the same cases, or just how each "
-        "case was measured.",
-        Cure("model", "to name it as the column of models"),
-        Cure("model", "if all rows are different cases", "False"),
-        column=roles.model,
-    )
+    sizes = np.array([[tally.get((run, label), 0) for label in labels] for run in runs])
+    # Groups of different cases differ by about the square root of their size.
+    return bool((sizes.max(axis=0) - sizes).sum() <= max(1, math.sqrt(sizes.sum()) / 10))
+
+
+def are_model_names(values: list[Hashable]) -> bool:
+    """Return whether most of these values are names such as "svm" or "random forest"."""
+    return 2 * len(names.SCORE.among(values)) > len(values)
+
+
+class Grouping(NamedTuple):
+    """How the identifier in `column` divides the cases."""
+
+    column: Any
+    groups: int
+    cases: int
+    largest: int
+
+    @property
+    def has_small_groups(self) -> bool:
+        """Whether no value holds over 10 rows or 5% of them, whichever is more."""
+        return self.largest <= max(10, 0.05 * self.cases)
+
+    @property
+    def is_category(self) -> bool:
+        """Whether there are only a few large groups, as of sites or school subjects."""
+        return self.groups < 10 and not self.has_small_groups
+
+
+def possible_clusters(evidence: Evidence, roles: Roles) -> list[Grouping]:
+    """Return the identifiers that several cases share: those of people, if there are any."""
+    identifiers = repeating_identifiers(evidence, roles)
+    if roles.cases_are_repeated:
+        identifiers = _with_each_case_once(identifiers, roles)
+    groupings = []
+    for cases in identifiers:
+        names_rows = names.ROW_NAME.matches(cases.column) or names.SAVED_INDEX.matches(cases.column)
+        if names_rows and not cases.have_one_label(roles.first_label):
+            continue  # The rows of several tables were each numbered from the start.
+        grouping = _grouping(evidence, cases)
+        if grouping.largest > 1 and not grouping.is_category:
+            groupings.append(grouping)
+    return [each for each in groupings if names.PERSON.matches(each.column)] or groupings
+
+
+def _with_each_case_once(identifiers: list[Cases], roles: Roles) -> list[Cases]:
+    others = [cases for cases in identifiers if cases.column != roles.id]
+    if not others:
+        return []
+    case_codes = others[0].table.identifiers(roles.id).codes
+    first_rows = np.unique(case_codes, return_index=True)[1]
+    return [replace(cases, rows=first_rows) for cases in others]
+
+
+def _grouping(evidence: Evidence, cases: Cases) -> Grouping:
+    ids = cases.ids
+    if isinstance(evidence.whole, Table):
+        return Grouping(cases.column, len(ids.values), len(ids), int(ids.sizes.max()))
+    missing = is_missing(nw.col("key0"), evidence.whole.collect_schema()[cases.column])
+    sizes = evidence.grouped(cases.column).filter(~missing)
+    totals = sizes.select(groups=nw.len(), cases=nw.sum("rows"), largest=nw.max("rows")).collect()
+    return Grouping(cases.column, *map(int, totals.row(0)))

@@ -9,12 +9,11 @@ import numpy as np
 
 from rocwidgets.core.arrays import Floats
 from rocwidgets.inputs.arrays_within import first_entry, is_array, plain_array
-from rocwidgets.inputs.columns import as_categories
 from rocwidgets.inputs.score_values import limit_in
 
 
 def mostly_numbers(column: nw.Series[Any]) -> Floats | None:
-    """The column as numbers, if most of it is: one bad cell must not hide a classifier."""
+    """Return the column as numbers, if most of it is: one bad cell must not hide a classifier."""
     if column.dtype.is_numeric():
         # Arrow refuses to round large integers, which get a clearer message later.
         real = column if column.dtype.is_integer() else column.cast(nw.Float64)
@@ -40,7 +39,7 @@ def _number(text: str) -> float:
 
 
 def holds_vectors(column: nw.Series[Any]) -> bool:
-    """Whether each row has several numbers, such as the probabilities of all classes."""
+    """Return whether each row has several numbers, such as the probabilities of all classes."""
     if column.dtype not in (nw.Object, nw.List, nw.Array):
         return False
     entry = first_entry(column.to_list())
@@ -49,19 +48,11 @@ def holds_vectors(column: nw.Series[Any]) -> bool:
     return plain_array(entry).ndim == 1 and plain_array(entry).dtype.kind == "f"
 
 
-def distinct_values(column: nw.Series[Any]) -> tuple[Any, ...]:
-    """The values in `column`; none if they are lists or otherwise nested."""
-    try:
-        return as_categories(column.to_native(), str(column.name)).values
-    except (TypeError, ValueError):
-        return ()
-
-
 def fractional(numbers: Floats | None) -> bool:
-    """Whether any of these is not a whole number."""
+    """Return whether any of these is not a whole number."""
     return numbers is not None and bool(np.any(np.floor(numbers) < numbers))
 
 
 def within(numbers: Floats, low: float, high: float) -> bool:
-    """Whether no number lies outside this range. NaN does not."""
+    """Return whether no number lies outside this range. NaN does not."""
     return not np.any((numbers < low) | (numbers > high))

@@ -1,130 +1,126 @@
-"""Settle the role of each column: as given, or evident, or else by asking."""
+"""The role of each column: all that loading needs to know of a table."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-import narwhals as nw
-import numpy as np
-
+from rocwidgets.core.caching import cached_property
 from rocwidgets.core.formatting import listing
-from rocwidgets.inputs.tabular.cases import with_cases
-from rocwidgets.inputs.tabular.cells import mostly_numbers
-from rocwidgets.inputs.tabular.class_columns import group_columns
-from rocwidgets.inputs.tabular.evidence import Evidence
-from rocwidgets.inputs.tabular.guessing import (
-    Roles,
-    called_like,
-    evident_roles,
-    find_column,
-    may_be_weights,
-)
-from rocwidgets.inputs.tabular.pooling import refuse_training_rows, refuse_unused_counts
-from rocwidgets.inputs.tabular.predictions import confidences, refuse_predicted_label
-from rocwidgets.inputs.tabular.table import Table
-from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.inputs.scores import describe
+from rocwidgets.inputs.tabular.table import describe_column
+
+_SHARED = {
+    "label": "y_true",
+    "fold": "folds",
+    "weight": "sample_weight",
+    "counts": "counts",
+    "clusters": "clusters",
+    "by": "cohorts",
+}
 
 
-def suggest_roles(table: Any, *, label: Any = None) -> Roles:
-    """The roles that are evident in a frame or a file's table, perhaps given the `label`.
+@dataclass(frozen=True)
+class ScoreColumns:
+    """One classifier's columns, and the class of each where that is known."""
 
-    >>> import pandas as pd
-    >>> roles = suggest_roles(pd.DataFrame({"id": [7, 8], "label": [0, 1], "svm": [0.2, 0.7]}))
-    >>> roles.label, roles.scores, roles.fold
-    ('label', ('svm',), None)
-    """
-    table = Table.of(table)
-    chosen = {"label": label} if label in table.columns else {}
-    evidence, named = Evidence.of(table), {**table.declared, **chosen}
-    roles = evident_roles(evidence.sample, named)
-    if roles.label is None:
-        return roles
-    if "label" not in named:
-        try:
-            classifiers = group_columns(
-                roles.scores, evidence.sampled(roles.label), evidence.sample
-            )
-            refuse_predicted_label(evidence, roles.label, classifiers)
-            confidences(evidence, roles, None, False, ())
-        except ValueError as doubt:
-            if isinstance(doubt, Question) and doubt.column == roles.label:
-                return replace(roles, label=None)
-    with suppress(ValueError):
-        return with_cases(evidence, roles, named)
-    return replace(roles, model=None)
+    columns: tuple[Any, ...]
+    classes: tuple[Hashable, ...] | None = None
 
 
-def choose_roles(evidence: Evidence, given: Mapping[str, Any], chosen: Any = ()) -> Roles:
-    """Complete the `given` roles, or ask. The rows of the `chosen` columns need no question.
+@dataclass(frozen=True)
+class Roles:
+    """The column for each role. It is None or empty where there is none, or none is evident."""
 
-    A role is given as a column's name (`scores` and `by` as several), False for none, or None.
-    """
-    sample = evidence.sample
-    named: dict[str, Any] = {}
-    for role, value in given.items():
-        if role in ("scores", "by") and value is not None:
-            named[role] = tuple(find_column(sample.columns, name, role) for name in value)
-        elif value is not None:
-            named[role] = value if value is False else find_column(sample.columns, value, role)
-    roles = evident_roles(sample if evidence.varied is None else evidence.varied, named)
-    if roles.label is None:
-        _refuse_points_of_a_curve(sample)
-        raise _not_evident("the true labels", "label", sample.columns)
-    if sample.get_column(roles.label).null_count() == len(sample) and not evidence.values(
-        roles.label
-    ):
-        raise Question(
-            f"Column {roles.label!r} is empty.",
-            Cure("label", "to name the column of true labels"),
-            column=roles.label,
-        )
-    if not roles.scores:
-        raise _not_evident("the scores", "scores", sample.columns)
-    if roles.label in roles.scores:
-        raise ValueError(f"Column {roles.label!r} is given as both the label and a score.")
-    if twice := set(roles.by) & {roles.label, roles.model, *roles.scores}:
-        raise ValueError(f"Column {listing(twice)} has another role, and cannot name cohorts too.")
-    spare = [name for name in sample.columns if name not in roles.taken]
-    for role in ("fold", "model"):
-        if role not in named and len(rivals := called_like(role, spare)) > 1:
-            raise _not_evident(f"the {role}", role, rivals)
-    refuse_training_rows(evidence, roles, chosen)
-    if "counts" not in named and named.get("weight") is not False:
-        refuse_unused_counts(evidence, roles)
-    unused = [name for name in spare if may_be_weights(name)]
-    if unused and not {"scores", "weight", "counts"} & set(named) and roles.weight is None:
-        raise Question(
-            f"Column {unused[0]!r} is not used, but may weight the rows.",
-            Cure("weight", "to name the column of weights"),
-            Cure("weight", "if all rows count alike", "False"),
-            column=unused[0],
-        )
-    return with_cases(evidence, roles, named, chosen)
+    # A tuple of columns where each row may have several labels.
+    label: Any = None
+    scores: tuple[Any, ...] = ()
+    # For a score that is the probability of the predicted class: the column of that class.
+    predicted: Mapping[Any, Any] = field(default_factory=dict)
+    # The column under which the names of the folds start again.
+    repeat: Any = None
+    fold: Any = None
+    model: Any = None
+    id: Any = None
+    clusters: Any = None
+    weight: Any = None
+    counts: Any = None
+    by: tuple[Any, ...] = ()
+    # The `scores`, grouped into classifiers.
+    classifiers: Mapping[str, ScoreColumns] = field(default_factory=dict)
+    # Whether the rows that share an `id` are one case, scored in several folds.
+    cases_are_repeated: bool = False
+    # The roles that an argument or the file itself gave, or turned off.
+    named: frozenset[str] = frozenset()
+
+    @property
+    def multilabel(self) -> bool:
+        """Whether there is a column for each of several labels."""
+        return isinstance(self.label, tuple)
+
+    @property
+    def first_label(self) -> Any:
+        """The column of labels, or the first of several."""
+        return self.label[0] if self.multilabel else self.label
+
+    @property
+    def columns(self) -> dict[str, tuple[Any, ...]]:
+        """The columns of each role that has any, under the name of its argument."""
+        columns = {
+            "label": self.label if self.multilabel else (self.label,),
+            "scores": self.scores,
+            "predicted": tuple(self.predicted.values()),
+            "fold": (self.repeat, self.fold),
+            "model": (self.model,),
+            "id": (self.id,),
+            "clusters": (self.clusters,),
+            "weight": (self.weight,),
+            "counts": (self.counts,),
+            "by": self.by,
+        }
+        return {
+            role: filled
+            for role, names in columns.items()
+            if (filled := tuple(name for name in names if name is not None))
+        }
+
+    @property
+    def shared(self) -> dict[str, tuple[Any, ...]]:
+        """The columns that all classifiers share, by the argument of `Results` that each is for."""
+        columns = self.columns
+        return {argument: columns[role] for role, argument in _SHARED.items() if role in columns}
+
+    def names_in_messages(self, classifiers: Mapping[str, ScoreColumns]) -> dict[str, str]:
+        """Return what messages call the `shared` columns, and the scores of these classifiers."""
+        names = {
+            argument: " or ".join(map(describe_column, columns))
+            for argument, columns in self.shared.items()
+        }
+        if self.multilabel:
+            names["y_true"] = f"the set of columns {listing(self.label, 4)}"
+        for name, scores in classifiers.items():
+            if len(scores.columns) == 1:
+                names[describe(name)] = describe_column(scores.columns[0])
+            else:
+                names[describe(name)] = f"the set of columns {listing(scores.columns, 4)}"
+        return names
+
+    @cached_property
+    def taken(self) -> set[Any]:
+        """The columns that have a role."""
+        return {name for names in self.columns.values() for name in names}
+
+    def spare(self, columns: list[Any]) -> list[Any]:
+        """Return those of `columns` that have no role."""
+        return [name for name in columns if name not in self.taken]
+
+    def scored_class(self, labels: tuple[Hashable, ...]) -> Hashable:
+        """Return the text label that all scores are named after, as "svm:yes" is; else None."""
+        scored = {each.classes for each in self.classifiers.values()}
+        return next((c for c in labels if isinstance(c, str) and scored == {(c,)}), None)
 
 
-def _not_evident(what: str, argument: str, columns: list[Any]) -> Question:
-    return Question(
-        f"It is not evident which column holds {what}, among {listing(columns, 40)}.",
-        Cure(argument, "to say which"),
-        values=columns,
+def suggest_roles(table: Any, *, label: Any = None) -> Any:
+    """Return the suggested roles, until the uploader has moved to `review_table`."""
+    return __import__("rocwidgets.inputs.tabular.class_columns", fromlist=["_"]).suggested(
+        table, label
     )
-
-
-def _refuse_points_of_a_curve(sample: nw.DataFrame[Any]) -> None:
-    rates = [
-        name
-        for name in sample.columns
-        if (values := mostly_numbers(sample.get_column(name))) is not None
-        and len(np.unique(values)) > 2
-        and any((way * np.diff(values) >= 0).all() for way in (1, -1))
-        and values.min() >= 0
-        and values.max() in (1, 100)
-    ]
-    if len(rates) > 1 and len(sample.columns) < 6:
-        raise Question(
-            f"The columns {listing(rates)} look like the points of a curve. What is needed is a "
-            "row for each case, with its true label and its score."
-        )

@@ -54,13 +54,14 @@ class Table:
         return cls(wrapped.to_native())
 
     @cached_property
-    def _wrapped(self) -> nw.DataFrame[Any]:
+    def wrapped(self) -> nw.DataFrame[Any]:
+        """The frame, behind the interface that all libraries share."""
         return nw.from_native(self.frame, eager_only=True)
 
-    @property
+    @cached_property
     def columns(self) -> list[Any]:
         """The columns' names."""
-        return self._wrapped.columns
+        return self.wrapped.columns
 
     @property
     def index(self) -> Any:
@@ -71,53 +72,70 @@ class Table:
         return len(self.frame)
 
     def __getitem__(self, column: Hashable) -> Any:
-        return self._wrapped.get_column(column).to_native()  # type: ignore[arg-type]
+        return self.series(column).to_native()
+
+    def series(self, column: Any) -> nw.Series[Any]:
+        """Return a column, behind the interface that all libraries share."""
+        return self.wrapped.get_column(column)
 
     def sample(self) -> nw.DataFrame[Any]:
-        """A few rows from all over the table, the same each time."""
+        """Return a few rows from all over the table, the same each time."""
         if len(self) <= SAMPLE_ROWS:
-            return self._wrapped
+            return self.wrapped
         rows = np.random.default_rng(0).choice(len(self), SAMPLE_ROWS, replace=False)
-        return self._wrapped[np.sort(rows)]
+        return self.wrapped[np.sort(rows)]
 
     def take(self, rows: Ints) -> Table:
-        """Only these rows, which keep their places."""
-        return replace(self, frame=self._wrapped[rows].to_native(), part_of=(self, rows))
+        """Return only these rows, which keep their places."""
+        return replace(self, frame=self.wrapped[rows].to_native(), part_of=(self, rows))
 
     def place(self, position: int) -> str:
-        """Where the user finds the row at `position`."""
+        """Say where the user finds the row at `position`."""
         if self.part_of is not None:
-            return self.part_of[0].place(int(self.part_of[1][position]))
+            whole, rows = self.part_of
+            return whole.place(int(rows[position]))
         if self.name is None:
             return position_text(position, self.index)
         return f"row {self.row_numbers[position]} of {self.name}"
 
+    @cached(8)
     def categories(self, column: Hashable, code: Callable[[Any, str], Categories]) -> Categories:
-        """A column of names, by way of `code`. Blank text is missing, and a file's is tidied."""
-        found = code(self[column], describe_column(column))
-        clean = tidy if self.name else lambda text: text if text.strip() else ""
-        return found.renamed([clean(v) or None if isinstance(v, str) else v for v in found.values])
+        """Return a column of names, by way of `code`. Blank text is missing; a file's is tidied."""
+        categories = code(self[column], describe_column(column))
+        return categories.renamed([self._cleaned(value) for value in categories.values])
+
+    def _cleaned(self, value: Hashable) -> Hashable:
+        if not isinstance(value, str):
+            return value
+        if not value.strip():
+            return None
+        return tidy(value) if self.name else value
 
     @cached(4)
-    def cases(self, column: Hashable, /) -> Categories:
-        """A column of identifiers, numbered as they come: too many to be worth naming."""
+    def identifiers(self, column: Hashable, /) -> Categories:
+        """Return a column of identifiers in the order that they come: they are too many to sort."""
         import pandas as pd
 
-        ids = self[column]
-        codes, distinct = pd.factorize(ids if isinstance(ids, pd.Series) else as_array(ids, "id"))
-        found = Categories(tuple(range(len(distinct))), codes)
-        blank: Any = np.flatnonzero(distinct == "") if distinct.dtype.kind == "O" else []
-        return (
-            found.arranged([at for at in found.values if at != blank[0]]) if len(blank) else found
+        cells = self[column]
+        codes, distinct = pd.factorize(
+            cells if isinstance(cells, pd.Series) else as_array(cells, "id")
         )
+        identifiers = Categories(tuple(distinct.tolist()), codes)
+        if "" in identifiers.values:
+            return identifiers.arranged([name for name in identifiers.values if name != ""])
+        return identifiers
 
     def classes(self, column: Hashable) -> tuple[Hashable, ...]:
-        """The classes that `column` would give as the label. Too many raise a ValueError."""
+        """Return the classes that `column` would give as the label, or refuse too many."""
         return self.categories(column, as_labels).values
+
+    def notes_on_numbers(self, column: Hashable) -> tuple[str, ...]:
+        """Return what a reader should know when `column` is taken as numbers."""
+        return ()
 
 
 def describe_column(column: Hashable) -> str:
-    """How messages refer to a column."""
+    """Return how messages refer to a column."""
     return f"column {column!r}"
 
 

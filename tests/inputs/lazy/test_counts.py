@@ -64,7 +64,15 @@ def test_missing_values_are_dropped_for_every_classifier(engine):
         table.loc[at::50, column] = None
     table.loc[9::50, "label"] = " "
     with pytest.warns(rw.DataWarning, match="Dropped 6,000 rows"):
-        both(table, engine, label="label", scores=["svm", "knn"], pos_label="yes", dropna=True)
+        both(
+            table,
+            engine,
+            label="label",
+            scores=["svm", "knn"],
+            fold="fold",
+            pos_label="yes",
+            dropna=True,
+        )
 
 
 @pytest.mark.parametrize("step", [1, 1e-9])

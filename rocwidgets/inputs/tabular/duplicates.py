@@ -1,4 +1,4 @@
-"""Whether an identifier stands twice, found without a hash table of all of them."""
+"""Return whether an identifier stands twice, found without a hash table of all of them."""
 
 from __future__ import annotations
 
@@ -19,18 +19,18 @@ _BYTES_READ = 128
 _MIXERS = np.full(_BYTES_READ // 8, 0x9E3779B97F4A7C15, dtype=np.uint64).cumprod()
 
 
-def has_repeats(ids: nw.Series[Any]) -> bool:
-    """Whether a value that is not missing stands more than once."""
+def has_duplicates(ids: nw.Series[Any]) -> bool:
+    """Return whether a value that is not missing stands more than once."""
     ids = ids.drop_nulls() if ids.null_count() else ids
     # Identifiers that do repeat mostly show it early.
-    return (len(ids) > 10 * _GLANCE and _repeats(ids.head(_GLANCE))) or _repeats(ids)
+    return (len(ids) > 10 * _GLANCE and _has_duplicates(ids.head(_GLANCE))) or _has_duplicates(ids)
 
 
-def _repeats(ids: nw.Series[Any]) -> bool:
+def _has_duplicates(ids: nw.Series[Any]) -> bool:
     if len(ids) < 2:
         return False
     if ids.dtype.is_numeric():
-        return _number_repeats(ids.to_numpy())
+        return _has_duplicate_numbers(ids.to_numpy())
     fingerprints = _fingerprints(ids)
     if fingerprints is not None:
         shared = _repeated(fingerprints)
@@ -42,7 +42,7 @@ def _repeats(ids: nw.Series[Any]) -> bool:
     return ids.n_unique() < len(ids)
 
 
-def _number_repeats(numbers: NDArray[Any]) -> bool:
+def _has_duplicate_numbers(numbers: NDArray[Any]) -> bool:
     if (numbers[1:] > numbers[:-1]).all():
         return False
     if numbers.dtype.kind in "iu":

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rocwidgets.inputs.tabular.repeats import has_repeats
+from rocwidgets.inputs.tabular.duplicates import has_duplicates
 
 TEXT = {
     "arrow": lambda ids: pa.chunked_array([["cut off", *ids[:3]], [], ids[3:]], pa.string())[1:],
@@ -23,7 +23,7 @@ texts = st.none() | st.builds(str.__add__, stems, st.text("a\0é", max_size=3))
 
 
 def found(column):
-    return has_repeats(nw.from_native(column, series_only=True))
+    return has_duplicates(nw.from_native(column, series_only=True))
 
 
 @pytest.mark.parametrize("container", TEXT)

@@ -1,0 +1,120 @@
+"""Step 3: take the rows of a table in memory, by the roles of its columns alone."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rocwidgets.core.arrays import Ints
+from rocwidgets.inputs.checks import checked_rows
+from rocwidgets.inputs.cohorts import as_cohorts, combinations_of
+from rocwidgets.inputs.columns import as_categories, as_numbers
+from rocwidgets.inputs.labels import as_labels
+from rocwidgets.inputs.locations import Naming, place_among
+from rocwidgets.inputs.score_values import as_scores
+from rocwidgets.inputs.scores import Response, describe
+from rocwidgets.inputs.tabular.folds import fold_column, repeated_splits
+from rocwidgets.inputs.tabular.load_long import UNPROVEN_ORDER, pair_rows
+from rocwidgets.inputs.tabular.roles import Roles
+from rocwidgets.inputs.tabular.table import Identifiers, Table, describe_column
+from rocwidgets.sources.categories import Categories
+from rocwidgets.sources.rows import Rows, Unpaired
+
+
+def load_rows(table: Table, roles: Roles, options: Mapping[str, Any]) -> Rows:
+    """Return the checked rows of `table`. The `options` are keywords of `Results`."""
+    shared = _shared_columns(table, roles)
+    pairing = pair_rows(table, roles, shared)
+    first_rows = next(iter(pairing.rows.values()))
+    shared = {argument: _select(column, first_rows) for argument, column in shared.items()}
+    if roles.cases_are_repeated:
+        cases = _select(table.identifiers(roles.id), first_rows)
+        shared["folds"] = repeated_splits(shared["folds"], cases.codes)
+    if roles.clusters is not None and "clusters" not in roles.named:
+        shared["clusters"] = _alone_where_missing(shared["clusters"])
+
+    responses = {}
+    places = {}
+    columns_of = {}
+    model_of = {}
+    for title, scores in roles.classifiers.items():
+        for model, rows in pairing.rows.items():
+            name = model if model and len(roles.classifiers) == 1 else f"{model} {title}".strip()
+            values = {column: _scores(table, column, rows) for column in scores.columns}
+            responses[name] = Response(values, scores.classes)
+            places[describe(name)] = place_among(table.place, rows)
+            columns_of[name] = scores
+            model_of[name] = model
+    naming = Naming(
+        roles.names_in_messages(columns_of), place_among(table.place, first_rows), places
+    )
+    checked = checked_rows(y_score=responses, **shared, **options, naming=naming)
+    if not pairing.is_proven:
+        checked = checked.not_lined_up(Unpaired(model_of, UNPROVEN_ORDER))
+    return _placed(checked, table, first_rows, roles.id)
+
+
+def _shared_columns(table: Table, roles: Roles) -> dict[str, Any]:
+    """Return the columns that all classifiers share, as arguments of `checked_rows`."""
+
+    def numbers(column: Any) -> Any:
+        return as_numbers(table[column], describe_column(column), table.place)
+
+    shared: dict[str, Any] = {}
+    if roles.multilabel:
+        import pandas as pd
+
+        shared["y_true"] = pd.DataFrame({column: numbers(column) for column in roles.label})
+    else:
+        shared["y_true"] = table.categories(roles.label, as_labels)
+    if roles.fold is not None:
+        shared["folds"] = fold_column(table, roles)
+    if roles.weight is not None:
+        shared["sample_weight"] = numbers(roles.weight)
+    if roles.counts is not None:
+        shared["counts"] = numbers(roles.counts)
+    if roles.clusters is not None and "clusters" in roles.named:
+        shared["clusters"] = table.categories(roles.clusters, as_categories)
+    elif roles.clusters is not None:
+        shared["clusters"] = table.identifiers(roles.clusters)
+    if roles.by:
+        shared["cohorts"] = combinations_of([table.categories(n, as_cohorts) for n in roles.by])
+    return shared
+
+
+def _alone_where_missing(clusters: Categories) -> Categories:
+    """Give each row without an identifier a cluster of its own: a suggestion must cost no rows."""
+    missing = np.flatnonzero(clusters.codes < 0)
+    codes = clusters.codes.astype(np.int64)
+    codes[missing] = len(clusters.values) + np.arange(len(missing))
+    # These names equal no other, not even one in another cohort.
+    return Categories((*clusters.values, *(object() for _ in missing)), codes)
+
+
+def _scores(table: Table, column: Any, rows: Ints | None) -> Any:
+    series = _select(table.series(column), rows)
+    if series.dtype.is_float():
+        # Nothing can be wrong with it, and `Results` makes the copy: from Polars, the only one.
+        return series.to_native() if series.implementation.is_polars() else series.to_numpy()
+    return as_scores(series.to_native(), describe_column(column), place_among(table.place, rows))
+
+
+def _select(column: Any, rows: Ints | None) -> Any:
+    return column if rows is None else column[rows]
+
+
+def _placed(checked: Rows, table: Table, first_rows: Ints | None, id_column: Any) -> Rows:
+    """Give the rows their positions and names in the table that was passed in."""
+    whole, kept = table.part_of or (table, None)
+    positions = checked.source
+    for outer in (first_rows, kept):
+        if outer is not None:
+            positions = _select(outer, positions)
+    index = None
+    if id_column is not None:
+        # A pandas column could be changed later.
+        index = Identifiers([whole[id_column] if whole.index is None else whole[id_column].copy()])
+    elif whole.index is not None:
+        index = whole.index.copy(deep=True)
+    return replace(checked, source=positions, index=index, passed=len(whole))

@@ -15,7 +15,9 @@ _ONLY_IN_FORMULAS = "ɛΐϒ♭♮♯"
 _NOT_IN_LATEX = "⊏⊐⟿"
 # These commands exist only in the font encoding T1, which a document need not have chosen.
 _NEEDS_T1 = re.compile(r"\\(k|dh|DH|dj|DJ|ng|NG|th|TH|guil[a-z]+|quote(dbl|singl)base)(?![A-Za-z])")
+_IN_T1 = r"{\fontencoding{T1}\selectfont"
 _HEADING_WIDTH = 11
+_ROOMY_COLUMNS = 7
 _COMMAND = re.compile(r"\\[A-Za-z]+")
 # Nearly every table has these, and needs no stand-ins for them.
 _ALWAYS_DEFINED = _COMMAND.findall(unicode_to_latex("–−“”’†·÷±≥≤∞"))
@@ -28,11 +30,13 @@ def latex_table(headings: Sequence[str], rows: Iterable[Sequence[str]], note: st
     """Return a `tabular` as wide as the line, with the note below it."""
     rows = list(rows)
     head = " & ".join(map(_heading, headings)) + r" \\"
-    body = [" & ".join(map(latex_text, row)) + r" \\" for row in rows]
+    write = _above_interval if len(headings) > _ROOMY_COLUMNS else latex_text
+    body = [" & ".join([latex_text(name), *map(write, cells)]) + r" \\" for name, *cells in rows]
     columns = "l" + "r" * (len(headings) - 1)
     lines = [
         r"\begingroup",
         *_stand_ins([*headings, *(text for row in rows for text in row), note]),
+        r"\setlength{\tabcolsep}{3pt}",
         rf"\noindent\resizebox{{\linewidth}}{{!}}{{\begin{{tabular}}{{{columns}}}",
         r"\toprule",
         head,
@@ -41,7 +45,7 @@ def latex_table(headings: Sequence[str], rows: Iterable[Sequence[str]], note: st
         r"\bottomrule",
         r"\end{tabular}}",
         "",
-        rf"{{\footnotesize {latex_text(note)}}}",
+        rf"\smallskip\noindent\footnotesize {latex_text(note)}\par",
         r"\endgroup",
     ]
     return "\n".join(lines) + "\n"
@@ -53,6 +57,15 @@ def _heading(text: str) -> str:
     if len(lines) < 2:
         return latex_text(text)
     return r"\shortstack[r]{" + r"\\".join(map(latex_text, lines)) + "}"
+
+
+def _above_interval(text: str) -> str:
+    """Put an estimate above its interval, for the same reason."""
+    estimate, bracket, interval = text.partition(" (")
+    if not bracket:
+        return latex_text(text)
+    lines = rf"{latex_text(estimate)}\\({latex_text(interval)}"
+    return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{lines}\end{{tabular}}"
 
 
 def latex_text(text: str) -> str:
@@ -87,7 +100,7 @@ def _code(character: str) -> str:
     if character in _ONLY_IN_FORMULAS:
         return rf"\ensuremath{{{code}}}"
     if _NEEDS_T1.search(code):
-        return rf"{{\fontencoding{{T1}}\selectfont{code}}}"
+        return _IN_T1 + code + "}"
     return code
 
 
@@ -101,7 +114,7 @@ def _stand_ins(texts: Iterable[str]) -> list[str]:
             # Under this name LaTeX looks up how to print a character of UTF-8 input.
             name = rf"\csname u8:\detokenize{{{character}}}\endcsname"
             definitions[name] = rf"\expandafter\providecommand{name}{stand_in}"
-        for command in _COMMAND.findall(code):
+        for command in _COMMAND.findall(code.removeprefix(_IN_T1)):
             if command not in _ALWAYS_DEFINED:
                 definitions.setdefault(command, rf"\providecommand{command}{stand_in}")
     return list(definitions.values())

@@ -213,7 +213,9 @@ class Decision:
 
     @property
     def _chooser_words(self) -> str:
-        if self._chooser is None or not self.chosen_on:
+        if self._chooser is None:
+            return "other results"  # Whether they have rows in common with these is not known.
+        if not self.chosen_on:
             return "other rows"
         if not self.by_hand or self._chooser in self._cohort_of:
             return self._rows_words(self._chooser)

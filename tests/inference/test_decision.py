@@ -54,7 +54,7 @@ def test_a_point_that_is_moved_or_meets_new_rows_flatters_none():
     assert moved.decision().in_words == "The threshold was set by hand."
     analysis.results = rw.Cohorts({"dev": opened(frame_of(seed=2)), "ext": cohorts["ext"]})
     assert analysis.decision().chosen_on == ()
-    assert "chosen on other rows" in analysis.summary().notes[0]
+    assert "chosen on other results" in analysis.summary().notes[0]
 
 
 @pytest.mark.parametrize("split", [True, False])

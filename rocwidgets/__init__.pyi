@@ -24,6 +24,7 @@ from .widgets.cohorts import CohortTable as CohortTable
 from .widgets.comparison import ComparisonTable as ComparisonTable
 from .widgets.confusion import ConfusionMatrix as ConfusionMatrix
 from .widgets.costs import CostControls as CostControls
+from .widgets.description import DescriptionLine as DescriptionLine
 from .widgets.entry import explore as explore
 from .widgets.explorer import Explorer as Explorer
 from .widgets.figures import ClassFigure as ClassFigure

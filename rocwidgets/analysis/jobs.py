@@ -11,13 +11,11 @@ from rocwidgets.analysis.settings import Snapshot
 from rocwidgets.analysis.state import Analysis
 from rocwidgets.core.table import Cell
 from rocwidgets.core.uncertainty.audit import CohortTest, Gap
-from rocwidgets.core.uncertainty.intervals import Interval
-from rocwidgets.inference import bootstrap, comparisons, holdout, intervals
-from rocwidgets.inference.cohort_measures import estimate
-from rocwidgets.inference.cohorts import AcrossCohorts
-from rocwidgets.inference.measures import MEASURES, OF_LLRS, Evaluation
+from rocwidgets.inference import holdout, intervals, seeded
+from rocwidgets.inference.measures import MEASURES, OF_LLRS, RATIOS, Evaluation
 from rocwidgets.inference.multiclass import AVERAGES
 from rocwidgets.inference.probabilities import kind_in_use
+from rocwidgets.inference.rate_rows import RateRow, rate_row
 from rocwidgets.sources.binned import NoRows
 from rocwidgets.sources.kinds import LLR
 from rocwidgets.sources.problems import UndefinedCurve
@@ -26,8 +24,6 @@ from rocwidgets.sources.progress import Progress
 Answer = TypeVar("Answer")
 Item = TypeVar("Item")
 
-# The screen shows the same intervals each time; `rng=0` gives them in Python.
-SEED = 0
 # About as many rows as can be passed over without a gesture feeling it.
 _QUICK_ROWS = 20_000
 # What a pass costs however few rows it has, in rows.
@@ -78,31 +74,33 @@ def _measures(at: Snapshot, progress: Progress) -> dict[Hashable, dict[str, Cell
     return rows
 
 
-def _bootstrap(at: Snapshot, progress: Progress) -> dict[Hashable, dict[str, Cell]]:
-    keys = [
-        "auc",
-        *["partial_auc"] * bool(at.partial_area),
-        "eer",
-        "average_precision",
-        "threshold",
-    ]
-    rows: dict[Hashable, dict[str, Cell]] = {}
-    for case, report in in_steps(at.cases, progress):
-        asked = Evaluation(case, at.chosen_rule, at.partial_area)
-        found = bootstrap.bootstrap(asked, keys, 0.95, 2000, SEED, report)
-        rows[case] = {key: MEASURES[key].with_interval(found[key], asked) for key in keys}
-    return rows
+def _bootstrap(settings: Snapshot, progress: Progress) -> dict[Hashable, dict[str, Cell]]:
+    return {
+        case: seeded.bootstrap_cells(case, settings.chosen_rule, settings.partial_area, report)
+        for case, report in in_steps(settings.cases, progress)
+    }
 
 
 def _held_out_passes(analysis: Analysis) -> float | None:
-    possible = analysis.case == analysis.tuning_case()
-    possible &= not holdout.why_no_holdout(analysis.source, analysis.target)
-    return len(analysis.source.outline.folds) if possible and analysis.threshold is None else None
+    decision = analysis.decision()
+    if decision.why_no_held_out or not decision.had_say(analysis.case):
+        return None
+    return holdout.passes(decision.tuning.source)
 
 
-def _rate_passes(analysis: Analysis) -> float | None:
-    wanted = analysis.show_rate_intervals and analysis.operating_point
-    return (not intervals.rate_intervals_are_instant(analysis.source)) if wanted else None
+def _with_intervals(keys: Sequence[str], wanted: Callable[[Analysis], bool]) -> Job[RateRow]:
+    """Return the job that gives these rates of the case on show, with their intervals."""
+
+    def work(settings: Snapshot, progress: Progress) -> RateRow:
+        decision = settings.active_decision
+        return rate_row(decision, settings.case, keys, intervals=True, progress=progress)
+
+    def passes(analysis: Analysis) -> float | None:
+        if analysis.problem or not wanted(analysis):
+            return None
+        return 0 if analysis.decision().intervals_are_instant(analysis.case) else 1
+
+    return Job(("active_decision", "case"), work, passes)
 
 
 AVERAGE_PRECISION = Job(
@@ -111,14 +109,18 @@ AVERAGE_PRECISION = Job(
     lambda analysis: None if analysis.case.lacks else 0.2,
 )
 HELD_OUT = Job(
-    ("case", "chosen_rule"),
-    lambda at, progress: holdout.held_out(at.case, at.chosen_rule, progress),
+    ("active_decision",),
+    lambda settings, progress: settings.active_decision.held_out(progress),
     _held_out_passes,
 )
-RATE_INTERVALS = Job(
-    ("case", "operating_point"),
-    lambda at, _: intervals.rate_intervals(at.case, at.operating_point, 0.95),
-    _rate_passes,
+RATE_INTERVALS = _with_intervals(
+    ("tpr", "fpr", "precision"), lambda analysis: analysis.show_rate_intervals
+)
+RATIO_INTERVALS = _with_intervals(RATIOS, lambda _: True)
+VERDICT = Job(
+    ("verdict",),
+    lambda settings, progress: settings.verdict.in_words(progress),
+    lambda analysis: MANY_PASSES if analysis.verdict.badge else None,
 )
 BANDS = Job(
     ("cases",),
@@ -140,9 +142,7 @@ def _comparison_passes(analysis: Analysis) -> float | None:
 
 COMPARISONS = Job(
     ("cases", "comparison_method"),
-    lambda at, progress: comparisons.compare_all(
-        at.cases, at.comparison_method, 0.95, 2000, SEED, progress
-    ),
+    lambda at, progress: seeded.auc_comparisons(at.cases, at.comparison_method, progress),
     _comparison_passes,
 )
 FURTHER_MEASURES = Job(
@@ -157,26 +157,16 @@ BOOTSTRAP = Job(
 )
 
 
-def _cohort_estimates(at: Snapshot, progress: Progress) -> dict[Hashable, Interval | str]:
-    return {
-        key: estimate(case, at.cohort_measure, at.cohort_points[key].threshold, at.costs)
-        for (key, case), _ in in_steps(at.cohort_cases, progress)
-    }
-
-
-def _cohort_passes(analysis: Analysis) -> float | None:
-    slow = (not intervals.rate_intervals_are_instant(it) for it in analysis.sources.values())
-    return sum(slow) if analysis.cohort_points else None
-
-
-def _audit(at: Snapshot, progress: Progress) -> dict[str, tuple[CohortTest, Gap]]:
-    found, threshold = {}, next(iter(at.cohort_points.values())).threshold
+def _audit(settings: Snapshot, progress: Progress) -> dict[str, tuple[CohortTest, Gap]]:
+    findings = {}
     for measure, _ in in_steps(["auc", "tpr", "fpr", "flagged"], progress):
-        across = AcrossCohorts(dict(at.cohort_cases), measure, threshold, at.costs)
-        found[measure] = across.test(), across.gap()
-    return found
+        across = settings.active_decision.across(measure)
+        findings[measure] = across.test(), across.gap()
+    return findings
 
 
-_AT_THRESHOLD = "cohort_cases", "cohort_points", "costs"
-COHORT_ESTIMATES = Job((*_AT_THRESHOLD, "cohort_measure"), _cohort_estimates, _cohort_passes)
-COHORT_AUDIT = Job(_AT_THRESHOLD, _audit, lambda it: len(it.sources) if it.cohort_points else None)
+COHORT_AUDIT = Job(
+    ("active_decision",),
+    _audit,
+    lambda analysis: len(analysis.sources) if analysis.cohort_points else None,
+)

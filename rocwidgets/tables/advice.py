@@ -1,36 +1,21 @@
-"""What to know about the operating point: that it breaks a limit, or why it is trivial."""
+"""What to know about the operating point: why it is trivial, and how to keep it."""
 
 from decimal import ROUND_CEILING, Context
 
 from rocwidgets.analysis import Analysis
-from rocwidgets.core.cohort_names import cohort_name
 from rocwidgets.core.formatting import percent, shortened
-from rocwidgets.core.limited_rules import Limited
-from rocwidgets.core.rules import LowestCost, UnreachableLimit
-from rocwidgets.inference.limits import fitted
+from rocwidgets.core.rules import LowestCost
 
 
-def limit_words(analysis: Analysis) -> tuple[str, bool] | None:
-    """How a hand-set threshold stands to the rule's limit, and whether it keeps it."""
-    rule, case = analysis.chosen_rule, analysis.tuning_case()
-    if analysis.threshold is None or not isinstance(rule, Limited) or case.lacks:
+def keeping_words(analysis: Analysis) -> str | None:
+    """Return how a threshold that is kept differs from settings that are restored."""
+    if analysis.problem:
         return None
-    point = analysis.evaluate(case).point
-    if point.in_words == "flag nothing" and rule.limited == "precision":
-        return f"No precision to hold to the limit: {rule.in_words}.", True
-    ready = fitted(rule, case)
-    assert isinstance(ready, Limited)
-    try:
-        kept = ready.is_met(point)
-    except UnreachableLimit as reason:
-        return str(reason), False
-    where = ""
-    if analysis.cohorts is not None:
-        rows = "all rows" if analysis.tune_on is None else cohort_name(analysis.tune_on)
-        where = f" on {shortened(rows)}"
+    kept = "A threshold that you keep stays as it is on new rows."
+    if analysis.decision().by_hand:
+        return f"{kept} So does this one under “Copy as Python”, as it follows no rule."
     return (
-        f"This threshold {'keeps' if kept else 'breaks'} the limit{where}: {rule.in_words}.",
-        kept,
+        f"{kept} “Copy as Python” restores the rule, which chooses again on the rows it is given."
     )
 
 

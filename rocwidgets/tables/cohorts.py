@@ -7,6 +7,7 @@ from rocwidgets.analysis.runner import Pending
 from rocwidgets.core.formatting import percent, shortened, some
 from rocwidgets.core.table import Cell, Table
 from rocwidgets.inference.measures import MEASURES
+from rocwidgets.inference.rate_rows import rate_row
 from rocwidgets.inference.sampling import FEW_UNITS, real_rows
 from rocwidgets.plots.curves import is_rough
 from rocwidgets.tables.scope import scope_note
@@ -17,11 +18,12 @@ _RATES = ("tpr", "fpr")
 
 def cohort_table(analysis: Analysis) -> Table:
     """Each cohort's size, prevalence and AUC, and its rates at the threshold."""
+    decision = analysis.decision()
     rows = {}
     for series in analysis.scene.series.values():
         size, known = sum(real_rows(series.case.source, analysis.target)), described(series)
-        chose = analysis.tune_on is not None and analysis.tunes(series)
-        name = replace(known["name"], badge="chosen here" if chose else "")
+        badge = "chosen here" if decision.singles_out(series.case) else ""
+        name = replace(known["name"], badge=badge)
         share = series.curve.prevalence
         row = {
             "name": name,
@@ -30,8 +32,8 @@ def cohort_table(analysis: Analysis) -> Table:
         }
         rows[series] = row | {"auc": known["auc"]}
         if not analysis.problem:
-            asked = analysis.evaluation(series)
-            rows[series] |= {key: MEASURES[key].cell(asked) for key in _RATES}
+            rates = rate_row(decision, series.case, _RATES).cells
+            rows[series] |= {key: rates[key] for key in _RATES}
     headings = {
         "name": Cell("name", "Cohort"),
         "rows": Cell("rows", "Rows"),
@@ -52,7 +54,7 @@ def audit_words(analysis: Analysis) -> tuple[list[str], list[str]]:
     areas, _ = found["auc"]
     rates = [pair for measure, pair in found.items() if measure != "auc"]
     findings = areas.findings + [f"{gap.in_words} {test.in_words}" for test, gap in rates]
-    basis = f"Rates are at {analysis.threshold_words()}. Pairs are Holm-corrected."
+    basis = f"Rates are at {analysis.decision().threshold_words}. Pairs are Holm-corrected."
     scope = scope_note(analysis, across="cohorts", uses_prior=True)
     notes = [*scope, basis, *(said for test, _ in found.values() for said in test.notes)]
     return findings, list(dict.fromkeys(notes))

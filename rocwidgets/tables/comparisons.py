@@ -20,3 +20,17 @@ def comparison_words(analysis: Analysis) -> tuple[list[str], list[str]]:
         notes.append(f"P-values are Holm-corrected for {len(pairs):,} pairs; intervals are not.")
     notes += [note for pair in pairs for note in pair.notes]
     return [pair.in_words for pair in pairs], list(dict.fromkeys(notes))
+
+
+def verdict_words(analysis: Analysis) -> str | None:
+    """Return which classifier is best under the rule, and what a paired test says of that.
+
+    It reads the answer of `jobs.VERDICT`.
+    """
+    if not analysis.verdict.badge:
+        return None
+    words = jobs.VERDICT.answer(analysis)
+    if isinstance(words, Pending):
+        words = str(words)
+    rule = analysis.decision().rule_words
+    return " ".join([f"At the thresholds of the rule {rule}: {words}", *analysis.verdict.notes])

@@ -7,48 +7,51 @@ from rocwidgets.analysis.runner import Pending
 from rocwidgets.core.digits import threshold_text
 from rocwidgets.core.formatting import percent
 from rocwidgets.core.limit_text import percent_beside
+from rocwidgets.core.rules import MinTPR
 from rocwidgets.core.table import Cell, Table
-from rocwidgets.core.uncertainty.intervals import NoInterval
-from rocwidgets.inference.intervals import rate_intervals_are_instant
 from rocwidgets.inference.measures import MEASURES, RATIOS
+from rocwidgets.inference.rate_rows import rate_row
 from rocwidgets.inference.zones import zone_table
-from rocwidgets.tables.outcome import where_chosen, whose
+from rocwidgets.tables.outcome import whose, why_no_intervals
 from rocwidgets.tables.scope import scope_note
 
 _QUOTED = (*RATIOS, "youden", "mcc", "hter", "flagged")
-
-RATIO_INTERVALS = replace(
-    jobs.RATE_INTERVALS,
-    passes=lambda it: (not rate_intervals_are_instant(it.source)) if it.operating_point else None,
-)
 
 
 def quoted_table(analysis: Analysis) -> Table:
     """The measures that papers quote, at the operating point."""
     if analysis.operating_point is None:
         return Table({}, {})
-    asked = analysis.evaluation(analysis.active_series)
+    rates = rate_row(analysis.decision(), analysis.case, _QUOTED)
     row = {"name": Cell(analysis.active, whose(analysis))}
-    row |= {key: MEASURES[key].cell(asked) for key in _QUOTED}
-    try:
-        found = RATIO_INTERVALS.answer(analysis)
-        remark = f"95% intervals: {found}" if isinstance(found, Pending) else ""
-        for key in RATIOS:
-            if interval := getattr(found, key, None):
-                # The method is said once, as the row is sent at every move of the mouse.
-                row[key] = replace(MEASURES[key].with_interval(interval, asked), hint="")
-                remark = f"95% intervals by {interval.method}, with the threshold as given."
-    except NoInterval as reason:
-        remark = str(reason)
+    row |= {key: rates.cells[key] for key in _QUOTED}
     notes = [
         *scope_note(analysis, across="classifiers"),
         "LR+ and LR− are the likelihood ratios of a flag and of a pass.",
-        remark,
+        *rates.caveats,
     ]
+    ratios = jobs.RATIO_INTERVALS.answer(analysis)
+    if isinstance(ratios, Pending):
+        # The dots keep the room that the intervals will take.
+        row |= {key: replace(row[key], aside="(…)") for key in RATIOS}
+        notes.append(f"95% intervals: {ratios}")
+    elif ratios.interval_method:
+        # The method is said once, as the row is sent at every move of the mouse.
+        row |= {key: replace(ratios.cells[key], hint="") for key in RATIOS}
+        notes.append(f"95% intervals by {ratios.interval_method}.")
+    else:
+        notes += why_no_intervals(analysis, ratios)
     if analysis.prior is not None:
         notes.append(f"MCC and Flagged are at a prior of {percent(analysis.prior)}.")
     headings = {key: MEASURES[key].heading() for key in _QUOTED}
     return Table({"name": Cell("name", "At the threshold")} | headings, {None: row}, notes)
+
+
+def _zones_caveat(analysis: Analysis) -> str | None:
+    """Return on which rows the cut-offs were chosen, which no hand-set threshold changes."""
+    decision = analysis.decision()
+    rule_out = replace(decision, rule=MinTPR(decision.rule.costs, analysis.zone_tpr), given=None)
+    return rule_out.caveat(analysis.case)
 
 
 def zones_table(analysis: Analysis) -> Table:
@@ -65,8 +68,8 @@ def zones_table(analysis: Analysis) -> Table:
     specificity = percent_beside(zones.rule_in.specificity, analysis.zone_specificity)
     reached = f"{basis}: sensitivity {tpr} to rule out, and specificity {specificity} to rule in."
     notes = [*scope_note(analysis, across="classifiers"), *table.notes, reached]
-    if analysis.cohorts is not None:
-        notes.append(where_chosen(analysis))
+    if caveat := _zones_caveat(analysis):
+        notes.append(caveat)
     if analysis.prior is not None:
         notes.append(f"Shares are at a prior of {percent(analysis.prior)}.")
     return replace(table, notes=notes)

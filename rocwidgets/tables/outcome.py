@@ -2,19 +2,19 @@
 
 import math
 from dataclasses import replace
-from functools import partial
 
 from rocwidgets.analysis import Analysis, jobs
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.core.cohort_names import cohort_name
+from rocwidgets.core.curve import UndefinedCurve
 from rocwidgets.core.formatting import count_text, percent, shortened
 from rocwidgets.core.limited_rules import MaxFlagged
 from rocwidgets.core.rules import UnreachableLimit
 from rocwidgets.core.table import Cell, Table
-from rocwidgets.core.uncertainty.intervals import NoInterval
-from rocwidgets.inference.case import Case
+from rocwidgets.inference.case import CELLS, Case
 from rocwidgets.inference.holdout import why_no_holdout
 from rocwidgets.inference.measures import MEASURES
+from rocwidgets.inference.rate_rows import RateRow, held_out_cells, rate_row
 from rocwidgets.inference.sampling import real_rows
 
 RATES = ("tpr", "fnr", "fpr", "specificity", "precision", "npv", "accuracy", "f1", "expected_cost")
@@ -44,27 +44,20 @@ def total_flagged(analysis: Analysis) -> str | None:
     if analysis.cohorts is None or analysis.tune_on is not None or not isinstance(rule, MaxFlagged):
         return None
     case = analysis.tuning_case()
-    point = analysis.evaluate(case).point
+    point = analysis.decision().on(case).point
     if rule.needs_rows and not is_weighted(case):
         return f"In all, it flags {count_text(point.tp + point.fp)}."
     return f"In all, it flags {percent(point.flagged)}{' by weight' * is_weighted(case)}."
 
 
-def where_chosen(analysis: Analysis) -> str:
-    if analysis.tune_on is None:
-        return "Chosen on all rows, these among them."
-    if analysis.tune_on == analysis.cohort:
-        return "Chosen on these rows, which flatters them."
-    return f"Chosen on {shortened(cohort_name(analysis.tune_on))}, and applied unchanged."
-
-
 def count_table(analysis: Analysis) -> Table:
     """The confusion matrix."""
-    point, asked = analysis.operating_point, analysis.evaluation(analysis.active_series)
+    point = analysis.operating_point
+    counts = rate_row(analysis.decision(), analysis.case, CELLS).cells
     other = "Others" if point.origin.other is None else point.origin.other
     rows = {}
     for truth, cells in ((point.target, ("tp", "fn")), (other, ("fp", "tn"))):
-        flagged, passed = (replace(MEASURES[key].cell(asked), caption=key.upper()) for key in cells)
+        flagged, passed = (replace(counts[key], caption=key.upper()) for key in cells)
         name = Cell(truth, shortened(truth, 12))
         rows[cells] = {"truth": name, "flagged": flagged, "passed": passed}
     return Table({key: Cell(key, key.capitalize()) for key in ("truth", "flagged", "passed")}, rows)
@@ -72,16 +65,17 @@ def count_table(analysis: Analysis) -> Table:
 
 def rate_table(analysis: Analysis) -> Table:
     """A row for each of `RATES`. A star marks what depends on a prior that was set."""
-    point, asked = analysis.operating_point, analysis.evaluation(analysis.active_series)
-    cells, rows = {key: MEASURES[key].cell(asked) for key in RATES}, {}
-    crowded = max(len(cell.text) for cell in cells.values()) > _ROOMY
-    for key, cell in cells.items():
+    point = analysis.operating_point
+    decision = analysis.decision()
+    rates = rate_row(decision, analysis.case, RATES)
+    crowded = max(len(rates.cells[key].text) for key in RATES) > _ROOMY
+    rows = {}
+    for key in RATES:
         measure = MEASURES[key]
         star = "*" if measure.follows_prior and analysis.prior is not None else ""
-        rows[key] = {"rate": Cell(key, measure.heading(short=crowded).text + star), "value": cell}
-    notes = []
-    if analysis.cohorts is not None and analysis.threshold is None:
-        notes.append(where_chosen(analysis))
+        name = Cell(key, measure.heading(short=crowded).text + star)
+        rows[key] = {"rate": name, "value": rates.cells[key]}
+    notes = list(rates.caveats)
     if total := total_flagged(analysis):
         notes.append(total)
     if analysis.source.outline.folds:
@@ -96,34 +90,57 @@ def _name(key: str) -> str:
     return MEASURES[key].abbreviation or MEASURES[key].label.lower()
 
 
-def held_out_words(analysis: Analysis) -> str | None:
-    """How the rule does on folds that had no say in it; None without such folds."""
-    if analysis.case != analysis.tuning_case() or why_no_holdout(analysis.source, analysis.target):
+def held_out_cell(analysis: Analysis) -> Cell | None:
+    """Return how the rule does on rows that had no say in it, with the explanation as the hint.
+
+    There is none where the rows cannot be held out, or where the cohort on show had no say.
+    Without figures the text is a few words, so that the line keeps its height.
+    """
+    decision = analysis.decision()
+    if why_no_holdout(decision.tuning.source, decision.target):
         return None
-    if analysis.threshold is not None:
-        return "only for a threshold that follows a rule"
+    if decision.by_hand:
+        if decision.has_cohorts:
+            return None
+        return Cell(None, "only for a threshold that follows a rule", caption="Held out")
+    if not decision.had_say(analysis.case):
+        return None
+    caption = "Held out"
+    if decision.tuning != analysis.case:
+        rows = "all cohorts" if analysis.tune_on is None else decision.tuning_words
+        caption += f", {shortened(rows)}"
     try:
-        held = jobs.HELD_OUT.answer(analysis)
-    except UnreachableLimit as reason:
-        return str(reason)
-    if isinstance(held, Pending):
-        return str(held)
-    rule = analysis.chosen_rule
-    values = {key: rule.value_of(key, held) for key in ("tpr", "fpr", rule.promise)}
-    return ", ".join(f"{_name(key)} {MEASURES[key].under(rule, it)}" for key, it in values.items())
+        outcome = jobs.HELD_OUT.answer(analysis)
+    except (UnreachableLimit, UndefinedCurve) as reason:
+        return Cell(None, "not possible with so few rows", hint=str(reason), caption=caption)
+    if isinstance(outcome, Pending):
+        return Cell(None, str(outcome), hint=decision.held_out_words, caption=caption)
+    cells = held_out_cells(decision.rule, outcome, ("tpr", "fpr", decision.rule.promise))
+    figures = ", ".join(f"{_name(key)} {cell.text}" for key, cell in cells.items())
+    return Cell(outcome, figures, hint=decision.held_out_words, caption=caption)
 
 
-def interval_words(analysis: Analysis) -> str | None:
-    """The intervals of the main rates, if they are asked for."""
-    if not analysis.show_rate_intervals:
-        return None
-    try:
-        found = jobs.RATE_INTERVALS.answer(analysis)
-    except NoInterval as reason:
-        return str(reason)
-    if isinstance(found, Pending):
-        return f"95% intervals: {found}"
-    each = ((key, getattr(found, key)) for key in ("tpr", "fpr", "precision"))
-    write = {key: partial(MEASURES[key].under, analysis.chosen_rule) for key in RATES}
-    ends = [f"{_name(key)} {write[key](at.low)}–{write[key](at.high)}" for key, at in each if at]
-    return f"95% intervals: {', '.join(ends)}."
+def interval_words(analysis: Analysis) -> list[str]:
+    """Return what the intervals of the main rates allow for, and then the intervals."""
+    decision = analysis.decision()
+    basis = "with the threshold as given"
+    if decision.had_say(analysis.case):
+        basis = "allowing for the choice of threshold"
+    heading = f"95% intervals, {basis}:"
+    row = jobs.RATE_INTERVALS.answer(analysis)
+    if isinstance(row, Pending):
+        return [heading, str(row)]
+    if not row.interval_method:
+        return ["No intervals.", " ".join(why_no_intervals(analysis, row))]
+    ends = [
+        f"{_name(key)} {cell.aside.strip('()')}"
+        for key, cell in row.cells.items()
+        if key != "threshold" and cell.aside
+    ]
+    return [heading, ", ".join(ends)]
+
+
+def why_no_intervals(analysis: Analysis, row: RateRow) -> list[str]:
+    """Return those caveats of a row with intervals that it would not have without them."""
+    of_rates = rate_row(analysis.decision(), analysis.case, ()).caveats
+    return [caveat for caveat in row.caveats if caveat not in of_rates]

@@ -5,7 +5,6 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 
 from rocwidgets.analysis import Analysis, jobs
-from rocwidgets.analysis.choices import Choice
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.scene import Series
 from rocwidgets.core.caching import cached
@@ -13,7 +12,9 @@ from rocwidgets.core.formatting import area_text, percent, shortened, some
 from rocwidgets.core.rules import UnreachableLimit
 from rocwidgets.core.table import Cell, Table
 from rocwidgets.core.uncertainty.intervals import NoInterval
+from rocwidgets.inference.decision import Decision
 from rocwidgets.inference.measures import MEASURES, Evaluation
+from rocwidgets.inference.rate_rows import rate_row
 from rocwidgets.plots.captions import costs_words
 from rocwidgets.plots.glyphs import glyph
 from rocwidgets.plots.layers import Line
@@ -22,7 +23,6 @@ from rocwidgets.plots.style import color_of, dash_of
 from rocwidgets.tables.scope import scope_note
 
 _NAME = {"name": Cell("name", "Classifier")}
-_MOST_REMARKS = 3
 # The measures that have a mean and an SD over folds.
 _OF_FOLDS = ("auc", "eer")
 
@@ -47,32 +47,33 @@ def described(series: Series) -> dict[str, Cell]:
 
 
 @cached(1)
-def _decided(series: Series, choice: Choice, badge: str, /) -> dict[str, Cell]:
-    if (point := choice.point_on(series.case.source)) is None:
+def _decided(series: Series, decision: Decision, badge: str, /) -> dict[str, Cell]:
+    if decision.problem:
         return described(series) | {"threshold": Cell(math.nan, aside="out of reach")}
-    by_hand, merit = choice.by_hand is not None, MEASURES[choice.rule.merit]
+    merit = decision.rule.merit
+    cells = rate_row(decision, series.case, [merit]).cells
     return described(series) | {
-        "threshold": Cell(point.threshold, choice.words, "by hand" * by_hand),
-        merit.key: replace(
-            merit.cell(choice.on(series.case.source)), badge="" if by_hand else badge
-        ),
+        "threshold": cells["threshold"],
+        merit: replace(cells[merit], badge="" if decision.by_hand else badge),
     }
 
 
 def classifier_table(analysis: Analysis) -> Table:
     """Every series' AUC and EER, and for those that are drawn the threshold and its merit."""
-    rule = analysis.chosen_rule
-    competing = len(analysis.selected) > 1 and analysis.case == analysis.tuning_case()
-    winners = analysis.winners if competing else ()
-    badges = dict.fromkeys(winners, "wins" if len(winners) == 1 else "ties")
+    verdict = analysis.verdict
+    # The verdict is of the rows that choose, so "here" would be false of any others.
+    ranked_here = bool(verdict.badge) and analysis.case == analysis.tuning_case()
+    badges = dict.fromkeys(verdict.best, verdict.badge) if ranked_here else {}
     rows = {series: described(series) for series in analysis.scene.series.values()}
     for series in analysis.shown():
-        rows[series] = _decided(series, analysis.choice(series.name), badges.get(series.name, ""))
+        decision = analysis.decision(series.case.classifier)
+        rows[series] = _decided(series, decision, badges.get(series.name, ""))
+    merit = MEASURES[analysis.chosen_rule.merit]
     headings = _NAME | {
         "auc": auc_heading(analysis),
         "eer": MEASURES["eer"].heading(),
         "threshold": MEASURES["threshold"].heading(),
-        rule.merit: MEASURES[rule.merit].heading(),
+        merit.key: merit.heading(),
     }
     return Table(headings, rows, remarks_on(analysis, rows))
 
@@ -94,12 +95,7 @@ def remarks_on(analysis: Analysis, rows: Mapping[Series, Mapping[str, Cell]]) ->
         remark if len(whose) == len(analysis.scene.series) else f"{some(whose)}: {remark}"
         for remark, whose in said_of.items()
     ]
-    more = len(remarks) - _MOST_REMARKS
-    return (
-        remarks
-        if more <= 1
-        else [*remarks[:_MOST_REMARKS], f"The CSV file under Save has {more} more notes."]
-    )
+    return remarks
 
 
 def legend_table(analysis: Analysis, drawn: Sequence[Series], keys: Sequence[str]) -> Table:
@@ -108,7 +104,7 @@ def legend_table(analysis: Analysis, drawn: Sequence[Series], keys: Sequence[str
     for series in drawn:
         known, asked = described(series), Evaluation(series.case, analysis.chosen_rule)
         rows[series] = {key: known.get(key) or MEASURES[key].cell(asked) for key in ("name", *keys)}
-        if series.among_cohorts and analysis.tune_on is not None and analysis.tunes(series):
+        if series.among_cohorts and analysis.decision().singles_out(series.case):
             rows[series]["name"] = Cell(series.name, f"{series.name} (chose the threshold)")
     headings, notes = _NAME | {key: MEASURES[key].heading(short=True) for key in keys}, []
     for key in keys:

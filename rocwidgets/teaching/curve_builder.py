@@ -58,7 +58,7 @@ class _Dashboard(Lesson):
             "stepper": self.part(_Stepper),
             "roc": self.part(LessonFigure, plot_of=growth_plot),
             "pairs": self.part(LessonFigure, plot_of=pairs_plot),
-            "matrix": self.part(ConfusionMatrix),
+            "matrix": self.part(ConfusionMatrix, held_out=False),
         }
         examples, stepper, *figures, matrix = self.parts.values()
         return examples, stepper, self.row(*figures, css_class="rw-curves"), matrix

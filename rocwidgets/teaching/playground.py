@@ -91,7 +91,7 @@ class _Dashboard(Lesson):
         *curves, classes = self._make_figures()
         self.parts["sample"] = sample = self.part(SampleControls)
         self.parts["threshold"] = threshold = self.part(ThresholdControl)
-        self.parts["matrix"] = matrix = self.part(ConfusionMatrix)
+        self.parts["matrix"] = matrix = self.part(ConfusionMatrix, held_out=False)
         self._figures = self.make(w.HTML, "rw-sums")
         self._population = self.row(sample, threshold, classes, css_class="rw-population")
         self._curves = self.row(roc, *curves, css_class="rw-curves")

@@ -12,7 +12,7 @@ from rocwidgets.inference.measures import MEASURES
 from rocwidgets.tables.cohorts import cohort_table
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.widgets.figures import PlotFigure
-from rocwidgets.widgets.markup import note
+from rocwidgets.widgets.markup import first_notes, note
 from rocwidgets.widgets.part import Part, set_options, show, toggle_class
 
 # A menu takes None to mean that nothing is chosen.
@@ -92,7 +92,7 @@ class CohortTable(Part):
         table = cohort_table(analysis) if analysis.across_cohorts else None
         self.table.value = table.to_html() if table else ""
         scope = scope_note(analysis, uses_prior=True, follows_folds=True) if self._scoped else []
-        self._notes.value = note(*scope, *table.notes) if table else ""
+        self._notes.value = note(*scope, *first_notes(table.notes)) if table else ""
 
 
 class CohortFigure(PlotFigure):

@@ -12,7 +12,7 @@ from rocwidgets.widgets.part import Part
 class DescriptionLine(Part):
     """Says in one line what was counted. A click unfolds `results.description`, with the notes.
 
-    >>> line = DescriptionLine(rw.Analysis(rw.Results([0, 1, 1], [0.1, 0.5, 0.9])))
+    >>> line = rw.DescriptionLine(rw.Analysis(rw.Results([0, 1, 1], [0.1, 0.5, 0.9])))
     >>> "3 cases, 2 positive" in line.readout.value
     True
     """

@@ -79,7 +79,8 @@ class PlotFigure(Part):
     def refresh(self) -> None:
         self._draw_if_stale()
         if self.title:
-            self.title.value = f"{tag('b', text(self.plot.title))} {text(self.plot.subtitle)}"
+            scope = self.plot.scope or self.plot.subtitle
+            self.title.value = f"{tag('b', text(self.plot.title))} {text(scope)}"
         explained = self._beside._entries if self._beside else []
         self._key.value = "".join(entry for entry in self._entries if entry not in explained)
 

@@ -1,8 +1,11 @@
 """Small pieces of HTML. Whatever a user named goes through `text`."""
 
+from collections.abc import Sequence
 from html import escape
 
 from rocwidgets.core.table import Table
+
+_MOST_NOTES = 3
 
 
 def text(value: object) -> str:
@@ -21,6 +24,14 @@ def note(*sentences: str | None, css_class: str = "rw-note") -> str:
     """Plain sentences in small print; nothing if there are none."""
     said = " ".join(sentence for sentence in sentences if sentence)
     return tag("div", text(said), css_class) if said else ""
+
+
+def first_notes(notes: Sequence[str]) -> Sequence[str]:
+    """Return as many notes as the first screen has room for, and say where the others are."""
+    more = len(notes) - _MOST_NOTES
+    if more <= 1:
+        return notes
+    return [*notes[:_MOST_NOTES], f"The CSV file under Save has {more} more notes."]
 
 
 def table_html(table: Table) -> str:

@@ -10,7 +10,7 @@ import ipywidgets as w
 from rocwidgets.analysis import jobs
 from rocwidgets.core.table import Table
 from rocwidgets.plots.ticks import percent_label
-from rocwidgets.tables.decision import RATIO_INTERVALS, quoted_table
+from rocwidgets.tables.decision import quoted_table
 from rocwidgets.tables.series import bootstrap_table, measure_table
 from rocwidgets.widgets.calibration_table import CalibrationTable
 from rocwidgets.widgets.markup import note, table_html
@@ -91,7 +91,7 @@ class MeasureTable(Part):
         quoted, values, intervals = Table({}, {}), "", ""
         try:
             if self.analysis.selected:
-                for job in (RATIO_INTERVALS, jobs.FURTHER_MEASURES, jobs.BOOTSTRAP):
+                for job in (jobs.RATIO_INTERVALS, jobs.FURTHER_MEASURES, jobs.BOOTSTRAP):
                     job.request(self.analysis)
                 quoted = quoted_table(self.analysis)
                 values = table_html(measure_table(self.analysis))

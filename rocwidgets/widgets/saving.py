@@ -1,5 +1,6 @@
-"""Take away what is on screen: as a report, a figure, a table or a line of Python."""
+"""Take away what is on screen: a report, the threshold, a figure, a table or a line of Python."""
 
+import json
 import warnings
 from collections.abc import Sequence
 from functools import partial
@@ -12,7 +13,8 @@ from rocwidgets.export import plot
 from rocwidgets.export.fonts import missing_font_note
 from rocwidgets.export.panels import image_bytes
 from rocwidgets.export.paper import paper_table, spreadsheet_text
-from rocwidgets.export.report import report_bytes
+from rocwidgets.export.report import make_report
+from rocwidgets.tables.advice import keeping_words
 from rocwidgets.widgets.markup import note, tag, text
 from rocwidgets.widgets.part import Part
 from rocwidgets.widgets.takeaway import Clip, File, Offer, Takeaway
@@ -22,6 +24,12 @@ _PLAIN = ("text/plain",)
 # Keeps the notebook from typesetting what stands between two dollar signs.
 _COPIED = "rw-copied tex2jax_ignore mathjax_ignore"
 
+_LOAD_THRESHOLD = """import json
+
+with open("threshold.json") as file:
+    point = rw.OperatingPoint.from_dict(json.load(file))
+flagged = point.predict(new_scores)"""
+
 
 class SaveControls(Part):
     """Files come as downloads, so it works where the kernel runs elsewhere, as on Binder."""
@@ -30,10 +38,15 @@ class SaveControls(Part):
 
     def build(self) -> Sequence[Any]:
         paper = "The table as a paper prints it"
+        keep = "The threshold itself, which is never chosen again"
         rows = {
             "All": {
                 "Make report": Offer(self._report, "One HTML file for readers without Python"),
                 "Copy as Python": Offer(self._call, "The call that restores this screen", _PLAIN),
+            },
+            "Keep": {
+                "Save threshold": Offer(self._threshold_file, f"{keep}, as a JSON file"),
+                "Copy threshold": Offer(self._threshold_code, f"{keep}, as Python", _PLAIN),
             },
             "Figure": {
                 f"Make {kind.upper()}": Offer(partial(self._figure, kind), "ROC and the open tab")
@@ -47,12 +60,30 @@ class SaveControls(Part):
             },
         }
         self.takeaway = self.make(Takeaway, act=self.act, rows=rows)
+        self._difference = self.make(w.HTML)
         self.readout = self.make(w.HTML)
         self._shown_at: int | None = None
-        return self.takeaway, self.readout
+        return self.takeaway, self._difference, self.readout
 
     def _report(self) -> File:
-        return File("report.html", "text/html", report_bytes(self.analysis))
+        report = make_report(self.analysis)
+        self._show(note(report.warning, css_class="rw-advice"))
+        return File("report.html", "text/html", report.content)
+
+    def _stored_point(self) -> dict[str, Any]:
+        """Return the threshold with its counts on the rows that choose, whichever cohort shows."""
+        if self.analysis.problem:
+            raise ValueError(f"There is no threshold to keep. {self.analysis.problem}")
+        decision = self.analysis.decision()
+        return decision.on(decision.tuning).point.to_dict()
+
+    def _threshold_file(self) -> File:
+        content = json.dumps(self._stored_point(), indent=2).encode()
+        self._show(tag("div", tag("pre", text(_LOAD_THRESHOLD)), _COPIED))
+        return File("threshold.json", "application/json", content)
+
+    def _threshold_code(self) -> Clip:
+        return self._copied(Clip(f"rw.OperatingPoint.from_dict({self._stored_point()!r})"))
 
     def _figure(self, kind: str) -> File:
         views = "roc", getattr(self.analysis, "view", "det")
@@ -68,7 +99,10 @@ class SaveControls(Part):
         return File("summary.csv", "text/csv", table.encode("utf-8-sig"))
 
     def _call(self) -> Clip:
-        return self._copied(Clip(shortest_call(self.analysis)))
+        call = shortest_call(self.analysis)
+        if results_code := getattr(self.analysis, "results_code", None):
+            call = f"{results_code()}\n{call}"
+        return self._copied(Clip(call))
 
     def _for_word(self) -> Clip:
         table = paper_table(self.analysis)
@@ -78,16 +112,21 @@ class SaveControls(Part):
         return self._copied(Clip(paper_table(self.analysis).to_markdown()))
 
     def _latex(self) -> Clip:
-        return self._copied(Clip(paper_table(self.analysis).to_latex()))
+        table = paper_table(self.analysis)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # Said below instead.
+            latex = table.to_latex()
+        return self._copied(Clip(latex), table.latex_warning)
 
-    def _copied(self, clip: Clip) -> Clip:
+    def _copied(self, clip: Clip, warning: str | None = None) -> Clip:
         """Show what is copied, which can then be copied by hand where a page has no clipboard."""
-        self._show(tag("div", clip.html or tag("pre", text(clip.text)), _COPIED))
+        copied = tag("div", clip.html or tag("pre", text(clip.text)), _COPIED)
+        self._show(note(warning, css_class="rw-advice") + copied)
         return clip
 
     def _show(self, html: str) -> None:
         self.readout.value, self._shown_at = html, self.analysis.edits
 
     def refresh(self) -> None:
+        self._difference.value = note(keeping_words(self.analysis))
         if self._shown_at != self.analysis.edits:
             self.readout.value = ""

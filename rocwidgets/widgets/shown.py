@@ -1,6 +1,6 @@
 """An `Analysis` that is also the widget that shows it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from typing import Any, ClassVar
 
@@ -17,6 +17,9 @@ class ShownAnalysis(Analysis, w.VBox):
     """One object, so that nothing is forwarded. `dashboard` is the part that lays it out."""
 
     dashboard: ClassVar[type[Part]]
+
+    # Returns the Python that makes `results`, where the user wrote none, as after an upload.
+    results_code: Callable[[], str] | None = None
 
     _dashboard: Any = None
     _batcher: MessageBatcher | None = None

@@ -12,7 +12,8 @@ from rocwidgets.core.caching import cached
 from rocwidgets.core.curve import RankedCurve
 from rocwidgets.core.limited_rules import MaxFlagged
 from rocwidgets.core.path import fine_grid
-from rocwidgets.core.rules import RULES, ByHand
+from rocwidgets.core.rules import RULES
+from rocwidgets.inference.decision import BY_HAND
 from rocwidgets.plots.ticks import percent_label
 from rocwidgets.widgets.part import Part, show, typed_number, typed_share
 
@@ -52,7 +53,7 @@ class ThresholdControl(Part):
         analysis = self.analysis
         options = [(rule.label, rule.key) for rule in RULES.values()]
         self.rule = self.make(
-            w.Dropdown, description="Rule", options=[*options, (ByHand.label, ByHand.key)]
+            w.Dropdown, description="Rule", options=[*options, ("Set by hand", BY_HAND)]
         )
         self.on_change(self.rule, self._choose_rule)
         self.limit = self.bind(
@@ -103,11 +104,11 @@ class ThresholdControl(Part):
             raise ValueError(
                 f"Type a number of rows such as 100, or a share such as 5%, not {typed!r}."
             )
-        return typed_number(typed.replace(",", ""))
+        return int(typed.replace(",", ""))
 
     def _choose_rule(self, rule: str) -> None:
         analysis, point = self.analysis, self.analysis.operating_point
-        if rule == ByHand.key:
+        if rule == BY_HAND:
             analysis.threshold = (
                 point.threshold if point else analysis.tuning_case().curve.flag_nothing
             )
@@ -120,7 +121,7 @@ class ThresholdControl(Part):
 
     def _words(self) -> str:
         point = self.analysis.operating_point
-        return self.analysis.threshold_words() if point else ""
+        return self.analysis.decision().threshold_words if point else ""
 
     def _typed(self, typed: str) -> float | None:
         curve = self.analysis.tuning_case().curve
@@ -135,7 +136,7 @@ class ThresholdControl(Part):
     def refresh(self) -> None:
         analysis = self.analysis
         by_hand = analysis.threshold is not None
-        self.rule.value = ByHand.key if by_hand else analysis.rule
+        self.rule.value = BY_HAND if by_hand else analysis.rule
         options = RULES[analysis.rule].options
         show(self.limit, "limit" in options)
         unit = "rows or per cent" if analysis.rule == MaxFlagged.key else "per cent"

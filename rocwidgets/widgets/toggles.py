@@ -9,7 +9,7 @@ import ipywidgets as w
 from rocwidgets.analysis import Analysis
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.tables.series import classifier_table
-from rocwidgets.widgets.markup import note
+from rocwidgets.widgets.markup import first_notes, note
 from rocwidgets.widgets.part import Part, show, toggle_class
 
 _MANY = 5
@@ -27,7 +27,7 @@ class ClassifierToggles(Part):
     css_class = "rw-toggles"
 
     def __init__(self, analysis: Analysis, *, scoped: bool = True, **kwargs: Any) -> None:
-        """`scoped=False` leaves naming the class, cohort, prior and folds to controls nearby."""
+        """`scoped=False` leaves the class, cohort, prior, folds and confidence to parts nearby."""
         self._scoped = scoped
         super().__init__(analysis, **kwargs)
 
@@ -93,5 +93,8 @@ class ClassifierToggles(Part):
         at = names.index(analysis.active or names[0])
         for block, ends in zip(self.blocks, pairwise([None, at, at + 1, None]), strict=True):
             block.value = table.to_html(slice(*ends))
-        scope = scope_note(analysis, uses_prior=True, follows_folds=True) if self._scoped else []
-        self._notes.value = note(*scope, *table.notes)
+        scope = []
+        if self._scoped:
+            scope = scope_note(analysis, uses_prior=True, follows_folds=True)
+            scope += analysis.verdict.notes
+        self._notes.value = note(*scope, *first_notes(table.notes))

@@ -125,7 +125,9 @@ def test_the_line_of_equal_cost_touches_the_winner_also_with_folds_apart(session
         "scores = {'patchy': np.where(fold == 0, 9.0 * ill, weak), 'strong': strong}\n"
         "ex.update(results=rw.Results(ill, scores, folds=fold), selected=scores, averaging='none')"
     )
-    expect(root.locator(".rw-rows tr", has_text="wins").locator(".rw-name")).to_have_text("strong")
+    expect(
+        root.locator(".rw-rows tr", has_text="lowest cost here").locator(".rw-name")
+    ).to_have_text("strong")
     expect(figure(root, 0).locator(".rw-key")).to_contain_text("touching strong")
 
 

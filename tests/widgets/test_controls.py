@@ -175,7 +175,7 @@ def test_a_fold_flags_nothing_where_only_the_other_folds_cannot_meet_the_limit()
     with closing(rw.explore(results, rule="min_precision", limit=0.9)) as explorer:
         held = jobs.HELD_OUT.answer(explorer)
         assert (explorer.operating_point.tp, held.tp, held.fp) == (1, 0, 0)
-        assert outcome.held_out_words(explorer) in text_of(explorer.parts["matrix"])
+        assert "Held out : TPR 0%, FPR 0%" in text_of(explorer.parts["matrix"])
         assert not errors_of(explorer)
 
 
@@ -189,7 +189,7 @@ def test_a_comparison_that_cannot_be_made_says_why_and_drops_the_old_verdict():
         assert part.error is None
 
 
-def test_the_toggles_summarise_and_name_the_winner(explorer):
+def test_the_toggles_summarise_and_mark_the_best(explorer):
     def row(name):
         table = classifier_table(explorer)
         assert words(table.to_html()) in text_of(explorer.parts["toggles"])
@@ -202,7 +202,7 @@ def test_the_toggles_summarise_and_name_the_winner(explorer):
         assert auc.text == f"{float(sample.auc()):.3f}"
         assert auc.aside == f"({interval.low:.3f}–{interval.high:.3f})"
         assert (threshold.value, merit.value) == pytest.approx((best[0].threshold, float(cost)))
-        assert merit.badge == ("wins" if name == "good" else "")
+        assert merit.badge == ("lowest cost here" if name == "good" else "")
         explorer.averaging = "vertical"
         areas, auc = [float(fold.auc()) for fold in sample.folds()], row(name)["auc"]
         assert (auc.value, auc.more["sd"]) == pytest.approx((np.mean(areas), np.std(areas, ddof=1)))
@@ -306,6 +306,7 @@ def test_the_rates_have_an_interval_even_at_zero_errors(explorer):
     explorer.update(rule="max_fpr", limit=0, show_rate_intervals=True)
     explorer.runner.wait()
     explorer.results = study(folds=0)
+    explorer.threshold = explorer.operating_point.threshold
     wilson = 1.959964**2 / (72 + 1.959964**2)
     assert f"FPR 0%–{percent(wilson)}" in text_of(explorer.parts["matrix"])
 

@@ -33,7 +33,7 @@ def test_the_tick_box_makes_a_limit_sure_and_other_rules_ignore_it(explorer):
     assert explorer.summary()["confidence"].tolist() == [0.95, 0.95]
     assert explorer.winners == ("good",)
     explorer.limit = 0.001
-    assert "2,995" in text_of(explorer.parts["matrix"])
+    assert "3,688" in text_of(explorer.parts["matrix"])
     explorer.rule = "youden"
     assert explorer.operating_point == results.choose("youden", "good")
 
@@ -42,7 +42,7 @@ def test_beta_is_typed_beside_the_f_score(explorer):
     explorer.update(rule="f1", threshold=0.0)
     explorer.parts["threshold"].beta.value = "3"
     assert explorer.operating_point == explorer.results.choose("f1", "good", beta=3)
-    assert f"{explorer.held_out().f_beta(3):.3f}" in outcome.held_out_words(explorer)
+    assert f"{explorer.held_out().f_beta(3):.3f}" in text_of(explorer.parts["matrix"])
 
 
 @pytest.mark.parametrize(
@@ -62,13 +62,13 @@ def test_a_hand_set_threshold_is_held_against_the_limit():
         for alarms, text, kept in ((100, "0.50%", True), (101, "0.51%", False)):
             explorer.threshold = 20_000 - alarms
             assert outcome.rate_table(explorer).rows["fpr"]["value"].text == text
-            assert advice.limit_words(explorer)[1] == kept
+            assert explorer.decision().limit_standing()[1] == kept
             assert (control.limit.value, is_hidden(control.limit, control)) == ("0.5%", False)
         explorer.update(confidence=0.95, threshold=19_900)
-        assert not advice.limit_words(explorer)[1]
+        assert not explorer.decision().limit_standing()[1]
         for count, kept in ((150, True), (149, False)):
             explorer.update(rule="max_flagged", limit=count, threshold=19_900)
-            assert advice.limit_words(explorer)[1] == kept
+            assert explorer.decision().limit_standing()[1] == kept
 
 
 @pytest.mark.parametrize(("target", "cost"), [(1, "fn_cost"), (0, "fp_cost")])

@@ -1,13 +1,16 @@
 """The Save panel, as far as the kernel has a part in it."""
 
-from contextlib import closing
+import re
+from contextlib import chdir, closing
+from html import unescape
 
 import pytest
 
 import rocwidgets as rw
 from rocwidgets.widgets import takeaway
-from tests.studies import MARKUP, study
+from tests.studies import MARKUP, scored, study
 from tests.widgets.downloads import clicked, downloaded
+from tests.widgets.screen import text_of
 
 
 @pytest.fixture
@@ -57,3 +60,29 @@ def test_an_error_shows_in_the_panel_and_ends_the_wait(explorer):
     explorer.selected = []
     assert clicked(explorer, "Make report") == ({"failed": True}, [])
     assert "No classifier is selected" in explorer.parts["save"].error
+
+
+def test_a_kept_threshold_stays_where_restored_settings_choose_again(explorer, tmp_path):
+    point = explorer.operating_point
+    (tmp_path / "threshold.json").write_bytes(downloaded(explorer, "Save threshold"))
+    names = {"rw": rw, "new_scores": [point.threshold - 1e-9, point.threshold]}
+    with chdir(tmp_path):
+        exec(unescape(re.sub("<.*?>", "", explorer.parts["save"].readout.value)), names)
+    assert names["point"].to_dict() == point.to_dict()
+    assert list(names["flagged"]) == [0, 1]
+    labels, scores = scored()
+    drifted = rw.Results(labels, {MARKUP: scores["good"] + 5})
+    kept = eval(clicked(explorer, "Copy threshold")[0]["text/plain"], {"rw": rw})
+    assert drifted.at(kept).threshold == point.threshold
+    call = clicked(explorer, "Copy as Python")[0]["text/plain"]
+    with closing(eval(call, {"rw": rw, "results": drifted})) as again:
+        assert again.operating_point.threshold > point.threshold + 3
+
+
+def test_the_panel_says_how_a_threshold_differs_from_settings(explorer):
+    assert "restores the rule, which chooses again" in text_of(explorer.parts["save"])
+    explorer.threshold = 0.5
+    assert "follows no rule" in text_of(explorer.parts["save"])
+    explorer.selected = []
+    assert clicked(explorer, "Save threshold") == ({"failed": True}, [])
+    assert "no threshold to keep" in explorer.parts["save"].error

@@ -158,6 +158,8 @@ class Shaken(RuleBasedStateMachine):
         if part is self.explorer.parts.get("save"):
             return  # It speaks of the open tab, which only an explorer has.
         options = {"titled": False, "view": part.view} if hasattr(part, "figure") else {}
+        if isinstance(part, rw.ClassifierToggles | rw.CohortTable):
+            options["scoped"] = False
         with closing(type(part)(fresh, **options)) as new:
             fresh.runner.wait()
             shown, expected = shown_by(part), shown_by(new)

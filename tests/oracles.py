@@ -11,6 +11,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 import rocwidgets as rw
+from rocwidgets.core.shares import as_meant
 
 
 def assert_close(actual, expected, tolerance=1e-12):
@@ -252,7 +253,10 @@ def samples(draw, folds=1, weights=EXACT_WEIGHTS):
     return Sample(tuple(draw(st.permutations(rows))), draw(st.booleans()))
 
 
-limits = st.fractions(0, 1, max_denominator=12).map(float) | st.floats(0, 1)
+# A float that is a rounding error from a round share means that share: see core/test_shares.py.
+limits = st.fractions(0, 1, max_denominator=12).map(float) | st.floats(0, 1).map(as_meant).map(
+    float
+)
 priors = st.none() | st.sampled_from(
     [Fraction(1, n) for n in (2, 3, 10, 10_000)] + [Fraction(4, 5)]
 )

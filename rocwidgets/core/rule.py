@@ -95,20 +95,16 @@ class Rule(ABC):
         """The share to which it holds this measure, if any."""
         return None
 
-    def chooser(self, curve: RankedCurve) -> int:
-        """The `rows_id` of the rows that choose, which need both classes; 0 if none do."""
-        return curve.defined().origin.rows_id
-
     def point(self, curve: RankedCurve) -> OperatingPoint:
         """The chosen threshold with its counts."""
         return _point(curve, self)
 
     def point_at(self, curve: RankedCurve, threshold: float) -> OperatingPoint:
         """Return the counts at a threshold that this rule chose on `curve`, and remember that."""
-        origin = replace(curve.origin, chosen_on=self.chooser(curve), tuning=self._tuning(curve))
+        origin = replace(curve.origin, chosen_on=curve.origin.rows_id, tuning=self._tuning(curve))
         return replace(curve.point(threshold, self.costs), origin=origin)
 
-    def _tuning(self, curve: RankedCurve) -> Tuning | None:
+    def _tuning(self, curve: RankedCurve) -> Tuning:
         scale = curve.correction / curve.repeats
         return Tuning(
             rule=self.key,
@@ -148,5 +144,4 @@ class Rule(ABC):
 
 @cached(4)
 def _point(curve: RankedCurve, rule: Rule, /) -> OperatingPoint:
-    rule.chooser(curve)  # It refuses rows that lack a class.
-    return rule.point_at(curve, rule.choose(curve))
+    return rule.point_at(curve, rule.choose(curve.defined()))

@@ -2,7 +2,6 @@
 
 import math
 from abc import abstractmethod
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,6 @@ from rocwidgets.core.shares import as_meant
 
 __all__ = [
     "RULES",
-    "ByHand",
     "EqualError",
     "LowestCost",
     "MaxFPR",
@@ -126,31 +124,6 @@ class MCC(Highest):
 
     def merits(self, fpr: Floats, tpr: Floats, prior: Any) -> Any:
         return mcc_of(fpr, tpr, prior)
-
-
-@dataclass(frozen=True)
-class ByHand(Rule):
-    """A threshold that is given."""
-
-    threshold: float = math.nan
-    # The rule that it stands in for, against whose limit its rates are read.
-    instead_of: Rule | None = None
-    # As in `Origin`, where it is the threshold of a point.
-    chosen_on: int = 0
-
-    key, label = "by hand", "Set by hand"
-
-    def chooser(self, curve: RankedCurve) -> int:
-        return self.chosen_on
-
-    def _tuning(self, curve: RankedCurve) -> None:
-        return None
-
-    def choose(self, curve: RankedCurve) -> float:
-        return self.threshold
-
-    def limit_on(self, measure: str) -> float | None:
-        return None if self.instead_of is None else self.instead_of.limit_on(measure)
 
 
 RULES: dict[str, type[Rule]] = {

@@ -41,6 +41,7 @@ def main(rows=10_000_000):
         "probabilities of 3 classifiers": {"classifiers": 3, "risks": True},
         "5 folds": {"folds": 5},
         "5 cohorts": {"cohorts": 5},
+        "3 classifiers": {"classifiers": 3},
         "weighted": {"weighted": True},
     }.items():
         first_report(f"{rows:,} rows, {what}", data(rows, **options))

@@ -49,7 +49,7 @@ def test_every_stop_has_the_counts_of_its_threshold(options, settings, how):
     expect_exact_stops(page, POSITIVE, SCORE, **how)
     assert 100 < len(page.texts["threshold"]) <= 303
     point = analysis.operating_point
-    assert page.texts["threshold"][page.home] == analysis.threshold_words()
+    assert page.texts["threshold"][page.home] == analysis.decision().threshold_words
     assert [cell.split()[0] for row in page.tables[0][1:] for cell in row[1:]] == [
         count_text(getattr(point, cell)) for cell in CELLS
     ]

@@ -98,6 +98,18 @@ def test_a_given_point_keeps_its_caveat_but_not_the_totals_that_chose_it():
     assert "The results are withheld." in Page.of(own).words
 
 
+def test_another_classifiers_threshold_from_those_rows_is_left_out():
+    pages = []
+    for seed in (0, 1):
+        cohorts = split(seed)
+        point = cohorts["rare"].choose("youden", "weak")
+        analysis = rw.Analysis(cohorts, active="weak", threshold=point)
+        analysis.active = "good"
+        pages.append(Page.of(analysis))
+    assert pages[0].source == pages[1].source
+    assert "chose the threshold: weak." in pages[0].words
+
+
 def test_the_rest_is_reported_as_if_it_were_all():
     labels, scores = people(0)
     rest = rw.Results(labels[RARE:], {name: column[RARE:] for name, column in scores.items()})
@@ -109,7 +121,7 @@ def test_the_rest_is_reported_as_if_it_were_all():
 
 def test_the_author_is_told_if_the_threshold_changes(tmp_path):
     analysis = rw.Analysis(split(0), rule="max_flagged", limit=100)
-    with pytest.warns(rw.DataWarning, match=f"“rare”.*, not {analysis.threshold_words()}"):
+    with pytest.warns(rw.DataWarning, match=f"“rare”.*, not {analysis.decision().threshold_words}"):
         rw.report(analysis, tmp_path / "report.html")
 
 

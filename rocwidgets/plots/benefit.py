@@ -170,7 +170,7 @@ def _add_risk(
         marker = point_marker([at], [max(worth, floor)], color_of(active), off_axes=worth < floor)
         # A threshold that a rule chose need not be the risk, and then lies off the curve.
         on_curve = (point.tpr, point.fpr) == (found.tpr[0], found.fpr[0])
-        own = f" ({analysis.threshold_words()})"
+        own = f" ({analysis.decision().threshold_words})"
         plot.add("operating point", marker, "threshold" + ("" if on_curve else own))
     plot.key.append((None, f"{shortened(active.name, 16)} at the risk: {_worth_words(found)}"))
 

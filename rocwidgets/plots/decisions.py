@@ -135,7 +135,7 @@ def thresholds(plot: Plot, analysis: Analysis, space: Space) -> None:
             within_axes(*space.to_unit([chosen.fpr], [chosen.tpr])),
         )
         text, curves = (
-            analysis.threshold_words(),
+            analysis.decision().threshold_words,
             crowding_of(scene, shown, space),
         )
         leader, label = beside(space, *place, [text], [color_of(series)], curves, taken)

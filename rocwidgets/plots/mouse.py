@@ -83,7 +83,7 @@ def describe_point(analysis: Analysis, point: OperatingPoint) -> list[str]:
     """The lines of a tooltip for a point of the active classifier."""
     words = threshold_words(analysis.case.curve, point.threshold)
     name = analysis.active_series.name
-    words = analysis.threshold_words() if point == analysis.operating_point else words
+    words = analysis.decision().threshold_words if point == analysis.operating_point else words
     return [name, f"Threshold: {words}", rates_words(point.fpr, point.tpr, analysis.chosen_rule)]
 
 

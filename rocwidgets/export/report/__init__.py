@@ -112,11 +112,6 @@ def make_report(
         return Report(_template().render(contents).encode(), shareable.warning)
 
 
-def report_bytes(analysis: Analysis) -> bytes:
-    """The contents of the file."""
-    return make_report(analysis).content
-
-
 def _default_title(analysis: Analysis) -> str:
     if isinstance(analysis.target, str):
         return f"Detecting “{analysis.target}”"

@@ -10,6 +10,7 @@ from typing import Any
 
 from rocwidgets.analysis import Analysis
 from rocwidgets.core.cohort_names import cohort_name
+from rocwidgets.core.formatting import some
 from rocwidgets.core.origin import fingerprint_of
 from rocwidgets.export.report.variants import variant
 from rocwidgets.inference.case import Case
@@ -59,18 +60,33 @@ def without_small_cohorts(analysis: Analysis, min_size: int) -> Shareable:
             "Choose the threshold on another cohort, or set it by hand. ",
         )
     rest = only_cohorts(analysis.cohorts, kept, "of withheld cohorts")
+    shown = _on_the_rest(analysis, rest, selected, withheld)
+    notice = f"{cause} No figure or total here counts those rows."
+    if not analysis.decision().by_hand and analysis.tune_on is None:
+        notice += " The threshold was chosen without them."
+    if unlisted := [name for name in analysis.selected if name not in selected]:
+        notice += f" Left out too, as those rows chose the threshold: {some(unlisted)}."
+    return Shareable(shown, notice, f"{cause} {_change_words(analysis, shown)}{_TO_INCLUDE}")
+
+
+def _on_the_rest(
+    analysis: Analysis, rest: Cohorts, selected: list[str], withheld: list[Hashable]
+) -> Analysis:
+    """Return the analysis of the `rest`. The report prints its settings, so they tell no more."""
     traits: dict[str, Any] = {"results": rest, "selected": selected}
+    traits["kept_thresholds"] = [
+        (classifier, target, threshold)
+        for classifier, target, threshold in analysis.settings["kept_thresholds"]
+        if classifier in selected and target == analysis.target
+    ]
     traits["kept_origins"] = list(_origins_within(analysis, rest, selected, withheld))
-    substitute = min(kept, key=lambda key: bool(kept[key].lacks))
+    cases = analysis.decision().cases
+    substitute = min(rest, key=lambda key: bool(cases[key].lacks))
     if analysis.cohort in withheld:
         traits["cohort"] = substitute
     if analysis.tune_on in withheld:
         traits |= {"tune_on": substitute, "show_zones": False, "recalibration": None}
-    shown = variant(analysis, **traits)
-    notice = f"{cause} No figure or total here counts those rows."
-    if not analysis.decision().by_hand and analysis.tune_on is None:
-        notice += " The threshold was chosen without them."
-    return Shareable(shown, notice, f"{cause} {_change_words(analysis, shown)}{_TO_INCLUDE}")
+    return variant(analysis, **traits)
 
 
 def _chosen_on_only(analysis: Analysis, classifier: str, withheld: list[Hashable]) -> bool:

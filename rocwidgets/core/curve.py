@@ -84,13 +84,16 @@ class RankedCurve(PicklesWithoutCaches):
 
     @property
     def prevalence(self) -> float:
-        """The weighted share of the target."""
-        return self.positives.total / (self.positives.total + self.negatives.total)
+        """The weighted share of the target. It is NaN in a cohort where no truth is known."""
+        total = self.positives.total + self.negatives.total
+        return self.positives.total / total if total else math.nan
 
     @cached_property
     def score_range(self) -> tuple[float, float]:
-        """The lowest and the highest score."""
+        """The lowest and the highest score. Both are NaN where there are no rows."""
         both = [side.values for side in (self.positives, self.negatives) if len(side)]
+        if not both:
+            return math.nan, math.nan
         return float(min(v[0] for v in both)), float(max(v[-1] for v in both))
 
     @property

@@ -45,7 +45,10 @@ def _plain(number: float) -> str:
 def threshold_words(curve: RankedCurve, threshold: float, *others: RankedCurve) -> str:
     """A threshold with enough digits to give the same counts, or what it does if it is trivial."""
     sign = -1 if curve.lower else 1
-    loosest, *_, strictest = sorted(sign * end for it in (curve, *others) for end in it.score_range)
+    ends = [sign * end for each in (curve, *others) if each.size for end in each.score_range]
+    if not ends:
+        return _plain(threshold)
+    loosest, *_, strictest = sorted(ends)
     if not sign * threshold <= strictest:
         return "flag nothing"
     return (

@@ -74,6 +74,8 @@ def flagged_interval(
 
     If it is asked only `once`, nothing more is kept to make other thresholds instant.
     """
+    if not case.curve.size:
+        raise NoInterval(f"The truth for {case.target!r} is known in none of these rows.")
     source, share = case.source, value_of(case, "flagged", point.threshold, point.costs)
     if (prior := point.costs.prior) is not None:
         found = rate_intervals(case, point, level)

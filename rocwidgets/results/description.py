@@ -35,6 +35,8 @@ class Description:
         several times is one.
     classes : dict
         The number of cases with each label.
+    known : dict
+        For each label of multilabel data that is not known in every case, in how many it is.
     target
         The positive class, or None where each class is taken in turn.
     clusters : int or None
@@ -62,6 +64,7 @@ class Description:
     classes: Mapping[Hashable, int]
     target: Hashable
     multilabel: bool = False
+    known: Mapping[Hashable, int] = field(default_factory=dict)
     clusters: int | None = None
     folds: int = 0
     repeated: bool = False
@@ -91,6 +94,8 @@ class Description:
             line += f" in {plural(self.clusters, 'cluster')}"
         if self.target is not None:
             line += f", {self.classes.get(self.target, 0):,} positive ({self.target})"
+        if self.target in self.known:
+            line += f" of {self.known[self.target]:,} known"
         if left_out := sum(each.rows for each in self.left_out):
             line += f"; {plural(left_out, 'row')} left out"
         return line
@@ -142,7 +147,12 @@ class Description:
         if not present:
             return ""
         if self.multilabel:
-            return f", each of which may have several labels: {_class_sizes(present)}"
+            sizes = [
+                f"{cases:,} of {self.known.get(label, self.cases):,} labelled {label!r}"
+                for label, cases in present.items()
+            ]
+            listed = _joined(sizes) if self.known else _class_sizes(present)
+            return f", each of which may have several labels: {listed}"
         if self.target is None:
             return f": {_class_sizes(present)}"
         positives = present.pop(self.target, 0)
@@ -197,6 +207,7 @@ def describe(source: Source, notes: tuple[str, ...] = ()) -> Description:
         classes=_cases_by_class(source),
         target=outline.pos_label,
         multilabel=outline.multilabel_weight is not None,
+        known=_partly_known(source, cases),
         clusters=None if rows is None or rows.clusters is None else len(rows.clusters.values),
         folds=len(outline.folds),
         repeated=rows is not None and rows.times_scored is not None,
@@ -228,6 +239,11 @@ def describe_separate(cohorts: Mapping[Hashable, Description]) -> Description:
         },
         target=each[0].target,
         multilabel=each[0].multilabel,
+        known={
+            label: sum(part.known.get(label, part.cases) for part in each)
+            for label in each[0].classes
+            if any(label in part.known for part in each)
+        },
         cohorts={name: part.cases for name, part in parts.items()},
         parts=parts,
         notes=tuple(f"{name}: {note}" for name, part in parts.items() for note in part.notes),
@@ -240,6 +256,13 @@ def count_cases(source: Source) -> int:
         return sum(_cases_by_class(source).values())
     copies = _copies(source)
     return source.outline.size if copies is None else round(copies.sum())
+
+
+def _partly_known(source: Source, cases: int) -> dict[Hashable, int]:
+    if source.outline.known_weights is None:
+        return {}
+    known = {label: sum(real_rows(source, label)) for label in source.outline.classes}
+    return {label: count for label, count in known.items() if count < cases}
 
 
 def _cases_by_class(source: Source) -> dict[Hashable, int]:

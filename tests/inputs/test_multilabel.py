@@ -133,6 +133,13 @@ def test_a_row_without_any_known_label_is_said_to_be_left_out():
     assert description.classes["rust"] == (labels["rust"] == 1).sum()
 
 
+def test_the_description_says_for_how_many_cases_a_label_is_known():
+    north = multilabel().by(SITES)["north"].description.with_target("rust")
+    labels = LABELS.loc[np.equal(SITES, "north"), "rust"]
+    assert f"{sum(labels == 1)} of {sum(labels >= 0)} labelled 'rust'" in str(north)
+    assert f"positive (rust) of {sum(labels >= 0)} known" in north.headline
+
+
 def test_separate_cohorts_are_pooled_label_by_label():
     parts = {
         site: multilabel(LABELS[site == SITES], SCORES["a"][site == SITES])
@@ -147,7 +154,8 @@ def test_a_cohort_or_a_fold_may_know_nothing_of_a_label(design):
     sites = np.where(KNOWN[:, 0], SITES, "west")
     cohorts = multilabel(**DESIGNS[design]).by(sites)
     assert cohorts["west"].class_auc("a")["rust"] is None
-    assert len(cohorts.summary(target="rust")) >= 3
+    assert cohorts.summary(target="rust", rule="youden")["tpr"].isna().any()
+    assert "TP 0" in repr(cohorts.at(0.5, "a", "rust")["west"])
     assert cohorts.test(classifier="a", target="rust").p_value > 0
     folded = multilabel(**DESIGNS[design] | {"folds": sites})
     assert folded.fold_auc("a", "rust")["west"] is None
@@ -169,6 +177,14 @@ def test_the_explorer_follows_the_target_through_a_pickle():
             expected.tp,
             expected.tn,
         )
+
+
+def test_listed_score_columns_of_a_frame_are_matched_by_name():
+    frame = LABELS.join(pd.DataFrame(SCORES["a"], INDEX, NAMES).add_prefix("p_"))
+    columns = ["p_crack", "p_rust", "p_dent"]
+    for scores in (columns, {"model": columns}):
+        options = {"label": NAMES, "scores": scores, "multilabel": True, "ignore": [-1]}
+        assert rw.Results.from_frame(frame, **options).class_auc() == multilabel().class_auc("a")
 
 
 def test_named_score_columns_are_matched_by_name():

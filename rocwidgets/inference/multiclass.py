@@ -59,11 +59,11 @@ def _micro(source: Source, name: str, classes: list[Hashable]) -> float:
     positive = np.concatenate([rows.is_class(label) for label in classes])
     weights = None if rows.merged_weights is None else np.tile(rows.merged_weights, len(classes))
     if rows.target_weights is not None:
-        own = np.concatenate([rows.own_weights(label) for label in classes])
+        own = np.concatenate([rows.own_weights(label) for label in classes], dtype=float)
         known = own > 0
         scores = scores[known]
         positive = positive[known]
-        weights = (own * (1.0 if weights is None else weights))[known]
+        weights = (own if weights is None else own * weights)[known]
     return sort_curve(scores, positive, weights, rows.scores[name].lower).auc
 
 

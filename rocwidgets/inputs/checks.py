@@ -120,9 +120,7 @@ def checked_rows(
         )
     if multilabel:
         rows = with_known_labels(rows, truth, classes, dropna, naming)
-        left_out = np.zeros(len(rows), dtype=bool)
-        if rows.target_weights is not None:
-            left_out = ~rows.target_weights.any(axis=1)
+        left_out = rows.without_known_target
         reason = "in which no label can be counted"
     else:
         left_out = labels.among(ignored)

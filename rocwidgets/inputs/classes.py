@@ -39,9 +39,12 @@ def with_classes(
     name_of_labels = naming.of("y_true")
     positives = positive_labels(pos_label, seen)
     if classes is None:
-        named_target = [label for label in positives if isinstance(label, str) and label in marks]
-        if len(positives) > 1:
-            named_target = list(positives)
+        # A word such as "unknown" may be the target, and so may any label in a list of them.
+        named_target: list[Hashable] = [
+            label
+            for label in positives
+            if len(positives) > 1 or (isinstance(label, str) and label in marks)
+        ]
         refuse_strays(present, scored_classes(rows, seen) + named_target, name_of_labels)
     else:
         classes = _checked_classes(classes, present, name_of_labels)

@@ -1,6 +1,6 @@
 """Several labels a row, each of which is known or not by itself."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -78,7 +78,8 @@ def with_known_labels(
         counted = counted & (rows.weights != 0)[:, None]
     missing = np.zeros_like(truth.missing)
     for argument, cells in gaps.items():
-        if not dropna and (incomplete := (cells & counted).any(axis=1)).any():
+        incomplete = np.asarray((cells & counted).any(axis=1))
+        if not dropna and incomplete.any():
             raise Question(
                 f"{naming.of(argument)} is missing in {naming.rows(argument, incomplete)}.",
                 Cure("dropna", "to leave such rows out, each for that label alone", "True"),
@@ -128,7 +129,7 @@ def _without_gaps(scores: Scores, gaps: Bools) -> Scores:
 
 
 def _left_out_note(labels: Sequence[Hashable], cells: Bools, reason: str) -> tuple[str, ...]:
-    counts: Mapping[Hashable, int] = dict(zip(labels, cells.sum(axis=0).tolist(), strict=True))
+    counts = dict(zip(labels, cells.sum(axis=0).tolist(), strict=True))
     parts = [f"{plural(count, 'row')} for {label!r}" for label, count in counts.items() if count]
     if not parts:
         return ()

@@ -84,7 +84,7 @@ def _target_weights(parts: Sequence[Rows], classes: Sequence[Hashable]) -> Bools
     if all(part.target_weights is None for part in parts):
         return None
     tables = [np.column_stack([part.own_weights(label) for label in classes]) for part in parts]
-    return np.concatenate(tables)
+    return np.asarray(np.concatenate(tables))
 
 
 def _scores(parts: Sequence[Scores]) -> Scores:

@@ -131,6 +131,13 @@ class Rows(PicklesWithoutCaches):
         return self.own_weights(target).astype(bool, copy=False)
 
     @property
+    def without_known_target(self) -> Bools:
+        """True at the rows that count for no target."""
+        if self.target_weights is None:
+            return np.zeros(len(self), dtype=bool)
+        return np.asarray(~self.target_weights.any(axis=1))
+
+    @property
     def _targets_are_weighted(self) -> bool:
         return self.target_weights is not None and self.target_weights.dtype != bool
 
@@ -139,9 +146,8 @@ class Rows(PicklesWithoutCaches):
         known = self.is_known(target)
         sample_weight = self.sample_weight
         if self._targets_are_weighted:
-            sample_weight = self.own_weights(target) * (
-                1.0 if sample_weight is None else sample_weight
-            )
+            own = self.own_weights(target).astype(np.float64, copy=False)
+            sample_weight = own if sample_weight is None else own * sample_weight
         reason = f"whose truth for {target!r} is not known"
         columns = replace(
             self,

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -84,7 +84,7 @@ def _target_weights(parts: Sequence[Rows], classes: Sequence[Hashable]) -> Bools
     if all(part.target_weights is None for part in parts):
         return None
     tables = [np.column_stack([part.own_weights(label) for label in classes]) for part in parts]
-    return np.asarray(np.concatenate(tables))
+    return cast(Bools | Floats, np.concatenate(tables))
 
 
 def _scores(parts: Sequence[Scores]) -> Scores:

@@ -154,11 +154,12 @@ def test_a_cohort_or_a_fold_may_know_nothing_of_a_label(design):
     sites = np.where(KNOWN[:, 0], SITES, "west")
     cohorts = multilabel(**DESIGNS[design]).by(sites)
     assert cohorts["west"].class_auc("a")["rust"] is None
-    assert cohorts.summary(target="rust", rule="youden")["tpr"].isna().any()
+    assert cohorts.summary(target="rust", rule="youden")["sensitivity"].isna().any()
     assert "TP 0" in repr(cohorts.at(0.5, "a", "rust")["west"])
     assert cohorts.test(classifier="a", target="rust").p_value > 0
     folded = multilabel(**DESIGNS[design] | {"folds": sites})
-    assert folded.fold_auc("a", "rust")["west"] is None
+    with pytest.warns(rw.DataWarning, match="Using 2 of 3 folds"):
+        assert folded.fold_auc("a", "rust")["west"] is None
     held_out = folded.held_out("a", "rust", rule="youden")
     assert held_out.positives == pytest.approx(folded.choose("youden", "a", "rust").positives)
 

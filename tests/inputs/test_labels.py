@@ -50,7 +50,11 @@ def test_frames_leave_labels_out(library):
     results = rw.Results.from_frame(frame, ignore=-100)
     assert (results.curve().auc, results.classes, results.dropped) == (AUC, (0, 1), 0)
     frame = table_of(library, label=[*WORDS, "NA"], score=MORE)
-    assert asked(rw.Results.from_frame, frame, pos_label="faulty") == {"ignore", "classes"}
+    assert asked(rw.Results.from_frame, frame, pos_label="faulty") == {
+        "ignore",
+        "classes",
+        "pos_label",
+    }
     assert asked(rw.Results.from_frame, frame, ignore=["claer"]) == {"ignore"}
     with pytest.warns(rw.DataWarning, match="Dropped 1 row"):
         assert rw.Results.from_frame(frame, pos_label="faulty", dropna=True).curve().auc == AUC

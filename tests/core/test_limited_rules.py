@@ -141,3 +141,12 @@ def test_leave_one_out_noise_is_never_advised_to_be_reversed():
         row = results.summary().iloc[0]
         assert row["auc"] == 0
         assert "direction" not in row["notes"]
+
+
+def test_class_columns_in_the_wrong_order_are_advised_classes():
+    risks = 1 / (1 + np.exp(-SCORES[0]))
+    columns = np.column_stack([risks, 1 - risks])
+    notes = rw.Results(Y, columns).summary()["notes"][0]
+    assert "classes=" in notes
+    assert "direction" not in notes
+    assert rw.Results(Y, columns, classes=[1, 0]).curve().auc > 0.7

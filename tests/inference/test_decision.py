@@ -13,6 +13,7 @@ from rocwidgets.analysis.calls import shortest_call
 from rocwidgets.analysis.transaction import RefusedValue
 from rocwidgets.inference.decision import FLATTERED
 from tests.studies import scored, study
+from tests.widgets.screen import text_of
 
 
 def frame_of(rows=400, decimals=12, seed=0):
@@ -241,3 +242,13 @@ def test_dragging_one_threshold_keeps_the_other_decisions():
     for threshold in np.linspace(0, 1, 30):
         analysis.threshold = threshold
         assert analysis.decision("weak") is other
+
+
+def test_the_compare_panel_has_the_caveat_of_the_test():
+    cohorts = two_cohorts()
+    point = cohorts.choose("youden")
+    [caveat] = cohorts.test(measure="tpr", threshold=point).notes
+    for traits in ({"rule": "youden"}, {"threshold": point}):
+        with closing(rw.explore(cohorts, panel="compare", **traits)) as explorer:
+            explorer.runner.wait()
+            assert caveat in text_of(explorer.parts["compare"])

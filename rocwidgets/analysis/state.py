@@ -5,17 +5,16 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 from rocwidgets.analysis.averaging import MERGE
-from rocwidgets.analysis.choices import Choice
+from rocwidgets.analysis.decisions import RecentDecisions
 from rocwidgets.analysis.json_values import FLAG_NOTHING, as_json
 from rocwidgets.analysis.runner import Runner
 from rocwidgets.analysis.scene import Series
 from rocwidgets.analysis.selection import Selection
 from rocwidgets.analysis.summary_columns import add_bootstrap, add_comparisons, add_partial_range
 from rocwidgets.analysis.transaction import until_changed
-from rocwidgets.core.caching import cached
 from rocwidgets.core.formatting import percent
 from rocwidgets.core.mixing import JointHull
-from rocwidgets.core.origin import Origin, Tuning
+from rocwidgets.core.origin import Tuning
 from rocwidgets.core.partial_area import PartialArea
 from rocwidgets.core.path import Path
 from rocwidgets.core.point import Confusion, Costs, OperatingPoint
@@ -23,37 +22,12 @@ from rocwidgets.core.rules import RULES, LowestCost, Rule, make_rule
 from rocwidgets.core.uncertainty.comparison import Comparison
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decision import Decision
-from rocwidgets.inference.measures import Evaluation
 from rocwidgets.inference.seeded import auc_comparisons
 from rocwidgets.inference.summary import Summary, SummaryRow, check_measures
 from rocwidgets.inference.verdict import Verdict
 from rocwidgets.inference.zones import Zones, zones_of
 from rocwidgets.results import Cohorts, Curve, Results
 from rocwidgets.results.deciding import described_rows
-from rocwidgets.sources.source import Source
-
-
-class _Decisions:
-    """The decisions on one set of results. One that stays the same stays one object.
-
-    What is drawn and computed is cached on its decision, so dragging one classifier's threshold
-    costs nothing for the others.
-    """
-
-    def __init__(self, sources: Mapping[Hashable, Source]) -> None:
-        self.sources = sources
-        self.classifiers = len(next(iter(sources.values())).outline.scores)
-
-    @cached(lambda decisions: 3 * decisions.classifiers + 3)
-    def get(
-        self, rule: Rule, tuning: Case, given: float | None, chosen_by: Tuning | None, /
-    ) -> Decision:
-        cases = self._cases(tuning.classifier, tuning.target)
-        return Decision(cases, rule, tuning, given, Origin(tuning=chosen_by))
-
-    @cached(lambda decisions: decisions.classifiers)
-    def _cases(self, classifier: str, target: Hashable, /) -> dict[Hashable, Case]:
-        return {key: Case(source, classifier, target) for key, source in self.sources.items()}
 
 
 def _same(a: float | None, b: float) -> bool:
@@ -82,7 +56,7 @@ class Analysis(Selection):
         for option, rule in (("limit", "max_fpr"), ("confidence", "max_fpr"), ("beta", "f1")):
             if traits.get(option) is not None and "rule" not in traits:
                 raise TypeError(f"{option} needs a rule to apply to, such as rule={rule!r}.")
-        self._decided: tuple[Results | Cohorts, _Decisions] | None = None
+        self._decided: tuple[Results | Cohorts, RecentDecisions] | None = None
         super().__init__()
         self.runner: Runner = runner or Runner()
         self.runner.announce = self.redraw
@@ -218,14 +192,10 @@ class Analysis(Selection):
         """The decision of `active`."""
         return self.decision()
 
-    def choice(self, classifier: str | None = None) -> Choice:
-        """`decision`, by source."""
-        return Choice(self.decision(classifier))
-
     @property
-    def _decisions(self) -> _Decisions:
+    def _decisions(self) -> RecentDecisions:
         if self._decided is None or self._decided[0] is not self.results:
-            self._decided = self.results, _Decisions(self.sources)
+            self._decided = self.results, RecentDecisions(self.sources)
         return self._decided[1]
 
     def _under(self, rule: Rule) -> tuple[Decision, ...]:
@@ -238,18 +208,6 @@ class Analysis(Selection):
     def verdict(self) -> Verdict:
         """Which of the selected classifiers is best under the rule, on the rows that choose."""
         return Verdict(self._under(self.chosen_rule))
-
-    def evaluate(self, case: Case) -> Evaluation:
-        """A case at its classifier's threshold."""
-        return self.decision(case.classifier).on(case)
-
-    def evaluation(self, series: Series) -> Evaluation:
-        """`evaluate` for a series."""
-        return self.evaluate(series.case)
-
-    def tunes(self, series: Series) -> bool:
-        """Whether the rows of a series had a say in its threshold."""
-        return self.decision(series.case.classifier).had_say(series.case)
 
     def threshold_words(self) -> str:
         """The threshold, in enough digits to give the same counts in every cohort."""

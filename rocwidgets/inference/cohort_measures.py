@@ -45,13 +45,8 @@ def estimate(
     threshold: float,
     costs: Costs,
     level: float = 0.95,
-    *,
-    chosen_here: bool = False,
 ) -> Interval | str:
-    """One of `COHORT_MEASURES` with its interval (95% for the AUC), or why it has none.
-
-    With `chosen_here`, the interval allows for these rows' say in the threshold.
-    """
+    """One of `COHORT_MEASURES` with its interval (95% for the AUC), or why it has none."""
     if measure == "auc":
         return auc_interval_or_reason(case)
     try:
@@ -59,7 +54,7 @@ def estimate(
         if measure == "flagged":
             found = flagged_interval(case, point, level)
         else:
-            found = getattr(rate_intervals(case, point, level, chosen_here=chosen_here), measure)
+            found = getattr(rate_intervals(case, point, level), measure)
     except NoInterval as reason:
         return str(reason)
     if found is not None and not math.isnan(found.low + found.high):

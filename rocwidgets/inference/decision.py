@@ -165,7 +165,7 @@ class Decision:
         """Tell whether `rate_intervals` needs no pass over the rows."""
         return intervals.rate_intervals_are_instant(case.source)
 
-    def rate_intervals(self, case: Case, progress: Progress | None = None) -> RateIntervals:
+    def rate_intervals(self, case: Case) -> RateIntervals:
         """Return 95% intervals of the rates of `case`, which allow for any say that it had."""
         point = self.on(case).point
         return intervals.rate_intervals(case, point, LEVEL, chosen_here=self.had_say(case))

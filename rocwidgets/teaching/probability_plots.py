@@ -54,7 +54,7 @@ def small_benefit_plot(simulation: Simulation) -> Plot:
 
 def probability_figures(simulation: Simulation) -> tuple[str, str]:
     """The number that sums up each of calibration and the decision curve."""
-    brier = MEASURES["brier"].cell(simulation.evaluation(simulation.active_series))
+    brier = MEASURES["brier"].cell(simulation.decision().on(simulation.case))
     risk = risk_of(simulation.costs)
     [worth] = net_benefit(simulation.case.curve, np.array([risk]), simulation.prior).model
     benefit = f"Net benefit {worth:z.3f}".replace("-", "−")

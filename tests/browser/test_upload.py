@@ -27,8 +27,8 @@ def test_a_student_brings_a_csv_larger_than_one_jupyter_message(browser, server,
     page = session.page
 
     choose(page, tmp_path / "big.csv")
-    expect(page.locator(".rw-uploader")).to_contain_text("Choose “Target”", timeout=60_000)
-    page.get_by_label("Target").select_option("ill")
+    expect(page.locator(".rw-question")).to_contain_text("Which class", timeout=60_000)
+    page.get_by_label("Target class").select_option("ill")
     expect(page.locator(".rw-code")).to_contain_text("pos_label='ill'", timeout=60_000)
     assert session.value("up.explorer.curve().at(0.5).tp") == (scores[1::2] >= 0.5).sum()
 
@@ -45,32 +45,50 @@ def test_a_clinician_answers_the_readers_questions_and_mends_the_file(browser, s
     (tmp_path / "ward.csv").write_text(table)
     session = server.open(browser, "import rocwidgets as rw\nup = rw.explore()\nup")
     page = session.page
-    targets = page.get_by_label("Target").locator("visible=true")
-    code, error = page.locator(".rw-code"), page.locator(".rw-error")
+    form = page.locator(".rw-form")
+    targets = page.get_by_label("Target class").locator("visible=true")
+    code = page.locator(".rw-code")
+    questions = page.locator(".rw-question")
 
     choose(page, tmp_path / "ward.csv")
+    form.get_by_label("Barthel index").select_option("low = target")
+    expect(questions).to_have_count(3)
+    expect(page.locator(".rw-error")).to_have_count(0)
     targets.select_option("ill")
-    page.get_by_label("Barthel index").select_option("low = target")
-    expect(error).to_contain_text("“Keep rows by”")
-    page.get_by_label("test", exact=True).check()
-    expect(error).to_contain_text("“Leave out labels”")
-    page.get_by_label("unknown", exact=True).check()
+    expect(questions).to_have_count(2)
+    form.get_by_label("test", exact=True).click()
+    expect(questions).to_have_count(1)
+    form.get_by_label("unknown", exact=True).select_option("left out")
     expect(code).to_contain_text("ignore=['unknown']")
     assert session.value("up.explorer.curve().auc") == 0.75
     expect(page.locator(".rw-explorer .bqplot.figure")).to_have_count(2)
     expect(targets).to_have_count(1)
 
+    page.get_by_role("button", name="Try an example").click()
+    expect(code).to_contain_text("rw.example()")
+    expect(targets).to_have_count(1)
+
     (tmp_path / "ward.csv").write_text(table.replace("ill,60", "ill,"))
     choose(page, tmp_path / "ward.csv")
-    expect(error).to_contain_text("“Drop incomplete rows”")
+    expect(form.locator(".rw-open")).to_contain_text("Drop incomplete rows")
     expect(page.locator(".rw-old-mark")).to_be_visible()
     (tmp_path / "ward.csv").write_text(table.replace("ill,60", "ill,50"))
     choose(page, tmp_path / "ward.csv")
     expect(page.locator(".rw-old-mark")).to_have_count(0)
     assert session.value("up.explorer.curve().auc") == 1
-
-    page.get_by_role("button", name="Try an example").click()
-    expect(code).to_contain_text("rw.example()")
-    expect(targets).to_have_count(1)
     assert session.errors == []
+    session.close()
+
+
+def test_the_python_copied_for_a_frame_runs_in_the_notebook(browser, lab):
+    session = lab.open(
+        browser, "import rocwidgets as rw\nvisits = rw.example()\nrw.Uploader(visits)"
+    )
+    page = session.page
+    page.get_by_label("Target class").select_option("fraud")
+    page.get_by_role("button", name="Save", exact=True).click()
+    page.get_by_role("button", name="Copy as Python").click()
+    copied = page.locator(".rw-copied")
+    expect(copied).to_contain_text("visits")
+    assert session.run(copied.inner_text(), "results.pos_label") == "fraud"
     session.close()

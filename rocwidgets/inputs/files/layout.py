@@ -13,7 +13,7 @@ from rocwidgets.inputs.files.content import Content
 from rocwidgets.inputs.files.numbers import LIMIT_SIGNS, MISSING_MARKS, NUMBER
 from rocwidgets.inputs.files.orange import roles_in_flags, roles_in_names
 from rocwidgets.inputs.name_matching import tidy
-from rocwidgets.inputs.tabular.guessing import called_like
+from rocwidgets.inputs.tabular.names import is_label_name
 from rocwidgets.sources.problems import Cure, Question
 
 # Whether a row names the columns, None if that is not known, or a pattern for one of the names.
@@ -156,7 +156,7 @@ def _may_be_data(names: list[str], body: list[list[str]]) -> bool:
         return False
     if any(name in column for name, column in columns if is_word(name)):
         return True
-    return not all(map(is_word, filter(None, names))) and not called_like("label", names)
+    return not all(map(is_word, filter(None, names))) and not any(map(is_label_name, names))
 
 
 def _names_columns(cells: list[list[str]], at: int, wide: list[int]) -> bool:

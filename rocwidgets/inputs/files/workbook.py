@@ -12,6 +12,7 @@ from rocwidgets.extras import require
 from rocwidgets.inputs.files.content import Content
 from rocwidgets.inputs.files.layout import FIRST_ROWS, Layout, find_layout, is_number
 from rocwidgets.inputs.files.numbers import marks_in
+from rocwidgets.inputs.files.other_formats import refuse_other_formats
 from rocwidgets.inputs.files.workbook_size import check_size, unpacked_size
 from rocwidgets.sources.problems import Cure, Question
 
@@ -23,6 +24,7 @@ def is_workbook(content: Content) -> bool:
 
 def sheet_names(content: Content) -> list[str]:
     """The sheets of a workbook, none of which is loaded; none for any other file."""
+    refuse_other_formats(content)  # NumPy's npz starts as a workbook does.
     if not is_workbook(content):
         return []
     with _opened(content) as book:

@@ -140,9 +140,11 @@ def test_classes_are_their_value_labels_and_ratings_are_their_codes(saved):
     # Code 1 is "well" here, so it must not become the target unasked.
     with pytest.raises(ValueError, match="pos_label"):
         rw.read(path, label="status", scores="rating")
-    curve = rw.read(path, label="status", scores="rating", pos_label="ill").curve()
+    results = rw.read(path, label="status", scores="rating", pos_label="ill")
+    curve = results.curve()
     assert curve.auc == pytest.approx(5 / 6)
     assert list(curve.thresholds[1:]) == [5, 3, 2, 1]
+    assert "1 is 'normal', 2 is 'benign', 3 is 'unsure', 5 is" in str(results.description)
 
 
 def test_codes_with_one_label_stay_apart(saved):

@@ -133,7 +133,7 @@ def test_other_encodings(text, encoding):
     ("text", "message"),
     [
         ("Title\n\n" + CLEAN + "\n1,NA\n", r"column 'score' is missing.*row 9 of a\.csv"),
-        ("label,score\nyes,NA\nno,0.2\nno,0.3\n", "'score' is missing.*row 2 "),
+        ("label,score\n1,NA\n0,0.2\n0,0.3\n", "'score' is missing.*row 2 "),
         (SEMICOLONS + "1;high\n", "'high' at row 6 "),
         (MANY + "1,high\n", "'high' at row 1606 "),
         (CLEAN + CLEAN, "second table starts at row 6 "),

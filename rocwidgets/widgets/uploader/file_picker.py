@@ -61,7 +61,7 @@ class FilePicker(AnyWidget):
                     f"{message['name']} has {message['size'] / 1e6:,.0f} MB, and uploads are "
                     f"limited to {MAX_UPLOAD_BYTES / 1e6:,.0f} MB. Keep only the label and score "
                     "columns, or put it beside the notebook and run "
-                    f"rw.explore(rw.read({message['name']!r}))."
+                    f"rw.Uploader({message['name']!r})."
                 )
             self._file = message
         elif message["upload"] == self._file.get("upload"):

@@ -1,0 +1,183 @@
+"""Try the user's choices on a table: they give results, or open questions, or an error."""
+
+import warnings
+from collections.abc import Hashable
+from typing import Any
+
+from rocwidgets.core.formatting import listing
+from rocwidgets.inputs.columns import as_categories
+from rocwidgets.inputs.tabular.opening import review_table
+from rocwidgets.inputs.tabular.table import Table
+from rocwidgets.results import Cohorts, Results
+from rocwidgets.results.reading import open_frame
+from rocwidgets.sources.problems import Cure, DataWarning, Question
+from rocwidgets.widgets.uploader.choices import Choices, RepeatedFolds
+
+
+class Attempt:
+    """One reading of `table`.
+
+    `arguments` are those of `from_frame` that the choices come to, and `review` is what the reader
+    made of them. There are `results` unless there are `questions` or an `error`.
+    """
+
+    def __init__(self, table: Table, choices: Choices) -> None:
+        self.table = table
+        self.choices = choices
+        self.arguments: dict[str, Any] = {}
+        self.questions: list[Question] = []
+        self.error: ValueError | None = None
+        self.results: Results | Cohorts | None = None
+        # The explorer shows these warnings as notes.
+        with warnings.catch_warnings(action="ignore", category=DataWarning):
+            try:
+                self._review()
+            except ValueError as error:
+                self.error = error
+                self.review = review_table(table)  # The form must still offer a way out.
+                return
+            if not self.questions:
+                self._load()
+
+    def reads_as(self, other: "Attempt") -> bool:
+        """Return whether `other` read the same table with the same arguments."""
+        return self.table is other.table and repr(self.arguments) == repr(other.arguments)
+
+    def column(self, role: str) -> Hashable:
+        """Return the column that has this role, as chosen or else as suggested; None for none."""
+        chosen = self.choices.roles_in(self.table)
+        if role in chosen:
+            return None if chosen[role] is False else chosen[role]
+        suggested = getattr(self.review.roles, role)
+        if role == "fold" and self.review.roles.repeat is not None:
+            return RepeatedFolds(self.review.roles.repeat, suggested)
+        if role == "predicted":
+            return next(iter(suggested.values()), None)
+        return next(iter(suggested), None) if role == "by" else suggested
+
+    @property
+    def directions(self) -> dict[Hashable, str]:
+        """The direction of each column of scores, as chosen or else as suggested."""
+        if (chosen := self._chosen_directions()) is not None:
+            return chosen
+        return dict.fromkeys(self.review.roles.scores, "higher")
+
+    def values(self, column: Hashable) -> tuple[Hashable, ...]:
+        """Return the distinct values of a column."""
+        return self.table.categories(column, as_categories).values
+
+    def _chosen_directions(self) -> dict[Hashable, str] | None:
+        directions = self.choices.directions
+        columns = [name for name in self.table.columns if name in directions]
+        if not columns:
+            return None
+        taken = [each for each in self.choices.roles_in(self.table).values() if each is not False]
+        return {
+            name: directions[name] for name in columns if directions[name] and name not in taken
+        }
+
+    def _review(self) -> None:
+        arguments = self.arguments
+        arguments |= self.choices.roles_in(self.table)
+        if arguments.get("by") is False:
+            del arguments["by"]
+        if isinstance(arguments.get("fold"), RepeatedFolds):
+            arguments["fold"] = list(arguments["fold"])
+        chosen = self._chosen_directions()
+        if chosen:
+            arguments["scores"] = list(chosen)
+        elif chosen is not None:
+            self.questions.append(Question("No column is a score.", Cure("scores", "to pick one")))
+        if filters := self._filters():
+            arguments["where"] = filters
+        self.review = review_table(self.table, **arguments)
+        # These choices hang on the columns of labels and scores, which may be suggested ones.
+        self._add(self._label_arguments() | self.choices.switches_for(list(self.directions)))
+        self._add(self._classes_argument())
+        asked = {question.cures[0].argument for question in self.questions}
+        self.questions += [
+            question
+            for question in self.review.questions
+            if not (question.cures and question.cures[0].argument in asked)
+        ]
+
+    def _add(self, arguments: dict[str, Any]) -> None:
+        if arguments:
+            self.arguments |= arguments
+            self.review = review_table(self.table, **self.arguments)
+
+    def _filters(self) -> dict[Hashable, list[Hashable]]:
+        """Return the filters that hold. One whose values are all gone is asked about again."""
+        filters = {}
+        for column, wanted in self.choices.filters_in(self.table).items():
+            values = self.values(column)
+            if present := [value for value in values if value in wanted]:
+                filters[column] = present
+            else:
+                cause = f"Column {column!r} has no {listing(wanted, 3)}, which you kept before."
+                cure = Cure("where", "to say which rows to keep now")
+                self.questions.append(Question(cause, cure, column=column, values=values))
+        return filters
+
+    @property
+    def sides(self) -> dict[Hashable, Any]:
+        """How each label counts, as far as the user said."""
+        return self.choices.sides_in(self.column("label"), self.review.labels)
+
+    def _label_arguments(self) -> dict[str, Any]:
+        arguments: dict[str, Any] = {}
+        if positives := [label for label, side in self.sides.items() if side == "positive"]:
+            arguments["pos_label"] = positives if len(positives) > 1 else positives[0]
+        if left_out := [label for label, side in self.sides.items() if side == "left out"]:
+            arguments["ignore"] = left_out
+        return arguments
+
+    def _classes_argument(self) -> dict[str, Any]:
+        """Declare the labels real classes once the user has placed each one that is in doubt."""
+        for question in self.review.questions:
+            about_labels = any(cure.argument == "classes" for cure in question.cures)
+            if about_labels and all(label in self.sides for label in question.values):
+                left_out = self.arguments.get("ignore", ())
+                return {"classes": [each for each in self.review.labels if each not in left_out]}
+        return {}
+
+    def _load(self) -> None:
+        try:
+            if direction := self._direction_argument():
+                self.arguments["direction"] = direction
+            results = open_frame(self.table, **self.arguments)
+            self._check_target(results.pos_label)
+            self.results = results
+        except Question as question:
+            self.questions.append(question)
+        except ValueError as error:
+            self.error = error
+
+    def _check_target(self, target: Hashable) -> None:
+        """Refuse an evident target, such as 1, that the user has called negative."""
+        if self.review.needs_target and self.sides.get(target) == "negative":
+            raise Question("No label is positive.", Cure("pos_label", "to name the target"))
+
+    def _direction_argument(self) -> str | dict[str, str] | None:
+        directions = self.directions
+        if "lower" not in directions.values():
+            return None
+        if "higher" not in directions.values():
+            return "lower"
+        own = {}
+        for title, classifier in self.review.classifiers.items():
+            if len({directions[column] for column in classifier.columns}) > 1:
+                raise ValueError(
+                    f"The columns {listing(classifier.columns, 4)} are one classifier's. Under "
+                    "“Scores”, give them the same direction."
+                )
+            own[title] = directions[classifier.columns[0]]
+        if self.review.roles.model is None:
+            return {title: "lower" for title in own if own[title] == "lower"}
+        # In a long table each column gives a classifier for each model, called "model column".
+        lower = {}
+        for name in open_frame(self.table, **self.arguments).classifiers:
+            title = max((title for title in own if f" {name}".endswith(f" {title}")), key=len)
+            if own[title] == "lower":
+                lower[name] = "lower"
+        return lower

@@ -198,3 +198,14 @@ def test_progress_can_cancel_and_only_a_finished_outcome_is_kept():
     assert shares[-1] == 1
     assert (outcome.tpr, outcome.fpr) == rates(table())
     assert holdout.held_out(case, rule, cancel) is outcome
+
+
+@pytest.mark.parametrize("rule", ["youden", "eer", "max_fpr"])
+def test_bins_are_held_out_about_as_their_rows(rule):
+    frame = frame_of(table(rows=120_000, decimals=9))
+    binned, exact = (
+        rw.Results.from_frame(each, label="label", scores="score") for each in (frame.lazy(), frame)
+    )
+    assert binned._source.binned
+    outcome, expected = (results.held_out(rule=rule) for results in (binned, exact))
+    assert (outcome.youden, outcome.fpr) == pytest.approx((expected.youden, expected.fpr), abs=0.01)

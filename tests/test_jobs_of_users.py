@@ -99,9 +99,9 @@ def test_visits_of_one_patient_are_one_unit_by_id_and_in_the_uploader():
 
 def test_rows_that_cannot_be_paired_are_neither_named_nor_dropped():
     long = pd.DataFrame({"model": ["a"] * 8 + ["b"] * 8, "label": Y * 2, "score": A + B})
-    results = rw.Results.from_frame(long, scores="score")
+    results = rw.Results.from_frame(long, scores="score", model="model")
     with pytest.raises(ValueError, match="Only the rows of 'a'"):
         results.rows(results.curve("b").best(), "fp")
     long.loc[0, "score"] = None
     with pytest.raises(ValueError, match="dropna cannot"):
-        rw.Results.from_frame(long, scores="score", dropna=True)
+        rw.Results.from_frame(long, scores="score", model="model", dropna=True)

@@ -116,7 +116,7 @@ def test_all_outputs_agree(seed, design, layout, rule, chooser, tune_on):
         report = Page.of(explorer)
         [(headings, *lines)] = [table for table in report.tables if "Specificity" in table[0]]
 
-        threshold_words = explorer.threshold_words()
+        threshold_words = explorer.decision().threshold_words
         assert report.texts["threshold"][report.home] == threshold_words
         assert paper.to_frame().Threshold[0].startswith(threshold_words)
 

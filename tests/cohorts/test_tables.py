@@ -144,8 +144,8 @@ def test_explore_takes_by_with_every_kind_of_data():
 def test_the_uploader_answers_its_question_about_training_rows_with_cohorts():
     frame = patients().assign(split=np.repeat(["train", "test"], 150))
     uploader = rw.explore()
-    with pytest.raises(ValueError, match="“Cohort”"):
-        uploader.open_file("scores.csv", frame.to_csv(index=False).encode())
+    uploader.open_file("scores.csv", frame.to_csv(index=False).encode())
+    assert "“Cohort”" in uploader.questions[0]
     uploader.controls["by"].value = "split"
     assert_same_rows(uploader.explorer.results, frame, "split")
     assert "by='split'" in uploader.call

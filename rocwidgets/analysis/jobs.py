@@ -29,6 +29,8 @@ _QUICK_ROWS = 20_000
 # What a pass costs however few rows it has, in rows.
 _OVERHEAD_ROWS = 3_000
 MANY_PASSES = 1_000
+# Holding out chooses many times over, which a gesture feels even where no row is read.
+_HELD_OUT_PASSES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +87,7 @@ def _held_out_passes(analysis: Analysis) -> float | None:
     decision = analysis.decision()
     if decision.why_no_held_out or not decision.had_say(analysis.case):
         return None
-    return holdout.passes(decision.tuning.source)
+    return max(holdout.passes(decision.tuning.source), _HELD_OUT_PASSES)
 
 
 def _with_intervals(keys: Sequence[str], wanted: Callable[[Analysis], bool]) -> Job[RateRow]:

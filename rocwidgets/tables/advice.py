@@ -11,7 +11,7 @@ def keeping_words(analysis: Analysis) -> str | None:
     """Return how a threshold that is kept differs from settings that are restored."""
     if analysis.problem:
         return None
-    kept = "A threshold that you keep stays as it is on new rows."
+    kept = "A saved threshold stays as it is on new rows."
     if analysis.decision().by_hand:
         return f"{kept} So does this one under “Copy as Python”, as it follows no rule."
     return (

@@ -44,8 +44,8 @@ class SaveControls(Part):
                 "Make report": Offer(self._report, "One HTML file for readers without Python"),
                 "Copy as Python": Offer(self._call, "The call that restores this screen", _PLAIN),
             },
-            "Keep": {
-                "Save threshold": Offer(self._threshold_file, f"{keep}, as a JSON file"),
+            "Threshold": {
+                "Make JSON": Offer(self._threshold_file, f"{keep}, as a JSON file"),
                 "Copy threshold": Offer(self._threshold_code, f"{keep}, as Python", _PLAIN),
             },
             "Figure": {

@@ -3,7 +3,7 @@
 import io
 from contextlib import closing
 from html import unescape
-from threading import Event
+from threading import Event, current_thread
 from unittest.mock import patch
 
 import numpy as np
@@ -124,6 +124,23 @@ def test_no_old_figure_is_shown_while_the_background_works():
     assert rates_words(results.held_out("first", fn_cost=5)) in after
     assert interval_words(intervals) in after
     assert interval_words(intervals) not in before
+
+
+def test_a_change_of_cost_holds_nothing_out_by_itself_on_many_plain_rows():
+    with closing(rw.explore(rivals(5_000))) as explorer:
+        explorer.runner.wait()
+        threads = []
+        held_out = Decision.held_out
+
+        def noting_the_thread(decision, progress):
+            threads.append(current_thread())
+            return held_out(decision, progress)
+
+        with patch.object(Decision, "held_out", noting_the_thread):
+            explorer.fn_cost = 5
+            assert "Held out : TPR" in settled(explorer, "matrix")
+    assert len(threads) == 1
+    assert threads[0] is not current_thread()
 
 
 @pytest.mark.parametrize("rule", RULES)

@@ -64,7 +64,7 @@ def test_an_error_shows_in_the_panel_and_ends_the_wait(explorer):
 
 def test_a_kept_threshold_stays_where_restored_settings_choose_again(explorer, tmp_path):
     point = explorer.operating_point
-    (tmp_path / "threshold.json").write_bytes(downloaded(explorer, "Save threshold"))
+    (tmp_path / "threshold.json").write_bytes(downloaded(explorer, "Make JSON"))
     names = {"rw": rw, "new_scores": [point.threshold - 1e-9, point.threshold]}
     with chdir(tmp_path):
         exec(unescape(re.sub("<.*?>", "", explorer.parts["save"].readout.value)), names)
@@ -84,5 +84,5 @@ def test_the_panel_says_how_a_threshold_differs_from_settings(explorer):
     explorer.threshold = 0.5
     assert "follows no rule" in text_of(explorer.parts["save"])
     explorer.selected = []
-    assert clicked(explorer, "Save threshold") == ({"failed": True}, [])
+    assert clicked(explorer, "Make JSON") == ({"failed": True}, [])
     assert "no threshold to keep" in explorer.parts["save"].error

@@ -57,7 +57,8 @@ def test_intervals_cover_those_of_the_rows(binned, exact):
     assert (ours.high - ours.low).sum() > (theirs.high - theirs.low).sum()
     point = binned.curve("svm").best()
     same = exact.curve("svm").at(point.threshold)
-    assert binned.rate_intervals(point).fpr.high == exact.rate_intervals(same).fpr.high
+    given = binned.curve("svm").at(point.threshold)
+    assert binned.rate_intervals(given).fpr.high == exact.rate_intervals(same).fpr.high
 
 
 def test_the_summary_and_held_out_rates_agree(binned, exact):

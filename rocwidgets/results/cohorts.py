@@ -117,7 +117,7 @@ class CohortMapping(Mapping[Hashable, Member], PicklesWithoutCaches, Generic[Mem
         folds: Any = None,
         predicted: Any = None,
         where: Mapping[Any, Any] | None = None,
-        pos_label: Hashable = None,
+        pos_label: Hashable | Sequence[Hashable] = None,
         classes: Sequence[Hashable] | None = None,
         ignore: Any = None,
         logits: bool = False,

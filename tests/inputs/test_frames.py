@@ -162,8 +162,8 @@ def test_a_melted_table_has_the_clusters_of_the_wide_one(folds, named):
 @pytest.mark.parametrize(
     ("frame", "message"),
     [
-        (long_table(range(5)), "'a' lacks 1 case.*position 5"),
-        (long_table([0, 1, 2, 3, 4, 5, 5]), "'a' repeats 1 case"),
+        (long_table(range(5)), "'a' has fewer rows.* 1 case.*position 5"),
+        (long_table([0, 1, 2, 3, 4, 5, 5]), "'b' has fewer rows.* 1 case"),
         (long_table().assign(label=Y + Y[::-1]), "'label' differs"),
         (long_table([1, 0, 2, 3, 4, 5]).drop(columns="id"), "'label' differs.*id="),
         (long_table(range(5)).drop(columns="id"), "6 rows and 'a' has 5"),

@@ -193,9 +193,9 @@ def test_two_identifiers_that_repeat(eager):
 
 
 def test_a_tuning_grid(make):
-    frame = make(**TWICE, row=np.tile(np.arange(12), 2), depth=np.repeat([3, 9], 12))
+    frame = make(**TWICE, row=np.tile(np.arange(12), 2), mtry=np.repeat([3, 9], 12))
     assert asked(from_frame, frame) == {"model", "where", "clusters"}
-    assert from_frame(frame, where={"depth": 3}).curve().auc == AUC
+    assert from_frame(frame, where={"mtry": 3}).curve().auc == AUC
     assert from_frame(frame, clusters="row").curve().auc == pytest.approx(0.5)
 
 
@@ -270,12 +270,12 @@ def test_tables_that_hold_no_truth(eager):
 
 
 def test_results_say_which_columns_were_taken(make):
-    frame = make(y=Y, score=P, id=np.repeat(["Fold1", "Fold2"], 6))
-    assert "label 'y'; scores 'score'; fold 'id'" in repr(from_frame(frame))
+    frame = make(y=Y, score=P, fold=np.repeat(["Fold1", "Fold2"], 6))
+    assert "label 'y'; scores 'score'; fold 'fold'" in repr(from_frame(frame))
     assert from_frame(frame, label="y", scores="score").notes == (
-        "Taken without being named: fold 'id'.",
+        "Taken without being named: fold 'fold'.",
     )
-    assert from_frame(frame, label="y", scores="score", fold="id").notes == ()
+    assert from_frame(frame, label="y", scores="score", fold="fold").notes == ()
 
 
 def test_explore_takes_a_frame_or_a_path(tmp_path):

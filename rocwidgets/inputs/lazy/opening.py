@@ -9,14 +9,15 @@ import narwhals as nw
 
 from rocwidgets.core.point import check_number
 from rocwidgets.inputs.labels import positive_labels
+from rocwidgets.inputs.lazy.evidence import LazyEvidence
 from rocwidgets.inputs.lazy.reduction import Reduction
 from rocwidgets.inputs.lazy.sample import first_rows, with_extremes
 from rocwidgets.inputs.lazy.survey import Checked, Survey
 from rocwidgets.inputs.tabular.arguments import Arguments
-from rocwidgets.inputs.tabular.evidence import Evidence
-from rocwidgets.inputs.tabular.opening import conversions, options_of_results, settled_roles
+from rocwidgets.inputs.tabular.opening import conversions, options_of_results, raise_first_question
 from rocwidgets.inputs.tabular.record import record_reading
 from rocwidgets.inputs.tabular.roles import Roles
+from rocwidgets.inputs.tabular.suggest import suggest_roles
 from rocwidgets.inputs.tabular.table import Table
 from rocwidgets.inputs.tabular.where import is_kept
 from rocwidgets.sources.binned import BinSource
@@ -36,11 +37,14 @@ def open_lazy_frame(
     if arguments.where:
         frame = whole.filter(is_kept(_evidence_of(whole), arguments.where))
     evidence = _evidence_of(frame)
-    varied = None
+    varied = evidence
     if not {"label", "scores"} <= arguments.roles.named:
         sample = with_extremes(frame, evidence.sample.wrapped)
-        varied = Evidence(frame, Table(sample.to_native()))
-    roles = settled_roles(evidence, arguments, varied)
+        varied = replace(evidence, sample=Table(sample.to_native()))
+    roles = suggest_roles(varied, arguments)
+    if roles.model is not None and len(evidence.values(roles.model)) == 1:
+        roles = replace(roles, model=None)
+    raise_first_question(evidence, roles, arguments)
     options = options_of_results(evidence, roles, arguments)
     _refuse_roles(roles, len(positive_labels(options["pos_label"], evidence.labels(roles.label))))
     if roles.predicted:
@@ -54,11 +58,12 @@ def open_lazy_frame(
     return BinSource(checked.groups, bins, provenance)
 
 
-def _evidence_of(frame: nw.LazyFrame[Any]) -> Evidence:
+def _evidence_of(frame: nw.LazyFrame[Any]) -> LazyEvidence:
     first = first_rows(frame)
     if not len(first):
         raise ValueError("The table has no rows.")
-    return Evidence(frame, Table(first.to_native()))
+    table = Table(first.to_native())
+    return LazyEvidence(table, table, frame)
 
 
 def _refuse_options(keywords: Mapping[str, Any]) -> None:

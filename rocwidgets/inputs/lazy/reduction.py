@@ -18,8 +18,8 @@ import numpy as np
 from rocwidgets.core.arrays import Bools, Floats, Ints
 from rocwidgets.inputs.checks import as_folds
 from rocwidgets.inputs.cohorts import as_cohorts, combinations_of
+from rocwidgets.inputs.lazy.expressions import combined
 from rocwidgets.inputs.lazy.survey import Checked, floats
-from rocwidgets.inputs.tabular.evidence import combined
 from rocwidgets.inputs.tabular.table import describe_column
 from rocwidgets.sources.bins import Bins, Cells
 

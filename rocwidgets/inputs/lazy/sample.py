@@ -4,7 +4,7 @@ from typing import Any
 
 import narwhals as nw
 
-from rocwidgets.inputs.tabular.evidence import column
+from rocwidgets.inputs.lazy.expressions import column
 from rocwidgets.sources.problems import MAX_CLASSES
 
 # Enough to see that a column has too many values, before the engine is asked to group by it.

@@ -18,10 +18,10 @@ from rocwidgets.inputs.checks import as_folds, checked_rows
 from rocwidgets.inputs.cohorts import as_cohorts, combinations_of
 from rocwidgets.inputs.columns import LARGEST_EXACT_INTEGER, rounded_integers
 from rocwidgets.inputs.labels import as_labels
+from rocwidgets.inputs.lazy.expressions import column, combined, is_missing
 from rocwidgets.inputs.locations import Naming
 from rocwidgets.inputs.scores import Response
 from rocwidgets.inputs.strays import ignored_among
-from rocwidgets.inputs.tabular.evidence import column, combined, is_missing
 from rocwidgets.inputs.tabular.roles import Roles, ScoreColumns
 from rocwidgets.inputs.tabular.table import Table, describe_column
 from rocwidgets.sources.binned import Groups

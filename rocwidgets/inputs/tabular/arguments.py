@@ -133,9 +133,3 @@ def find_column(columns: Sequence[Any], name: Any, role: str) -> Any:
         f"There is no column {name!r} for {role}=. "
         f"The columns are {listing(columns, MOST_COLUMNS_LISTED)}."
     )
-
-
-def classifiers_of(sample: Any, columns: Any, labels: Any, logits: bool = False) -> Any:
-    """Return the classifiers, until the uploader has moved to `review_table`."""
-    module = __import__("rocwidgets.inputs.tabular.class_columns", fromlist=["_"])
-    return module.group_columns(columns, labels, sample, logits)

@@ -8,7 +8,7 @@ from rocwidgets.inputs.name_matching import lookalikes
 from rocwidgets.inputs.strays import ignored_among, marks_among, means_not_known
 from rocwidgets.inputs.tabular import names
 from rocwidgets.inputs.tabular.arguments import MOST_COLUMNS_LISTED, Arguments
-from rocwidgets.inputs.tabular.cells import holds_vectors, within
+from rocwidgets.inputs.tabular.cells import holds_vectors
 from rocwidgets.inputs.tabular.evidence import Evidence
 from rocwidgets.inputs.tabular.predictions import ENOUGH_ROWS, is_likeliest_class, separates_labels
 from rocwidgets.inputs.tabular.roles import Roles
@@ -52,9 +52,10 @@ def no_label(evidence: Evidence, roles: Roles, arguments: Arguments) -> Iterator
             cure = Cure("label", "to name the column of true labels")
             yield Question(f"Column {roles.label!r} is empty.", cure, column=roles.label)
         return
-    numbers = {name: evidence.sampled_numbers(name) for name in names.RATE.among(evidence.columns)}
     rates = [
-        name for name, values in numbers.items() if values is not None and within(values, 0, 100)
+        name
+        for name in names.RATE.among(evidence.columns)
+        if evidence.sampled_numbers(name) is not None
     ]
     if len(rates) > 1:
         yield Question(
@@ -74,16 +75,14 @@ def predicted_label(evidence: Evidence, roles: Roles, arguments: Arguments) -> I
     """Ask about a label that was not named, and that follows perfectly from the scores."""
     if "label" in roles.named or len(evidence.sample) < ENOUGH_ROWS:
         return
-    labels = evidence.labels(roles.label)
-    counted = counted_labels(evidence, roles, arguments)
-    left_out = [label for label in labels if label not in counted]
+    labels = counted_labels(evidence, roles, arguments)
     for scores in roles.classifiers.values():
+        score = scores.columns[-1]
         if scores.classes and len(scores.classes) > 2:
             follows = is_likeliest_class(evidence, roles.label, scores)
         else:
-            score = scores.columns[-1]
-            is_plain = len(counted) == 2 and score not in roles.predicted
-            follows = is_plain and separates_labels(evidence, roles.label, score, left_out)
+            is_converted = score in roles.predicted
+            follows = not is_converted and separates_labels(evidence, roles.label, score, labels)
         if follows:
             yield doubtful_label(roles, f"follows from {listing(scores.columns, 3)} in every row")
             return

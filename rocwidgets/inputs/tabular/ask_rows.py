@@ -4,15 +4,14 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 
-from rocwidgets.core.formatting import listing, plural
+from rocwidgets.core.formatting import listing
 from rocwidgets.inputs import splits
 from rocwidgets.inputs.tabular import cases, names
 from rocwidgets.inputs.tabular.arguments import Arguments
 from rocwidgets.inputs.tabular.cells import fractional, within
-from rocwidgets.inputs.tabular.evidence import Evidence, collected
+from rocwidgets.inputs.tabular.evidence import Evidence
 from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.sources.categories import plain
 from rocwidgets.sources.problems import Cure, Question
@@ -104,34 +103,29 @@ def unused_weights(evidence: Evidence, roles: Roles, arguments: Arguments) -> It
 
 def recurring_cases(evidence: Evidence, roles: Roles, arguments: Arguments) -> Iterator[Question]:
     """Ask if the same cases stand under each value of a column: models, settings or seeds."""
-    if "model" in roles.named and roles.model is None:
+    if roles.is_off("model"):
         return
     for name in _unchosen(evidence, roles, arguments):
-        recurrence = cases.recurrence(evidence, roles, name)
-        if recurrence is None:
+        witness = cases.witness_of_recurrence(evidence, roles, name)
+        by_identifier = witness != roles.first_label
+        may_be_measurements = by_identifier and not names.RUN.matches(name)
+        if witness is None or (may_be_measurements and witness == arguments.roles.clusters):
             continue
-        identifier = None if recurrence.cases is None else recurrence.cases.column
-        # Named clusters say that the rows of one identifier are measurements of one case.
-        could_be_measurements = identifier is not None and not names.MODEL.matches(name)
-        if could_be_measurements and identifier == arguments.roles.clusters:
-            continue
-        values = evidence.values(name)
         cures = [Cure("where", "to keep one", f"{{{name!r}: ...}}")]
         if roles.model is None and not roles.multilabel:
             cures.insert(0, Cure("model", "to compare them", repr(name)))
-        if identifier is not None and roles.fold is not None and roles.repeat is None:
+        if by_identifier and roles.fold is not None and roles.repeat is None:
             cures.append(Cure("fold", "if they are repeats", repr([name, roles.fold])))
-        if could_be_measurements:
-            cures.append(Cure("clusters", "if they are measurements of one case", repr(identifier)))
+        if may_be_measurements:
+            cures.append(Cure("clusters", "if they are measurements of one case", repr(witness)))
         elif roles.model is None:
-            cures.append(Cure("model", "if all rows are different cases", "False"))
-        going_by = "the index" if identifier is None else repr(identifier)
+            cures.append(Cure("model", "to count all rows together", "False"))
         yield Question(
-            f"Going by {'the labels' if recurrence.cases is None else going_by}, the same cases "
-            f"stand under each value of column {name!r} ({listing(values, 4)}).",
+            f"Going by {witness!r}, the same cases stand under each value of column {name!r} "
+            f"({listing(evidence.values(name), 4)}).",
             *cures,
             column=name,
-            values=values,
+            values=evidence.values(name),
         )
         return  # The answer changes what the other columns show.
 
@@ -175,26 +169,24 @@ def unclear_clusters(evidence: Evidence, roles: Roles, arguments: Arguments) -> 
     """Ask if several identifiers repeat, or if one has a value that holds too many rows."""
     if "clusters" in roles.named or roles.clusters is not None:
         return
-    groupings = cases.possible_clusters(evidence, roles)
-    columns = [each.column for each in groupings]
+    columns = list(cases.possible_clusters(evidence, roles))
     independent = Cure("clusters", "if the rows are independent", "False")
-    if len(groupings) > 1:
+    if len(columns) > 1:
         yield Question(
             f"The identifiers {listing(columns, 4)} all repeat, so the rows are not independent.",
             Cure("clusters", "to name the patient or group"),
             independent,
             values=columns,
         )
-    elif groupings:
-        (grouping,) = groupings
-        sizes = evidence.grouped(grouping.column)
-        commonest = collected(sizes.filter(nw.col("rows") == grouping.largest)).item(0, "key0")
+    elif columns:
+        (name,) = columns
+        commonest, rows = evidence.grouped(name).lazy().top_k(1, by="rows").collect().row(0)
         yield Question(
-            f"Column {grouping.column!r} looks like an identifier, but {plain(commonest)!r} "
-            f"alone has {plural(grouping.largest, 'row')}. If that stands for none, empty those "
-            "cells: each such row is then a case of its own.",
-            Cure("clusters", "if each value is one patient or group", repr(grouping.column)),
+            f"Column {name!r} looks like an identifier, but {plain(commonest)!r} alone has "
+            f"{rows:,} rows. If that stands for none, empty those cells: each such row is then a "
+            "case of its own.",
+            Cure("clusters", "if each value is one patient or group", repr(name)),
             independent,
-            column=grouping.column,
+            column=name,
             values=columns,
         )

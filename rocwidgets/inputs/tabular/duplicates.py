@@ -11,8 +11,6 @@ from numpy.typing import NDArray
 from rocwidgets.core.arrays import blocks
 
 _GLANCE = 10_000
-# Whole numbers are ticked off if their range is at most so many times their count.
-_DENSE = 4
 # Longer texts that agree this far are told apart in the slow way.
 _BYTES_READ = 128
 # One for each eight bytes. They are odd, so that multiplying by them loses no bit.
@@ -22,46 +20,26 @@ _MIXERS = np.full(_BYTES_READ // 8, 0x9E3779B97F4A7C15, dtype=np.uint64).cumprod
 def has_duplicates(ids: nw.Series[Any]) -> bool:
     """Return whether a value that is not missing stands more than once."""
     ids = ids.drop_nulls() if ids.null_count() else ids
+    if len(ids) < 2 or ids.dtype.is_numeric():
+        return has_duplicate_numbers(ids.to_numpy())
     # Identifiers that do repeat mostly show it early.
-    return (len(ids) > 10 * _GLANCE and _has_duplicates(ids.head(_GLANCE))) or _has_duplicates(ids)
-
-
-def _has_duplicates(ids: nw.Series[Any]) -> bool:
-    if len(ids) < 2:
-        return False
-    if ids.dtype.is_numeric():
-        return _has_duplicate_numbers(ids.to_numpy())
+    if ids.head(_GLANCE).n_unique() < min(len(ids), _GLANCE):
+        return True
     fingerprints = _fingerprints(ids)
-    if fingerprints is not None:
-        shared = _repeated(fingerprints)
-        if not len(shared):
-            return False
-        alike = ids[np.flatnonzero(fingerprints == shared[0])]
-        if alike.n_unique() < len(alike):
-            return True
-    return ids.n_unique() < len(ids)
+    may_have = fingerprints is None or has_duplicate_numbers(fingerprints)
+    return may_have and ids.n_unique() < len(ids)
 
 
-def _has_duplicate_numbers(numbers: NDArray[Any]) -> bool:
+def has_duplicate_numbers(numbers: NDArray[Any]) -> bool:
+    """Return whether a number stands twice. Sorting is several times quicker than hashing."""
     if (numbers[1:] > numbers[:-1]).all():
         return False
-    if numbers.dtype.kind in "iu":
-        lowest, highest = int(numbers.min()), int(numbers.max())
-        if lowest >= 0 and highest < _DENSE * len(numbers):
-            seen = np.zeros(highest + 1, dtype=bool)
-            seen[numbers] = True
-            return bool(np.count_nonzero(seen) < len(numbers))
-    return len(_repeated(numbers)) > 0
-
-
-def _repeated(numbers: NDArray[Any]) -> NDArray[Any]:
-    """Sorting numbers is several times quicker than hashing them."""
-    ascending = np.sort(numbers)
-    return np.asarray(ascending[1:][ascending[1:] == ascending[:-1]])
+    ascending = (np.sort(part) for part in (numbers[:_GLANCE], numbers))
+    return any((part[1:] == part[:-1]).any() for part in ascending)
 
 
 def _fingerprints(ids: nw.Series[Any]) -> NDArray[Any] | None:
-    """Numbers that are equal where the identifiers are, and seldom elsewhere; if they are cheap."""
+    """Return numbers that are equal where the identifiers are and seldom elsewhere, if cheap."""
     native = ids.to_native()
     if ids.implementation.is_polars():
         return np.asarray(native.hash().to_numpy())
@@ -74,7 +52,7 @@ def _fingerprints(ids: nw.Series[Any]) -> NDArray[Any] | None:
 
 
 def _of_text(text: Any) -> NDArray[np.uint64]:
-    """Fingerprints of an Arrow array of text, for which Arrow has no function."""
+    """Return fingerprints of an Arrow array of text, for which Arrow has no function."""
     fingerprints = np.zeros(len(text), dtype=np.uint64)
     if not len(text):
         return fingerprints

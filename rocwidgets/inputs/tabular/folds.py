@@ -19,13 +19,19 @@ def fold_column(table: Table, roles: Roles) -> Categories:
     if roles.repeat is None:
         return folds
     repeats = table.categories(roles.repeat, as_folds)
-    known = (folds.codes >= 0) & (repeats.codes >= 0)
-    pairs = np.column_stack([repeats.codes, folds.codes])[known]
-    distinct, pair_codes = np.unique(pairs, axis=0, return_inverse=True)
-    codes = np.full(len(folds), -1, dtype=np.int32)
-    codes[known] = pair_codes.ravel()
-    names = tuple(f"{repeats.values[repeat]}/{folds.values[fold]}" for repeat, fold in distinct)
-    return Categories(names, codes)
+    pairs = crossed(repeats, folds)
+    distinct = np.unique(pairs[pairs >= 0])
+    names = tuple(
+        f"{repeats.values[repeat]}/{folds.values[fold]}"
+        for repeat, fold in zip(*np.divmod(distinct, len(folds.values)), strict=True)
+    )
+    return Categories(names, np.where(pairs < 0, -1, distinct.searchsorted(pairs)))
+
+
+def crossed(first: Categories, second: Categories) -> Ints:
+    """Return a number for each row's pair of values, or -1 where one of them is missing."""
+    pairs = first.codes.astype(np.int64) * len(second.values) + second.codes
+    return np.where((first.codes < 0) | (second.codes < 0), -1, pairs)
 
 
 def repeated_splits(folds: Categories, cases: Ints) -> Splits:

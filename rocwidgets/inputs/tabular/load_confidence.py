@@ -46,7 +46,7 @@ def probability_of_target(
     target = positive_labels(pos_label, labels) or (positive_class(None, labels),)
     confidence = evidence.column(score).cast(nw.Float64)
     rest = (scale - confidence).round(15 if scale == 1 else 13)  # Or 1 - 0.56 would be under 0.44.
-    probability = None
+    probability: nw.Expr | None = None
     for cell, label in label_of_cell.items():
         when_predicted = nw.when(evidence.column(predicted) == cell)
         own = when_predicted.then(confidence if label in target else rest)

@@ -1,7 +1,7 @@
 """The usual names of columns. A name picks the columns to look at, and their values decide."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 
 from rocwidgets.inputs.name_matching import words
 
@@ -60,7 +60,9 @@ PERSON = WholeName(
     r"(id|no|nr|num|number|code|name)?|(pat|pt)(id|no|nr|num)|mrn|pid"
 )
 SAVED_INDEX = WholeName(r"index|idx|unnamed(column)?\d*|")
-ROW_NAME = WholeName(r"(row|case|sample|obs)?(index|idx|names?)|row|(file|image)(name|path)?|path")
+ROW_NAME = WholeName(
+    r"(row|case|sample|obs|image)?(index|idx|names?)|row|(file|image)(name|path)?|path"
+)
 ID = AnyWord(r"(row|user|patient|subject|sample|case|record|u|uu)?ids?")
 POSITION = AnyWord(r"index|idx|row")
 NO_CASE = AnyWord(r"class|label|target|category|model|fold|run|config|param|trial|type")
@@ -79,6 +81,11 @@ OCCASION = AnyWord(
 def is_label_name(name: Hashable) -> bool:
     """Return whether `name` is a usual one for the true labels."""
     return LABEL.matches(name)
+
+
+def are_model_names(values: Collection[Hashable]) -> bool:
+    """Return whether most of these values are names such as "svm" or "random forest"."""
+    return 2 * len(SCORE.among(values)) > len(values)
 
 
 def is_identifier_name(name: Hashable) -> bool:

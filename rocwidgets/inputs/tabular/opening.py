@@ -73,7 +73,8 @@ def open_table(frame: Any, keywords: Mapping[str, Any]) -> RowSource:
     arguments = Arguments.of(whole.columns, whole.declared, keywords)
     table = _kept_rows(whole, arguments)
     evidence = Evidence.of(table)
-    roles = settled_roles(evidence, arguments)
+    roles = suggest_roles(evidence, arguments)
+    raise_first_question(evidence, roles, arguments)
     if roles.predicted:
         converted = table.wrapped.with_columns(conversions(evidence, roles, arguments))
         table = replace(table, frame=converted.to_native())
@@ -93,14 +94,10 @@ def _kept_rows(table: Table, arguments: Arguments) -> Table:
     return table.take(np.flatnonzero(kept.to_numpy()))
 
 
-def settled_roles(
-    evidence: Evidence, arguments: Arguments, varied: Evidence | None = None
-) -> Roles:
-    """Return the roles, or raise the first question that they leave open."""
-    roles = suggest_roles(evidence, arguments, varied)
+def raise_first_question(evidence: Evidence, roles: Roles, arguments: Arguments) -> None:
+    """Raise the first question that these roles leave open, if there is one."""
     for question in open_questions(evidence, roles, arguments):
         raise question
-    return roles
 
 
 def conversions(evidence: Evidence, roles: Roles, arguments: Arguments) -> list[nw.Expr]:

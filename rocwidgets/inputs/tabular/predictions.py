@@ -1,14 +1,14 @@
 """What the values show of predictions: a label that follows from the scores, or a confidence."""
 
 from collections.abc import Collection, Hashable
-from operator import or_
 from typing import Any
 
-import narwhals as nw
+import numpy as np
 
+from rocwidgets.inputs.labels import as_labels
 from rocwidgets.inputs.tabular import names
-from rocwidgets.inputs.tabular.cells import within
-from rocwidgets.inputs.tabular.evidence import Evidence, collected, combined
+from rocwidgets.inputs.tabular.cells import mostly_numbers, within
+from rocwidgets.inputs.tabular.evidence import Evidence
 from rocwidgets.inputs.tabular.roles import ScoreColumns
 
 # In fewer rows, a pattern may well be chance.
@@ -16,44 +16,34 @@ ENOUGH_ROWS = 8
 
 
 def separates_labels(
-    evidence: Evidence, label: Any, score: Any, ignored: Collection[Hashable] = ()
+    evidence: Evidence, label: Any, score: Any, labels: Collection[Hashable]
 ) -> bool:
-    """Return whether two labels lie on either side of some threshold of `score`."""
-
-    def ranges(rows: Evidence) -> list[tuple[float, float]]:
-        return sorted(
-            ends for value, ends in rows.ranges(label, score).items() if value not in ignored
-        )
+    """Return whether the two `labels` lie on either side of some threshold of `score`."""
 
     def do_not_overlap(rows: Evidence) -> bool:
-        if len(ranges(rows)) != 2:
-            return rows is not evidence and len(ranges(rows)) == 1
-        (lowest, below), (above, highest) = ranges(rows)
+        ranges = [ends for value, ends in rows.ranges(label, score).items() if value in labels]
+        if len(ranges) != 2:
+            return rows is not evidence  # The sample may lack a class.
+        (lowest, below), (above, highest) = sorted(ranges)
         # Rounded probabilities may meet at the threshold, but a grade that both have is an overlap.
         return below < above or (below == above and below % 1 > 0 and lowest < highest)
 
-    return evidence.holds(do_not_overlap) and len(ranges(evidence)) == 2
+    return len(labels) == 2 and evidence.holds(do_not_overlap)
 
 
 def is_likeliest_class(evidence: Evidence, label: Any, scores: ScoreColumns) -> bool:
-    """Return whether the label is, in every row, the class with the highest of these scores."""
-    if not all(evidence.sample.series(name).dtype.is_numeric() for name in scores.columns):
-        return False
-    is_text = not evidence.sample.series(label).dtype.is_numeric()
-    truth = evidence.column(label).cast(nw.String) if is_text else evidence.column(label)
-    columns = {f"score{n}": evidence.column(name) for n, name in enumerate(scores.columns)}
-    highest = combined(lambda a, b: a.clip(lower_bound=b), [nw.col(name) for name in columns])
-    mistakes = [
-        (nw.col("truth") == each) & (nw.col(name) < nw.col("highest"))
-        for each, name in zip(scores.classes or (), columns, strict=True)
-        if isinstance(each, str) == is_text
-    ]
+    """Return whether the label is, in every row in memory, the class with the highest score."""
 
     def has_no_mistake(rows: Evidence) -> bool:
-        frame = rows.frame.select(truth=truth, **columns).with_columns(highest=highest)
-        return not len(collected(frame.filter(combined(or_, mistakes)).head(1)))
+        columns = [mostly_numbers(rows.table.series(name)) for name in scores.columns]
+        if any(numbers is None for numbers in columns):
+            return False
+        table = np.array(columns)
+        codes = rows.table.categories(label, as_labels).arranged(scores.classes or ()).codes
+        own_score = table[codes, np.arange(len(codes))]
+        return not np.any((own_score < table.max(axis=0)) & (codes >= 0))
 
-    return bool(mistakes) and evidence.holds(has_no_mistake)
+    return evidence.holds(has_no_mistake)
 
 
 def is_never_low(evidence: Evidence, label: Any, score: Any, classes: int = 2) -> bool:

@@ -6,10 +6,10 @@ from enum import Enum
 from typing import Any
 
 from rocwidgets.core.formatting import listing
+from rocwidgets.inputs.columns import as_categories
 from rocwidgets.inputs.tabular.arguments import Arguments, as_list
 from rocwidgets.inputs.tabular.evidence import Evidence
 from rocwidgets.inputs.tabular.roles import Roles
-from rocwidgets.inputs.tabular.table import Table
 from rocwidgets.sources.categories import plain
 from rocwidgets.sources.provenance import LeftOut, Provenance
 
@@ -60,11 +60,9 @@ def record_reading(
 def _few_values(evidence: Evidence, name: Any, rows: int) -> tuple[Hashable, ...]:
     if not evidence.has_few_values(name, _FEW_VALUES):
         return ()
-    if rows == len(evidence.sample):
-        return evidence.sampled_values(name)
-    if rows > _MOST_ROWS_LISTED or not isinstance(evidence.whole, Table):
+    if rows > _MOST_ROWS_LISTED or rows > len(evidence.table):
         return (*evidence.sampled_values(name), Unseen.OTHERS)
-    values = evidence.values(name)
+    values = evidence.table.categories(name, as_categories).values
     return values if len(values) <= _FEW_VALUES else ()
 
 

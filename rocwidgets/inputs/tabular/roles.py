@@ -109,6 +109,10 @@ class Roles:
         """The columns that have a role."""
         return {name for names in self.columns.values() for name in names}
 
+    def is_off(self, role: str) -> bool:
+        """Return whether an argument said that no column has this role."""
+        return role in self.named and getattr(self, role) is None
+
     def spare(self, columns: list[Any]) -> list[Any]:
         """Return those of `columns` that have no role."""
         return [name for name in columns if name not in self.taken]
@@ -117,10 +121,3 @@ class Roles:
         """Return the text label that all scores are named after, as "svm:yes" is; else None."""
         scored = {each.classes for each in self.classifiers.values()}
         return next((c for c in labels if isinstance(c, str) and scored == {(c,)}), None)
-
-
-def suggest_roles(table: Any, *, label: Any = None) -> Any:
-    """Return the suggested roles, until the uploader has moved to `review_table`."""
-    return __import__("rocwidgets.inputs.tabular.class_columns", fromlist=["_"]).suggested(
-        table, label
-    )

@@ -1,6 +1,5 @@
 """Step 1: give a role to each column whose role is evident. Whatever is not stays open."""
 
-import re
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
@@ -21,33 +20,25 @@ from rocwidgets.inputs.tabular.suggest_classifiers import (
     match_with_labels,
     readings,
 )
-from rocwidgets.inputs.tabular.table import Table
 from rocwidgets.sources.problems import MAX_CLASSIFIERS
 
-_FOLD_VALUE = re.compile(r"fold ?\d+.*", re.IGNORECASE)
 
-
-def suggest_roles(
-    evidence: Evidence, arguments: Arguments, varied: Evidence | None = None
-) -> Roles:
-    """Return the roles that were named, and those of the others that leave no doubt.
-
-    Where the sample is only the top of a frame, that of `varied` also has each column's extremes.
-    """
-    varied = varied or evidence
+def suggest_roles(evidence: Evidence, arguments: Arguments) -> Roles:
+    """Return the roles that were named, and those of the others that leave no doubt."""
     tool = known_tool(evidence.columns)
     roles = _with_tool_columns(arguments.roles, tool)
-    roles = _with_usual_names(varied, roles)
+    roles = _with_usual_names(evidence, roles)
     if roles.label is None and "label" not in roles.named:
-        roles = replace(roles, label=_only_possible_label(varied, roles))
+        roles = replace(roles, label=_only_possible_label(evidence, roles))
     labels = () if roles.label is None or roles.multilabel else evidence.labels(roles.label)
     if not roles.scores and "scores" not in roles.named:
-        roles = replace(roles, scores=_evident_scores(varied, roles, labels, tool))
+        roles = replace(roles, scores=_evident_scores(evidence, roles, labels, tool))
     if roles.label is None:
         return roles
     roles = replace(roles, classifiers=_classifiers(evidence, roles, arguments, labels))
     roles = replace(roles, predicted=_predicted(evidence, roles, arguments, tool))
     roles = _with_model(evidence, roles)
+    roles = _with_pairing_id(evidence, roles)
     roles = _with_repeats(evidence, roles)
     return _with_clusters(evidence, roles)
 
@@ -70,17 +61,9 @@ def _with_usual_names(evidence: Evidence, roles: Roles) -> Roles:
         if role != "weight":
             # A column called "y" may as well hold scores.
             columns = [name for name in columns if not fractional(evidence.sampled_numbers(name))]
-        if role == "fold" and not columns:
-            identifiers = names.ID.among(roles.spare(evidence.columns))
-            columns = [name for name in identifiers if _has_fold_names(evidence, name)]
         if len(columns) == 1:
             roles = replace(roles, **{role: columns[0]})
     return roles
-
-
-def _has_fold_names(evidence: Evidence, name: Any) -> bool:
-    values = evidence.sampled_values(name)
-    return bool(values) and all(_FOLD_VALUE.fullmatch(str(value)) for value in values)
 
 
 def _describes_rows(evidence: Evidence, name: Any) -> bool:
@@ -205,56 +188,54 @@ def _predicted(
         if tool.has_common_names:
             if arguments.states_kind(name) or not is_never_low(evidence, roles.label, score):
                 continue
-            if separates_labels(evidence, column, score):
+            if separates_labels(evidence, column, score, evidence.values(column)):
                 continue  # Either reading is possible, so that becomes a question.
         predicted[score] = column
     return predicted
 
 
 def _with_model(evidence: Evidence, roles: Roles) -> Roles:
-    """Find the model and the case in a long table. Beside named scores, a model is asked for."""
-    table = evidence.whole
-    if not isinstance(table, Table):
-        return roles
+    """Find the model in a long table. Beside named scores, it is asked for instead."""
     columns = names.MODEL.among(roles.spare(evidence.columns))
-    if len(columns) == 1 and not {"model", "scores"} & roles.named:
-        are_models = cases.are_model_names(list(evidence.sampled_values(columns[0])))
-        if are_models or cases.recurrence(evidence, roles, columns[0]):
-            roles = replace(roles, model=columns[0])
+    if len(columns) != 1 or {"model", "scores"} & roles.named:
+        return roles
+    recurs = cases.witness_of_recurrence(evidence, roles, columns[0]) is not None
+    if recurs or names.are_model_names(evidence.sampled_values(columns[0])):
+        return replace(roles, model=columns[0])
+    return roles
+
+
+def _with_pairing_id(evidence: Evidence, roles: Roles) -> Roles:
+    """Find the finest identifier in a long table. A number for each row pairs nothing."""
     if roles.model is None or "id" in roles.named:
         return roles
-    # The finest identifier pairs the rows, but a number for each row pairs nothing.
-    spare = roles.spare(evidence.columns)
-    identifiers = [n for n in spare if names.is_identifier_name(n) or names.POSITION.matches(n)]
-    identifiers = [name for name in identifiers if evidence.sampled_values(name)]
-    if roles.clusters is not None:
-        identifiers.append(roles.clusters)
-    counts = {name: len(table.identifiers(name).values) for name in identifiers}
-    pairing = [name for name in identifiers if counts[name] < len(table)]
-    return replace(roles, id=max(pairing, key=counts.__getitem__, default=None))
+    table = evidence.table
+    counts = {
+        name: len(table.identifiers(name).values)
+        for name in evidence.columns
+        if name == roles.clusters or (name not in roles.taken and names.is_identifier_name(name))
+        if evidence.sampled_values(name)
+    }
+    repeating = [name for name, count in counts.items() if count < len(table)]
+    return replace(roles, id=max(repeating, key=counts.__getitem__, default=None))
 
 
 def _with_repeats(evidence: Evidence, roles: Roles) -> Roles:
     """Find the identifier whose cases are scored again in other folds."""
-    if roles.fold is None:
+    if roles.fold is None or roles.is_off("id"):
         return roles
     repeated = roles
     columns = names.REPEAT.among(roles.spare(evidence.columns))
     if roles.repeat is None and len(columns) == 1:
         repeated = replace(roles, repeat=columns[0])
     for identifier in cases.repeating_identifiers(evidence, repeated):
-        may_be_id = roles.id in (None, identifier.column) and (
-            roles.id is not None or "id" not in roles.named
-        )
-        if may_be_id and identifier.are_repeats(repeated):
+        if roles.id in (None, identifier.column) and identifier.is_repeated(repeated):
             return replace(repeated, id=identifier.column, cases_are_repeated=True)
     return roles
 
 
 def _with_clusters(evidence: Evidence, roles: Roles) -> Roles:
-    if "clusters" in roles.named:
-        return roles
-    groupings = cases.possible_clusters(evidence, roles)
-    if len(groupings) == 1 and groupings[0].has_small_groups:
-        return replace(roles, clusters=groupings[0].column)
+    possible = {} if "clusters" in roles.named else cases.possible_clusters(evidence, roles)
+    if len(possible) == 1 and cases.are_small(*possible.values()):
+        return replace(roles, clusters=next(iter(possible)))
     return roles

@@ -15,6 +15,7 @@ from rocwidgets.inputs.columns import as_array
 from rocwidgets.inputs.labels import as_labels
 from rocwidgets.inputs.locations import position_text
 from rocwidgets.inputs.name_matching import tidy
+from rocwidgets.inputs.tabular.duplicates import has_duplicate_numbers
 from rocwidgets.sources.categories import Categories
 
 SAMPLE_ROWS = 1_000
@@ -67,6 +68,13 @@ class Table:
     def index(self) -> Any:
         """A pandas frame's own index; else None."""
         return self.frame.index if nw.dependencies.is_pandas_dataframe(self.frame) else None
+
+    @cached_property
+    def was_stacked(self) -> bool:
+        """Whether a pandas index repeats, as it does after `pd.concat`."""
+        if self.index is None or self.index.dtype.kind != "i":
+            return self.index is not None and self.index.has_duplicates
+        return has_duplicate_numbers(self.index.to_numpy())
 
     def __len__(self) -> int:
         return len(self.frame)

@@ -12,7 +12,7 @@ from rocwidgets.core.formatting import listing
 from rocwidgets.inputs.columns import as_categories
 from rocwidgets.inputs.name_matching import LabelNames, tidy
 from rocwidgets.inputs.tabular.arguments import as_list
-from rocwidgets.inputs.tabular.evidence import Evidence, collected
+from rocwidgets.inputs.tabular.evidence import Evidence
 from rocwidgets.sources.categories import plain
 from rocwidgets.sources.problems import Cure, Question
 
@@ -28,7 +28,7 @@ def is_kept(evidence: Evidence, where: Mapping[Any, Any]) -> nw.Expr:
 
 def _wanted_cells(evidence: Evidence, name: Any, wanted: Any) -> list[Any]:
     """Return the `wanted` values as the column writes them: with stray spaces, or as codes."""
-    distinct = collected(evidence.grouped(name))["key0"].alias(name)
+    distinct = evidence.grouped(name).lazy().collect()["key0"].alias(name)
     cells = distinct.to_list()
     # A file may have names for its codes.
     shown = replace(evidence.sample, frame=distinct.to_frame().to_native())

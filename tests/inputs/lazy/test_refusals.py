@@ -55,7 +55,7 @@ def test_nan_is_missing_as_null_is():
 @pytest.mark.parametrize(
     ("table", "options", "cure"),
     [
-        (scored(9, model="svm"), {"model": "model"}, "Pivot it"),
+        (scored(80, model=["svm", "knn"] * 40), {}, "Pivot it"),
         (scored(9).head(0), {}, "has no rows"),
         (scored(9).astype({"svm": str}), {}, "real numbers, not String"),
         (scored(9), {"max_auc_error": 0}, "max_auc_error"),

@@ -114,6 +114,11 @@ def test_errors_name_the_column(make, columns, options, message):
         from_frame(make({"label": Y, **columns}), **options)
 
 
+def test_nested_columns_play_no_role():
+    frame = pl.DataFrame({"label": Y, "a": A, "id": [[1]] * 6, "model": [{"name": "svm"}] * 6})
+    assert from_frame(frame).description.unused == {"id": (), "model": ()}
+
+
 def test_suggestions_never_raise():
     frame = pl.DataFrame({"list": [[1], [2]], "none": [None, None], "": [0, 1], "x": [0.5, 1.5]})
     review = review_table(frame)

@@ -187,6 +187,12 @@ def test_seeds_of_a_cross_validation_can_be_its_repeats(repeated):
     assert from_frame(table, **NAMED, fold=["seed", "fold"]).description.cases == 100
 
 
+def test_repeats_need_a_column_that_names_the_case(repeated):
+    caret = as_caret(repeated[1]).rename(columns={"rowIndex": "specimen"})
+    assert asked(from_frame, caret, scores="1") == {"id"}
+    assert from_frame(caret, scores="1", id="specimen").description.cases == 100
+
+
 def test_a_lazy_frame_refuses_repeats(repeated):
     assert asked(from_frame, table_of("polars", **as_caret(repeated[1]))) == {"where"}
 

@@ -26,7 +26,12 @@ def open_questions(evidence: Evidence, roles: Roles, arguments: Arguments) -> It
         ]
     checks += [ask_rows.training_rows, ask_rows.unclear_fold, ask_rows.unused_weights]
     if has_both:
-        checks += [ask_rows.recurring_cases, ask_rows.unused_counts, ask_rows.unclear_clusters]
+        checks += [
+            ask_rows.recurring_cases,
+            ask_rows.unmatched_repeats,
+            ask_rows.unused_counts,
+            ask_rows.unclear_clusters,
+        ]
     causes = set()
     for check in checks:
         for question in _questions_of(check, evidence, roles, arguments):

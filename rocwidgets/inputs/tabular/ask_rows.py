@@ -1,6 +1,7 @@
 """Questions about which rows belong together, and how much each counts."""
 
 import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +18,7 @@ from rocwidgets.sources.categories import plain
 from rocwidgets.sources.problems import Cure, Question
 
 _MOST_PARTS = 50
+_REPEAT = re.compile(r"rep(?:eat)?\W?(\d+)", re.IGNORECASE)
 
 
 def _unchosen(evidence: Evidence, roles: Roles, arguments: Arguments) -> list[Any]:
@@ -80,6 +82,24 @@ def unclear_fold(evidence: Evidence, roles: Roles, arguments: Arguments) -> Iter
             f"Column {roles.fold!r} looks like the fold, but some rows have none.",
             Cure("fold", "to take it even so, and drop those as incomplete", repr(roles.fold)),
             no_folds,
+            column=roles.fold,
+        )
+
+
+def unmatched_repeats(evidence: Evidence, roles: Roles, arguments: Arguments) -> Iterator[Question]:
+    """Ask if the folds belong to several repeats, and no column tells which cases they share."""
+    if roles.fold is None or roles.is_off("id") or cases.repeating_identifiers(evidence, roles):
+        return
+    if roles.repeat is None:
+        repeats = {n for fold in evidence.values(roles.fold) for n in _REPEAT.findall(str(fold))}
+    else:
+        repeats = set(evidence.values(roles.repeat))
+    if len(repeats) > 1:
+        yield Question(
+            f"The folds in {roles.fold!r} belong to {len(repeats)} repeats, so each case would "
+            "count several times.",
+            Cure("id", "to name the column that tells the cases apart"),
+            Cure("id", "if all rows are different cases", "False"),
             column=roles.fold,
         )
 
@@ -182,9 +202,9 @@ def unclear_clusters(evidence: Evidence, roles: Roles, arguments: Arguments) -> 
         (name,) = columns
         commonest, rows = evidence.grouped(name).lazy().top_k(1, by="rows").collect().row(0)
         yield Question(
-            f"Column {name!r} looks like an identifier, but {plain(commonest)!r} alone has "
-            f"{rows:,} rows. If that stands for none, empty those cells: each such row is then a "
-            "case of its own.",
+            f"Column {name!r} looks like an identifier, but {plain(commonest)!r} has "
+            f"{rows:,} rows, which is many for one patient. If it means that the patient is not "
+            "known, empty those cells.",
             Cure("clusters", "if each value is one patient or group", repr(name)),
             independent,
             column=name,

@@ -62,6 +62,8 @@ class Evidence:
     @cached(64)
     def sampled_values(self, name: Any, /) -> tuple[Hashable, ...]:
         """Return the distinct values of a column in the sample; none if they are nested."""
+        if self.sample.series(name).dtype.is_nested():
+            return ()
         try:
             return self.sample.categories(name, as_categories).values
         except (TypeError, ValueError):

@@ -1,5 +1,6 @@
 """Line up the rows of a long table, in which a column names the model."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -51,19 +52,20 @@ def pair_rows(table: Table, roles: Roles, shared: Mapping[str, Any]) -> Pairing:
     cases = _case_of_each_row(table, roles)
     if cases is None:
         # Labels that agree row by row show that the order is the same, unless they are sorted.
-        runs = 1 + np.count_nonzero(np.diff(labels.codes[first]))
-        is_proven = runs > len(labels.values) * np.prod([len(part.values) for part in parts])
+        runs = 1 + int(np.count_nonzero(np.diff(labels.codes[first])))
+        is_proven = runs > len(labels.values) * math.prod(len(part.values) for part in parts)
     else:
         _check_same_cases(table, roles, rows, cases)
         keys = np.array([labels.codes, *(part.codes for part in parts), cases])
         rows = {model: own[np.lexsort(keys[:, own])] for model, own in rows.items()}
         in_order = next(iter(rows.values()))
         # No test depends on how the rows of one class are paired within a cluster.
-        is_proven = roles.clusters is not None or np.diff(keys[1:, in_order]).any(axis=0).all()
+        each_case_once = bool(np.diff(keys[1:, in_order]).any(axis=0).all())
+        is_proven = each_case_once or roles.clusters is not None
         as_given = in_order.argsort()
         rows = {model: own[as_given] for model, own in rows.items()}
     _check_agreement(table, roles, shared, rows)
-    return Pairing(rows, bool(is_proven))
+    return Pairing(rows, is_proven)
 
 
 def _without_gaps(table: Table, column: Any, values: Categories) -> Categories:

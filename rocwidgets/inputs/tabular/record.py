@@ -34,15 +34,8 @@ def record_reading(
     models = 1 if roles.model is None else len(evidence.values(roles.model))
     left_out = [LeftOut(rows * models, reason) for rows, reason in checked.left_out]
     if rows_kept < checked.rows_read:
-        conditions = [
-            f"{name!r} is not {' or '.join(repr(plain(value)) for value in as_list(kept))}"
-            if len(as_list(kept)) <= _FEW_VALUES
-            else f"{name!r} is none of {len(as_list(kept)):,} chosen values"
-            for name, kept in arguments.where.items()
-        ]
-        left_out.insert(
-            0, LeftOut(checked.rows_read - rows_kept, f"where {' or '.join(conditions)}")
-        )
+        conditions = " or ".join(_unwanted(name, kept) for name, kept in arguments.where.items())
+        left_out.insert(0, LeftOut(checked.rows_read - rows_kept, f"where {conditions}"))
 
     unused = [name for name in roles.spare(evidence.columns) if name not in arguments.where]
     columns = roles.columns
@@ -55,6 +48,13 @@ def record_reading(
         unused={name: _few_values(evidence, name, rows_kept) for name in unused},
         notes=(*checked.notes, *_notes(evidence, roles)),
     )
+
+
+def _unwanted(name: Any, kept: Any) -> str:
+    values = [plain(value) for value in as_list(kept)]
+    if len(values) == 1:
+        return f"{name!r} is not {values[0]!r}"
+    return f"{name!r} is none of {listing(values, _FEW_VALUES)}"
 
 
 def _few_values(evidence: Evidence, name: Any, rows: int) -> tuple[Hashable, ...]:

@@ -213,6 +213,13 @@ def test_stacked_runs_are_not_pooled(make, identifier, name, lacking):
     assert from_frame(frame, **NAMED, where={name: 0}).curve().auc == AUC
 
 
+def test_a_large_grid_is_found_among_other_columns():
+    case = np.tile(np.arange(12_000), 2)
+    columns = {"y": case % 2, "p": np.sin(case), "id": case, "noise": RNG.integers(0, 2, 24_000)}
+    frame = pd.DataFrame({**columns, "C": np.repeat([1, 10], 12_000)})[50:]
+    assert [question.column for question in review_table(frame, **NAMED).questions] == ["C"]
+
+
 def test_frames_that_pandas_stacked_are_not_pooled():
     frame = pd.concat([pd.DataFrame({"y": Y, "p": P, "C": c}) for c in (1, 10)])
     assert "model" in asked(from_frame, frame, **NAMED)

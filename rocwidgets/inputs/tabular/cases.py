@@ -17,7 +17,7 @@ from rocwidgets.inputs.tabular.duplicates import has_duplicate_numbers, has_dupl
 from rocwidgets.inputs.tabular.evidence import Evidence, GroupSizes
 from rocwidgets.inputs.tabular.folds import crossed, fold_column, repeat_of_each_fold
 from rocwidgets.inputs.tabular.roles import Roles
-from rocwidgets.inputs.tabular.table import Table
+from rocwidgets.inputs.tabular.table import SAMPLE_ROWS, Table
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.problems import MAX_CLASSIFIERS
 
@@ -38,6 +38,15 @@ class Identifier:
         """The value of each row."""
         return self._at_rows(self.table.identifiers(self.column))
 
+    @cached_property
+    def _sample(self) -> Identifier:
+        """All rows of some cases from all over the table."""
+        step = len(self.ids.values) // SAMPLE_ROWS
+        rows = np.flatnonzero(self.ids.codes % step == 0)
+        return Identifier(
+            self.table.take(rows if self.rows is None else self.rows[rows]), self.column
+        )
+
     @cached(1)
     def has_one_label(self, label: Any, /) -> bool:
         """Return whether the rows that share a value also share the label."""
@@ -51,6 +60,9 @@ class Identifier:
 
         The share `most_missing` of those combinations may be lacking, and one in any case.
         """
+        is_large = len(self.ids.values) > 10 * SAMPLE_ROWS
+        if is_large and not self._sample.recurs_under(name, 1.5 * most_missing):
+            return False
         settings = self._at_rows(self.table.categories(name, as_categories))
         combinations = len(self.ids.values) * len(settings.values)
         allowed = max(1, most_missing * combinations)
@@ -113,7 +125,7 @@ def witness_of_recurrence(evidence: Evidence, roles: Roles, name: Any) -> Any:
     """
     identifiers = repeating_identifiers(evidence, roles)
     names_runs = names.RUN.matches(name)
-    may_be_runs = names_runs or evidence.table.was_stacked
+    may_be_runs = names_runs or _is_stack_of_copies(evidence, roles.first_label)
     if not (identifiers or may_be_runs) or names.OCCASION.matches(name):
         return None
     for identifier in identifiers:
@@ -129,6 +141,16 @@ def witness_of_recurrence(evidence: Evidence, roles: Roles, name: Any) -> Any:
     if may_be_runs and not has_identifier and _labels_recur(evidence, roles, name):
         return roles.first_label
     return None
+
+
+@cached(1)
+def _is_stack_of_copies(evidence: Evidence, label: Any, /) -> bool:
+    """Return whether a pandas index repeats, and its first entries come again with their labels."""
+    table = evidence.table
+    if not table.was_stacked:
+        return False
+    labels = table[label][table.index.isin(table.index[:SAMPLE_ROWS])]
+    return len(set(zip(labels.index, labels.astype(str), strict=True))) == labels.index.nunique()
 
 
 def _labels_recur(evidence: Evidence, roles: Roles, name: Any) -> bool:

@@ -23,7 +23,7 @@ def has_duplicates(ids: nw.Series[Any]) -> bool:
     if len(ids) < 2 or ids.dtype.is_numeric():
         return has_duplicate_numbers(ids.to_numpy())
     # Identifiers that do repeat mostly show it early.
-    if ids.head(_GLANCE).n_unique() < min(len(ids), _GLANCE):
+    if len(ids) > _GLANCE and has_duplicates(ids.head(_GLANCE)):
         return True
     fingerprints = _fingerprints(ids)
     may_have = fingerprints is None or has_duplicate_numbers(fingerprints)

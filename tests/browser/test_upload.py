@@ -27,7 +27,7 @@ def test_a_student_brings_a_csv_larger_than_one_jupyter_message(browser, server,
     page = session.page
 
     choose(page, tmp_path / "big.csv")
-    expect(page.locator(".rw-question")).to_contain_text("Which class", timeout=60_000)
+    expect(page.locator(".rw-question")).to_contain_text("Which label", timeout=60_000)
     page.get_by_label("Target class").select_option("ill")
     expect(page.locator(".rw-code")).to_contain_text("pos_label='ill'", timeout=60_000)
     assert session.value("up.explorer.curve().at(0.5).tp") == (scores[1::2] >= 0.5).sum()
@@ -86,7 +86,7 @@ def test_the_python_copied_for_a_frame_runs_in_the_notebook(browser, lab):
     )
     page = session.page
     page.get_by_label("Target class").select_option("fraud")
-    page.get_by_role("button", name="Save", exact=True).click()
+    page.locator(".rw-openers").get_by_role("button", name="Save").click()
     page.get_by_role("button", name="Copy as Python").click()
     copied = page.locator(".rw-copied")
     expect(copied).to_contain_text("visits")

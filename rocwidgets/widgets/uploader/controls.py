@@ -70,8 +70,8 @@ class Form:
 
 
 def _literal(title: str) -> str:
-    """Return a control's title, with a lookalike for dollar signs that would be typeset."""
-    return title.replace("$", "\N{FULLWIDTH DOLLAR SIGN}") if title.count("$") > 1 else title
+    """Return a control's title, with dollar signs escaped where they would be typeset."""
+    return title.replace("$", r"\$") if title.count("$") > 1 else title
 
 
 def named(values: Iterable[Any]) -> list[tuple[str, Any]]:

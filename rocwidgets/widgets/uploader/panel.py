@@ -86,9 +86,9 @@ class Uploader(Panel):
             raise TypeError(f"Uploader takes no {listing(unknown)}: pick it on screen.")
         super().__init__("rw-uploader")
         self._explorer_traits = traits
-        self._choices = Choices()
-        self._example_choices = Choices()
-        self._example_choices.set_target("label", "fraud", ())
+        self._own_choices = Choices()
+        self._choices = self._own_choices
+        self._example_choices: Choices | None = None
         self._table: Table | None = None
         self._name = ""
         self._attempt: Attempt | None = None
@@ -99,7 +99,7 @@ class Uploader(Panel):
         self._unfolded = False
         self._build(offers_upload=data is None)
         if table is not None:
-            self.act(lambda: self._take(table, "Your table"))
+            self.act(lambda: self._take(table, "Your table", self._own_choices))
         elif isinstance(data, str | PathLike):
             self.act(lambda: self._take_file(fspath(data), Path(data)))
 
@@ -177,13 +177,17 @@ class Uploader(Panel):
             self._refresh()
             raise
         else:
-            self._take(table, str(table.name))
+            self._take(table, str(table.name), self._own_choices)
 
     def _take_example(self) -> None:
         self._file.take("", b"")
-        self._take(Table.of(example()), _EXAMPLE)
+        table = Table.of(example())
+        # The example has choices of its own, so that it neither takes nor spoils the user's.
+        self._example_choices = self._example_choices or _choices_for_example(table)
+        self._take(table, _EXAMPLE, self._example_choices)
 
-    def _take(self, table: Table, name: str) -> None:
+    def _take(self, table: Table, name: str, choices: Choices) -> None:
+        self._choices = choices
         self._table = table
         self._name = name
         self._inherited = [] if self._is_example else self._choices.columns_in_use()
@@ -191,7 +195,7 @@ class Uploader(Panel):
 
     @property
     def _is_example(self) -> bool:
-        return self._name == _EXAMPLE and not self._file.name
+        return self._choices is self._example_choices
 
     def _fold_or_unfold(self) -> None:
         self._unfolded = not self._unfolded
@@ -204,9 +208,7 @@ class Uploader(Panel):
         self._attempt = None
         self._questions = []
         try:
-            attempt = Attempt(
-                self._table, self._example_choices if self._is_example else self._choices
-            )
+            attempt = Attempt(self._table, self._choices)
             self._attempt = attempt
             self._questions = [each for each in attempt.questions if controls_for(each)]
             if attempt.results is not None:
@@ -290,6 +292,14 @@ class Uploader(Panel):
 
     def __repr__(self) -> str:
         return repr(self.explorer) if self.explorer else super().__repr__()
+
+
+def _choices_for_example(table: Table) -> Choices:
+    choices = Choices(directions=dict.fromkeys(("forest", "logistic", "bayes"), "higher"))
+    choices.set_role("label", "label", table)
+    choices.set_role("fold", "fold", table)
+    choices.set_target("label", "fraud", ())
+    return choices
 
 
 def _refusal(attempt: Attempt) -> str | None:

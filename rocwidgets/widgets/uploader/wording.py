@@ -39,7 +39,7 @@ WORDS = {
 }
 # Python's questions list the candidates, which on screen the menus do.
 _WHICH = {
-    "label": "Which column says what each case really is? Curves need the truth, not predictions.",
+    "label": "Which column says what each case really is? The truth may be missing from the table.",
     "scores": "Which columns hold scores, and do high or low values point to the target class?",
     "pos_label": "Which label are the scores meant to detect?",
 }
@@ -99,7 +99,7 @@ def _step(cure: Cure, beside: str) -> str:
     elif name != beside:
         step = f"use {title}"
     elif name == "encoding":
-        return "choose another one"
+        return "choose another one: Excel on Windows writes Western"
     elif cure.purpose.startswith(("to name", "to say", "to choose", "to pick")):
         return cure.purpose.removeprefix("to ")
     elif name in ("header", "decimal"):

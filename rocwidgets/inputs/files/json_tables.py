@@ -15,6 +15,8 @@ from rocwidgets.inputs.files.layout import Layout
 # More than a bracket, since a CSV may start with a name such as "[CRP]".
 _START = re.compile(rb"""(\xef\xbb\xbf)?\s*(//.*\n\s*)?(\[\s*[]{[]|\{\s*["}])""")
 _SPACE = re.compile(r"\s*")
+# While it is parsed, an object takes the memory of about so many values.
+_OBJECT_CELLS = 3
 
 Columns = dict[str, list[Any]]
 
@@ -30,7 +32,7 @@ def read_json(content: Content) -> tuple[Any, Layout]:
     data = content.head(-1)
     if content.uploaded:
         # Each value follows one of these signs, so the count is known before any is parsed.
-        content.check_cells(sum(map(data.count, (b",", b"[", b"{"))))
+        content.check_cells(data.count(b",") + data.count(b"[") + _OBJECT_CELLS * data.count(b"{"))
     try:
         documents = _documents(content.decode(data, "utf-8-sig"))
         columns = _columns(documents[0] if len(documents) == 1 else documents, content)

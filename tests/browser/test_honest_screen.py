@@ -60,6 +60,8 @@ def test_a_click_unfolds_what_was_counted_and_moves_nothing(session, root):
     line.click()
     expect(sentence).to_be_in_viewport(ratio=1)
     sentence.click()  # Nothing lies over it.
+    unfolded = root.locator(".rw-description details > div").bounding_box()
+    assert unfolded["width"] == root.locator(".rw-top").bounding_box()["width"]
     assert layout(session, root) == before
     line.click()
     expect(sentence).to_be_hidden()
@@ -86,6 +88,14 @@ def test_held_out_figures_come_and_go_without_a_jump(session, root, width):
     drag(page, middle(marker(figure(root, 0))), end)
     expect(line).to_contain_text("only for a threshold that follows a rule")
     assert layout(session, root) == before
+
+
+def test_the_longest_mark_of_the_best_fits_its_row(session, root):
+    before = layout(session, root)
+    root.locator(".rw-threshold select").select_option("Youden's index")
+    expect(root.locator(".rw-badge")).to_contain_text("Youden")
+    assert layout(session, root) == before
+    assert root.evaluate(CLIPPED) == []
 
 
 def test_a_least_specificity_is_chosen_limited_and_kept(session, root):

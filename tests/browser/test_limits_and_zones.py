@@ -21,7 +21,8 @@ def test_a_sure_limit_stays_in_sight_when_a_drag_breaks_it(session):
     root.get_by_label("Rule", exact=True).select_option("FPR at most")
     root.get_by_role("checkbox", name="95% sure").check()
     session.until("ex.confidence == 0.95")
-    session.run("point = results.choose('max_fpr', 'good', confidence=0.95)")
+    # For 95% to hold for both classifiers at once, each is held to 97.5%.
+    session.run("point = results.choose('max_fpr', 'good', confidence=0.975)")
     expect_counts(root, session.value("[point.tp, point.fn, point.fp, point.tn]"))
     roc = figure(root, 0)
     drag(session.page, middle(marker(roc)), pixel(roc, 0.4, 0.9))

@@ -68,6 +68,7 @@ def read_labelled(content: Content, program: str) -> tuple[Any, ValueLabels]:
         except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
             raise content.unreadable(f"a file of {program}", error) from error
 
+    _check_whole(content)
     frame, metadata = _read_within_limits(read, content) if content.uploaded else read()
     columns = []
     value_labels = {}
@@ -83,6 +84,16 @@ def read_labelled(content: Content, program: str) -> tuple[Any, ValueLabels]:
             value_labels[column.name] = labels
         columns.append(column)
     return pl.DataFrame(columns), value_labels
+
+
+def _check_whole(content: Content) -> None:
+    """Refuse a Stata file without its end, where its value labels are: it would open as codes."""
+    if content.head(11) != b"<stata_dta>":
+        return
+    with content.open() as stream:
+        stream.seek(max(0, content.size - 64))
+        if b"</stata_dta>" not in stream.read():
+            raise content.unreadable("a file of Stata", EOFError("its end is missing"))
 
 
 def _read_within_limits(read: Callable[..., tuple[Any, Any]], content: Content) -> tuple[Any, Any]:

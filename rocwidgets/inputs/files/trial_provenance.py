@@ -29,7 +29,7 @@ def trial_provenance(
     paths = [path for trials in systems.values() for path in trials.files or [trials.name]]
     origin = some([PurePath(path).name for path in paths])
     if all(trials is not truth for trials in systems.values()):
-        origin += f", with the key {PurePath(truth.name).name}"
+        origin += f", with its key in {PurePath(truth.name).name}"
     score_columns = [each.columns["scores"] for each in systems.values() if each.columns]
     roles = {
         "label": (truth.columns["label"],) if "label" in truth.columns else (),

@@ -118,7 +118,7 @@ def test_the_description_tells_of_files_and_trials_but_not_of_folders(tmp_path):
     description = rw.read_trials(
         tmp_path / "system.tsv", tmp_path / "key.tsv", where={"codec": "gsm"}, ignore=["spoof"]
     ).description
-    assert description.origin == "system.tsv, with the key key.tsv"
+    assert description.origin == "system.tsv, with its key in key.tsv"
     assert description.rows_read == 200
     assert description.left_out == (
         (sum(CODEC != "gsm"), "where 'codec' is not 'gsm'"),

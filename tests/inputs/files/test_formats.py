@@ -204,6 +204,18 @@ def test_statas_long_texts_are_left_out_of_uploads(tmp_path):
     assert read_table(path).columns == ["label", "score", "note"]
 
 
+def test_a_stata_file_that_lost_its_value_labels_is_refused(tmp_path):
+    pyreadstat.write_dta(STUDY, tmp_path / "a.dta", variable_value_labels=STATUS)
+    with pytest.raises(ValueError, match="its end is missing"):
+        rw.read((tmp_path / "a.dta").read_bytes()[:-40])
+
+
+def test_filters_and_cohorts_go_by_value_labels(saved):
+    path = saved(FRAME.assign(site=[1.0, 1, 2, 2]), {"site": {1: "Bern", 2: "Graz"}})
+    assert list(rw.read(path, by="site")) == ["Bern", "Graz"]
+    assert rw.read(path, where={"site": "Graz"}).curve().auc == 1
+
+
 def test_a_file_cut_short_is_refused(saved):
     with pytest.raises(ValueError, match=r"cannot be read as a file of (SPSS|Stata)"):
         rw.read(saved(STUDY).read_bytes()[:200])

@@ -13,8 +13,8 @@ import numpy as np
 from scipy.special import ndtri
 
 import rocwidgets as rw
-from rocwidgets.inference.cohort_measures import COHORT_MEASURES
-from rocwidgets.inference.cohorts import AcrossCohorts
+from rocwidgets.inference.cohorts.differences import AcrossCohorts
+from rocwidgets.inference.cohorts.estimates import COHORT_MEASURES
 from rocwidgets.results.cohorts import cases_of
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 import rocwidgets as rw
 from benchmarks.timing import best_seconds, labels_and_scores, report
-from rocwidgets.core.rules import RULES
+from rocwidgets.core.rules.registry import RULES
 from rocwidgets.inference.bootstrap import OF_RESAMPLES
 
 PROC = """

@@ -13,8 +13,8 @@ import numpy as np
 from scipy.special import ndtr
 
 import rocwidgets as rw
-from rocwidgets.core.point import Costs
-from rocwidgets.core.rules import RULES, make_rule
+from rocwidgets.core.curves.point import Costs
+from rocwidgets.core.rules.registry import RULES, make_rule
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.comparisons import compare_merits
 from rocwidgets.inference.measures import Evaluation

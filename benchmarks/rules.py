@@ -6,7 +6,7 @@ import numpy as np
 
 import rocwidgets as rw
 from benchmarks.timing import best_seconds, labels_and_scores, report
-from rocwidgets.core.rules import RULES
+from rocwidgets.core.rules.registry import RULES
 
 CHOICES = {
     **{rule: {"rule": rule} for rule in RULES},

@@ -1,8 +1,8 @@
 from .analysis import Analysis as Analysis
-from .core.point import OperatingPoint as OperatingPoint
-from .core.rules import UnreachableLimit as UnreachableLimit
-from .core.sample_size import sample_size as sample_size
+from .core.curves.point import OperatingPoint as OperatingPoint
+from .core.rules.registry import UnreachableLimit as UnreachableLimit
 from .core.uncertainty.intervals import NoInterval as NoInterval
+from .core.uncertainty.sample_size import sample_size as sample_size
 from .export import plot as plot
 from .export.paper import paper_table as paper_table
 from .export.report import report as report
@@ -18,9 +18,9 @@ from .sources.problems import UndefinedCurve as UndefinedCurve
 from .teaching.curve_builder import CurveBuilder as CurveBuilder
 from .teaching.playground import Playground as Playground
 from .widgets.calibration_table import CalibrationTable as CalibrationTable
-from .widgets.cohorts import CohortControls as CohortControls
-from .widgets.cohorts import CohortFigure as CohortFigure
-from .widgets.cohorts import CohortTable as CohortTable
+from .widgets.cohort_parts import CohortControls as CohortControls
+from .widgets.cohort_parts import CohortFigure as CohortFigure
+from .widgets.cohort_parts import CohortTable as CohortTable
 from .widgets.comparison import ComparisonTable as ComparisonTable
 from .widgets.confusion import ConfusionMatrix as ConfusionMatrix
 from .widgets.costs import CostControls as CostControls

@@ -11,7 +11,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 import rocwidgets as rw
-from rocwidgets.core.shares import as_meant
+from rocwidgets.core.curves.shares import as_meant
 
 
 def assert_close(actual, expected, tolerance=1e-12):

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rocwidgets as rw
-from rocwidgets.core.rules import RULES
+from rocwidgets.core.rules.registry import RULES
 from rocwidgets.plots.views import VIEWS
 from rocwidgets.tables.series import classifier_table
 from tests.studies import scored, study

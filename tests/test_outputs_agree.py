@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import rocwidgets as rw
-from rocwidgets.inference.decision import FLATTERED
+from rocwidgets.inference.decisions.decision import FLATTERED
 from rocwidgets.inference.measures import MEASURES
 from tests.oracles import quietly
 from tests.reports import Page, counted

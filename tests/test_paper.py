@@ -5,7 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import rocwidgets as rw
-from rocwidgets.inference.decision import FLATTERED
+from rocwidgets.inference.decisions.decision import FLATTERED
 from tests.reports import COUNTED, PRIVATE, Page, two_equal_models, visits
 from tests.studies import sites, study
 

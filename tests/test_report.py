@@ -9,12 +9,12 @@ import pytest
 from scipy.special import expit
 
 import rocwidgets as rw
-from rocwidgets.core.formatting import count_text, percent
 from rocwidgets.export.report import make_report
 from rocwidgets.export.report.figures import MOST_DRAWN
 from rocwidgets.export.report.stops import FEWEST_ROWS
-from rocwidgets.inference.decision import FLATTERED
+from rocwidgets.inference.decisions.decision import FLATTERED
 from rocwidgets.teaching.state import Simulation
+from rocwidgets.text.formatting import count_text, percent
 from tests.reports import COUNTED, PRIVATE, Page, counted, two_equal_models, visits
 from tests.studies import MARKUP, scored, settings_of, sites, study, three_classes
 

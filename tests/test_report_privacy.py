@@ -11,7 +11,7 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 
 import rocwidgets as rw
 from rocwidgets.export.report import make_report
-from rocwidgets.inference.decision import FLATTERED
+from rocwidgets.inference.decisions.decision import FLATTERED
 from tests.reports import Page
 from tests.studies import scored
 

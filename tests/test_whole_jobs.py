@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 import rocwidgets as rw
-from rocwidgets.core.formatting import count_text, percent
+from rocwidgets.text.formatting import count_text, percent
 from tests.reports import Page, counted
 from tests.widgets.screen import text_of
 

@@ -6,8 +6,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from rocwidgets.core.averaging import ThresholdTrack, VerticalTrack
-from rocwidgets.core.path import Path, Traceable
+from rocwidgets.core.curves.averaging import ThresholdTrack, VerticalTrack
+from rocwidgets.core.curves.path import Path, Traceable
 from rocwidgets.inference.case import Case
 
 

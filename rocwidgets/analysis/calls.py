@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from rocwidgets.analysis.state import Analysis
-from rocwidgets.core.rules import RULES
+from rocwidgets.core.rules.registry import RULES
 
 
 def shortest_call(analysis: Analysis) -> str:

@@ -9,16 +9,16 @@ import numpy as np
 from rocwidgets.analysis.averaging import AVERAGINGS
 from rocwidgets.analysis.json_values import FLAG_NOTHING, INFINITIES, among
 from rocwidgets.analysis.transaction import RefusedValue
-from rocwidgets.core.curve import RankedCurve
-from rocwidgets.core.formatting import listing
-from rocwidgets.core.origin import Tuning
-from rocwidgets.core.point import Costs, OperatingPoint, check_number
-from rocwidgets.core.rules import RULES, check_beta, check_confidence, make_rule
-from rocwidgets.core.shares import check_share
+from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.origin import Tuning
+from rocwidgets.core.curves.point import Costs, OperatingPoint, check_number
+from rocwidgets.core.curves.shares import check_share
+from rocwidgets.core.rules.registry import RULES, check_beta, check_confidence, make_rule
 from rocwidgets.inference.case import Case
 from rocwidgets.results import Cohorts, Results, source_of
 from rocwidgets.results.cohorts import cases_of
 from rocwidgets.results.deciding import given_decision
+from rocwidgets.text.formatting import listing
 
 # From the analysis, the name of the trait and a value to the value that is kept.
 Check = Callable[[Any, str, Any], Any]

@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Mapping
 
-from rocwidgets.core.caching import cached
-from rocwidgets.core.origin import Origin, Tuning
-from rocwidgets.core.rules import Rule
+from rocwidgets.core.curves.origin import Origin, Tuning
+from rocwidgets.core.rules.registry import Rule
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.decision import Decision
+from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.sources.source import Source
+from rocwidgets.support.caching import cached
 
 
 class RecentDecisions:

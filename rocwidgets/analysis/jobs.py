@@ -9,17 +9,18 @@ from typing import Generic, TypeVar
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.settings import Snapshot
 from rocwidgets.analysis.state import Analysis
-from rocwidgets.core.table import Cell
 from rocwidgets.core.uncertainty.audit import CohortTest, Gap
-from rocwidgets.inference import holdout, intervals, seeded
+from rocwidgets.inference import intervals, seeded
+from rocwidgets.inference.decisions import holdout
+from rocwidgets.inference.decisions.rate_rows import RateRow, rate_row
 from rocwidgets.inference.measures import MEASURES, OF_LLRS, RATIOS, Evaluation
 from rocwidgets.inference.multiclass import AVERAGES
-from rocwidgets.inference.probabilities import kind_in_use
-from rocwidgets.inference.rate_rows import RateRow, rate_row
+from rocwidgets.inference.probabilities.score_kinds import kind_in_use
 from rocwidgets.sources.binned import NoRows
 from rocwidgets.sources.kinds import LLR
 from rocwidgets.sources.problems import UndefinedCurve
 from rocwidgets.sources.progress import Progress
+from rocwidgets.text.table import Cell
 
 Answer = TypeVar("Answer")
 Item = TypeVar("Item")

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from rocwidgets.core.point import Confusion
-from rocwidgets.core.shares import check_share
+from rocwidgets.core.curves.point import Confusion
+from rocwidgets.core.curves.shares import check_share
 
 Rates = Mapping[str, float]
 

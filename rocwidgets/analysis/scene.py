@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from rocwidgets.analysis.averaging import Averaging
-from rocwidgets.core.caching import cached, cached_property
-from rocwidgets.core.curve import RankedCurve
-from rocwidgets.core.mixing import JointHull
-from rocwidgets.core.parallel import map_on_cores
-from rocwidgets.core.path import SMALL, Traceable
+from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.path import SMALL, Traceable
+from rocwidgets.core.rules.mixing import JointHull
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.intervals import auc_interval_or_reason
+from rocwidgets.support.caching import cached, cached_property
+from rocwidgets.support.parallel import map_on_cores
 
 Outcome = TypeVar("Outcome")
 

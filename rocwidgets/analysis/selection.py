@@ -9,12 +9,12 @@ from rocwidgets.analysis.averaging import AVERAGINGS, MERGE, Averaging
 from rocwidgets.analysis.scene import Scene, Series
 from rocwidgets.analysis.settings import Settings
 from rocwidgets.analysis.transaction import until_changed
-from rocwidgets.core.cohort_names import cohort_name
 from rocwidgets.inference.case import Case
 from rocwidgets.results import Cohorts, Results, source_of
 from rocwidgets.results.cohorts import opening_tune_on, pooled
 from rocwidgets.sources.folds import why_no_average
 from rocwidgets.sources.source import Source
+from rocwidgets.text.cohort_names import cohort_name
 
 # Every averaging mode, and as many cohorts or classifiers as one goes back and forth between.
 _SCENES_KEPT = 12

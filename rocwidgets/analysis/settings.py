@@ -8,13 +8,13 @@ from typing import Any
 from rocwidgets.analysis import checks
 from rocwidgets.analysis import marked_points as marked
 from rocwidgets.analysis.transaction import Setting, Transactional
-from rocwidgets.core.formatting import listing
-from rocwidgets.core.recalibration import METHODS as RECALIBRATIONS
-from rocwidgets.core.rules import (
+from rocwidgets.core.calibration.maps import METHODS as RECALIBRATIONS
+from rocwidgets.core.rules.registry import (
     RULES,
 )
-from rocwidgets.inference.cohort_measures import COHORT_MEASURES
+from rocwidgets.inference.cohorts.estimates import COHORT_MEASURES
 from rocwidgets.inference.comparisons import METHODS
+from rocwidgets.text.formatting import listing
 
 # In this order no keyword undoes an earlier one.
 _ORDER = (

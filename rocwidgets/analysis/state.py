@@ -12,22 +12,22 @@ from rocwidgets.analysis.scene import Series
 from rocwidgets.analysis.selection import Selection
 from rocwidgets.analysis.summary_columns import add_bootstrap, add_comparisons, add_partial_range
 from rocwidgets.analysis.transaction import until_changed
-from rocwidgets.core.formatting import percent
-from rocwidgets.core.mixing import JointHull
-from rocwidgets.core.origin import Tuning
-from rocwidgets.core.partial_area import PartialArea
-from rocwidgets.core.path import Path
-from rocwidgets.core.point import Confusion, Costs, OperatingPoint
-from rocwidgets.core.rules import RULES, LowestCost, Rule, make_rule
+from rocwidgets.core.curves.origin import Tuning
+from rocwidgets.core.curves.partial_area import PartialArea
+from rocwidgets.core.curves.path import Path
+from rocwidgets.core.curves.point import Confusion, Costs, OperatingPoint
+from rocwidgets.core.rules.mixing import JointHull
+from rocwidgets.core.rules.registry import RULES, LowestCost, Rule, make_rule
 from rocwidgets.core.uncertainty.comparison import Comparison
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.decision import Decision
+from rocwidgets.inference.decisions.decision import Decision
+from rocwidgets.inference.decisions.verdict import Verdict
+from rocwidgets.inference.decisions.zones import Zones, zones_of
 from rocwidgets.inference.seeded import auc_comparisons
 from rocwidgets.inference.summary import Summary, SummaryRow, check_measures
-from rocwidgets.inference.verdict import Verdict
-from rocwidgets.inference.zones import Zones, zones_of
 from rocwidgets.results import Cohorts, Curve, Results
 from rocwidgets.results.deciding import described_rows
+from rocwidgets.text.formatting import percent
 
 
 def _same(a: float | None, b: float) -> bool:

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Hashable, Mapping, Sequence
 
-from rocwidgets.core.curve import UndefinedCurve
-from rocwidgets.core.partial_area import PartialArea
-from rocwidgets.core.rules import UnreachableLimit
+from rocwidgets.core.curves.curve import UndefinedCurve
+from rocwidgets.core.curves.partial_area import PartialArea
+from rocwidgets.core.rules.registry import UnreachableLimit
 from rocwidgets.core.uncertainty.comparison import Comparison
 from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.decision import Decision
+from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.seeded import bootstrap_cells
 from rocwidgets.inference.summary import SummaryRow
 

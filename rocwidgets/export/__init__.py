@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from rocwidgets.analysis import Analysis
-from rocwidgets.core.formatting import listing
 from rocwidgets.export.arguments import as_analysis
 from rocwidgets.export.fonts import missing_font_note
 from rocwidgets.export.legends import plots_and_legends
 from rocwidgets.export.panels import draw_panel, new_axes
 from rocwidgets.plots.views import VIEWS
 from rocwidgets.results import Cohorts, Results
+from rocwidgets.text.formatting import listing
 
 
 def plot(

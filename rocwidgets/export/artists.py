@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from rocwidgets.export.fonts import as_typed
-from rocwidgets.extras import require
 from rocwidgets.plots.layers import Area, Layer, Line, Points, Text
 from rocwidgets.plots.style import DASH_PATTERNS
+from rocwidgets.support.extras import require
 
 _THEME = {"ink": "#222222", "muted": "#8a8f98", "paper": "#ffffff"}
 _MARKERS = {"circle": "o", "diamond": "d", "square": "s", "triangle-up": "^"}

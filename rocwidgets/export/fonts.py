@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from rocwidgets.extras import require
+from rocwidgets.support.extras import require
 
 
 @cache

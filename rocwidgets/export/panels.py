@@ -13,8 +13,8 @@ import numpy as np
 from rocwidgets.export.artists import artists_of, sample_of
 from rocwidgets.export.fonts import as_typed
 from rocwidgets.export.legends import Legend
-from rocwidgets.extras import require
 from rocwidgets.plots.layers import Plot
+from rocwidgets.support.extras import require
 
 _PANEL_INCHES = 4.1
 # Shares of the height of an axes: what its plot usually gets, and the most that its legend may.

@@ -9,13 +9,11 @@ from itertools import chain
 from typing import Any
 
 from rocwidgets.analysis import Analysis
-from rocwidgets.core.formatting import listing
-from rocwidgets.core.table import Cell, Table
 from rocwidgets.export.arguments import as_analysis
 from rocwidgets.export.latex import latex_table, unprintable
-from rocwidgets.extras import require
 from rocwidgets.plots.risks import with_risks
 from rocwidgets.results import Cohorts, Results
+from rocwidgets.support.extras import require
 from rocwidgets.tables.paper import (
     HELD_OUT,
     RATES,
@@ -30,6 +28,8 @@ from rocwidgets.tables.probabilities import (
     recalibration_table,
 )
 from rocwidgets.tables.scope import scope_note
+from rocwidgets.text.formatting import listing
+from rocwidgets.text.table import Cell, Table
 
 _MOST_DIGITS = 8
 _MARKDOWN = str.maketrans({sign: f"\\{sign}" for sign in "\\`*_[]<>|$&~^@"})

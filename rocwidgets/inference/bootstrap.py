@@ -7,9 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.formatting import listing
-from rocwidgets.core.rules import LowestCost
+from rocwidgets.core.rules.registry import LowestCost
 from rocwidgets.core.uncertainty import resampling
 from rocwidgets.core.uncertainty.intervals import Interval, Limits, logit_limits
 from rocwidgets.core.uncertainty.resampled import Cells, Resamples
@@ -20,6 +18,8 @@ from rocwidgets.inference.intervals import rate_intervals
 from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.sources.progress import Progress, with_progress
 from rocwidgets.sources.source import Source
+from rocwidgets.support.arrays import Floats
+from rocwidgets.text.formatting import listing
 
 # It gives a value for each resample.
 Statistic: TypeAlias = Callable[[Resamples, Evaluation], Floats]

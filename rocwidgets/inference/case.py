@@ -4,16 +4,16 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from rocwidgets.core.averaging import Folds
-from rocwidgets.core.caching import cached, peek_cache
-from rocwidgets.core.curve import RankedCurve
-from rocwidgets.core.formatting import listing
-from rocwidgets.core.point import OperatingPoint
+from rocwidgets.core.curves.averaging import Folds
+from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.point import OperatingPoint
 from rocwidgets.sources.folds import undefined_folds, why_no_average
 from rocwidgets.sources.origins import origin_of
 from rocwidgets.sources.problems import UndefinedCurve
 from rocwidgets.sources.rows import PROBABILITIES
 from rocwidgets.sources.source import Source
+from rocwidgets.support.caching import cached, peek_cache
+from rocwidgets.text.formatting import listing
 
 CELLS = ("tp", "fp", "fn", "tn")
 

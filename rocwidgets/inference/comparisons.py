@@ -10,11 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy.special import ndtr, stdtr, stdtrit
 
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.formatting import listing
-from rocwidgets.core.partial_area import PartialArea
-from rocwidgets.core.point import Confusion, Costs
-from rocwidgets.core.rules import EqualError, LowestCost, Rule
+from rocwidgets.core.curves.partial_area import PartialArea
+from rocwidgets.core.curves.point import Confusion, Costs
+from rocwidgets.core.rules.registry import EqualError, LowestCost, Rule
 from rocwidgets.core.uncertainty import delong, resampling
 from rocwidgets.core.uncertainty.comparison import Comparison, with_holm
 from rocwidgets.core.uncertainty.intervals import NoInterval, wald_limits
@@ -25,6 +23,8 @@ from rocwidgets.inference.case import Case
 from rocwidgets.inference.intervals import NO_DEVIATION
 from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.sources.progress import Progress, with_progress
+from rocwidgets.support.arrays import Floats
+from rocwidgets.text.formatting import listing
 
 METHODS = ("delong", "bootstrap")
 # The measures that can be compared, and what a sentence calls them.

@@ -5,9 +5,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
-from rocwidgets.core.arrays import Floats, frozen
-from rocwidgets.core.caching import cached
-from rocwidgets.core.point import OperatingPoint, check_number
+from rocwidgets.core.curves.point import OperatingPoint, check_number
 from rocwidgets.core.uncertainty import delong, rates
 from rocwidgets.core.uncertainty.intervals import (
     Interval,
@@ -22,9 +20,11 @@ from rocwidgets.core.uncertainty.units import widening
 from rocwidgets.core.uncertainty.unpaired import trials_behind
 from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
-from rocwidgets.inputs.notes import inverted_note
+from rocwidgets.inputs.arrays.notes import inverted_note
 from rocwidgets.sources.progress import Progress, with_progress
 from rocwidgets.sources.source import Source
+from rocwidgets.support.arrays import Floats, frozen
+from rocwidgets.support.caching import cached
 
 METHODS = ("delong", "delong-wald", "bootstrap")
 # A standard deviation below this is the rounding error of weights.

@@ -6,24 +6,24 @@ from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
 
-from rocwidgets.core import likelihood_ratios
-from rocwidgets.core.caching import cached_property
-from rocwidgets.core.curve import RankedCurve, UndefinedCurve
-from rocwidgets.core.digits import threshold_words
-from rocwidgets.core.formatting import area_text, count_text, percent
-from rocwidgets.core.limit_text import percent_beside
-from rocwidgets.core.net_benefit import benefit_of, risk_of
-from rocwidgets.core.partial_area import PartialArea
-from rocwidgets.core.point import OperatingPoint
-from rocwidgets.core.rules import LowestCost, Rule
-from rocwidgets.core.table import Cell
+from rocwidgets.core.calibration import likelihood_ratios
+from rocwidgets.core.calibration.net_benefit import benefit_of, risk_of
+from rocwidgets.core.curves.curve import RankedCurve, UndefinedCurve
+from rocwidgets.core.curves.partial_area import PartialArea
+from rocwidgets.core.curves.point import OperatingPoint
+from rocwidgets.core.rules.registry import LowestCost, Rule
 from rocwidgets.core.uncertainty.intervals import Interval
-from rocwidgets.inference.calibration import Calibration
 from rocwidgets.inference.case import CELLS, Case
+from rocwidgets.inference.decisions.limits import fitted
+from rocwidgets.inference.decisions.threshold_text import threshold_words
 from rocwidgets.inference.intervals import auc_interval_or_reason
-from rocwidgets.inference.limits import fitted
 from rocwidgets.inference.multiclass import AVERAGES, average_auc
-from rocwidgets.inference.probabilities import unpooled_curve
+from rocwidgets.inference.probabilities.calibration import Calibration
+from rocwidgets.inference.probabilities.score_kinds import unpooled_curve
+from rocwidgets.support.caching import cached_property
+from rocwidgets.text.formatting import area_text, count_text, percent
+from rocwidgets.text.limits import percent_beside
+from rocwidgets.text.table import Cell
 
 # The measures of a point that are ratios of its rates, and have intervals as those do.
 RATIOS = ("lr_positive", "lr_negative", "odds_ratio")

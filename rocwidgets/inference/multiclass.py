@@ -4,13 +4,13 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from rocwidgets.core.caching import cached
-from rocwidgets.core.formatting import listing
-from rocwidgets.core.ranking import Ranking
+from rocwidgets.core.curves.ranking import Ranking
 from rocwidgets.core.uncertainty.delong import share_ahead
 from rocwidgets.inference.case import Case
 from rocwidgets.sources.problems import UndefinedCurve
 from rocwidgets.sources.source import Source, sort_curve
+from rocwidgets.support.caching import cached
+from rocwidgets.text.formatting import listing
 
 AVERAGES = ("macro", "weighted", "micro", "hand-till")
 

@@ -4,14 +4,14 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from rocwidgets.core.arrays import Floats, Ints
-from rocwidgets.core.caching import cached
-from rocwidgets.core.formatting import plural
 from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.core.uncertainty.units import Members, Sample
-from rocwidgets.sources.cohorts import Cohort
+from rocwidgets.sources.cohort_rows import Cohort
 from rocwidgets.sources.rows import Rows
 from rocwidgets.sources.source import Source
+from rocwidgets.support.arrays import Floats, Ints
+from rocwidgets.support.caching import cached
+from rocwidgets.text.formatting import plural
 
 # With fewer independent units in a class, intervals cover noticeably less than they claim.
 FEW_UNITS = 20

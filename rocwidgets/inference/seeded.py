@@ -3,10 +3,8 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-from rocwidgets.core.caching import cached
-from rocwidgets.core.partial_area import PartialArea
-from rocwidgets.core.rules import Rule
-from rocwidgets.core.table import Cell
+from rocwidgets.core.curves.partial_area import PartialArea
+from rocwidgets.core.rules.registry import Rule
 from rocwidgets.core.uncertainty.comparison import Comparison
 from rocwidgets.inference.bootstrap import bootstrap
 from rocwidgets.inference.case import Case
@@ -14,6 +12,8 @@ from rocwidgets.inference.comparisons import compare_all
 from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.sources.progress import Progress
 from rocwidgets.sources.source import Source
+from rocwidgets.support.caching import cached
+from rocwidgets.text.table import Cell
 
 # `rng=0` gives the same figures in Python.
 SEED = 0

@@ -5,20 +5,20 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rocwidgets.core.formatting import listing
-from rocwidgets.core.net_benefit import avoided_of, risk_of
-from rocwidgets.core.partial_area import PartialArea
-from rocwidgets.core.rules import LowestCost
-from rocwidgets.core.table import Cell, Table
+from rocwidgets.core.calibration.net_benefit import avoided_of, risk_of
+from rocwidgets.core.curves.partial_area import PartialArea
+from rocwidgets.core.rules.registry import LowestCost
 from rocwidgets.inference import sampling
 from rocwidgets.inference.case import CELLS, Case
-from rocwidgets.inference.decision import BY_HAND, Decision
+from rocwidgets.inference.decisions.decision import BY_HAND, Decision
+from rocwidgets.inference.decisions.rate_rows import RATES, rate_row
 from rocwidgets.inference.measures import MEASURES, OF_LLRS, OF_PROBABILITIES, RATIOS, Evaluation
-from rocwidgets.inference.probabilities import kind_in_use
-from rocwidgets.inference.rate_rows import RATES, rate_row
+from rocwidgets.inference.probabilities.score_kinds import kind_in_use
 from rocwidgets.sources.binned import NoRows
 from rocwidgets.sources.folds import left_out_note, why_no_average
 from rocwidgets.sources.kinds import LLR, PROBABILITY
+from rocwidgets.text.formatting import listing
+from rocwidgets.text.table import Cell, Table
 
 # Two columns have papers' names, and not their keys in `MEASURES`.
 _COLUMN_OF = {"tpr": "sensitivity", "precision": "ppv"}

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from rocwidgets.extras import require
+from rocwidgets.support.extras import require
 
 
 def example(rows: int = 2_000, seed: int = 0) -> Any:

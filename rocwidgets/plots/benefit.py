@@ -10,11 +10,7 @@ import numpy as np
 
 from rocwidgets.analysis import Analysis
 from rocwidgets.analysis.scene import Scene, Series
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.caching import cached
-from rocwidgets.core.calibration import as_thresholds
-from rocwidgets.core.formatting import percent, shortened
-from rocwidgets.core.net_benefit import (
+from rocwidgets.core.calibration.net_benefit import (
     NetBenefit,
     benefit_of,
     even_risks,
@@ -22,6 +18,7 @@ from rocwidgets.core.net_benefit import (
     net_benefit,
     risk_of,
 )
+from rocwidgets.core.calibration.reliability import as_thresholds
 from rocwidgets.plots import risks
 from rocwidgets.plots.decisions import point_marker
 from rocwidgets.plots.geometry import simplified
@@ -31,6 +28,9 @@ from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.spaces import CELLS, rate_axis
 from rocwidgets.plots.style import color_of, dash_of
 from rocwidgets.plots.ticks import linear_ticks
+from rocwidgets.support.arrays import Floats
+from rocwidgets.support.caching import cached
+from rocwidgets.text.formatting import percent, shortened
 
 # As shares of the most that can be gained: where curves are cut off, and the strip beneath them.
 _FLOOR, _STRIP, _BOTTOM = -0.2, -0.25, -0.3

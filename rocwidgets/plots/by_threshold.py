@@ -6,11 +6,8 @@ from typing import Any
 import numpy as np
 
 from rocwidgets.analysis import Analysis
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.caching import cached, cached_property
-from rocwidgets.core.curve import RankedCurve
-from rocwidgets.core.formatting import count_text, percent, shortened
-from rocwidgets.core.point import OperatingPoint, precision_of
+from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.point import OperatingPoint, precision_of
 from rocwidgets.plots.captions import why_no_curve
 from rocwidgets.plots.geometry import simplified
 from rocwidgets.plots.layers import Area, Axis, Line, Plot, Points, Text
@@ -20,6 +17,9 @@ from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.score_axis import ScoreAxis, class_shares, grades, score_axis
 from rocwidgets.plots.spaces import CELLS, rate_axis
 from rocwidgets.plots.style import color_of
+from rocwidgets.support.arrays import Floats
+from rocwidgets.support.caching import cached, cached_property
+from rocwidgets.text.formatting import count_text, percent, shortened
 
 # Shares of the x axis that keep clear of the frame.
 _INSIDE = 0.004, 0.996

@@ -12,16 +12,18 @@ from rocwidgets.analysis.jobs import Job
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.scene import Series
 from rocwidgets.analysis.settings import Snapshot
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.caching import cached
-from rocwidgets.core.calibration import as_risks, as_thresholds, isotonic_line, risk_reached_by
-from rocwidgets.core.curve import RankedCurve
-from rocwidgets.core.formatting import percent, shortened
-from rocwidgets.core.net_benefit import round_risk_above
+from rocwidgets.core.calibration.net_benefit import round_risk_above
+from rocwidgets.core.calibration.reliability import (
+    as_risks,
+    as_thresholds,
+    isotonic_line,
+    risk_reached_by,
+)
+from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.core.uncertainty.intervals import NoInterval
-from rocwidgets.inference.calibration import Calibration
-from rocwidgets.inference.calibration_errors import band_of
-from rocwidgets.inference.probabilities import has_risks
+from rocwidgets.inference.probabilities.calibration import Calibration
+from rocwidgets.inference.probabilities.calibration_errors import band_of
+from rocwidgets.inference.probabilities.score_kinds import has_risks
 from rocwidgets.plots import risks
 from rocwidgets.plots.decisions import point_marker
 from rocwidgets.plots.geometry import simplified
@@ -31,6 +33,9 @@ from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.spaces import rate_axis
 from rocwidgets.plots.style import color_of, dash_of
 from rocwidgets.sources.progress import Progress
+from rocwidgets.support.arrays import Floats
+from rocwidgets.support.caching import cached
+from rocwidgets.text.formatting import percent, shortened
 
 # The histograms' baseline and their tallest bar, as shares of the highest risk on the axes.
 _BASELINE, _TALLEST = -0.115, 0.075

@@ -1,12 +1,12 @@
 """How plots and read-outs name thresholds, rules and costs."""
 
 from rocwidgets.analysis import Analysis
-from rocwidgets.core.curve import RankedCurve
-from rocwidgets.core.digits import threshold_text
-from rocwidgets.core.formatting import percent
-from rocwidgets.core.mixing import Vertex
-from rocwidgets.core.rules import LowestCost, Rule
+from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.rules.mixing import Vertex
+from rocwidgets.core.rules.registry import LowestCost, Rule
+from rocwidgets.inference.decisions.threshold_text import threshold_text
 from rocwidgets.inference.measures import MEASURES
+from rocwidgets.text.formatting import percent
 
 _NO_LIMIT = LowestCost()
 

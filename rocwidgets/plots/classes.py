@@ -7,8 +7,6 @@ import numpy as np
 from rocwidgets.analysis import Analysis, jobs
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.settings import Snapshot
-from rocwidgets.core.formatting import area_text, plural
-from rocwidgets.core.table import Cell
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.inference.sampling import FEW_UNITS, real_rows
@@ -18,6 +16,8 @@ from rocwidgets.plots.layers import Plot, remark_plot
 from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.style import color_of
 from rocwidgets.sources.progress import Progress
+from rocwidgets.text.formatting import area_text, plural
+from rocwidgets.text.table import Cell
 
 _TITLE = "Classes, worst first"
 

@@ -9,11 +9,8 @@ import numpy as np
 from rocwidgets.analysis import Analysis
 from rocwidgets.analysis.averaging import MERGE
 from rocwidgets.analysis.scene import Scene, Series
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.caching import cached
-from rocwidgets.core.formatting import shortened
-from rocwidgets.core.mixing import JointHull
-from rocwidgets.core.path import Path
+from rocwidgets.core.curves.path import Path
+from rocwidgets.core.rules.mixing import JointHull
 from rocwidgets.plots.captions import costs_words, why_no_curve
 from rocwidgets.plots.decisions import point_marker
 from rocwidgets.plots.geometry import simplified
@@ -23,6 +20,9 @@ from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.spaces import CELLS, prior_on_show
 from rocwidgets.plots.style import color_of, dash_of
 from rocwidgets.plots.ticks import linear_ticks
+from rocwidgets.support.arrays import Floats
+from rocwidgets.support.caching import cached
+from rocwidgets.text.formatting import shortened
 
 _STRIP = -0.045
 _Y = Axis(

@@ -10,11 +10,7 @@ from rocwidgets.analysis import Analysis, jobs
 from rocwidgets.analysis.averaging import MERGE
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.scene import Scene, Series
-from rocwidgets.core.arrays import Floats, Ints
-from rocwidgets.core.caching import cached, cached_property
-from rocwidgets.core.cohort_names import cohort_name
-from rocwidgets.core.formatting import shortened, some
-from rocwidgets.core.path import Path
+from rocwidgets.core.curves.path import Path
 from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.core.uncertainty.rates import Band
 from rocwidgets.inference.intervals import reliable_rates
@@ -25,6 +21,10 @@ from rocwidgets.plots.layers import Area, Handles, Line, Plot, broken_line
 from rocwidgets.plots.scope import partial_area_words
 from rocwidgets.plots.spaces import Space, in_sight
 from rocwidgets.plots.style import COLORS, color_of, dash_of
+from rocwidgets.support.arrays import Floats, Ints
+from rocwidgets.support.caching import cached, cached_property
+from rocwidgets.text.cohort_names import cohort_name
+from rocwidgets.text.formatting import shortened, some
 
 # More lines than there are colours.
 CROWD = len(COLORS)

@@ -10,13 +10,10 @@ from numpy.typing import ArrayLike
 from rocwidgets.analysis import Analysis
 from rocwidgets.analysis.averaging import MERGE
 from rocwidgets.analysis.scene import Scene, Series
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.caching import cached
-from rocwidgets.core.formatting import shortened
-from rocwidgets.core.path import Path
-from rocwidgets.core.point import Costs, OperatingPoint
-from rocwidgets.core.rules import LowestCost, UnreachableLimit
-from rocwidgets.inference.decision import Decision
+from rocwidgets.core.curves.path import Path
+from rocwidgets.core.curves.point import Costs, OperatingPoint
+from rocwidgets.core.rules.registry import LowestCost, UnreachableLimit
+from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.measures import Evaluation
 from rocwidgets.plots.curves import CROWD, Drawing, drawing, mean_path
 from rocwidgets.plots.geometry import drawn
@@ -24,6 +21,9 @@ from rocwidgets.plots.labels import Box, beside, boxes, crowding
 from rocwidgets.plots.layers import Line, Plot, Points, Text
 from rocwidgets.plots.spaces import Space, in_sight
 from rocwidgets.plots.style import color_of
+from rocwidgets.support.arrays import Floats
+from rocwidgets.support.caching import cached
+from rocwidgets.text.formatting import shortened
 
 # More labels would fill the plot, so then only the chosen threshold has one.
 _MOST_LABELS = 24

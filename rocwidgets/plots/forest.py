@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from rocwidgets.core.formatting import shortened
-from rocwidgets.core.table import Cell
 from rocwidgets.plots.layers import Area, Axis, Line, Plot, Points, Text, broken_line, rectangle
 from rocwidgets.plots.mouse import strips
 from rocwidgets.plots.ticks import PLOT_PIXELS, linear_ticks
+from rocwidgets.text.formatting import shortened
+from rocwidgets.text.table import Cell
 
 _ROW_PIXELS, _MARGIN_PIXELS = 13, 68
 # With more rows the figure grows no further, and only some of them keep their names.

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rocwidgets.core.arrays import Floats, Ints
-from rocwidgets.core.path import Path
+from rocwidgets.core.curves.path import Path
 from rocwidgets.plots.layers import broken_line
 from rocwidgets.plots.spaces import CELLS, Space, in_sight
+from rocwidgets.support.arrays import Floats, Ints
 
 # How far thinning may move a line, in cells of the grid.
 _TOLERANCE = 0.45

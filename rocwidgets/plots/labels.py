@@ -5,10 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from rocwidgets.core.arrays import Floats
 from rocwidgets.plots.layers import Line, Text, broken_line
 from rocwidgets.plots.spaces import Space
 from rocwidgets.plots.ticks import CHARACTER_PIXELS, LINE_PIXELS, PLOT_PIXELS
+from rocwidgets.support.arrays import Floats
 
 # A centre and half a size.
 Box = tuple[float, float, float, float]

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rocwidgets.core.arrays import Floats
+from rocwidgets.support.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,19 +9,19 @@ import numpy as np
 from rocwidgets.analysis import Analysis
 from rocwidgets.analysis.averaging import MERGE
 from rocwidgets.analysis.scene import Series
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.caching import cached
-from rocwidgets.core.digits import threshold_words
-from rocwidgets.core.formatting import percent
-from rocwidgets.core.mixing import Vertex
-from rocwidgets.core.path import Path
-from rocwidgets.core.point import OperatingPoint
+from rocwidgets.core.curves.path import Path
+from rocwidgets.core.curves.point import OperatingPoint
+from rocwidgets.core.rules.mixing import Vertex
+from rocwidgets.inference.decisions.threshold_text import threshold_words
 from rocwidgets.plots.captions import rates_words, vertex_words
 from rocwidgets.plots.curves import drawing
 from rocwidgets.plots.decisions import hull_drawing
 from rocwidgets.plots.geometry import HANDLE_SPACING, nearest
 from rocwidgets.plots.layers import Axis, Handles, Layer, Plot
 from rocwidgets.plots.spaces import Space
+from rocwidgets.support.arrays import Floats
+from rocwidgets.support.caching import cached
+from rocwidgets.text.formatting import percent
 
 Place = tuple[float, float]
 

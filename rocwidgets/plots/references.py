@@ -9,13 +9,10 @@ from rocwidgets.analysis import Analysis, jobs
 from rocwidgets.analysis.marked_points import place_of
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.settings import Snapshot
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.binormal_fit import BinormalFit, fit_binormal
-from rocwidgets.core.caching import cached
-from rocwidgets.core.formatting import area_text, percent, shortened
-from rocwidgets.core.path import Path
+from rocwidgets.core.curves.binormal_fit import BinormalFit, fit_binormal
+from rocwidgets.core.curves.path import Path
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.zones import Zones
+from rocwidgets.inference.decisions.zones import Zones
 from rocwidgets.plots.captions import why_no_curve
 from rocwidgets.plots.decisions import crowding_of
 from rocwidgets.plots.geometry import drawn
@@ -24,6 +21,9 @@ from rocwidgets.plots.layers import Area, Line, Plot, Points, Text, rectangle
 from rocwidgets.plots.spaces import Space, in_sight
 from rocwidgets.plots.style import color_of
 from rocwidgets.sources.progress import Progress
+from rocwidgets.support.arrays import Floats
+from rocwidgets.support.caching import cached
+from rocwidgets.text.formatting import area_text, percent, shortened
 
 
 def _fits(at: Snapshot, progress: Progress) -> dict[Case, BinormalFit]:

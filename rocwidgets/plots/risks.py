@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from rocwidgets.analysis import Analysis
 from rocwidgets.analysis.averaging import MERGE
 from rocwidgets.analysis.scene import Series
-from rocwidgets.core.formatting import shortened
-from rocwidgets.inference.probabilities import has_risks, kind_in_use
+from rocwidgets.inference.probabilities.score_kinds import has_risks, kind_in_use
 from rocwidgets.plots.captions import why_no_curve
 from rocwidgets.plots.layers import Plot
 from rocwidgets.sources.kinds import PROBABILITY, kind_of
+from rocwidgets.text.formatting import shortened
 
 
 def with_risks(analysis: Analysis) -> tuple[Series, ...]:

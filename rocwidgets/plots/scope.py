@@ -4,9 +4,9 @@ from typing import Literal, TypeAlias
 
 from rocwidgets.analysis import Analysis
 from rocwidgets.analysis.averaging import MERGE
-from rocwidgets.core.cohort_names import cohort_name
-from rocwidgets.core.formatting import percent, shortened
-from rocwidgets.core.partial_area import PartialArea
+from rocwidgets.core.curves.partial_area import PartialArea
+from rocwidgets.text.cohort_names import cohort_name
+from rocwidgets.text.formatting import percent, shortened
 
 Across: TypeAlias = Literal["series", "classifiers", "cohorts", "classes", "nothing"]
 

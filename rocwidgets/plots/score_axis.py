@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import entr, expit, logit
 
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.caching import cached
-from rocwidgets.core.curve import RankedCurve
+from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.plots.layers import Axis
 from rocwidgets.plots.ticks import linear_ticks, round_numbers, spaced
+from rocwidgets.support.arrays import Floats
+from rocwidgets.support.caching import cached
 
 # A few far outliers would squeeze everything else into one bar.
 _TAIL = 0.001

@@ -13,13 +13,13 @@ from scipy.special import ndtr, ndtri
 from rocwidgets.analysis import Analysis
 from rocwidgets.analysis.averaging import MERGE
 from rocwidgets.analysis.scene import Scene, Series
-from rocwidgets.core.arrays import Bools, Floats
-from rocwidgets.core.caching import cached, cached_property
-from rocwidgets.core.path import Grid
-from rocwidgets.core.point import OperatingPoint, precision_of
-from rocwidgets.core.rules import MaxFPR, MinTPR
+from rocwidgets.core.curves.path import Grid
+from rocwidgets.core.curves.point import OperatingPoint, precision_of
+from rocwidgets.core.rules.registry import MaxFPR, MinTPR
 from rocwidgets.plots.layers import Axis
 from rocwidgets.plots.ticks import deviate_ticks, linear_ticks
+from rocwidgets.support.arrays import Bools, Floats
+from rocwidgets.support.caching import cached, cached_property
 
 Range = tuple[float, float]
 

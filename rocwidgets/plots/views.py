@@ -6,7 +6,6 @@ from typing import Any, Self
 
 from rocwidgets.analysis import Analysis, jobs
 from rocwidgets.analysis.runner import Pending
-from rocwidgets.core.formatting import percent, shortened
 from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.plots import curves, decisions, mouse, references
 from rocwidgets.plots.benefit import benefit_plot
@@ -14,12 +13,13 @@ from rocwidgets.plots.by_threshold import rates_plot, scores_plot
 from rocwidgets.plots.calibration import CALIBRATION_FIGURES, CHANCE_BAND, calibration_with_figures
 from rocwidgets.plots.captions import costs_words, why_no_curve
 from rocwidgets.plots.classes import CLASS_AREAS, classes_plot
-from rocwidgets.plots.cohorts import COHORT_INTERVALS, cohorts_plot
+from rocwidgets.plots.cohort_forest import COHORT_INTERVALS, cohorts_plot
 from rocwidgets.plots.cost import cost_plot
 from rocwidgets.plots.layers import Plot
 from rocwidgets.plots.risks import any_risks
 from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.spaces import PRSpace, Space, det_space, pr_space, roc_space
+from rocwidgets.text.formatting import percent, shortened
 
 Overlay = Callable[[Plot, Analysis, Space], None]
 

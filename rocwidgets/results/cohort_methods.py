@@ -3,18 +3,18 @@
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
-from rocwidgets.core.formatting import listing
-from rocwidgets.core.point import Costs, OperatingPoint
-from rocwidgets.core.rules import make_rule
+from rocwidgets.core.curves.point import Costs, OperatingPoint
+from rocwidgets.core.rules.registry import make_rule
 from rocwidgets.core.uncertainty.audit import CohortComparison, CohortTest, Gaps
 from rocwidgets.core.uncertainty.intervals import check_level
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.cohort_measures import COHORT_MEASURES
-from rocwidgets.inference.cohorts import AcrossCohorts
+from rocwidgets.inference.cohorts.differences import AcrossCohorts
+from rocwidgets.inference.cohorts.estimates import COHORT_MEASURES
 from rocwidgets.inference.measures import Evaluation
 from rocwidgets.results.cohorts import CohortMapping, Member, Where, cases_of, default_tune_on
 from rocwidgets.results.deciding import Cut, given_decision, stated, summarise
 from rocwidgets.sources.source import Source
+from rocwidgets.text.formatting import listing
 
 # What `summary` and papers call two of the measures.
 _ALSO_CALLED = {"sensitivity": "tpr", "ppv": "precision"}

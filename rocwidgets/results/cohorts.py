@@ -5,22 +5,22 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from enum import Enum
 from typing import Any, Generic, Self, TypeVar
 
-from rocwidgets.core.caching import PicklesWithoutCaches, cached
-from rocwidgets.core.cohort_names import cohort_name
-from rocwidgets.core.formatting import html_table, listing
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.overlap import remember_parts
-from rocwidgets.inputs import cohorts as checks
-from rocwidgets.inputs.splits import is_training, marks_training_rows
+from rocwidgets.inference.decisions.overlap import remember_parts
+from rocwidgets.inputs.arrays import by_column as checks
+from rocwidgets.inputs.arrays.training_rows import is_training, marks_training_rows
 from rocwidgets.results.description import Description, describe_separate, describe_split
 from rocwidgets.results.ways_in import WaysIn
 from rocwidgets.sources.binned import BinSource, NoRows
 from rocwidgets.sources.categories import plain
-from rocwidgets.sources.cohorts import Cohort, split_rows
+from rocwidgets.sources.cohort_rows import Cohort, split_rows
 from rocwidgets.sources.kinds import of_one_kind
 from rocwidgets.sources.pooling import pool
 from rocwidgets.sources.problems import Cure, Question
 from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.support.caching import PicklesWithoutCaches, cached
+from rocwidgets.text.cohort_names import cohort_name
+from rocwidgets.text.formatting import html_table, listing
 
 Member = TypeVar("Member", bound=WaysIn)
 

@@ -4,16 +4,17 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from rocwidgets.core import digits, likelihood_ratios
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.binormal_fit import BinormalFit, fit_binormal
-from rocwidgets.core.curve import RankedCurve
-from rocwidgets.core.partial_area import PartialArea, Range
-from rocwidgets.core.point import Costs, OperatingPoint
-from rocwidgets.core.rules import RULES, LowestCost
-from rocwidgets.core.search import among_lowest
-from rocwidgets.core.shares import as_meant
-from rocwidgets.core.table import data_frame
+from rocwidgets.core.calibration import likelihood_ratios
+from rocwidgets.core.curves.binormal_fit import BinormalFit, fit_binormal
+from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.partial_area import PartialArea, Range
+from rocwidgets.core.curves.point import Costs, OperatingPoint
+from rocwidgets.core.curves.shares import as_meant
+from rocwidgets.core.rules.registry import RULES, LowestCost
+from rocwidgets.core.rules.search import among_lowest
+from rocwidgets.inference.decisions import threshold_text as digits
+from rocwidgets.support.arrays import Floats
+from rocwidgets.text.table import data_frame
 
 
 def _of_ranked(name: str, doc: str | None = None) -> Any:

@@ -6,16 +6,16 @@ from dataclasses import replace
 from itertools import product
 from typing import Any, Protocol
 
-from rocwidgets.core.cohort_names import cohort_name
-from rocwidgets.core.formatting import listing
-from rocwidgets.core.point import Costs, OperatingPoint
-from rocwidgets.core.rules import LowestCost, make_rule
+from rocwidgets.core.curves.point import Costs, OperatingPoint
+from rocwidgets.core.rules.registry import LowestCost, make_rule
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.decision import Decision
+from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.summary import Summary, SummaryRow, check_measures
 from rocwidgets.results.description import Description
 from rocwidgets.sources.progress import with_progress
 from rocwidgets.sources.source import Source
+from rocwidgets.text.cohort_names import cohort_name
+from rocwidgets.text.formatting import listing
 
 Cut = float | OperatingPoint
 # What a lone column of scores is called, which says nothing of whose they are.

@@ -8,12 +8,12 @@ from html import escape
 
 import numpy as np
 
-from rocwidgets.core.cohort_names import cohort_name
-from rocwidgets.core.formatting import listing, plural
 from rocwidgets.inference.sampling import real_rows
-from rocwidgets.sources.cohorts import Cohort
+from rocwidgets.sources.cohort_rows import Cohort
 from rocwidgets.sources.provenance import LeftOut
 from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.text.cohort_names import cohort_name
+from rocwidgets.text.formatting import listing, plural
 
 _MOST_LISTED = 8
 

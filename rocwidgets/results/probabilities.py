@@ -5,16 +5,16 @@ from collections.abc import Hashable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rocwidgets.core.formatting import listing
-from rocwidgets.core.net_benefit import NetBenefit, net_benefit
-from rocwidgets.inference.calibration import Calibration
+from rocwidgets.core.calibration.net_benefit import NetBenefit, net_benefit
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.probabilities import probability_curve
-from rocwidgets.inference.recalibration import FittedMap
-from rocwidgets.inputs.arguments import optional_numbers
+from rocwidgets.inference.probabilities.calibration import Calibration
+from rocwidgets.inference.probabilities.recalibration import FittedMap
+from rocwidgets.inference.probabilities.score_kinds import probability_curve
+from rocwidgets.inputs.arrays.number_lists import optional_numbers
 from rocwidgets.results.cohorts import CohortMapping, Member, Where, cases_of, default_tune_on
 from rocwidgets.results.recalibration import Recalibration
 from rocwidgets.sources.source import Source
+from rocwidgets.text.formatting import listing
 
 
 class Probabilities:

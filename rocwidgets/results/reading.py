@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, overload
 
 from rocwidgets.inputs.files.tables import read_table
-from rocwidgets.inputs.files.trials import open_trials, trial_rows
+from rocwidgets.inputs.trials.load import open_trials, trial_rows
 from rocwidgets.results.results import Cohorts, Results
 from rocwidgets.sources.source import RowSource
 

@@ -5,16 +5,16 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.formatting import percent
-from rocwidgets.core.new_scores import one_score_a_row
-from rocwidgets.core.point import Costs
-from rocwidgets.core.table import Cell, Table
+from rocwidgets.core.curves.new_scores import one_score_a_row
+from rocwidgets.core.curves.point import Costs
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.recalibration import FittedMap, Judgement
+from rocwidgets.inference.probabilities.recalibration import FittedMap, Judgement
 from rocwidgets.results.cohorts import Member
 from rocwidgets.results.ways_in import WaysIn
 from rocwidgets.sources.kinds import LLR, PROBABILITY
+from rocwidgets.support.arrays import Floats
+from rocwidgets.text.formatting import percent
+from rocwidgets.text.table import Cell, Table
 
 
 class Recalibration:

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rocwidgets.core.averaging import Folds, ThresholdAverage, VerticalAverage
-from rocwidgets.core.point import Confusion, Costs, OperatingPoint
-from rocwidgets.core.rules import make_rule
-from rocwidgets.inference import holdout, multiclass
+from rocwidgets.core.curves.averaging import Folds, ThresholdAverage, VerticalAverage
+from rocwidgets.core.curves.point import Confusion, Costs, OperatingPoint
+from rocwidgets.core.rules.registry import make_rule
+from rocwidgets.inference import multiclass
 from rocwidgets.inference.case import Case
+from rocwidgets.inference.decisions import holdout
+from rocwidgets.inference.decisions.zones import Zones, zones_of
 from rocwidgets.inference.measures import Evaluation
-from rocwidgets.inference.zones import Zones, zones_of
-from rocwidgets.inputs.arguments import optional_numbers, optional_rates
+from rocwidgets.inputs.arrays.number_lists import optional_numbers, optional_rates
 from rocwidgets.results.cohort_methods import CohortMethods
 from rocwidgets.results.cohorts import CohortMapping
 from rocwidgets.results.curve import Curve

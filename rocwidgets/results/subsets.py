@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rocwidgets.results.results import Cohorts, Results, source_of
 from rocwidgets.sources.binned import BinSource
-from rocwidgets.sources.cohorts import Cohort, split_rows
+from rocwidgets.sources.cohort_rows import Cohort, split_rows
 from rocwidgets.sources.source import RowSource, Source
 
 

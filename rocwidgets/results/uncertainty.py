@@ -6,22 +6,22 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from rocwidgets.core.formatting import listing
-from rocwidgets.core.partial_area import PartialArea, Range
-from rocwidgets.core.point import Costs, OperatingPoint, check_number
-from rocwidgets.core.rules import make_rule
+from rocwidgets.core.curves.partial_area import PartialArea, Range
+from rocwidgets.core.curves.point import Costs, OperatingPoint, check_number
+from rocwidgets.core.rules.registry import make_rule
 from rocwidgets.core.uncertainty.comparison import Comparison
 from rocwidgets.core.uncertainty.intervals import Interval, check_level
 from rocwidgets.core.uncertainty.rates import Band, RateIntervals
 from rocwidgets.inference import comparisons, intervals
 from rocwidgets.inference.bootstrap import bootstrap
 from rocwidgets.inference.case import Case
+from rocwidgets.inference.decisions.overlap import had_say
 from rocwidgets.inference.measures import Evaluation
-from rocwidgets.inference.overlap import had_say
-from rocwidgets.inputs.arguments import optional_rates
+from rocwidgets.inputs.arrays.number_lists import optional_rates
 from rocwidgets.sources.problems import warn
 from rocwidgets.sources.progress import Progress
 from rocwidgets.sources.source import Source
+from rocwidgets.text.formatting import listing
 
 
 class Uncertainty:

@@ -3,16 +3,16 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Self
 
-from rocwidgets.core.formatting import html_table, listing
-from rocwidgets.inputs import notes
-from rocwidgets.inputs.checks import checked_rows
-from rocwidgets.inputs.cross_validation import cross_validated_rows
-from rocwidgets.inputs.estimators import fitted_rows
+from rocwidgets.inputs.arrays import notes
+from rocwidgets.inputs.arrays.checks import checked_rows
+from rocwidgets.inputs.estimators.cross_validation import cross_validated_rows
+from rocwidgets.inputs.estimators.fitted import fitted_rows
 from rocwidgets.inputs.tabular.frames import frame_source
 from rocwidgets.results.description import Description, describe
 from rocwidgets.sources.kinds import check_stated, kind_of
 from rocwidgets.sources.problems import warn
 from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.text.formatting import html_table, listing
 
 
 class WaysIn:

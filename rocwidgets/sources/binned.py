@@ -7,16 +7,16 @@ from typing import NoReturn
 
 import numpy as np
 
-from rocwidgets.core.arrays import Bools, Floats, Ints
-from rocwidgets.core.caching import cached_property
-from rocwidgets.core.curve import RankedCurve
-from rocwidgets.core.ranking import Ranking
+from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.ranking import Ranking
 from rocwidgets.sources.bins import Bins
 from rocwidgets.sources.categories import Categories
-from rocwidgets.sources.cohorts import Cohort, CohortOutline
+from rocwidgets.sources.cohort_rows import Cohort, CohortOutline
 from rocwidgets.sources.provenance import Provenance
 from rocwidgets.sources.rows import Rows
 from rocwidgets.sources.source import Outline, RowSource, Source
+from rocwidgets.support.arrays import Bools, Floats, Ints
+from rocwidgets.support.caching import cached_property
 
 
 class NoRows(ValueError):

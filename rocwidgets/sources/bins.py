@@ -7,9 +7,9 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from rocwidgets.core.arrays import Bools, Floats, Ints
-from rocwidgets.core.caching import PicklesWithoutCaches, cached_property
-from rocwidgets.core.weights import as_exact_multiples
+from rocwidgets.core.curves.weights import as_exact_multiples
+from rocwidgets.support.arrays import Bools, Floats, Ints
+from rocwidgets.support.caching import PicklesWithoutCaches, cached_property
 
 # A bin of several scores holds at most this share of a class...
 LARGEST_SHARE = 1e-3

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from rocwidgets.core.arrays import Bools, Ints
-from rocwidgets.core.caching import cached_property
+from rocwidgets.support.arrays import Bools, Ints
+from rocwidgets.support.caching import cached_property
 
 # Up to this many values, comparing a column with each beats hashing or counting every row.
 FEW_VALUES = 8

@@ -5,9 +5,9 @@ import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
-from rocwidgets.core.caching import cached
-from rocwidgets.core.calibration import ROUNDING
+from rocwidgets.core.calibration.reliability import ROUNDING
 from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.support.caching import cached
 
 PROBABILITY, LLR, SCORE = "probability", "llr", "score"
 KINDS = {PROBABILITY: "probabilities", LLR: "log-likelihood ratios", SCORE: "plain scores"}

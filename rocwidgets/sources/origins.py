@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from rocwidgets.core.origin import Origin
+from rocwidgets.core.curves.origin import Origin
 from rocwidgets.sources.kinds import LLR, PROBABILITY, kind_of, within_0_and_1
 from rocwidgets.sources.rows import LOG_ODDS
 from rocwidgets.sources.source import Source

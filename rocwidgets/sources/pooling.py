@@ -6,14 +6,14 @@ from typing import Any, cast
 
 import numpy as np
 
-from rocwidgets.core.arrays import Bools, Floats, Ints
-from rocwidgets.core.formatting import listing
 from rocwidgets.sources.binned import NoRows
 from rocwidgets.sources.categories import Categories, code_type, plain
-from rocwidgets.sources.cohorts import sharing_rows
+from rocwidgets.sources.cohort_rows import sharing_rows
 from rocwidgets.sources.provenance import Provenance
 from rocwidgets.sources.rows import Rows, Scores, Splits
 from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.support.arrays import Bools, Floats, Ints
+from rocwidgets.text.formatting import listing
 
 
 @dataclass(frozen=True, eq=False)

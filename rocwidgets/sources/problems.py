@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from rocwidgets.core.curve import UndefinedCurve as UndefinedCurve
+from rocwidgets.core.curves.curve import UndefinedCurve as UndefinedCurve
 
 MAX_CLASSES = 2_000
 MAX_CLASSIFIERS = 200

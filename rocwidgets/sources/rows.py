@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from rocwidgets.core.arrays import Bools, Floats, Ints
-from rocwidgets.core.caching import PicklesWithoutCaches, cached_property
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.provenance import Provenance
+from rocwidgets.support.arrays import Bools, Floats, Ints
+from rocwidgets.support.caching import PicklesWithoutCaches, cached_property
 
 # What logits can be turned into.
 PROBABILITIES = "probabilities"

@@ -10,17 +10,17 @@ from uuid import uuid4
 
 import numpy as np
 
-from rocwidgets.core.arrays import Bools, Floats, Ints, picked
-from rocwidgets.core.caching import PicklesWithoutCaches, cached, cached_property
-from rocwidgets.core.curve import RankedCurve
-from rocwidgets.core.formatting import listing
-from rocwidgets.core.parallel import map_on_cores
-from rocwidgets.core.ranking import Ranking
-from rocwidgets.core.weights import as_exact_multiples
+from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.ranking import Ranking
+from rocwidgets.core.curves.weights import as_exact_multiples
 from rocwidgets.sources.categories import code_type, plain
 from rocwidgets.sources.problems import UndefinedCurve
 from rocwidgets.sources.provenance import Provenance
 from rocwidgets.sources.rows import Rows, Scores, Splits
+from rocwidgets.support.arrays import Bools, Floats, Ints, picked
+from rocwidgets.support.caching import PicklesWithoutCaches, cached, cached_property
+from rocwidgets.support.parallel import map_on_cores
+from rocwidgets.text.formatting import listing
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,8 +3,8 @@
 from decimal import ROUND_CEILING, Context
 
 from rocwidgets.analysis import Analysis
-from rocwidgets.core.formatting import percent, shortened
-from rocwidgets.core.rules import LowestCost
+from rocwidgets.core.rules.registry import LowestCost
+from rocwidgets.text.formatting import percent, shortened
 
 
 def keeping_words(analysis: Analysis) -> str | None:

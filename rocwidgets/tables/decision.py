@@ -4,16 +4,16 @@ from dataclasses import replace
 
 from rocwidgets.analysis import Analysis, jobs
 from rocwidgets.analysis.runner import Pending
-from rocwidgets.core.digits import threshold_text
-from rocwidgets.core.formatting import percent
-from rocwidgets.core.limit_text import percent_beside
-from rocwidgets.core.rules import MinTPR
-from rocwidgets.core.table import Cell, Table
+from rocwidgets.core.rules.registry import MinTPR
+from rocwidgets.inference.decisions.rate_rows import rate_row
+from rocwidgets.inference.decisions.threshold_text import threshold_text
+from rocwidgets.inference.decisions.zones import zone_table
 from rocwidgets.inference.measures import MEASURES, RATIOS
-from rocwidgets.inference.rate_rows import rate_row
-from rocwidgets.inference.zones import zone_table
 from rocwidgets.tables.outcome import whose, why_no_intervals
 from rocwidgets.tables.scope import scope_note
+from rocwidgets.text.formatting import percent
+from rocwidgets.text.limits import percent_beside
+from rocwidgets.text.table import Cell, Table
 
 _QUOTED = (*RATIOS, "youden", "mcc", "hter", "flagged")
 

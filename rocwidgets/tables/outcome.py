@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from rocwidgets.analysis import Analysis, jobs
 from rocwidgets.analysis.runner import Pending
-from rocwidgets.core.cohort_names import cohort_name
-from rocwidgets.core.curve import UndefinedCurve
-from rocwidgets.core.formatting import count_text, percent, shortened
-from rocwidgets.core.limited_rules import MaxFlagged
-from rocwidgets.core.rules import UnreachableLimit
-from rocwidgets.core.table import Cell, Table
+from rocwidgets.core.curves.curve import UndefinedCurve
+from rocwidgets.core.rules.limited import MaxFlagged
+from rocwidgets.core.rules.registry import UnreachableLimit
 from rocwidgets.inference.case import CELLS, Case
-from rocwidgets.inference.holdout import why_no_holdout
+from rocwidgets.inference.decisions.holdout import why_no_holdout
+from rocwidgets.inference.decisions.rate_rows import RateRow, held_out_cells, rate_row
 from rocwidgets.inference.measures import MEASURES
-from rocwidgets.inference.rate_rows import RateRow, held_out_cells, rate_row
 from rocwidgets.inference.sampling import real_rows
+from rocwidgets.text.cohort_names import cohort_name
+from rocwidgets.text.formatting import count_text, percent, shortened
+from rocwidgets.text.table import Cell, Table
 
 RATES = ("tpr", "fnr", "fpr", "specificity", "precision", "npv", "accuracy", "f1", "expected_cost")
 

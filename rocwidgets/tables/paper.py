@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 from rocwidgets.analysis import Analysis
 from rocwidgets.analysis.scene import Series
-from rocwidgets.core.cohort_names import cohort_name
-from rocwidgets.core.formatting import percent, shortened, some
-from rocwidgets.core.table import Cell, Table
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.decision import Decision
+from rocwidgets.inference.decisions.decision import Decision
+from rocwidgets.inference.decisions.rate_rows import RateRow, rate_row
 from rocwidgets.inference.measures import MEASURES, Evaluation
-from rocwidgets.inference.rate_rows import RateRow, rate_row
 from rocwidgets.inference.sampling import real_rows
 from rocwidgets.tables.outcome import is_weighted
+from rocwidgets.text.cohort_names import cohort_name
+from rocwidgets.text.formatting import percent, shortened, some
+from rocwidgets.text.table import Cell, Table
 
 RATES = {"tpr": "Sensitivity", "specificity": "Specificity", "precision": "PPV", "npv": "NPV"}
 # The key of the column with each rate's held-out value.

@@ -6,18 +6,18 @@ from rocwidgets.analysis import Analysis
 from rocwidgets.analysis.jobs import MANY_PASSES, Job, in_steps
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.settings import Snapshot
-from rocwidgets.core.cohort_names import cohort_name
-from rocwidgets.core.table import Cell, Table
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.measures import MEASURES, OF_LLRS, OF_PROBABILITIES, Evaluation
-from rocwidgets.inference.probabilities import has_risks
-from rocwidgets.inference.recalibration import FittedMap, Judgement
+from rocwidgets.inference.probabilities.recalibration import FittedMap, Judgement
+from rocwidgets.inference.probabilities.score_kinds import has_risks
 from rocwidgets.plots.captions import costs_words
 from rocwidgets.plots.risks import with_risks
 from rocwidgets.sources.kinds import kind_of
 from rocwidgets.sources.progress import Progress
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.tables.series import described
+from rocwidgets.text.cohort_names import cohort_name
+from rocwidgets.text.table import Cell, Table
 
 # The screen has no room for all that `Recalibration.summary` gives.
 _JUDGED = ("brier", "observed_to_expected", "calibration_slope", *OF_LLRS)

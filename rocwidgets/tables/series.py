@@ -7,20 +7,20 @@ from dataclasses import replace
 from rocwidgets.analysis import Analysis, jobs
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.scene import Series
-from rocwidgets.core.caching import cached
-from rocwidgets.core.formatting import area_text, percent, shortened, some
-from rocwidgets.core.rules import UnreachableLimit
-from rocwidgets.core.table import Cell, Table
+from rocwidgets.core.rules.registry import UnreachableLimit
 from rocwidgets.core.uncertainty.intervals import NoInterval
-from rocwidgets.inference.decision import Decision
+from rocwidgets.inference.decisions.decision import Decision
+from rocwidgets.inference.decisions.rate_rows import rate_row
 from rocwidgets.inference.measures import MEASURES, Evaluation
-from rocwidgets.inference.rate_rows import rate_row
 from rocwidgets.plots.captions import costs_words
 from rocwidgets.plots.glyphs import glyph
 from rocwidgets.plots.layers import Line
 from rocwidgets.plots.scope import partial_area_words
 from rocwidgets.plots.style import color_of, dash_of
+from rocwidgets.support.caching import cached
 from rocwidgets.tables.scope import scope_note
+from rocwidgets.text.formatting import area_text, percent, shortened, some
+from rocwidgets.text.table import Cell, Table
 
 _NAME = {"name": Cell("name", "Classifier")}
 # The measures that have a mean and an SD over folds.

@@ -7,8 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from rocwidgets.core.curve import RankedCurve
-from rocwidgets.core.formatting import plural
+from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.plots import curves, decisions
 from rocwidgets.plots.geometry import nearest
 from rocwidgets.plots.layers import (
@@ -28,6 +27,7 @@ from rocwidgets.plots.ticks import CHARACTER_PIXELS, LINE_PIXELS, PLOT_PIXELS
 from rocwidgets.teaching.playground_plots import NEGATIVE, POSITIVE, everywhere
 from rocwidgets.teaching.score_texts import score_texts
 from rocwidgets.teaching.sweep import Sweep
+from rocwidgets.text.formatting import plural
 
 _SPACE = ROCSpace()
 _RIGHT, _WRONG, _TIE = COLORS[2], COLORS[1], COLORS[3]

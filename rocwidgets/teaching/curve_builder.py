@@ -7,11 +7,11 @@ from typing import Any
 import ipywidgets as w
 import numpy as np
 
-from rocwidgets.core.formatting import plural
 from rocwidgets.teaching.builder_plots import growth_plot, pairs_plot, step_words
 from rocwidgets.teaching.cards import Examples
 from rocwidgets.teaching.parts import Lesson, LessonFigure
 from rocwidgets.teaching.sweep import Sweep
+from rocwidgets.text.formatting import plural
 from rocwidgets.widgets.confusion import ConfusionMatrix
 from rocwidgets.widgets.markup import text
 from rocwidgets.widgets.part import Part

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.binormal import Binormal
+from rocwidgets.core.curves.binormal import Binormal
+from rocwidgets.support.arrays import Floats
 
 # Equal probabilities would be ties, and change the ROC curve. So the map is never quite flat, and
 # beyond these log odds it rises too slowly to round to 0 or 1.

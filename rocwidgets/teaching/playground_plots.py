@@ -9,9 +9,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from rocwidgets.analysis import Analysis
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.formatting import percent, plural
-from rocwidgets.core.ranking import Ranking
+from rocwidgets.core.curves.ranking import Ranking
 from rocwidgets.plots import decisions, mouse
 from rocwidgets.plots.by_threshold import cut_at
 from rocwidgets.plots.layers import Area, Axis, Handles, Layer, Line, Plot, Text
@@ -19,7 +17,9 @@ from rocwidgets.plots.mouse import Place
 from rocwidgets.plots.spaces import Space, with_cells
 from rocwidgets.plots.style import COLORS
 from rocwidgets.plots.views import DET, PR, ROC, VIEWS, CurvePlot, average_precision, min_dcf
+from rocwidgets.support.arrays import Floats
 from rocwidgets.teaching.state import Simulation
+from rocwidgets.text.formatting import percent, plural
 
 Pick = Callable[[Place, Place | None], dict[str, Any]]
 

@@ -3,8 +3,7 @@
 import numpy as np
 from scipy.special import logit
 
-from rocwidgets.core.formatting import percent
-from rocwidgets.core.net_benefit import benefit_of, net_benefit, risk_of
+from rocwidgets.core.calibration.net_benefit import benefit_of, net_benefit, risk_of
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.plots.benefit import benefit_plot
 from rocwidgets.plots.by_threshold import scores_plot
@@ -14,6 +13,7 @@ from rocwidgets.plots.spaces import rate_axis
 from rocwidgets.plots.style import COLORS
 from rocwidgets.teaching.playground_plots import compact
 from rocwidgets.teaching.state import Simulation
+from rocwidgets.text.formatting import percent
 
 _PROBABILITY = rate_axis("Predicted probability", (0, 1), horizontal=True)
 _RISKS_DRAWN = 60

@@ -7,14 +7,14 @@ import numpy as np
 
 from rocwidgets.analysis import checks
 from rocwidgets.analysis.transaction import Setting
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.binormal import Binormal
-from rocwidgets.core.formatting import listing
-from rocwidgets.core.path import Path
-from rocwidgets.core.point import check_number
+from rocwidgets.core.curves.binormal import Binormal
+from rocwidgets.core.curves.path import Path
+from rocwidgets.core.curves.point import check_number
 from rocwidgets.results import Results
+from rocwidgets.support.arrays import Floats
 from rocwidgets.teaching.distortion import Distortion, log_odds
 from rocwidgets.teaching.self_made import SelfMade, fixed, whole_number
+from rocwidgets.text.formatting import listing
 
 SEPARATIONS = (-4.0, 9.0)
 SPREADS = (0.3, 3.0)

@@ -7,10 +7,10 @@ import numpy as np
 
 from rocwidgets.analysis import Analysis
 from rocwidgets.analysis.transaction import RefusedValue, Setting
-from rocwidgets.core.formatting import listing
 from rocwidgets.results import Results, source_of
 from rocwidgets.sources.categories import plain
 from rocwidgets.teaching.self_made import SelfMade, whole_number
+from rocwidgets.text.formatting import listing
 
 MAX_EXAMPLES = 40
 NEEDS_BOTH_CLASSES = "A curve needs at least one positive and one negative example."

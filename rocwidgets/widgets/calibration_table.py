@@ -5,7 +5,7 @@ from typing import Any
 
 import ipywidgets as w
 
-from rocwidgets.core.recalibration import METHODS
+from rocwidgets.core.calibration.maps import METHODS
 from rocwidgets.plots.risks import with_risks
 from rocwidgets.tables import probabilities
 from rocwidgets.widgets.markup import table_html

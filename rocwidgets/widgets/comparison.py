@@ -6,7 +6,7 @@ from typing import Any
 import ipywidgets as w
 
 from rocwidgets.analysis import jobs
-from rocwidgets.tables.cohorts import audit_words
+from rocwidgets.tables.cohort_table import audit_words
 from rocwidgets.tables.comparisons import comparison_words, verdict_words
 from rocwidgets.widgets.markup import note, tag, text
 from rocwidgets.widgets.part import Part, show

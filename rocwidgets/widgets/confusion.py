@@ -6,11 +6,11 @@ from typing import Any
 import ipywidgets as w
 
 from rocwidgets.analysis import Analysis, jobs
-from rocwidgets.core.formatting import shortened
-from rocwidgets.core.table import Cell
-from rocwidgets.inference.decision import FLATTERED
+from rocwidgets.inference.decisions.decision import FLATTERED
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.tables import advice, outcome
+from rocwidgets.text.formatting import shortened
+from rocwidgets.text.table import Cell
 from rocwidgets.widgets.markup import note, tag, text
 from rocwidgets.widgets.part import Part
 

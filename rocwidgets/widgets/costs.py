@@ -8,8 +8,8 @@ import ipywidgets as w
 import numpy as np
 from scipy.special import logit
 
-from rocwidgets.core.formatting import percent
 from rocwidgets.plots.ticks import percent_label
+from rocwidgets.text.formatting import percent
 from rocwidgets.widgets.part import Part, typed_number, typed_share
 
 

@@ -5,9 +5,9 @@ from typing import Any, overload
 
 import narwhals as nw
 
-from rocwidgets.core.formatting import listing
 from rocwidgets.results import Cohorts, Results
 from rocwidgets.results.reading import open_frame, read
+from rocwidgets.text.formatting import listing
 from rocwidgets.widgets.explorer import Explorer
 from rocwidgets.widgets.uploader import Uploader
 

@@ -11,7 +11,7 @@ from rocwidgets.analysis import checks
 from rocwidgets.analysis.transaction import Setting
 from rocwidgets.plots.views import VIEWS
 from rocwidgets.widgets import figures
-from rocwidgets.widgets.cohorts import CohortControls, CohortFigure, CohortTable
+from rocwidgets.widgets.cohort_parts import CohortControls, CohortFigure, CohortTable
 from rocwidgets.widgets.comparison import ComparisonTable
 from rocwidgets.widgets.confusion import ConfusionMatrix
 from rocwidgets.widgets.costs import CostControls

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from rocwidgets.core.table import Table
+from rocwidgets.text.table import Table
 
 _MOST_NOTES = 3
 

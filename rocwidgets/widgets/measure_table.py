@@ -8,10 +8,10 @@ from typing import Any
 import ipywidgets as w
 
 from rocwidgets.analysis import jobs
-from rocwidgets.core.table import Table
 from rocwidgets.plots.ticks import percent_label
 from rocwidgets.tables.decision import quoted_table
 from rocwidgets.tables.series import bootstrap_table, measure_table
+from rocwidgets.text.table import Table
 from rocwidgets.widgets.calibration_table import CalibrationTable
 from rocwidgets.widgets.markup import note, table_html
 from rocwidgets.widgets.part import Part, show, typed_share

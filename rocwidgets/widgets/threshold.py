@@ -7,14 +7,14 @@ from typing import Any
 import ipywidgets as w
 import numpy as np
 
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.caching import cached
-from rocwidgets.core.curve import RankedCurve
-from rocwidgets.core.limited_rules import MaxFlagged
-from rocwidgets.core.path import fine_grid
-from rocwidgets.core.rules import RULES
-from rocwidgets.inference.decision import BY_HAND
+from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.path import fine_grid
+from rocwidgets.core.rules.limited import MaxFlagged
+from rocwidgets.core.rules.registry import RULES
+from rocwidgets.inference.decisions.decision import BY_HAND
 from rocwidgets.plots.ticks import percent_label
+from rocwidgets.support.arrays import Floats
+from rocwidgets.support.caching import cached
 from rocwidgets.widgets.part import Part, show, typed_number, typed_share
 
 _STOPS = fine_grid(60)

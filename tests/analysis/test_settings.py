@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import rocwidgets as rw
 from rocwidgets.analysis.calls import shortest_call
 from rocwidgets.analysis.transaction import RefusedValue
-from rocwidgets.core.rules import RULES
+from rocwidgets.core.rules.registry import RULES
 from tests.studies import scored, settings_of, sites, study, three_classes
 from tests.widgets.screen import shown_by
 from tests.widgets.test_shake import MAKERS, make, traits

@@ -11,7 +11,7 @@ from tests.browser.screen import CLIPPED, figure, marker, middle, settle, type_i
 
 CELL = """
 import threading, numpy as np, rocwidgets as rw
-from rocwidgets.inference.decision import Decision
+from rocwidgets.inference.decisions.decision import Decision
 rng = np.random.default_rng(0)
 ill = rng.random(6000) < 0.4
 scores = {"good": rng.normal(size=6000) + 1.6 * ill, "weak": rng.normal(size=6000) + ill}

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import rocwidgets as rw
-from rocwidgets.core.formatting import count_text, percent
+from rocwidgets.text.formatting import count_text, percent
 from tests.browser.jupyter import drag
 from tests.reports import counted
 from tests.studies import scored

@@ -7,9 +7,9 @@ from hypothesis import given
 from scipy import stats
 
 import rocwidgets as rw
-from rocwidgets.core import averaging
-from rocwidgets.core.averaging import ThresholdTrack, VerticalTrack
-from rocwidgets.core.path import Grid, Path
+from rocwidgets.core.curves import averaging
+from rocwidgets.core.curves.averaging import ThresholdTrack, VerticalTrack
+from rocwidgets.core.curves.path import Grid, Path
 from tests import oracles
 from tests.oracles import ROUNDED_WEIGHTS, assert_close, large_results, samples
 

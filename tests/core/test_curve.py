@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 
 import rocwidgets as rw
-from rocwidgets.core.path import SMALL, Grid
+from rocwidgets.core.curves.path import SMALL, Grid
 from tests import oracles
 from tests.oracles import ROUNDED_WEIGHTS, assert_close, large_results, priors, samples
 

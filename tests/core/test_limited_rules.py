@@ -11,8 +11,8 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 
 import rocwidgets as rw
-from rocwidgets.core.point import Costs
-from rocwidgets.core.rules import make_rule
+from rocwidgets.core.curves.point import Costs
+from rocwidgets.core.rules.registry import make_rule
 
 ROWS = 2_000
 Y = np.arange(ROWS) % 2

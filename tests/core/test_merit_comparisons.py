@@ -5,8 +5,8 @@ import pytest
 from scipy.stats import norm
 
 import rocwidgets as rw
-from rocwidgets.core.point import Costs
-from rocwidgets.core.rules import RULES, make_rule
+from rocwidgets.core.curves.point import Costs
+from rocwidgets.core.rules.registry import RULES, make_rule
 from rocwidgets.inference import comparisons
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.measures import Evaluation

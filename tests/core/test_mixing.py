@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rocwidgets as rw
-from rocwidgets.core.mixing import JointHull
-from rocwidgets.core.point import Costs
+from rocwidgets.core.curves.point import Costs
+from rocwidgets.core.rules.mixing import JointHull
 from tests import oracles
 from tests.oracles import assert_close, costs, limits, priors, samples
 

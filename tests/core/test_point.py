@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rocwidgets as rw
-from rocwidgets.core.formatting import count_text, listing, percent, plural
-from rocwidgets.core.point import Confusion, Costs
+from rocwidgets.core.curves.point import Confusion, Costs
+from rocwidgets.text.formatting import count_text, listing, percent, plural
 from tests.oracles import assert_close, samples
 
 

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rocwidgets as rw
-from rocwidgets.core.rules import EqualError
-from rocwidgets.core.shares import as_meant
+from rocwidgets.core.curves.shares import as_meant
+from rocwidgets.core.rules.registry import EqualError
 from tests.oracles import (
     ROUNDED_WEIGHTS,
     assert_close,

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rocwidgets as rw
-from rocwidgets.core.shares import as_meant, check_share
+from rocwidgets.core.curves.shares import as_meant, check_share
 
 LABELS = [0, 0, 1, 0, 1, 0, 1, 1, 0, 1]
 RISKS = [0.1, 0.2, 0.3, 0.4, 0.45, 0.6, 0.7, 0.8, 0.25, 0.9]

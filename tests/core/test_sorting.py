@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rocwidgets.core.sorting import MANY, sorted_in_place, sorted_with_order
+from rocwidgets.core.curves.sorting import MANY, sorted_in_place, sorted_with_order
 
 EXTREMES = [0.0, -0.0, np.inf, -np.inf, 5e-324, -5e-324, 1e-320, -1e-320, 1.7e308, -1.7e308]
 KINDS = {

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import rocwidgets as rw
-from rocwidgets.core.averaging import mean_and_sd
+from rocwidgets.core.curves.averaging import mean_and_sd
 
 
 @pytest.mark.parametrize("weighted", [False, True])

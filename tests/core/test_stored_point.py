@@ -15,8 +15,8 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
 
 import rocwidgets as rw
-from rocwidgets.core.rules import RULES, rule_of
-from rocwidgets.inference.decision import FLATTERED
+from rocwidgets.core.rules.registry import RULES, rule_of
+from rocwidgets.inference.decisions.decision import FLATTERED
 from tests.oracles import ROUNDED_WEIGHTS, samples
 
 SAMPLE = Path(__file__).with_name("stored_point_v1.json")

@@ -10,9 +10,9 @@ import pytest
 from scipy.stats import chisquare
 
 import rocwidgets as rw
-from rocwidgets.core.partial_area import PartialArea
-from rocwidgets.core.point import Costs
-from rocwidgets.core.rules import RULES, LowestCost, make_rule
+from rocwidgets.core.curves.partial_area import PartialArea
+from rocwidgets.core.curves.point import Costs
+from rocwidgets.core.rules.registry import RULES, LowestCost, make_rule
 from rocwidgets.core.uncertainty import resampling
 from rocwidgets.core.uncertainty.resampled import Cells
 from rocwidgets.inference import sampling

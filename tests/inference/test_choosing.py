@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import rocwidgets as rw
-from rocwidgets.core.limit_text import percent_beside
-from rocwidgets.core.point import Confusion, Costs
-from rocwidgets.core.rules import RULES
+from rocwidgets.core.curves.point import Confusion, Costs
+from rocwidgets.core.rules.registry import RULES
+from rocwidgets.text.limits import percent_beside
 from tests.inputs.lazy.engines import lazy, scored
 from tests.inputs.test_reference_curves import ALL, case  # noqa: F401
 from tests.oracles import assert_close, limits, priors, samples

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import ndtr
 
 import rocwidgets as rw
-from rocwidgets.core.rules import RULES
+from rocwidgets.core.rules.registry import RULES
 from tests.designs import KINDS, design
 
 CHOICE = "the choice of threshold"

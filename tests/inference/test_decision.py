@@ -11,7 +11,7 @@ import pytest
 import rocwidgets as rw
 from rocwidgets.analysis.calls import shortest_call
 from rocwidgets.analysis.transaction import RefusedValue
-from rocwidgets.inference.decision import FLATTERED
+from rocwidgets.inference.decisions.decision import FLATTERED
 from tests.studies import scored, study
 from tests.widgets.screen import text_of
 

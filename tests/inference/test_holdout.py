@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 
 import rocwidgets as rw
-from rocwidgets.core import other_folds
-from rocwidgets.core.rules import RULES
+from rocwidgets.core.rules import other_folds
+from rocwidgets.core.rules.registry import RULES
 from rocwidgets.sources import progress
 from tests.oracles import costs, large_results, limits, priors, samples
 

@@ -6,10 +6,10 @@ import pytest
 from scipy.special import ndtr
 
 import rocwidgets as rw
-from rocwidgets.core import random_splits
-from rocwidgets.core.point import Costs
-from rocwidgets.core.rules import RULES, Youden, make_rule
-from rocwidgets.inference import holdout
+from rocwidgets.core.curves.point import Costs
+from rocwidgets.core.rules import random_splits
+from rocwidgets.core.rules.registry import RULES, Youden, make_rule
+from rocwidgets.inference.decisions import holdout
 from tests.designs import KINDS
 
 
@@ -38,7 +38,9 @@ def test_a_split_is_judged_as_the_same_folds_would_be(rule, kind, direction, mon
     columns["y_score"] *= -1 if direction == "lower" else 1
     folds = np.arange(80) % 10
     monkeypatch.setattr(random_splits, "deal_clusters", lambda *_: np.arange(10))
-    monkeypatch.setattr("rocwidgets.inference.optimism._for_fewer_rows", lambda r, *_, **__: r)
+    monkeypatch.setattr(
+        "rocwidgets.inference.decisions.random_holdout._for_fewer_rows", lambda r, *_, **__: r
+    )
     options = {"rule": rule, "limit": 0.6} if rule == "min_precision" else {"rule": rule}
     expected = rates(columns | {"folds": folds}, **options)
     assert rates(columns | {"clusters": folds}, **options) == pytest.approx(expected)

@@ -116,7 +116,7 @@ def test_measures_are_those_of_the_whole_summary(results):
 def test_measures_that_are_not_asked_for_are_not_computed():
     results = study(folds=0)
     with (
-        patch("rocwidgets.inference.holdout.held_out", side_effect=AssertionError),
+        patch("rocwidgets.inference.decisions.holdout.held_out", side_effect=AssertionError),
         patch("rocwidgets.inference.measures.auc_interval_or_reason", side_effect=AssertionError),
     ):
         table = results.summary(rule="youden", measures="sensitivity")

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 import rocwidgets as rw
-from rocwidgets.inputs.columns import as_categories
+from rocwidgets.inputs.arrays.columns import as_categories
 from rocwidgets.sources.problems import MAX_CLASSIFIERS, MAX_FOLDS, MAX_LEAVE_ONE_OUT
 
 NAN = float("nan")

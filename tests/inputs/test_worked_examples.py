@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import rocwidgets as rw
-from rocwidgets.core.rules import EqualError
-from rocwidgets.inputs.scores import Response
+from rocwidgets.core.rules.registry import EqualError
+from rocwidgets.inputs.arrays.scores import Response
 from tests.oracles import assert_close
 
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from scipy.special import ndtr
 
 import rocwidgets as rw
-from rocwidgets.core.formatting import percent
 from rocwidgets.plots.ticks import CHARACTER_PIXELS, LINE_PIXELS, PLOT_PIXELS
 from rocwidgets.plots.views import VIEWS
+from rocwidgets.text.formatting import percent
 from tests.plots.measuring import PIXELS, brute_tracks, drawn_dots, farthest, mapped, pixels
 from tests.studies import AVERAGINGS, study, study_samples
 

@@ -7,9 +7,9 @@ import pytest
 
 import rocwidgets as rw
 from rocwidgets.analysis.runner import Runner
-from rocwidgets.core.rules import RULES
+from rocwidgets.core.rules.registry import RULES
 from rocwidgets.plots.views import VIEWS
-from rocwidgets.tables.cohorts import cohort_table
+from rocwidgets.tables.cohort_table import cohort_table
 from tests.studies import MARKUP, settings_of, sites, study
 from tests.widgets.screen import PANELS, TABS, errors_of, is_hidden, markup_of
 

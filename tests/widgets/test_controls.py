@@ -9,9 +9,9 @@ from hypothesis import given, settings
 
 import rocwidgets as rw
 from rocwidgets.analysis import jobs
-from rocwidgets.core.formatting import percent
 from rocwidgets.tables import outcome
 from rocwidgets.tables.series import bootstrap_table, classifier_table, measure_table
+from rocwidgets.text.formatting import percent
 from tests.oracles import quietly, samples
 from tests.studies import scored, settings_of, study, study_samples, three_classes
 from tests.widgets.screen import errors_of, is_hidden, shown_by, text_of, widgets_in, words

@@ -13,9 +13,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import LeaveOneOut
 
 import rocwidgets as rw
-from rocwidgets.core.formatting import percent
-from rocwidgets.core.rules import RULES
-from rocwidgets.inference.decision import FLATTERED, Decision
+from rocwidgets.core.rules.registry import RULES
+from rocwidgets.inference.decisions.decision import FLATTERED, Decision
+from rocwidgets.text.formatting import percent
 from tests.studies import study, three_classes
 from tests.widgets.downloads import downloaded
 from tests.widgets.screen import PANELS, errors_of, is_hidden, text_of

@@ -13,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 from tqdm import tqdm
 
 import rocwidgets as rw
-from rocwidgets.core.parallel import ROWS_WORTH_A_THREAD
+from rocwidgets.support.parallel import ROWS_WORTH_A_THREAD
 from rocwidgets.widgets.part import Panel
 from tests.studies import study
 from tests.widgets.screen import PANELS, TABS, text_of, widgets_in

@@ -13,9 +13,9 @@ from sklearn.naive_bayes import GaussianNB
 
 import rocwidgets as rw
 from rocwidgets.analysis.transaction import RefusedValue
-from rocwidgets.core.formatting import count_text
-from rocwidgets.core.rules import RULES
-from rocwidgets.inference.cohort_measures import COHORT_MEASURES
+from rocwidgets.core.rules.registry import RULES
+from rocwidgets.inference.cohorts.estimates import COHORT_MEASURES
+from rocwidgets.text.formatting import count_text
 from tests.oracles import quietly, samples
 from tests.studies import AVERAGINGS, MARKUP, scored, settings_of, sites, study, three_classes
 from tests.widgets.screen import PANELS, TABS, drag, errors_of, mouse, shown_by, text_of

@@ -5,11 +5,11 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rocwidgets.core.cohort_names import cohort_name
-from rocwidgets.core.formatting import html_table, plural
 from rocwidgets.core.uncertainty.comparison import Comparison
 from rocwidgets.core.uncertainty.intervals import limits_text
-from rocwidgets.extras import require
+from rocwidgets.support.extras import require
+from rocwidgets.text.cohort_names import cohort_name
+from rocwidgets.text.formatting import html_table, plural
 
 
 class _InWords:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rocwidgets.core.formatting import html_table
 from rocwidgets.core.uncertainty.intervals import limits_text
+from rocwidgets.text.formatting import html_table
 
 
 @dataclass(frozen=True, repr=False)

@@ -10,11 +10,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.curve import RankedCurve
-from rocwidgets.core.parallel import map_on_cores
-from rocwidgets.core.ranking import Ranking
+from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.ranking import Ranking
 from rocwidgets.core.uncertainty.units import Members, Sample
+from rocwidgets.support.arrays import Floats
+from rocwidgets.support.parallel import map_on_cores
 
 
 def variance_of_curve(curve: RankedCurve, freedom: Sequence[float]) -> float:

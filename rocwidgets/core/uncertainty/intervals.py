@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 
 from scipy.special import expit, logit, ndtri
 
-from rocwidgets.core.formatting import html_table
-from rocwidgets.core.point import check_number
+from rocwidgets.core.curves.point import check_number
+from rocwidgets.text.formatting import html_table
 
 Limits: TypeAlias = tuple[float, float]
 

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, stdtrit
 
-from rocwidgets.core.arrays import Floats, frozen
-from rocwidgets.core.curve import RankedCurve
-from rocwidgets.core.formatting import html_table
-from rocwidgets.core.ranking import Ranking
-from rocwidgets.core.table import data_frame
+from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.ranking import Ranking
 from rocwidgets.core.uncertainty.intervals import Interval, limits_text, stretched, wilson_limits
 from rocwidgets.core.uncertainty.units import Members
+from rocwidgets.support.arrays import Floats, frozen
+from rocwidgets.text.formatting import html_table
+from rocwidgets.text.table import data_frame
 
 # Even steps on a linear axis, and on a probit axis down to one in ten million.
 BAND_FPR = frozen(np.union1d(np.linspace(0, 1, 51), ndtr(np.linspace(-5.2, 3.7, 100))))

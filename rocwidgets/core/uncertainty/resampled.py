@@ -7,13 +7,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from rocwidgets.core.arrays import Bools, Floats, Ints, ends_of_runs
-from rocwidgets.core.caching import cached_property
-from rocwidgets.core.curve import RankedCurve
-from rocwidgets.core.point import Costs
-from rocwidgets.core.ranking import Ranking
-from rocwidgets.core.rules import EqualError, LowestCost, Rule
-from rocwidgets.core.search import among_lowest
+from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.point import Costs
+from rocwidgets.core.curves.ranking import Ranking
+from rocwidgets.core.rules.registry import EqualError, LowestCost, Rule
+from rocwidgets.core.rules.search import among_lowest
+from rocwidgets.support.arrays import Bools, Floats, Ints, ends_of_runs
+from rocwidgets.support.caching import cached_property
 
 Weights: TypeAlias = Floats | Ints
 # Rates that are equal may differ by this much after weights are summed.

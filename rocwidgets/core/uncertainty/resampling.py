@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from rocwidgets.core.arrays import Floats, Ints
 from rocwidgets.core.uncertainty.intervals import Limits, normal_quantile, stretched
 from rocwidgets.core.uncertainty.resampled import Cells, Resamples, Weights
 from rocwidgets.core.uncertainty.units import Sample
+from rocwidgets.support.arrays import Floats, Ints
 
 # Drawing one cell's binomial count costs about as much as drawing this many single rows.
 _ROWS_A_BINOMIAL = 12

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
-from rocwidgets.core.arrays import Floats, Ints
-from rocwidgets.core.caching import cached_property
+from rocwidgets.support.arrays import Floats, Ints
+from rocwidgets.support.caching import cached_property
 
 
 @dataclass(frozen=True, eq=False)

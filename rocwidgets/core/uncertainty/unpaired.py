@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc, rel_entr, stdtr, stdtrit
 
-from rocwidgets.core.arrays import Floats
 from rocwidgets.core.uncertainty.intervals import Interval, normal_quantile, wilson_limits
+from rocwidgets.support.arrays import Floats
 
 
 def trials_behind(found: Interval) -> float:

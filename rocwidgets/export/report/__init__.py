@@ -18,7 +18,7 @@ from rocwidgets.export.report.small_cohorts import MIN_COHORT_SIZE, without_smal
 from rocwidgets.export.report.variants import variant
 from rocwidgets.results import Cohorts, Results
 from rocwidgets.sources.problems import warn
-from rocwidgets.tables.cohorts import cohort_table
+from rocwidgets.tables.cohort_table import cohort_table
 from rocwidgets.tables.paper import counted_paragraphs
 
 

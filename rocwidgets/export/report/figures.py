@@ -13,13 +13,13 @@ from rocwidgets.analysis import Analysis
 from rocwidgets.export.legends import plots_and_legends
 from rocwidgets.export.panels import draw_panel
 from rocwidgets.export.report.slider import Slider
-from rocwidgets.extras import require
 from rocwidgets.plots.decisions import within_axes
 from rocwidgets.plots.glyphs import glyph
 from rocwidgets.plots.layers import Plot, Points
 from rocwidgets.plots.spaces import Space, in_sight
 from rocwidgets.plots.style import color_of
 from rocwidgets.plots.views import VIEWS, CurvePlot
+from rocwidgets.support.extras import require
 
 # More curves could not be told apart on paper.
 MOST_DRAWN = 14

@@ -9,26 +9,26 @@ from typing import Any
 
 from rocwidgets.analysis import Analysis, jobs
 from rocwidgets.analysis.marked_points import place_of
-from rocwidgets.core.cohort_names import cohort_name
-from rocwidgets.core.formatting import percent, shortened
-from rocwidgets.core.rules import LowestCost
-from rocwidgets.core.table import Cell, Table
+from rocwidgets.core.rules.registry import LowestCost
 from rocwidgets.export.report.figures import MOST_DRAWN
 from rocwidgets.export.report.variants import variant
+from rocwidgets.inference.decisions.rate_rows import rate_row
 from rocwidgets.inference.measures import MEASURES
-from rocwidgets.inference.probabilities import kind_in_use
-from rocwidgets.inference.rate_rows import rate_row
+from rocwidgets.inference.probabilities.score_kinds import kind_in_use
 from rocwidgets.plots.risks import with_risks
 from rocwidgets.plots.views import VIEWS, CurvePlot
 from rocwidgets.sources.kinds import LLR
 from rocwidgets.tables import probabilities
-from rocwidgets.tables.cohorts import audit_words
+from rocwidgets.tables.cohort_table import audit_words
 from rocwidgets.tables.comparisons import comparison_words
 from rocwidgets.tables.decision import zones_table
 from rocwidgets.tables.outcome import is_weighted
 from rocwidgets.tables.paper import HELD_OUT, RATES, interval_table, listed
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.tables.series import bootstrap_table, classifier_table, measure_table
+from rocwidgets.text.cohort_names import cohort_name
+from rocwidgets.text.formatting import percent, shortened
+from rocwidgets.text.table import Cell, Table
 
 # Five classifiers make ten pairs.
 _MOST_COMPARED = 5

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from html import escape
 
 from rocwidgets.analysis import Analysis
-from rocwidgets.core.cohort_names import cohort_name
-from rocwidgets.core.formatting import count_text, percent, shortened
-from rocwidgets.core.point import OperatingPoint
-from rocwidgets.core.table import Cell, Table
+from rocwidgets.core.curves.point import OperatingPoint
 from rocwidgets.export.report.stops import slider_stops
 from rocwidgets.inference.case import Case
+from rocwidgets.inference.decisions.rate_rows import rate_row
 from rocwidgets.inference.measures import MEASURES
-from rocwidgets.inference.rate_rows import rate_row
 from rocwidgets.tables import outcome
+from rocwidgets.text.cohort_names import cohort_name
+from rocwidgets.text.formatting import count_text, percent, shortened
+from rocwidgets.text.table import Cell, Table
 
 _CELLS = {"tp": "found", "fn": "missed", "fp": "false alarms", "tn": "rightly passed"}
 _RATES = {

@@ -9,17 +9,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from rocwidgets.analysis import Analysis
-from rocwidgets.core.cohort_names import cohort_name
-from rocwidgets.core.formatting import some
-from rocwidgets.core.origin import fingerprint_of
+from rocwidgets.core.curves.origin import fingerprint_of
 from rocwidgets.export.report.variants import variant
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.sampling import real_rows
 from rocwidgets.results import Cohorts, source_of
 from rocwidgets.results.subsets import only_cohorts
 from rocwidgets.sources.binned import BinSource
-from rocwidgets.sources.cohorts import Cohort, sharing_rows, split_rows
+from rocwidgets.sources.cohort_rows import Cohort, sharing_rows, split_rows
 from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.text.cohort_names import cohort_name
+from rocwidgets.text.formatting import some
 
 MIN_COHORT_SIZE = 20
 _MOST_NAMED = 8

@@ -10,12 +10,12 @@ from itertools import count, pairwise
 
 import numpy as np
 
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.curve import RankedCurve
-from rocwidgets.core.path import fine_grid
+from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.path import fine_grid
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.decision import Decision
+from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.sampling import is_independent
+from rocwidgets.support.arrays import Floats
 
 FEWEST_ROWS = 5
 _GRID = fine_grid(75)

@@ -1,1 +1,1 @@
-"""Files of predictions and of verification trials. Reading them needs the `files` extra."""
+"""Files of predictions. Reading them needs the `files` extra."""

@@ -10,12 +10,12 @@ from itertools import islice
 from statistics import median_high
 from typing import Any
 
-from rocwidgets.extras import require
 from rocwidgets.inputs.files.content import OTHER_ENCODING, Content
 from rocwidgets.inputs.files.layout import FIRST_ROWS, Header, Layout, find_layout, is_number
 from rocwidgets.inputs.files.numbers import has_codes, marks_in
 from rocwidgets.sources import progress
 from rocwidgets.sources.problems import Question
+from rocwidgets.support.extras import require
 
 PROGRESS_BYTES = 100_000_000
 _SEPARATORS = "\t;|,"

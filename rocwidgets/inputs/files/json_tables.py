@@ -7,10 +7,10 @@ import json
 import re
 from typing import Any
 
-from rocwidgets.core.formatting import listing
-from rocwidgets.extras import require
 from rocwidgets.inputs.files.content import Content
 from rocwidgets.inputs.files.layout import Layout
+from rocwidgets.support.extras import require
+from rocwidgets.text.formatting import listing
 
 # More than a bracket, since a CSV may start with a name such as "[CRP]".
 _START = re.compile(rb"""(\xef\xbb\xbf)?\s*(//.*\n\s*)?(\[\s*[]{[]|\{\s*["}])""")

@@ -8,13 +8,13 @@ from itertools import zip_longest
 from statistics import median_high
 from typing import Any
 
-from rocwidgets.core.formatting import listing
+from rocwidgets.inputs.arrays.name_matching import tidy
 from rocwidgets.inputs.files.content import Content
 from rocwidgets.inputs.files.numbers import LIMIT_SIGNS, MISSING_MARKS, NUMBER
 from rocwidgets.inputs.files.orange import roles_in_flags, roles_in_names
-from rocwidgets.inputs.name_matching import tidy
 from rocwidgets.inputs.tabular.names import is_label_name
 from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.text.formatting import listing
 
 # Whether a row names the columns, None if that is not known, or a pattern for one of the names.
 Header = bool | re.Pattern[str] | None

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from rocwidgets.extras import require
 from rocwidgets.inputs.tabular.table import SAMPLE_ROWS
 from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.support.extras import require
 
 # These mean "missing" only among numbers. Among text they are names like any other.
 MISSING_MARKS = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", ".")

@@ -6,13 +6,13 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from rocwidgets.extras import require
-from rocwidgets.inputs.columns import LARGEST_EXACT_INTEGER
+from rocwidgets.inputs.arrays.columns import LARGEST_EXACT_INTEGER
+from rocwidgets.inputs.arrays.name_matching import tidy
 from rocwidgets.inputs.files.content import Content
-from rocwidgets.inputs.name_matching import tidy
 from rocwidgets.inputs.tabular.table import Table
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.problems import MAX_UNPACKED_BYTES, MAX_UPLOAD_CELLS
+from rocwidgets.support.extras import require
 
 # Before version 13, Stata's files start with their release, byte order and type.
 _STARTS = {

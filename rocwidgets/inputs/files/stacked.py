@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from rocwidgets.core.formatting import listing
-from rocwidgets.extras import require
+from rocwidgets.inputs.arrays.name_matching import tidy
 from rocwidgets.inputs.files.layout import is_numeric, is_word
-from rocwidgets.inputs.name_matching import tidy
 from rocwidgets.inputs.tabular.table import SAMPLE_ROWS, Table
+from rocwidgets.support.extras import require
+from rocwidgets.text.formatting import listing
 
 # A title may stand between the empty row and the second header.
 _ROWS_AFTER_GAP = 3

@@ -4,8 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from rocwidgets.core.arrays import Ints
-from rocwidgets.extras import require
 from rocwidgets.inputs.files.content import Content
 from rocwidgets.inputs.files.delimited import read_delimited
 from rocwidgets.inputs.files.json_tables import is_json, read_json
@@ -16,6 +14,8 @@ from rocwidgets.inputs.files.spss_stata import LabelledTable, program_of, read_l
 from rocwidgets.inputs.files.stacked import refuse_second_table
 from rocwidgets.inputs.files.workbook import is_workbook, read_workbook
 from rocwidgets.inputs.tabular.table import Table
+from rocwidgets.support.arrays import Ints
+from rocwidgets.support.extras import require
 
 
 def read_table(

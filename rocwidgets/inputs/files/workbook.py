@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from rocwidgets.core.formatting import listing
-from rocwidgets.extras import require
 from rocwidgets.inputs.files.content import Content
 from rocwidgets.inputs.files.layout import FIRST_ROWS, Layout, find_layout, is_number
 from rocwidgets.inputs.files.numbers import marks_in
 from rocwidgets.inputs.files.other_formats import refuse_other_formats
 from rocwidgets.inputs.files.workbook_size import check_size, unpacked_size
 from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.support.extras import require
+from rocwidgets.text.formatting import listing
 
 
 def is_workbook(content: Content) -> bool:

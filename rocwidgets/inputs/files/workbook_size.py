@@ -8,8 +8,8 @@ wrong, so the cells themselves are looked at.
 import zipfile
 from typing import Any
 
-from rocwidgets.extras import require
 from rocwidgets.inputs.files.content import Content
+from rocwidgets.support.extras import require
 
 # A file opened by its path may be as large as it is, but not far larger than it looks.
 _SMALL_SHEET_BYTES = 20_000_000

@@ -8,12 +8,12 @@ from typing import Any
 
 import narwhals as nw
 
-from rocwidgets.core.caching import cached
-from rocwidgets.inputs.labels import as_labels
+from rocwidgets.inputs.arrays.labels import as_labels
 from rocwidgets.inputs.lazy.expressions import is_missing
 from rocwidgets.inputs.tabular.evidence import Evidence, GroupSizes
 from rocwidgets.inputs.tabular.table import Table
 from rocwidgets.sources.categories import Categories, sorted_values
+from rocwidgets.support.caching import cached
 
 _MOST_ROWS_FETCHED = 200_000
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import narwhals as nw
 
-from rocwidgets.core.point import check_number
-from rocwidgets.inputs.labels import positive_labels
+from rocwidgets.core.curves.point import check_number
+from rocwidgets.inputs.arrays.labels import positive_labels
 from rocwidgets.inputs.lazy.evidence import LazyEvidence
 from rocwidgets.inputs.lazy.reduction import Reduction
 from rocwidgets.inputs.lazy.sample import first_rows, with_extremes

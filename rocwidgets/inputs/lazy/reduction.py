@@ -15,13 +15,13 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from rocwidgets.core.arrays import Bools, Floats, Ints
-from rocwidgets.inputs.checks import as_folds
-from rocwidgets.inputs.cohorts import as_cohorts, combinations_of
+from rocwidgets.inputs.arrays.by_column import as_cohorts, combinations_of
+from rocwidgets.inputs.arrays.checks import as_folds
 from rocwidgets.inputs.lazy.expressions import combined
 from rocwidgets.inputs.lazy.survey import Checked, floats
 from rocwidgets.inputs.tabular.table import describe_column
 from rocwidgets.sources.bins import Bins, Cells
+from rocwidgets.support.arrays import Bools, Floats, Ints
 
 # Fineness is the number of bins in which the score doubles. Powers of two make the grids nest.
 _FIRST, _FINEST, _EXACT = 2.0**4, 2.0**40, math.inf

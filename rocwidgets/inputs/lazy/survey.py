@@ -12,22 +12,22 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from rocwidgets.core.arrays import Bools, Floats
-from rocwidgets.core.formatting import listing, plural
-from rocwidgets.inputs.checks import as_folds, checked_rows
-from rocwidgets.inputs.cohorts import as_cohorts, combinations_of
-from rocwidgets.inputs.columns import LARGEST_EXACT_INTEGER, rounded_integers
-from rocwidgets.inputs.labels import as_labels
+from rocwidgets.inputs.arrays.by_column import as_cohorts, combinations_of
+from rocwidgets.inputs.arrays.checks import as_folds, checked_rows
+from rocwidgets.inputs.arrays.columns import LARGEST_EXACT_INTEGER, rounded_integers
+from rocwidgets.inputs.arrays.labels import as_labels
+from rocwidgets.inputs.arrays.locations import Naming
+from rocwidgets.inputs.arrays.scores import Response
+from rocwidgets.inputs.arrays.third_labels import ignored_among
 from rocwidgets.inputs.lazy.expressions import column, combined, is_missing
-from rocwidgets.inputs.locations import Naming
-from rocwidgets.inputs.scores import Response
-from rocwidgets.inputs.strays import ignored_among
 from rocwidgets.inputs.tabular.roles import Roles, ScoreColumns
 from rocwidgets.inputs.tabular.table import Table, describe_column
 from rocwidgets.sources.binned import Groups
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.problems import MAX_FOLDS
 from rocwidgets.sources.provenance import Provenance
+from rocwidgets.support.arrays import Bools, Floats
+from rocwidgets.text.formatting import listing, plural
 
 _WEIGHTS = ("sample_weight", "counts")
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from rocwidgets.core.formatting import listing
-from rocwidgets.inputs.name_matching import folded, words
+from rocwidgets.inputs.arrays.name_matching import folded, words
 from rocwidgets.inputs.tabular.roles import Roles, ScoreColumns
+from rocwidgets.text.formatting import listing
 
 _ROLES = (
     "label",

@@ -2,10 +2,9 @@
 
 from collections.abc import Hashable, Iterator
 
-from rocwidgets.core.formatting import listing
-from rocwidgets.inputs.labels import positive_class, positive_labels, required_positive_class
-from rocwidgets.inputs.name_matching import lookalikes
-from rocwidgets.inputs.strays import ignored_among, marks_among, means_not_known
+from rocwidgets.inputs.arrays.labels import positive_class, positive_labels, required_positive_class
+from rocwidgets.inputs.arrays.name_matching import lookalikes
+from rocwidgets.inputs.arrays.third_labels import ignored_among, marks_among, means_not_known
 from rocwidgets.inputs.tabular import names
 from rocwidgets.inputs.tabular.arguments import MOST_COLUMNS_LISTED, Arguments
 from rocwidgets.inputs.tabular.cells import holds_vectors
@@ -14,6 +13,7 @@ from rocwidgets.inputs.tabular.predictions import ENOUGH_ROWS, is_likeliest_clas
 from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.inputs.tabular.table import describe_column
 from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.text.formatting import listing
 
 
 def counted_labels(evidence: Evidence, roles: Roles, arguments: Arguments) -> list[Hashable]:

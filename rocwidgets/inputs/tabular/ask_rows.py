@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rocwidgets.core.formatting import listing
-from rocwidgets.inputs import splits
+from rocwidgets.inputs.arrays import training_rows as splits
 from rocwidgets.inputs.tabular import cases, names
 from rocwidgets.inputs.tabular.arguments import Arguments
 from rocwidgets.inputs.tabular.cells import fractional, within
@@ -16,6 +15,7 @@ from rocwidgets.inputs.tabular.evidence import Evidence
 from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.sources.categories import plain
 from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.text.formatting import listing
 
 _MOST_PARTS = 50
 _REPEAT = re.compile(r"rep(?:eat)?\W?(\d+)", re.IGNORECASE)

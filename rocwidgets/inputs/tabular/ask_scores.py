@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from rocwidgets.core.formatting import listing
 from rocwidgets.inputs.tabular import names
 from rocwidgets.inputs.tabular.arguments import MOST_COLUMNS_LISTED, Arguments
 from rocwidgets.inputs.tabular.ask_labels import counted_labels, doubtful_label
@@ -13,6 +12,7 @@ from rocwidgets.inputs.tabular.predictions import holds_only_labels, is_high_for
 from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.inputs.tabular.suggest_classifiers import are_logits
 from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.text.formatting import listing
 
 _AS_THEY_ARE = Cure("predicted", "if high scores always point to the target", "False")
 

@@ -8,10 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from rocwidgets.core.arrays import Ints
-from rocwidgets.core.caching import cached, cached_property
-from rocwidgets.inputs.columns import as_categories
-from rocwidgets.inputs.labels import as_labels
+from rocwidgets.inputs.arrays.columns import as_categories
+from rocwidgets.inputs.arrays.labels import as_labels
 from rocwidgets.inputs.tabular import names
 from rocwidgets.inputs.tabular.duplicates import has_duplicate_numbers, has_duplicates
 from rocwidgets.inputs.tabular.evidence import Evidence, GroupSizes
@@ -20,6 +18,8 @@ from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.inputs.tabular.table import SAMPLE_ROWS, Table
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.problems import MAX_CLASSIFIERS
+from rocwidgets.support.arrays import Ints
+from rocwidgets.support.caching import cached, cached_property
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,9 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from rocwidgets.core.arrays import Floats
-from rocwidgets.inputs.arrays_within import first_entry, is_array, plain_array
-from rocwidgets.inputs.score_values import limit_in
+from rocwidgets.inputs.arrays.score_values import limit_in
+from rocwidgets.inputs.arrays.tensors import first_entry, is_array, plain_array
+from rocwidgets.support.arrays import Floats
 
 
 def mostly_numbers(column: nw.Series[Any]) -> Floats | None:

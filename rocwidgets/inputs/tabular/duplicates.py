@@ -8,7 +8,7 @@ import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
-from rocwidgets.core.arrays import blocks
+from rocwidgets.support.arrays import blocks
 
 _GLANCE = 10_000
 # Longer texts that agree this far are told apart in the slow way.

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import narwhals as nw
 import numpy as np
 
-from rocwidgets.core.arrays import Floats
-from rocwidgets.core.caching import cached
-from rocwidgets.inputs.columns import as_categories
-from rocwidgets.inputs.labels import as_labels
-from rocwidgets.inputs.scores import adding_to_one
+from rocwidgets.inputs.arrays.columns import as_categories
+from rocwidgets.inputs.arrays.labels import as_labels
+from rocwidgets.inputs.arrays.scores import adding_to_one
 from rocwidgets.inputs.tabular.cells import mostly_numbers
 from rocwidgets.inputs.tabular.table import Table
 from rocwidgets.sources.categories import Categories
+from rocwidgets.support.arrays import Floats
+from rocwidgets.support.caching import cached
 
 
 class GroupSizes(NamedTuple):

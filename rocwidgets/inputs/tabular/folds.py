@@ -5,12 +5,12 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from rocwidgets.core.arrays import Ints
-from rocwidgets.inputs.checks import as_folds
+from rocwidgets.inputs.arrays.checks import as_folds
 from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.inputs.tabular.table import Table
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.rows import Splits
+from rocwidgets.support.arrays import Ints
 
 
 def fold_column(table: Table, roles: Roles) -> Categories:

@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from rocwidgets.core.arrays import Ints
-from rocwidgets.inputs.checks import checked_rows
-from rocwidgets.inputs.cohorts import as_cohorts, combinations_of
-from rocwidgets.inputs.columns import as_categories, as_numbers
-from rocwidgets.inputs.labels import as_labels
-from rocwidgets.inputs.locations import Naming, place_among
-from rocwidgets.inputs.score_values import as_scores
-from rocwidgets.inputs.scores import Response, describe
+from rocwidgets.inputs.arrays.by_column import as_cohorts, combinations_of
+from rocwidgets.inputs.arrays.checks import checked_rows
+from rocwidgets.inputs.arrays.columns import as_categories, as_numbers
+from rocwidgets.inputs.arrays.labels import as_labels
+from rocwidgets.inputs.arrays.locations import Naming, place_among
+from rocwidgets.inputs.arrays.score_values import as_scores
+from rocwidgets.inputs.arrays.scores import Response, describe
 from rocwidgets.inputs.tabular.folds import fold_column, repeated_splits
 from rocwidgets.inputs.tabular.load_long import UNPROVEN_ORDER, pair_rows
 from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.inputs.tabular.table import Identifiers, Table, describe_column
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.rows import Rows, Unpaired
+from rocwidgets.support.arrays import Ints
 
 
 def load_rows(table: Table, roles: Roles, options: Mapping[str, Any]) -> Rows:

@@ -5,11 +5,11 @@ from typing import Any
 
 import narwhals as nw
 
-from rocwidgets.core.formatting import listing
-from rocwidgets.inputs.labels import positive_class, positive_labels
-from rocwidgets.inputs.name_matching import LabelNames
+from rocwidgets.inputs.arrays.labels import positive_class, positive_labels
+from rocwidgets.inputs.arrays.name_matching import LabelNames
 from rocwidgets.inputs.tabular.evidence import Evidence
 from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.text.formatting import listing
 
 _AS_THEY_ARE = Cure("predicted", "to take the scores as they are", "False")
 

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocwidgets.core.arrays import Ints
-from rocwidgets.core.formatting import listing, plural
-from rocwidgets.inputs.columns import as_categories
-from rocwidgets.inputs.locations import rows_text
-from rocwidgets.inputs.scores import check_classifier_count
+from rocwidgets.inputs.arrays.columns import as_categories
+from rocwidgets.inputs.arrays.locations import rows_text
+from rocwidgets.inputs.arrays.scores import check_classifier_count
 from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.inputs.tabular.table import Table, describe_column
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.support.arrays import Ints
+from rocwidgets.text.formatting import listing, plural
 
 _CURES = (
     Cure("id", "to name the case, which each model must score once"),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Hashable, Iterable
 
-from rocwidgets.inputs.name_matching import words
+from rocwidgets.inputs.arrays.name_matching import words
 
 
 class WholeName:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rocwidgets.inputs.labels import as_labels
+from rocwidgets.inputs.arrays.labels import as_labels
 from rocwidgets.inputs.tabular import names
 from rocwidgets.inputs.tabular.cells import mostly_numbers, within
 from rocwidgets.inputs.tabular.evidence import Evidence

@@ -5,13 +5,13 @@ from dataclasses import replace
 from enum import Enum
 from typing import Any
 
-from rocwidgets.core.formatting import listing
-from rocwidgets.inputs.columns import as_categories
+from rocwidgets.inputs.arrays.columns import as_categories
 from rocwidgets.inputs.tabular.arguments import Arguments, as_list
 from rocwidgets.inputs.tabular.evidence import Evidence
 from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.sources.categories import plain
 from rocwidgets.sources.provenance import LeftOut, Provenance
+from rocwidgets.text.formatting import listing
 
 _FEW_VALUES = 6
 # In a larger table, listing the values of every unused column would take longer than the curves.

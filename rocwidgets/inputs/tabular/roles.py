@@ -4,10 +4,10 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from rocwidgets.core.caching import cached_property
-from rocwidgets.core.formatting import listing
-from rocwidgets.inputs.scores import describe
+from rocwidgets.inputs.arrays.scores import describe
 from rocwidgets.inputs.tabular.table import describe_column
+from rocwidgets.support.caching import cached_property
+from rocwidgets.text.formatting import listing
 
 _SHARED = {
     "label": "y_true",

@@ -4,9 +4,9 @@ from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
-from rocwidgets.inputs.score_values import rating_ranks
-from rocwidgets.inputs.scores import check_classifier_count
-from rocwidgets.inputs.splits import is_split_name
+from rocwidgets.inputs.arrays.score_values import rating_ranks
+from rocwidgets.inputs.arrays.scores import check_classifier_count
+from rocwidgets.inputs.arrays.training_rows import is_split_name
 from rocwidgets.inputs.tabular import cases, names
 from rocwidgets.inputs.tabular.arguments import Arguments
 from rocwidgets.inputs.tabular.cells import fractional, holds_vectors, within

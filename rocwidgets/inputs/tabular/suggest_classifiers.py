@@ -5,11 +5,11 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from rocwidgets.core.formatting import listing
-from rocwidgets.inputs.name_matching import LabelNames, words
+from rocwidgets.inputs.arrays.name_matching import LabelNames, words
 from rocwidgets.inputs.tabular.cells import within
 from rocwidgets.inputs.tabular.evidence import Evidence
 from rocwidgets.inputs.tabular.roles import ScoreColumns
+from rocwidgets.text.formatting import listing
 
 _PROBABILITY_OF = re.compile(
     r"(prediction_score|probability|proba|prob|p|\.pred|logits?)[ _.]?(.+)", re.IGNORECASE

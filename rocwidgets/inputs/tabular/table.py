@@ -9,14 +9,14 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from rocwidgets.core.arrays import Ints
-from rocwidgets.core.caching import cached, cached_property
-from rocwidgets.inputs.columns import as_array
-from rocwidgets.inputs.labels import as_labels
-from rocwidgets.inputs.locations import position_text
-from rocwidgets.inputs.name_matching import tidy
+from rocwidgets.inputs.arrays.columns import as_array
+from rocwidgets.inputs.arrays.labels import as_labels
+from rocwidgets.inputs.arrays.locations import position_text
+from rocwidgets.inputs.arrays.name_matching import tidy
 from rocwidgets.inputs.tabular.duplicates import has_duplicate_numbers
 from rocwidgets.sources.categories import Categories
+from rocwidgets.support.arrays import Ints
+from rocwidgets.support.caching import cached, cached_property
 
 SAMPLE_ROWS = 1_000
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import narwhals as nw
 
-from rocwidgets.core.formatting import listing
-from rocwidgets.inputs.columns import as_categories
-from rocwidgets.inputs.name_matching import LabelNames, tidy
+from rocwidgets.inputs.arrays.columns import as_categories
+from rocwidgets.inputs.arrays.name_matching import LabelNames, tidy
 from rocwidgets.inputs.tabular.arguments import as_list
 from rocwidgets.inputs.tabular.evidence import Evidence
 from rocwidgets.sources.categories import plain
 from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.text.formatting import listing
 
 
 def is_kept(evidence: Evidence, where: Mapping[Any, Any]) -> nw.Expr:

@@ -4,13 +4,13 @@ import warnings
 from collections.abc import Hashable
 from typing import Any
 
-from rocwidgets.core.formatting import listing
-from rocwidgets.inputs.columns import as_categories
+from rocwidgets.inputs.arrays.columns import as_categories
 from rocwidgets.inputs.tabular.opening import review_table
 from rocwidgets.inputs.tabular.table import Table
 from rocwidgets.results import Cohorts, Results
 from rocwidgets.results.reading import open_frame
 from rocwidgets.sources.problems import Cure, DataWarning, Question
+from rocwidgets.text.formatting import listing
 from rocwidgets.widgets.uploader.choices import Choices, RepeatedFolds
 
 

@@ -11,11 +11,11 @@ import ipywidgets as w
 from narwhals.typing import IntoDataFrame
 from traitlets import Instance, Unicode
 
-from rocwidgets.core.formatting import listing, plural
 from rocwidgets.inputs.example import example
 from rocwidgets.inputs.tabular.table import Table
 from rocwidgets.results import Cohorts, source_of
 from rocwidgets.sources.problems import MAX_UPLOAD_BYTES, Question
+from rocwidgets.text.formatting import listing, plural
 from rocwidgets.widgets.explorer import Explorer
 from rocwidgets.widgets.markup import note, tag, text
 from rocwidgets.widgets.part import Panel, show, toggle_class

@@ -1,0 +1,1 @@
+"""Scores read as probabilities or as likelihood ratios."""

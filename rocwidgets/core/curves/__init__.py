@@ -1,0 +1,1 @@
+"""Sorted scores, the exact curves that follow from them, and their points."""

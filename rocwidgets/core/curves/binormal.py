@@ -1,0 +1,63 @@
+"""Two normal score distributions: their exact curve, and samples from them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr
+
+from rocwidgets.core.curves.path import Path
+from rocwidgets.support.arrays import Floats, frozen
+from rocwidgets.support.caching import cached_property
+
+_DEVIATES = np.linspace(-4.5, 4.5, 73)
+
+
+@dataclass(frozen=True)
+class Binormal:
+    """Means `separation` apart about 0. The SD of negatives is 1, and of positives `spread`.
+
+    With `lower`, low scores are flagged.
+
+    >>> round(Binormal(separation=2, spread=1).auc, 3)
+    0.921
+    """
+
+    separation: float
+    spread: float
+    lower: bool = False
+
+    @property
+    def classes(self) -> tuple[tuple[float, float], tuple[float, float]]:
+        """The mean and SD of the positives, then of the negatives."""
+        return (self.separation / 2, self.spread), (-self.separation / 2, 1.0)
+
+    @property
+    def _lead(self) -> float:
+        return -self.separation if self.lower else self.separation
+
+    @property
+    def auc(self) -> float:
+        """How often a positive outranks a negative."""
+        return float(ndtr(self._lead / math.hypot(1, self.spread)))
+
+    @cached_property
+    def path(self) -> Path:
+        """Points of the ROC curve, close together wherever either rate changes."""
+        of_fpr = np.union1d(_DEVIATES, self.spread * _DEVIATES - self._lead)
+        return Path(frozen(ndtr(of_fpr)), frozen(ndtr((of_fpr + self._lead) / self.spread)))
+
+    def densities(self) -> list[tuple[Floats, Floats]]:
+        """Scores and the density at each, for the positives and then the negatives."""
+        bell = np.exp(-(_DEVIATES**2) / 2) / math.sqrt(math.tau)
+        return [(mean + sd * _DEVIATES, bell / sd) for mean, sd in self.classes]
+
+    def sample(self, positives: int, negatives: int, seed: int) -> Floats:
+        """The positives' scores, then the negatives'.
+
+        Each class has its own stream of deviates, so with one seed other parameters move the
+        same draws, and a larger sample extends a smaller one.
+        """
+        streams = np.random.default_rng(seed).spawn(2)
+        each = zip(streams, self.classes, (positives, negatives), strict=True)
+        return np.concatenate([rng.normal(mean, sd, count) for rng, (mean, sd), count in each])

@@ -1,0 +1,1 @@
+"""The rules that choose a threshold on a curve."""

@@ -1,0 +1,149 @@
+"""Deal rows into random folds, and judge each fold at the threshold that the others choose.
+
+Only the weight between neighbouring thresholds matters, so a split is a small table with a row for
+each fold and a column for each threshold, however many rows were dealt.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.ranking import Ranking
+from rocwidgets.core.rules.other_folds import sum_of_others
+from rocwidgets.core.rules.rule import Rule
+from rocwidgets.core.rules.search import ROUNDING, among_lowest
+from rocwidgets.support.arrays import Floats, Ints
+
+FOLDS = 10
+# A class of up to so many rows offers each of its scores as a threshold.
+_FEW_ROWS = 2_000
+# A larger one offers every score up to so many rows from the threshold of all rows. Further away,
+# each is `_GROWTH` times as far as the last.
+_NEAR_ROWS = 100
+_GROWTH = 1.01
+# Up to so many rows are dealt into folds of equal size. Among more, chance evens the folds out.
+_DEALT_EVENLY = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class RankedRows:
+    """One class's rows, the first flagged first.
+
+    An entry stands for `copies` independent rows (None: one), each of which has its weight in
+    `weights` (None: 1). Rows that have `clusters` have no copies.
+    """
+
+    size: int
+    weights: Floats | None = None
+    copies: Floats | None = None
+    clusters: Ints | None = None
+
+
+def candidate_thresholds(
+    curve: RankedCurve, rule: Rule, class_sizes: tuple[int, int], centre: float
+) -> Floats:
+    """Return the thresholds that a fold can be cut at, the strictest first.
+
+    The first flags nothing and the last everything. They are densest around `centre`.
+    """
+    scores = [np.array([curve.flag_everything])]
+    scores.append(_scores_around(curve.positives, class_sizes[0], centre))
+    if not rule.at_a_positive:
+        scores.append(_scores_around(curve.negatives, class_sizes[1], centre))
+    return curve.as_thresholds(np.unique(np.concatenate(scores)))
+
+
+def _scores_around(ranking: Ranking, size: int, centre: float) -> Floats:
+    if size <= _FEW_ROWS:
+        return ranking.values
+    steps = math.ceil(math.log(size / _NEAR_ROWS, _GROWTH))
+    distances = np.append(np.arange(_NEAR_ROWS), _NEAR_ROWS * _GROWTH ** np.arange(steps + 1))
+    # The middle of a row, so that rounding cannot name its neighbour.
+    offsets = (np.floor(distances) + 0.5) / size
+    rates = ranking.rate(centre) + np.append(-offsets, offsets)
+    return ranking.score_after(ranking.rows_within(rates.clip(0, 1)))
+
+
+def deal_clusters(kinds: Ints, rng: np.random.Generator) -> Ints:
+    """Return a random fold for each cluster, with each of the `kinds` spread evenly over them."""
+    shuffled = rng.permutation(len(kinds))
+    order = shuffled[kinds[shuffled].argsort(kind="stable")]
+    folds = np.empty(len(kinds), dtype=np.int8)
+    folds[order] = np.arange(len(kinds)) % FOLDS
+    return folds
+
+
+def flagged_by_fold(
+    rows: RankedRows, ends: Ints, cluster_folds: Ints | None, rng: np.random.Generator
+) -> Floats:
+    """Deal `rows` into folds, and return the weight that each threshold flags in each fold.
+
+    `ends` has the number of entries that each threshold flags.
+    """
+    columns = np.arange(len(ends)).repeat(np.diff(ends, prepend=0))
+    weights = rows.weights
+    if rows.copies is not None:
+        if rows.copies.sum() > max(_DEALT_EVENLY, 4 * rows.size):
+            return _deal_copies(rows.copies, weights, columns, len(ends), rng).cumsum(axis=1)
+        copies = np.rint(rows.copies).astype(np.intp)
+        columns = columns.repeat(copies)
+        weights = None if weights is None else weights.repeat(copies)
+    if cluster_folds is not None:
+        folds = cluster_folds[rows.clusters]
+    elif len(columns) <= _DEALT_EVENLY:
+        folds = rng.permutation(len(columns)) % FOLDS
+    else:
+        folds = rng.integers(FOLDS, size=len(columns), dtype=np.int8)
+    columns *= FOLDS
+    columns += folds
+    table = np.bincount(columns, weights, FOLDS * len(ends)).reshape(len(ends), FOLDS)
+    return table.T.cumsum(axis=1, dtype=np.float64)
+
+
+def _deal_copies(
+    copies: Floats, weights: Floats | None, columns: Ints, width: int, rng: np.random.Generator
+) -> Floats:
+    """Return each fold's weight in each column, without writing the copies out."""
+    left = np.rint(copies).astype(np.int64)
+    table = np.empty((FOLDS, width))
+    for fold in range(FOLDS):
+        dealt = rng.binomial(left, 1 / (FOLDS - fold))
+        left -= dealt
+        table[fold] = np.bincount(columns, dealt if weights is None else dealt * weights, width)
+    return table
+
+
+def held_out_rates(rule: Rule, hits: Floats, false_alarms: Floats) -> tuple[float, float]:
+    """Return the TPR and FPR of all folds, each cut where `rule` cuts the others.
+
+    The tables are those of `flagged_by_fold`, for the positives and the negatives.
+    """
+    chosen = _chosen_columns(rule, sum_of_others(hits), sum_of_others(false_alarms))
+    tpr, fpr = (
+        float(table[np.arange(FOLDS), chosen].sum() / table[:, -1].sum())
+        for table in (hits, false_alarms)
+    )
+    return tpr, fpr
+
+
+def _chosen_columns(rule: Rule, hits: Floats, false_alarms: Floats) -> Ints:
+    """Return the column that `rule` chooses in each row: the first, if it cannot meet its limit."""
+    positives = hits[:, -1:]
+    negatives = false_alarms[:, -1:]
+    prevalence = positives / (positives + negatives)
+    losses = rule.losses(false_alarms / negatives, hits / positives, prevalence)
+    if losses is not None:
+        # The loss of flagging nothing gives the scale of the others' rounding.
+        return among_lowest(losses, ROUNDING * losses[:, :1]).argmax(axis=1)
+    folds = zip(hits, false_alarms, strict=True)
+    return np.array([rule.threshold_or(0, _curve_of(*fold)) for fold in folds], dtype=np.intp)
+
+
+def _curve_of(hits: Floats, false_alarms: Floats) -> RankedCurve:
+    """Return the curve of one row of the tables, whose thresholds are the columns' numbers."""
+    numbers = np.arange(len(hits), dtype=np.float64)
+    positives = Ranking.of_steps(numbers, hits, lower=True)
+    negatives = Ranking.of_steps(numbers, false_alarms, lower=True)
+    return RankedCurve(positives, negatives)

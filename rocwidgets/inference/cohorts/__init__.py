@@ -1,0 +1,1 @@
+"""One measure in several cohorts, and the tests between them."""

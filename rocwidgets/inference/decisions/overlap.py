@@ -1,0 +1,178 @@
+"""Which rows chose a point, and whether two sets of rows have some in common."""
+
+import copy
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from rocwidgets.core.curves.origin import Origin, Tuning, fingerprint_of
+from rocwidgets.core.curves.point import Costs, OperatingPoint
+from rocwidgets.core.curves.ranking import Ranking
+from rocwidgets.inference.case import Case
+from rocwidgets.sources.cohort_rows import MAX_COHORTS, Cohort, origin_id, sharing_rows
+from rocwidgets.sources.pooling import pool
+from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.support.arrays import Floats
+from rocwidgets.support.caching import cached
+
+# Scores of which so many are distinct do not meet in other rows by chance.
+_UNTIED = 0.99
+_FEWEST_IN_COMMON = 10
+# Fewer rows with a few grades could have the very same scores and labels by chance.
+_FEWEST_ALIKE = 50
+_SAMPLE_SIZE = 200
+# Each split that is remembered holds a code for every row.
+_SPLITS_REMEMBERED = 8
+
+
+def remember_parts(whole: Source, parts: Iterable[Source]) -> None:
+    """Note that `whole` holds the rows of `parts`, so that it knows a point that one chose."""
+    # A copy leaves out the curves, which must not outlive their cohort.
+    by_id = {part.rows_id: copy.copy(part) for part in parts}
+    for source in _lineage(whole):
+        _splits_of(source).append(by_id)
+
+
+@cached(1)
+def _splits_of(_: Source, /) -> deque[dict[int, Source]]:
+    return deque(maxlen=_SPLITS_REMEMBERED)
+
+
+def _part_of(whole: Source, rows_id: int) -> Source | None:
+    splits = list(_splits_of(whole.all_targets))
+    return next((parts[rows_id] for parts in splits if rows_id in parts), None)
+
+
+def _lineage(source: Source) -> Iterator[Source]:
+    """Yield a source, then the one that it is a cohort of, and so on."""
+    source = source.all_targets
+    yield source
+    if isinstance(source, Cohort):
+        yield from _lineage(source.whole)
+
+
+def had_say(case: Case, point: OperatingPoint) -> bool:
+    """Tell whether the rows of `case` are known to have helped choose the threshold of `point`."""
+    chooser = rows_that_chose(point.origin, (case,))
+    return chooser is not None and share_rows(chooser, case)
+
+
+def rows_that_chose(origin: Origin, cohorts: tuple[Case, ...]) -> Case | None:
+    """Find the rows that chose a point, if they are related to these cohorts.
+
+    They may be a cohort, the rows that it was cut from, another cut of those, or all together.
+    """
+    if origin.tuning is None:
+        return None
+    source = _source_that_chose(cohorts[0].source, cohorts, origin.chosen_on, origin.tuning)
+    return None if source is None else Case(source, cohorts[0].classifier, cohorts[0].target)
+
+
+@cached(lambda source: len(source.outline.scores) + 1)
+def _source_that_chose(
+    _: Source, cohorts: tuple[Case, ...], rows_id: int, tuning: Tuning, /
+) -> Source | None:
+    def has_the_scores(source: Source) -> bool:
+        return tuning.is_of(Case(source, cohorts[0].classifier, cohorts[0].target).curve)
+
+    own = [case.source.all_targets for case in cohorts]
+    related = dict.fromkeys([*own, *(whole for source in own for whole in _lineage(source))])
+    for source in related:
+        if source.rows_id == rows_id:
+            return source
+    # A point that was stored, or whose rows were opened again, knows them only by their scores.
+    for source in related:
+        if has_the_scores(source):
+            return source
+    for source in related:
+        if (part := _part_of(source, rows_id)) is not None:
+            return part
+    # Pooling copies the rows, so see first whether they are as many as those that chose.
+    positives = sum(case.curve.point(case.curve.flag_nothing, Costs()).fn for case in cohorts)
+    if len(cohorts) > 1 and math.isclose(positives, tuning.positives):
+        with suppress(ValueError):  # Rows that cannot be pooled have chosen nothing together.
+            together = pool(dict(enumerate(own)))
+            remember_parts(together, own)
+            return together if has_the_scores(together) else None
+    return None
+
+
+def share_rows(a: Case, b: Case) -> bool:
+    """Tell whether two cases of one classifier are known, or evident, to have rows in common."""
+    return _share_rows(a.source, a, b)
+
+
+@cached(MAX_COHORTS + 1)
+def _share_rows(_: Source, a: Case, b: Case, /) -> bool:
+    if _part_of(a.source, b.source.rows_id) or _part_of(b.source, a.source.rows_id):
+        return True
+    if origin_id(a.source) == origin_id(b.source):
+        return sharing_rows({0: a.source, 1: b.source}) is not None
+    return scores_recur(a, b) or _named_rows_recur(a, b)
+
+
+def scores_recur(a: Case, b: Case) -> bool:
+    """Tell whether rows that were opened separately have more equal scores than chance gives."""
+    if origin_id(a.source) == origin_id(b.source):
+        return False
+    if not (isinstance(a.source, RowSource) and isinstance(b.source, RowSource)):
+        return False
+    smaller, larger = sorted((a, b), key=lambda case: case.curve.size)
+    as_many = smaller.curve.size == larger.curve.size >= _FEWEST_ALIKE
+    if as_many and fingerprint_of(a.curve) == fingerprint_of(b.curve):
+        return True
+    step = smaller.curve.size // _SAMPLE_SIZE + 1
+    sampled = 0
+    in_common = 0
+    for few, many in zip(_classes(smaller), _untied_classes(larger.source, larger), strict=True):
+        if many is not None:
+            sample = np.unique(few.values[::step])
+            nearest = many.take(many.searchsorted(sample), mode="clip")
+            sampled += len(sample)
+            in_common += int(np.count_nonzero(nearest == sample))
+    return in_common >= max(_FEWEST_IN_COMMON, sampled / 10)
+
+
+def _classes(case: Case) -> tuple[Ranking, Ranking]:
+    return case.curve.positives, case.curve.negatives
+
+
+@cached(lambda source: len(source.outline.scores))
+def _untied_classes(_: Source, case: Case, /) -> list[Floats | None]:
+    """Return each class's sorted scores, or None where they are too often tied to be evidence."""
+    return [
+        side.values if len(side) and len(side.steps()[0]) > _UNTIED * len(side) else None
+        for side in _classes(case)
+    ]
+
+
+def _named_rows_recur(a: Case, b: Case) -> bool:
+    """Tell whether rows of the same name in two pandas indexes always have the same score.
+
+    That finds a part of a frame even where its scores are too often tied to be evidence alone.
+    """
+    smaller, larger = sorted((a, b), key=lambda case: case.curve.size)
+    if not (isinstance(smaller.source, RowSource) and isinstance(larger.source, RowSource)):
+        return False
+    few = smaller.source.rows
+    many = larger.source.rows
+    if not all(getattr(rows.index, "is_unique", False) for rows in (few, many)):
+        return False
+    sample = np.arange(0, len(few), len(few) // _SAMPLE_SIZE + 1)
+    names = few.index[sample if few.source is None else few.source[sample]]
+    if names.nlevels != many.index.nlevels:
+        return False
+    places = many.index.get_indexer(names)
+    if many.source is not None:
+        row_of_place = np.full(len(many.index) + 1, -1)
+        row_of_place[many.source] = np.arange(len(many))
+        places = row_of_place[places]
+    in_both = places >= 0
+    scores = few.scores[a.classifier].towards(a.target)[0][sample[in_both]]
+    again = many.scores[a.classifier].towards(a.target)[0][places[in_both]]
+    # Rows that have the commonest score, such as 0, agree by chance.
+    commonest = np.unique(scores, return_counts=True)[1].max(initial=0)
+    return len(scores) - commonest >= _FEWEST_IN_COMMON and np.array_equal(scores, again)

@@ -1,0 +1,97 @@
+"""Which classifier is best on the rows that choose, and whether it can be called better."""
+
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from rocwidgets.core.rules.search import among_lowest
+from rocwidgets.core.uncertainty.comparison import Comparison
+from rocwidgets.inference import comparisons
+from rocwidgets.inference.decisions.decision import Decision
+from rocwidgets.inference.measures import Evaluation
+from rocwidgets.sources.progress import Progress
+from rocwidgets.support.caching import cached_property
+from rocwidgets.text.formatting import shortened, some
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The ranking of classifiers under one rule, from the `decisions` that it makes for them.
+
+    Being best on some rows proves little. Only `in_words` says "better", after a paired test.
+    """
+
+    decisions: tuple[Decision, ...]
+
+    @cached_property
+    def _contenders(self) -> list[Evaluation]:
+        """The classifiers that can meet the rule, on the rows that choose."""
+        return [each.on(each.tuning) for each in self.decisions if not each.problem]
+
+    @cached_property
+    def best(self) -> tuple[str, ...]:
+        """The classifiers that do best on these rows: usually one."""
+        if not self._contenders:
+            return ()
+        names = [evaluation.case.classifier for evaluation in self._contenders]
+        losses = np.array([evaluation.loss for evaluation in self._contenders])
+        return tuple(compress(names, among_lowest(losses)))
+
+    @property
+    def badge(self) -> str:
+        """What marks the best in a table. It is empty where there is no contest."""
+        if len(self.decisions) < 2 or not self.best:
+            return ""
+        return "tied here" if len(self.best) > 1 else f"{self.decisions[0].rule.best_words} here"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader of the ranking must know about the rule."""
+        note = self.decisions[0].rule.confidence_note if self.decisions else None
+        return (note,) if note else ()
+
+    def comparisons(self, progress: Progress | None = None) -> tuple[Comparison, ...]:
+        """Test each pair on the rule's own measure, with Holm's adjustment. It resamples."""
+        if len(self._contenders) < 2:
+            return ()
+        return comparisons.compare_merits(self._contenders, progress)
+
+    def in_words(self, progress: Progress | None = None) -> str:
+        """Say who is best on these rows, and than whom a paired test finds it better."""
+        if not self.badge:
+            return ""
+        decision = self.decisions[0]
+        merit = f"the {decision.rule.best_words} on {decision.tuning_words}"
+        if len(self.best) > 1:
+            return f"{_names(list(self.best))} tie for {merit}."
+        [best] = self.best
+        beaten: dict[str, float] = {}
+        close: dict[str, float] = {}
+        reasons = []
+        for pair in self.comparisons(progress):
+            if best not in (pair.a, pair.b):
+                continue
+            other = pair.b if pair.a == best else pair.a
+            if pair.reason is not None:
+                reasons.append(pair.in_words)
+            elif pair.p_adjusted < 1 - pair.level:
+                beaten[other] = pair.p_adjusted
+            else:
+                close[other] = pair.p_adjusted
+        sentences = [f"{best} has {merit}."]
+        if beaten:
+            evidence = _p_words(max(beaten.values()), "=" if len(beaten) == 1 else "≤")
+            sentences.append(f"A paired test finds it better than {_names([*beaten])} {evidence}.")
+        if close:
+            evidence = _p_words(min(close.values()), "=" if len(close) == 1 else "≥")
+            sentences.append(f"A paired test cannot tell it from {_names([*close])} {evidence}.")
+        return " ".join([*sentences, *reasons[:1]])
+
+
+def _names(names: list[str]) -> str:
+    return some([shortened(name, 40) for name in names])
+
+
+def _p_words(p_value: float, relation: str) -> str:
+    return "(p < 0.001)" if p_value < 0.001 else f"(p {relation} {p_value:.3f})"

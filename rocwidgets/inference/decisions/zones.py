@@ -1,0 +1,128 @@
+"""Two cut-offs, one to rule the target out and one to rule it in, and the rows between them."""
+
+import math
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+from rocwidgets.core.curves.point import Confusion, Costs, OperatingPoint
+from rocwidgets.core.curves.shares import check_share
+from rocwidgets.core.rules.registry import make_rule
+from rocwidgets.inference.case import Case
+from rocwidgets.inference.measures import MEASURES, Evaluation
+from rocwidgets.text.formatting import count_text, percent
+from rocwidgets.text.table import Cell, Table
+
+ONE_CUT_OFF = "One cut-off meets both limits, so no row is undecided."
+_HEADINGS = {
+    "zone": "Zone",
+    "scores": "Scores",
+    "positives": "Targets",
+    "negatives": "Others",
+    "share": "Share of rows",
+    "risk": "Targets among them",
+    "likelihood_ratio": "Likelihood ratio",
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Zones:
+    """The rows that `rule_out` passes are ruled out, and those that `rule_in` flags are ruled in.
+
+    Both are operating points, so `rule_out.npv` and `rule_in.ppv` say how far to trust them.
+
+    >>> zones = rw.Results([0, 0, 1, 0, 1], [1, 2, 3, 4, 5]).zones(min_tpr=1, min_specificity=1)
+    >>> zones.counts
+    {'rule out': (0.0, 2.0), 'undecided': (1.0, 1.0), 'rule in': (1.0, 0.0)}
+    """
+
+    rule_out: OperatingPoint
+    rule_in: OperatingPoint
+
+    @property
+    def one_cut_off(self) -> bool:
+        """Whether a single threshold meets both limits. Both points are then that one."""
+        ends = self.rule_out.threshold, self.rule_in.threshold
+        return ends[0] == ends[1] or all(map(math.isnan, ends))
+
+    @property
+    def undecided(self) -> float:
+        """The share of rows between the cut-offs, at the prior."""
+        return _flagging(self)["undecided"].flagged
+
+    @property
+    def counts(self) -> dict[str, tuple[float, float]]:
+        """The targets and the other rows in each zone."""
+        return {name: (zone.tp, zone.fp) for name, zone in _flagging(self).items()}
+
+    def to_frame(self) -> Any:
+        """A pandas frame with a row for each zone: counts, share, risk and likelihood ratio."""
+        return _exact_table(self).to_frame()
+
+    def __repr__(self) -> str:
+        lines = [
+            f"{row['zone'].text}, {row['scores'].text}: {row['share'].text} of rows "
+            f"(targets {row['positives'].text}, others {row['negatives'].text})"
+            for row in _exact_table(self).rows.values()
+        ]
+        return "\n".join([*lines, *_exact_table(self).notes])
+
+    def _repr_html_(self) -> str:
+        table = _exact_table(self)
+        return table.to_html() + "".join(f"<p>{escape(note)}</p>" for note in table.notes)
+
+
+def _flagging(zones: Zones) -> dict[str, Confusion]:
+    """Each zone, as a decision that flags just its rows."""
+    loose, strict = zones.rule_out, zones.rule_in
+    cells = {
+        "rule out": (loose.positives - loose.hits, loose.negatives - loose.false_alarms),
+        "undecided": (loose.hits - strict.hits, loose.false_alarms - strict.false_alarms),
+        "rule in": (strict.hits, strict.false_alarms),
+    }
+    rest = loose.positives, loose.negatives, loose.costs, loose.repeats, loose._correction
+    return {name: Confusion(tp, fp, *rest) for name, (tp, fp) in cells.items()}
+
+
+def _exact_table(zones: Zones) -> Table:
+    return zone_table(zones, repr(zones.rule_out.threshold), repr(zones.rule_in.threshold))
+
+
+def zone_table(zones: Zones, loose: str, strict: str) -> Table:
+    """A row for each zone, with the two thresholds written like this."""
+    passed, flagged = (">", "≤") if zones.rule_out.direction == "lower" else ("<", "≥")
+    between = "none" if zones.one_cut_off else f"{flagged} {loose} and {passed} {strict}"
+    spans = f"{passed} {loose}", between, f"{flagged} {strict}"
+    rows = {
+        name: {
+            "zone": Cell(name, name.capitalize()),
+            "scores": Cell(span, span),
+            "positives": Cell(zone.tp, count_text(zone.tp)),
+            "negatives": Cell(zone.fp, count_text(zone.fp)),
+            "share": Cell(zone.flagged, percent(zone.flagged)),
+            "risk": Cell(zone.precision, percent(zone.precision)),
+            "likelihood_ratio": Cell(
+                zone.lr_positive, MEASURES["lr_positive"].format(zone.lr_positive)
+            ),
+        }
+        for (name, zone), span in zip(_flagging(zones).items(), spans, strict=True)
+    }
+    headings = {key: Cell(key, label) for key, label in _HEADINGS.items()}
+    return Table(headings, rows, [ONE_CUT_OFF] * zones.one_cut_off)
+
+
+def zones_of(
+    case: Case,
+    min_tpr: float,
+    min_specificity: float,
+    costs: Costs,
+    confidence: float | None = None,
+) -> Zones:
+    """The narrowest grey zone within both limits."""
+    sensitive = make_rule("min_tpr", check_share("min_tpr", min_tpr), costs, confidence)
+    specific = make_rule(
+        "min_specificity", check_share("min_specificity", min_specificity), costs, confidence
+    )
+    rule_out = Evaluation(case, sensitive).point
+    rule_in = Evaluation(case, specific).point
+    return Zones(rule_out, rule_out if rule_in.hits >= rule_out.hits else rule_in)

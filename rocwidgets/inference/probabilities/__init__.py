@@ -1,0 +1,1 @@
+"""Calibration and recalibration of one case."""

@@ -1,0 +1,109 @@
+"""A map to probabilities that is fitted on some rows and judged on others."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any, Self
+from zlib import crc32
+
+import numpy as np
+
+from rocwidgets.core.calibration.maps import METHODS, ScoreMap
+from rocwidgets.core.curves.point import Costs
+from rocwidgets.core.rules.registry import LowestCost
+from rocwidgets.inference.case import Case
+from rocwidgets.inference.decisions.overlap import share_rows
+from rocwidgets.inference.measures import MEASURES, OF_LLRS, OF_PROBABILITIES, Evaluation
+from rocwidgets.inference.probabilities.score_kinds import unpooled_curve
+from rocwidgets.sources.categories import Categories
+from rocwidgets.sources.kinds import LLR, PROBABILITY, kind_of
+from rocwidgets.sources.rows import Scores
+from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.text.formatting import listing
+from rocwidgets.text.table import Cell
+
+
+def _digest(case: Case) -> tuple[Hashable, ...]:
+    """Tells the same scores and labels again, even where they were opened anew."""
+    rankings = case.curve.positives, case.curve.negatives
+    return tuple((it.total, crc32(np.ascontiguousarray(it.values).data)) for it in rankings)
+
+
+@dataclass(frozen=True, eq=False)
+class FittedMap:
+    """A map, with what is needed to know the rows that it was fitted on."""
+
+    map: ScoreMap
+    classifier: str
+    target: Hashable
+    lower: bool
+    digest: tuple[Hashable, ...]
+    source: Source | None
+
+    @classmethod
+    def of(cls, case: Case, method: Any, prior: float | None) -> Self:
+        """Fit on `case`, with the classes weighted to `prior` if there is one."""
+        if not isinstance(method, str) or method not in METHODS:
+            raise ValueError(f"method must be one of {listing(METHODS)}, not {method!r}.")
+        curve = unpooled_curve(case)
+        share = Costs(prior=prior).prior_or(curve.prevalence)
+        fitted = METHODS[method](
+            curve, share, kind_of(case.source, case.classifier).key == PROBABILITY
+        )
+        return cls(fitted, case.classifier, case.target, curve.lower, _digest(case), case.source)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A map that is saved for use elsewhere must not carry the rows along.
+        return vars(self) | {"source": None}
+
+    def has_seen(self, case: Case) -> bool:
+        """Whether some of the rows of `case` are known to have fitted it."""
+        if _digest(case) == self.digest:
+            return True
+        if self.source is None:
+            return False
+        return share_rows(Case(self.source, self.classifier, self.target), case)
+
+    def applied(self, case: Case, kind: str) -> Case:
+        """Other rows, with probabilities or log-likelihood ratios in place of their scores."""
+        if self.has_seen(case):
+            raise ValueError(
+                "These rows fitted the map, so they would look calibrated whatever it is worth. "
+                "Judge it on other rows, such as another cohort."
+            )
+        if case.curve.defined().lower != self.lower:
+            raise ValueError(
+                f"The map was fitted on scores of {self.classifier!r} that point the other way. "
+                "Give both results the same direction= and the same columns."
+            )
+        rows, target = case.source.rows, case.target
+        convert = self.map.llr if kind == LLR else self.map.probabilities
+        values = convert(rows.scores[case.classifier].towards(target)[0])[:, None]
+        if rows.members is not None:  # The other labels have no new scores.
+            codes = (~rows.is_class(target)).astype(np.int8)
+            rows = replace(rows, labels=Categories((target, f"not {target}"), codes), members=None)
+        scores = {case.classifier: Scores(values, (target,), kind=kind)}
+        rows = replace(rows, scores=scores, pos_label=target, dropped=0, missing={})
+        return replace(case, source=RowSource(rows))
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """How a map does on rows that did not fit it. Only the DCFs wait for the costs."""
+
+    cells: dict[str, Cell]
+    ratios: Case
+
+    @classmethod
+    def of(cls, fitted: FittedMap, case: Case) -> Self:
+        """Apply the map to `case`, and measure."""
+        risks = Evaluation(fitted.applied(case, PROBABILITY))
+        judged = cls(
+            {key: MEASURES[key].cell(risks) for key in OF_PROBABILITIES}, fitted.applied(case, LLR)
+        )
+        judged.at(Costs())  # Sorts, so that later costs are only looked up.
+        return judged
+
+    def at(self, costs: Costs) -> dict[str, Cell]:
+        """The measures of the probabilities, and of the ratios at these costs."""
+        asked = Evaluation(self.ratios, LowestCost(costs))
+        return self.cells | {key: MEASURES[key].cell(asked) for key in OF_LLRS}

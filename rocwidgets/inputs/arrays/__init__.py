@@ -1,0 +1,1 @@
+"""Check labels, scores and weights. Every way in ends here."""

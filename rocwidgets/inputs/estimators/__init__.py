@@ -1,0 +1,1 @@
+"""Score rows with estimators, fitted or by cross-validation."""

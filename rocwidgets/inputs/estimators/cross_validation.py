@@ -1,0 +1,313 @@
+"""Score each row with clones of the estimators that were fitted without it."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rocwidgets.inputs.arrays.checks import checked_rows
+from rocwidgets.inputs.arrays.columns import as_array, as_categories, shared_index
+from rocwidgets.inputs.arrays.labels import as_labels, positive_labels
+from rocwidgets.inputs.arrays.locations import rows_text
+from rocwidgets.inputs.arrays.multilabel import as_label_matrix
+from rocwidgets.inputs.arrays.scores import Response
+from rocwidgets.inputs.arrays.third_labels import codes_among, means_not_known
+from rocwidgets.inputs.estimators.fitted import (
+    ROW_OPTIONS,
+    kept_labels,
+    named,
+    with_anomalies_as_target,
+)
+from rocwidgets.inputs.estimators.responses import Task, is_booster, response_of
+from rocwidgets.sources.categories import Categories, code_type
+from rocwidgets.sources.problems import warn
+from rocwidgets.sources.progress import with_progress
+from rocwidgets.sources.rows import Rows, Splits
+from rocwidgets.support.arrays import Bools, Ints
+from rocwidgets.support.extras import require
+from rocwidgets.text.formatting import listing, plural
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingLabels:
+    """The true labels of all rows, in the forms that cross-validation needs."""
+
+    classes: tuple[Hashable, ...]
+    for_fit: NDArray[Any]
+    for_splitter: NDArray[Any]
+    for_results: Categories | NDArray[Any]
+    can_train: Bools
+    can_test: Bools
+    # The rows with blank scores. It refuses bad options before minutes of fitting, and names
+    # rows by the user's own positions.
+    trial: Rows
+
+
+def cross_validated_rows(
+    estimators: Any,
+    X: Any,
+    y: Any,
+    cv: Any,
+    groups: Any,
+    params: Mapping[str, Any] | None,
+    n_jobs: int | None,
+    **options: Any,
+) -> Rows:
+    """The scores of each split's test rows, from clones fitted on its training rows."""
+    models = named(estimators)
+    for name, model in models.items():
+        _check_can_be_refitted(name, model)
+    params = dict(params or {})
+    routing = require("sklearn").get_config()["enable_metadata_routing"]
+    if routing and "groups" in params:
+        if groups is not None:
+            raise TypeError("groups is given twice, also in params. Pass it once.")
+        groups = params.pop("groups")
+    # Where metadata is routed, an inner search may ask for the groups as well.
+    routed_groups = groups if routing else None
+    if options["clusters"] is None:
+        options["clusters"] = groups
+    elif groups is None and isinstance(cv, Integral):
+        groups = options["clusters"]
+    per_row = {name: options[name] for name in ROW_OPTIONS if options[name] is not None}
+    columns = {"X": X, "y": y, "groups": groups, **per_row}
+    index = shared_index(columns)
+    read_labels = _several_labels_a_row if options["multilabel"] else _one_label_a_row
+    labels = read_labels(y, list(models), columns, options)
+    splits = _splits(cv, X, labels, groups)
+
+    # Unlike joblib's own, these carry scikit-learn's configuration to the workers.
+    parallel = require("sklearn.utils.parallel")
+    task = Task.of(None if options["multilabel"] else labels.classes, options)
+    fit_params = {name: _with_groups(params, m, routed_groups) for name, m in models.items()}
+    fit = parallel.delayed(_fit_and_respond)
+    jobs = [
+        fit(name, model, X, labels.for_fit, *split, fit_params[name], task)
+        for name, model in models.items()
+        for split in splits
+    ]
+    finished = parallel.Parallel(n_jobs=n_jobs, return_as="generator")(jobs)
+    responses = list(with_progress(finished, len(jobs), "Cross-validating"))
+    scores = {
+        name: _stacked(name, responses[number * len(splits) : (number + 1) * len(splits)], task)
+        for number, name in enumerate(models)
+    }
+
+    record = _record(splits, len(labels.for_fit), index)
+    options |= {name: _scored(column, name, record.source) for name, column in per_row.items()}
+    options = with_anomalies_as_target(options, scores)
+    options |= {"classes": labels.classes} if options["multilabel"] else {"ignore": None}
+    rows = checked_rows(labels.for_results[record.source], scores, folds=record, **options)
+    return _with_account(rows, labels, record)
+
+
+def _one_label_a_row(
+    y: Any, classifiers: Sequence[str], columns: Mapping[str, Any], options: Mapping[str, Any]
+) -> TrainingLabels:
+    labels = as_labels(y, "y")
+    if (labels.codes < 0).any():
+        raise ValueError(
+            f"y is missing in {rows_text(labels.codes < 0)}, and no model can be trained on a "
+            "missing label. Remove those rows from X and y first."
+        )
+    _check_lengths(len(labels), columns)
+    classes = kept_labels(labels, options["ignore"])
+    positives = positive_labels(options["pos_label"], classes)
+    # A label that may mean "not known" gets no blank column, so the trial asks about it.
+    declared = options["classes"] is not None or len(classes) < 3
+    strays = [] if declared else [*filter(means_not_known, classes), *codes_among(classes)]
+    real = tuple(label for label in classes if label not in strays or label in positives)
+    blank = Response(np.broadcast_to(1 / max(len(real), 1), (len(labels), len(real))), real)
+    trial = checked_rows(y, dict.fromkeys(classifiers, blank), **options)
+
+    classes = tuple(c for c in classes if c in trial.labels.values or c in positives)
+    counted = labels.arranged(classes)
+    values = np.array(classes, dtype=None if len(set(map(type, classes))) == 1 else object)
+    kept = counted.codes >= 0
+    return TrainingLabels(classes, values[counted.codes], labels.codes, counted, kept, kept, trial)
+
+
+def _several_labels_a_row(
+    y: Any, classifiers: Sequence[str], columns: Mapping[str, Any], options: Mapping[str, Any]
+) -> TrainingLabels:
+    truth = as_label_matrix(y, "y", options["classes"], options["ignore"])
+    _check_lengths(len(truth.members), columns)
+    blank = Response(np.zeros(truth.members.shape, dtype=bool), truth.names)
+    trial = checked_rows(y, dict.fromkeys(classifiers, blank), **options)
+    known = ~(truth.ignored | truth.missing)
+    complete = np.asarray(known.all(axis=1))
+    if not complete.any():
+        raise ValueError(
+            "No row of y has all its labels known, and a model is trained on whole rows. "
+            "Cross-validate one label at a time."
+        )
+    members = truth.members.astype(int)
+    scored = np.asarray(known.any(axis=1))
+    return TrainingLabels(truth.names, members, members, as_array(y, "y"), complete, scored, trial)
+
+
+def _with_account(rows: Rows, labels: TrainingLabels, record: Splits) -> Rows:
+    """Say what became of the user's rows, each counted once however often it was scored."""
+    trial = labels.trial
+    tested = np.bincount(record.source, minlength=len(labels.for_fit)) > 0
+    counted = tested if trial.source is None else tested[trial.source]
+    provenance = trial.provenance.leaving_out(int((~counted).sum()), "that no split tested")
+    scored = np.bincount(record.source if rows.source is None else rows.source) > 0
+    provenance = provenance.leaving_out(int(counted.sum() - scored.sum()), "with missing scores")
+    notes = provenance.notes
+    if incomplete := int((labels.can_test & ~labels.can_train).sum()):
+        notes += (f"No model was trained on the {plural(incomplete, 'row')} with unknown labels.",)
+    provenance = replace(provenance, origin="X and y, scored by cross-validation", notes=notes)
+    return replace(rows, dropped=trial.dropped, missing=trial.missing, provenance=provenance)
+
+
+def _with_groups(params: dict[str, Any], model: Any, groups: Any) -> dict[str, Any]:
+    """Add routed `groups` to the parameters of `fit`, if the model asks for them."""
+    if groups is None:
+        return params
+    routing = require("sklearn.utils.metadata_routing").get_routing_for_object(model)
+    return params | {"groups": groups} if routing.consumes("fit", ["groups"]) else params
+
+
+def _scored(column: Any, name: str, source: Ints) -> Any:
+    """The entry of `column` for each scored row."""
+    return (as_categories if name == "clusters" else as_array)(column, name)[source]
+
+
+def _check_can_be_refitted(name: str, model: Any) -> None:
+    if is_booster(model):
+        raise TypeError(
+            f"{name!r} is a trained booster, which no fold can fit anew. Pass XGBClassifier or "
+            "LGBMClassifier, or give rows that it has never seen to Results.from_estimators."
+        )
+    parts = [model, *(model.get_params().values() if hasattr(model, "get_params") else ())]
+    frozen = require("sklearn.frozen").FrozenEstimator
+    if any(isinstance(part, frozen) and hasattr(part, "classes_") for part in parts):
+        raise ValueError(
+            f"{name!r} holds a frozen classifier, which no fold can fit anew, so it may score rows "
+            "that it was trained on. Pass it without FrozenEstimator, or give rows that it has "
+            "never seen to Results.from_estimators."
+        )
+
+
+def _check_lengths(expected: int, columns: Mapping[str, Any]) -> None:
+    for name, column in columns.items():
+        if column is None:
+            continue
+        rows = column.shape[0] if hasattr(column, "shape") else len(column)
+        if rows != expected:
+            raise ValueError(f"{name} has {rows:,} rows, but y has {expected:,}. Match them.")
+
+
+def _splits(cv: Any, X: Any, labels: TrainingLabels, groups: Any) -> list[tuple[Ints, Ints]]:
+    selection = require("sklearn.model_selection")
+    y = labels.for_splitter
+    if groups is not None:
+        groups = as_categories(groups, "groups").codes
+        if isinstance(cv, Integral):
+            cv = selection.StratifiedGroupKFold(cv) if y.ndim == 1 else selection.GroupKFold(cv)
+    splitter = selection.check_cv(cv, y, classifier=True)
+    positions = np.arange(len(y))
+    # A splitter gets only the rows that count, but splits that were listed refer to all.
+    listed = isinstance(cv, Iterable | selection.PredefinedSplit)
+    if not (listed or labels.can_test.all()):
+        positions = positions[labels.can_test]
+        utils = require("sklearn.utils")
+        X = utils._safe_indexing(utils.indexable(X)[0], positions)
+    splits = []
+    for split in splitter.split(X, y[positions], None if groups is None else groups[positions]):
+        train, test = (positions[rows] for rows in split)
+        splits.append((train[labels.can_train[train]], test[labels.can_test[test]]))
+    if not splits:
+        raise ValueError("cv gave no splits. Pass a splitter, or a list of (train, test).")
+    if groups is not None and any(np.isin(groups[test], groups[a]).any() for a, test in splits):
+        raise ValueError(
+            f"{type(splitter).__name__} puts one group in both training and test rows, which "
+            "flatters the models. Use a group splitter such as StratifiedGroupKFold, or pass "
+            "clusters= instead of groups= if that is what you mean."
+        )
+    return splits
+
+
+def _record(splits: Sequence[tuple[Ints, Ints]], rows: int, index: Any) -> Splits:
+    """Note where each scored row came from. A repeat ends where a row would be tested again."""
+    repeat_of_fold: dict[Hashable, int] = {}
+    repeat, tested = 0, np.zeros(rows, dtype=bool)
+    for fold, (_, test) in enumerate(splits):
+        if tested[test].any():
+            repeat, tested = repeat + 1, np.zeros(rows, dtype=bool)
+        tested[test] = True
+        repeat_of_fold[fold] = repeat
+    sizes = [len(test) for _, test in splits]
+    codes = np.arange(len(splits), dtype=code_type(len(splits))).repeat(sizes)
+    return Splits(
+        Categories(tuple(repeat_of_fold), codes),
+        np.concatenate([test for _, test in splits]),
+        repeat_of_fold,
+        sum(sizes) / sum(len(train) for train, _ in splits),
+        index,
+        rows,
+    )
+
+
+def _fit_and_respond(
+    name: str,
+    model: Any,
+    X: Any,
+    y: Any,
+    train: Ints,
+    test: Ints,
+    params: Mapping[str, Any],
+    task: Task,
+) -> Response:
+    utils = require("sklearn.utils")
+    X = utils.indexable(X)[0]
+    known, unknown = utils._safe_indexing(X, train), utils._safe_indexing(X, test)
+    if utils.get_tags(model).input_tags.pairwise:
+        known, unknown = (utils._safe_indexing(part, train, axis=1) for part in (known, unknown))
+    own = {
+        key: utils._safe_indexing(value, train) if _has_rows(value, len(y)) else value
+        for key, value in params.items()
+    }
+    fitted = require("sklearn.base").clone(model).fit(known, y[train], **own)
+    return response_of(name, fitted, unknown, task)
+
+
+def _has_rows(value: Any, rows: int) -> bool:
+    shape = (len(value),) if isinstance(value, list | tuple) else getattr(value, "shape", ())
+    return tuple(shape[:1]) == (rows,)
+
+
+def _stacked(name: str, parts: Sequence[Response], task: Task) -> Response:
+    """Stack the folds' scores by class name: a fold's model may not have met every class."""
+    first = parts[0]
+    classes = task.labels
+    if any(part.estimator != first.estimator for part in parts):
+        first = replace(first, estimator=None)  # A search chose another kind in some fold.
+    if first.thresholds:
+        # Thresholds that were tuned fold by fold are no one point of the curve.
+        own: Any = {c: [part.thresholds[c] for part in parts] for c in first.thresholds}
+        alike = {
+            label: max(each) if None not in each and np.ptp(each) < 1e-12 else None
+            for label, each in own.items()
+        }
+        first = replace(first, thresholds=alike)
+    if classes is None or (first.values.ndim == 1 and (len(classes) == 2 or first.of_anomalies)):
+        return replace(first, values=np.concatenate([part.values for part in parts]))
+    if any(part.values.ndim == 1 for part in parts):
+        raise ValueError(f"{name!r} met only two classes in a training fold. Use stratified folds.")
+    never = 0.0 if first.method == "predict_proba" else -np.inf
+    tables = [np.full((len(part.values), len(classes)), never) for part in parts]
+    unmet: set[Hashable] = set()
+    for table, part in zip(tables, parts, strict=True):
+        table[:, [classes.index(label) for label in part.classes or ()]] = part.values
+        unmet |= set(classes) - set(part.classes or ())
+    if unmet:
+        warn(
+            f"In some folds {name!r} was trained without class {listing(unmet)}, which scores "
+            f"{never} there. Stratified folds avoid this."
+        )
+    return replace(first, values=np.concatenate(tables), classes=classes)

@@ -233,8 +233,10 @@ def test_without_a_kernel_the_last_picture_stays_and_is_inert(session, root):
     (notice,) = session.page.locator(".rw-frame").evaluate(NOTICES)
     assert "Run the cell" in notice
     tab, box = root.locator(".rw-tabs button").nth(1), root.locator("[type=checkbox]").first
-    for control in (tab, box):
-        control.click(force=True)
-        control.press("Space")
-    expect(root.locator(".rw-tabs button.mod-active")).to_have_text("DET")
-    expect(box).to_be_checked()
+    # Clicks come first. A space that no control takes scrolls the notebook smoothly, which would
+    # carry the next control out of the window between aiming at it and clicking.
+    for use in (lambda control: control.click(force=True), lambda control: control.press("Space")):
+        use(tab)
+        use(box)
+        expect(root.locator(".rw-tabs button.mod-active")).to_have_text("DET")
+        expect(box).to_be_checked()

@@ -15,7 +15,7 @@ _CELLS_A_POOL = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class RiskGroups:
     """Groups of neighbouring risks, ascending: the lowest and the mean, and the share of rows."""
 
     starts: Floats
@@ -23,7 +23,7 @@ class Cells:
     shares: Floats
 
 
-def cells_of(curve: RankedCurve) -> Cells:
+def cells_of(curve: RankedCurve) -> RiskGroups:
     """Cells that are narrow both in rows and in risk, and never part equal risks."""
     count = round(_CELLS_A_POOL * curve.size ** (1 / 3))
     classes = (curve.positives, curve.prevalence), (curve.negatives, 1 - curve.prevalence)
@@ -39,7 +39,7 @@ def cells_of(curve: RankedCurve) -> Cells:
         weighted = risks / len(risks) if weights is None else risks * weights[::-1]
         sums[filled] += share * np.add.reduceat(weighted, edges[:-1][filled])
     kept = shares > 0
-    return Cells(starts[kept], (sums[kept] / shares[kept]).clip(0, 1), shares[kept])
+    return RiskGroups(starts[kept], (sums[kept] / shares[kept]).clip(0, 1), shares[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class ChanceBand:
     level: float
 
 
-def chance_band(cells: Cells, row_weights: tuple[Floats, Floats], level: float) -> ChanceBand:
+def chance_band(cells: RiskGroups, row_weights: tuple[Floats, Floats], level: float) -> ChanceBand:
     """Draw outcomes from the risks, and fit each draw.
 
     `row_weights` are the shares of all rows that one independent positive, and one independent
@@ -79,3 +79,6 @@ def chance_band(cells: Cells, row_weights: tuple[Floats, Floats], level: float) 
     # One more draw falls below the k-th of n with probability k / (n + 1).
     outside = max(int((1 - level) / 2 * (_DRAWS + 1)) - 1, 0)
     return ChanceBand(cells.risks, rates[outside].copy(), rates[-1 - outside].copy(), level)
+
+
+Cells = RiskGroups

@@ -106,7 +106,7 @@ def test_rows_are_the_users_own():
         ({"a": A, "age": [3, 5, 8, 9, 4, 6]}, {}, "holds the scores.*'a', 'age'"),
         ({"number": [3, 5, 8, 9, 4, 6]}, {}, "holds the scores"),
         ({"a": A, "target": Y}, {}, "holds the true labels"),
-        ({"a": A, "fold": Y, "cv_fold": Y}, {}, "holds the fold"),
+        ({"a": A, "fold": Y, "cv_fold": Y}, {}, "'fold', 'cv_fold', which may hold the folds"),
     ],
 )
 def test_errors_name_the_column(make, columns, options, message):
@@ -167,11 +167,12 @@ def test_a_melted_table_has_the_clusters_of_the_wide_one(folds, named):
 @pytest.mark.parametrize(
     ("frame", "message"),
     [
-        (long_table(range(5)), "'a' has fewer rows.* 1 case.*position 5"),
-        (long_table([0, 1, 2, 3, 4, 5, 5]), "'b' has fewer rows.* 1 case"),
-        (long_table().assign(label=Y + Y[::-1]), "'label' differs"),
-        (long_table([1, 0, 2, 3, 4, 5]).drop(columns="id"), "'label' differs.*id="),
-        (long_table(range(5)).drop(columns="id"), "6 rows and 'a' has 5"),
+        (long_table(range(5)), r"numbers of rows \(6 and 5\)"),
+        (long_table([0, 1, 2, 3, 4, 5, 5]), r"numbers of rows \(6 and 7\)"),
+        (long_table([0, 1, 2, 3, 4, 4]), "differ in column 'id', as at position 5"),
+        (long_table().assign(label=Y + Y[::-1]), "differ in column 'label'"),
+        (long_table([1, 0, 2, 3, 4, 5]).drop(columns="id"), "differ in column 'label'.*id="),
+        (long_table(range(5)).drop(columns="id"), r"numbers of rows \(6 and 5\)"),
     ],
 )
 def test_long_tables_that_cannot_be_paired(frame, message):

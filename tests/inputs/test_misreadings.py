@@ -151,7 +151,6 @@ def as_tidymodels(table):
 LAYOUTS = {
     "caret": as_caret,
     "tidymodels": as_tidymodels,
-    "a column of repeats": lambda table: table,
     "numbered folds": lambda table: table.assign(fold=table.fold + 10 * table["repeat"]).drop(
         columns="repeat"
     ),
@@ -181,10 +180,11 @@ def test_repeats_in_a_grid_of_patients(repeated):
         assert results.curve(results.classifiers[0]).auc == pytest.approx(expected.curve().auc)
 
 
-def test_seeds_of_a_cross_validation_can_be_its_repeats(repeated):
-    table = repeated[1].rename(columns={"repeat": "seed"})
+@pytest.mark.parametrize("name", ["repeat", "seed"])
+def test_folds_may_start_again_under_another_column(repeated, name):
+    table = repeated[1].rename(columns={"repeat": name})
     assert "fold" in asked(from_frame, table, **NAMED)
-    assert from_frame(table, **NAMED, fold=["seed", "fold"]).description.cases == 100
+    assert from_frame(table, **NAMED, fold=[name, "fold"]).description.cases == 100
 
 
 def test_repeats_need_a_column_that_names_the_case(repeated):
@@ -286,7 +286,7 @@ def test_a_review_has_all_questions_at_once():
         "where",
         "weight",
     ]
-    assert [question.column for question in questions] == ["y", "y", "split", "sampling_weight"]
+    assert [question.column for question in questions] == ["y", None, "split", "sampling_weight"]
     answers = {"ignore": ["lost"], "pos_label": "ill", "where": {"split": 1}, "weight": False}
     assert review_table(frame, **answers).questions == []
 

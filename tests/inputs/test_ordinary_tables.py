@@ -23,9 +23,9 @@ BESIDE = {
 
 @pytest.mark.parametrize("name", BESIDE)
 @pytest.mark.parametrize("library", ["pandas", "polars"])
-def test_a_high_score_is_asked_about_only_beside_the_labels_own_values(library, name):
+def test_a_high_score_is_asked_about_only_beside_predictions(library, name):
     frame = table_of(library, truth=Y, score=0.5 + P / 2, **{name: BESIDE[name]})
-    if name == "travel_class":
+    if name != "baseline_pred":
         assert from_frame(frame).curve().auc == AUC
     else:
         assert asked(from_frame, frame) == {"predicted"}

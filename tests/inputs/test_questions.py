@@ -83,7 +83,7 @@ def test_predictions_that_are_spelled_otherwise(make):
     worded = make(y=Y, pred=WORDS[PREDICTED], score=CONFIDENCE)
     assert asked(from_frame, numbered) == asked(from_frame, worded) == {"predicted"}
     assert from_frame(numbered, predicted="pred").curve().auc == AUC
-    with pytest.raises(Question, match="Spell the two columns alike"):
+    with pytest.raises(Question, match="spells as the labels do"):
         from_frame(worded, predicted="pred")
 
 
@@ -115,7 +115,7 @@ def test_confidence_among_three_classes_is_refused(make):
     frame = make(y=truth, y_pred=np.roll(truth, 1), score=CONFIDENCE - 0.15)
     options = {"pos_label": 1, "classes": [0, 1, 2]}
     assert asked(from_frame, frame, **options) == {"predicted"}
-    assert asked(from_frame, frame, **options, predicted="y_pred") == set()
+    assert asked(from_frame, frame, **options, predicted="y_pred") == {"predicted"}
 
 
 @pytest.mark.parametrize(
@@ -178,10 +178,10 @@ def test_guessed_clusters_give_the_interval_of_named_ones():
 def test_what_repeats_but_names_no_case(eager):
     others = {
         "site_id": [1, 2, 3] * 12,
-        "class_id": np.arange(36) % 9,
+        "class_id": Y.repeat(3) + 5,
         "Barthel index": [5, 10] * 18,
     }
-    frame = eager(label=Y.repeat(3), score=P.repeat(3), index=[*range(9)] * 4, **others)
+    frame = eager(label=Y.repeat(3), score=P.repeat(3), **others)
     assert clusters(from_frame(frame)) is None
     assert "Barthel index" in review_table(frame).score_candidates
 
@@ -214,9 +214,10 @@ def test_a_shuffled_grid_that_lacks_a_row():
     assert "where" in asked(from_frame, frame[:-1].sample(frac=1, random_state=0))
 
 
-def test_two_eyes_are_no_grid(make):
+def test_two_eyes_of_a_patient(make):
     frame = make(**TWICE, patient=np.tile(np.arange(12), 2), eye=np.repeat(["L", "R"], 12))
-    assert clusters(from_frame(frame)) == "patient"
+    assert "clusters" in asked(from_frame, frame)
+    assert from_frame(frame, clusters="patient").description.cases == 24
 
 
 @pytest.mark.parametrize("name", ["Freq", "Anzahl"])
@@ -238,7 +239,7 @@ def test_a_method_is_a_model_only_where_cases_recur(eager):
     patients = eager(**TWICE, Method=methods, patient=np.arange(24))
     assert from_frame(patients).classifiers == ("score",)
     unproven = eager(label=np.r_[Y, Y[::-1]], score=np.r_[P, P[::-1]], Method=methods)
-    assert asked(from_frame, unproven) == {"id", "model"}
+    assert asked(from_frame, unproven) == {"id", "model", "where"}
     assert from_frame(unproven, model=False).curve().auc == AUC
 
 
@@ -253,7 +254,9 @@ def test_numbers_in_brackets_are_classes_only_where_they_sum_to_one(make):
 def test_an_error_column_is_neither_a_class_nor_a_classifier(eager, names):
     names = np.array(names)
     columns = {f"LR ({names[0]})": 1 - P, f"LR ({names[1]})": P, "LR (error)": np.abs(Y - P)}
-    results = from_frame(eager(y=names[Y], LR=names[PREDICTED], **columns))
+    frame = eager(y=names[Y], LR=names[PREDICTED], **columns)
+    assert asked(from_frame, frame) == {"scores"}
+    results = from_frame(frame, scores=list(columns)[:2])
     assert (results.classifiers, results.classes) == (("LR",), tuple(names))
     assert results.curve(target=names[1]).auc == AUC
 
@@ -265,7 +268,7 @@ def test_columns_of_logits(eager):
 
 
 def test_tables_that_hold_no_truth(eager):
-    assert asked(from_frame, eager(FPR=[0, 0.1, 0.4, 1], TPR=[0, 0.6, 0.9, 1])) == set()
+    assert asked(from_frame, eager(FPR=[0, 0.1, 0.4, 1], TPR=[0, 0.6, 0.9, 1])) == {"label"}
     assert asked(from_frame, eager(label=[None] * 12, score=P)) == {"label"}
 
 

@@ -39,6 +39,11 @@ def is_held_out(value: Hashable) -> bool:
     return _matches(_HELD_OUT, value)
 
 
+def names_a_part(value: Hashable) -> bool:
+    """Return whether `value` may name either training rows or held-out ones."""
+    return is_training(value) or is_held_out(value)
+
+
 def mixes_training_and_test(values: Sequence[Hashable]) -> bool:
     """Return whether these distinct values name both training and held-out rows."""
     return any(map(is_training, values)) and any(map(is_held_out, values))

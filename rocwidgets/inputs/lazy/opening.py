@@ -8,13 +8,13 @@ from typing import Any
 import narwhals as nw
 
 from rocwidgets.core.curves.point import check_number
-from rocwidgets.inputs.arrays.labels import positive_labels
 from rocwidgets.inputs.lazy.evidence import LazyEvidence
 from rocwidgets.inputs.lazy.reduction import Reduction
 from rocwidgets.inputs.lazy.sample import first_rows, with_extremes
 from rocwidgets.inputs.lazy.survey import Checked, Survey
 from rocwidgets.inputs.tabular.arguments import Arguments
-from rocwidgets.inputs.tabular.opening import conversions, options_of_results, raise_first_question
+from rocwidgets.inputs.tabular.ask import open_questions
+from rocwidgets.inputs.tabular.load_confidence import with_confidences_converted
 from rocwidgets.inputs.tabular.record import record_reading
 from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.inputs.tabular.suggest import suggest_roles
@@ -41,20 +41,20 @@ def open_lazy_frame(
     if not {"label", "scores"} <= arguments.roles.named:
         sample = with_extremes(frame, evidence.sample.wrapped)
         varied = replace(evidence, sample=Table(sample.to_native()))
-    roles = suggest_roles(varied, arguments)
-    if roles.model is not None and len(evidence.values(roles.model)) == 1:
-        roles = replace(roles, model=None)
-    raise_first_question(evidence, roles, arguments)
-    options = options_of_results(evidence, roles, arguments)
-    _refuse_roles(roles, len(positive_labels(options["pos_label"], evidence.labels(roles.label))))
+    reading = replace(suggest_roles(varied, arguments), evidence=evidence)
+    roles = reading.roles
+    _refuse_roles(roles, len(reading.positives))
+    for question in open_questions(reading):
+        raise question
+    options = reading.options
     if roles.predicted:
-        frame = frame.with_columns(conversions(evidence, roles, arguments))
+        frame = with_confidences_converted(reading)
 
     checked, bins = _count(Survey(frame, roles, evidence.sample.wrapped), options, max_auc_error)
     rows_kept = checked.provenance.rows_read
     rows_read = whole.select(nw.len()).collect().item() if arguments.where else rows_kept
     provenance = replace(checked.provenance, rows_read=int(rows_read))
-    provenance = record_reading(provenance, evidence, roles, arguments, rows_kept)
+    provenance = record_reading(provenance, reading, rows_kept)
     return BinSource(checked.groups, bins, provenance)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from rocwidgets.inputs.arrays.name_matching import folded, words
 from rocwidgets.inputs.tabular.roles import Roles, ScoreColumns
+from rocwidgets.sources.categories import plain
 from rocwidgets.text.formatting import listing
 
 _ROLES = (
@@ -24,7 +25,6 @@ _ROLES = (
     "counts",
     "by",
 )
-MOST_COLUMNS_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Arguments:
     roles: Roles
     # The column of `predicted=` where it does not say which score it belongs to.
     predicted: Any
-    where: Mapping[Any, Any]
+    where: Mapping[Any, list[Any]]
     options: Mapping[str, Any]
 
     @classmethod
@@ -46,7 +46,10 @@ class Arguments:
         where = options.pop("where", None) or {}
         if not isinstance(where, Mapping):
             raise TypeError("where must map columns to the values to keep: {column: [value, ...]}.")
-        where = {find_column(columns, name, "where"): kept for name, kept in where.items()}
+        where = {
+            find_column(columns, name, "where"): list(map(plain, as_list(kept)))
+            for name, kept in where.items()
+        }
 
         given = dict(declared)
         given |= {role: keywords[role] for role in _ROLES if keywords.get(role) is not None}
@@ -56,7 +59,8 @@ class Arguments:
             if value is not False:
                 fields |= _fields_for(role, value, columns)
         predicted = fields.pop("predicted column", None)
-        roles = Roles(**fields, named=frozenset(given))
+        named = frozenset([*given, "repeat"] if "fold" in given else given)
+        roles = Roles(**fields, named=named)
         if roles.label in roles.scores:
             raise ValueError(f"Column {roles.label!r} is given as both the label and a score.")
         if twice := set(roles.by) & {roles.label, roles.model, *roles.scores}:
@@ -130,6 +134,5 @@ def find_column(columns: Sequence[Any], name: Any, role: str) -> Any:
         if len(alike) == 1:
             return alike[0]
     raise ValueError(
-        f"There is no column {name!r} for {role}=. "
-        f"The columns are {listing(columns, MOST_COLUMNS_LISTED)}."
+        f"There is no column {name!r} for {role}=. The columns are {listing(columns)}."
     )

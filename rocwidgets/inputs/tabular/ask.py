@@ -1,49 +1,41 @@
-"""Step 2: list the questions that a table leaves open. Nothing here changes a role."""
+"""Step 2: list the questions that a table leaves open. Each check raises one, or passes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from rocwidgets.inputs.tabular import ask_labels, ask_rows, ask_scores
-from rocwidgets.inputs.tabular.arguments import Arguments
-from rocwidgets.inputs.tabular.evidence import Evidence
-from rocwidgets.inputs.tabular.roles import Roles
+from rocwidgets.inputs.tabular import ask_columns, ask_rows
+from rocwidgets.inputs.tabular.reading import Reading
 from rocwidgets.sources.problems import Question
 
-Check = Callable[[Evidence, Roles, Arguments], Iterator[Question]]
+_FIRST = (ask_columns.no_label, ask_columns.no_scores)
+_OF_LABELS = (
+    ask_columns.predicted_label,
+    ask_columns.confidence,
+    ask_columns.predicted_classes,
+    ask_columns.unmatched_class_columns,
+    ask_columns.third_label,
+    ask_columns.target,
+)
+_OF_ROWS = (ask_rows.pooled_training_rows, ask_rows.unused_fold, ask_rows.unused_weights)
+_OF_CASES = (
+    ask_rows.recurring_cases,
+    ask_rows.unmatched_repeats,
+    ask_rows.unused_counts,
+    ask_rows.unclear_clusters,
+)
 
 
-def open_questions(evidence: Evidence, roles: Roles, arguments: Arguments) -> Iterator[Question]:
+def open_questions(reading: Reading) -> Iterator[Question]:
     """Yield every open question, the most basic first."""
-    checks: list[Check] = [ask_labels.no_label, ask_scores.no_scores]
-    has_both = roles.label is not None and bool(roles.scores)
-    if has_both and not roles.multilabel and evidence.labels(roles.label):
-        checks += [
-            ask_labels.predicted_label,
-            ask_scores.confidence,
-            ask_scores.predicted_classes,
-            ask_scores.class_columns,
-            ask_labels.third_label,
-            ask_labels.target,
-        ]
-    checks += [ask_rows.training_rows, ask_rows.unclear_fold, ask_rows.unused_weights]
-    if has_both:
-        checks += [
-            ask_rows.recurring_cases,
-            ask_rows.unmatched_repeats,
-            ask_rows.unused_counts,
-            ask_rows.unclear_clusters,
-        ]
+    checks = [*_FIRST, *_OF_LABELS, *_OF_ROWS, *_OF_CASES]
+    if not reading.roles.classifiers:
+        checks = [*_FIRST, *_OF_ROWS]
+    elif not reading.labels:
+        checks = [*_FIRST, *_OF_ROWS, *_OF_CASES]
     causes = set()
     for check in checks:
-        for question in _questions_of(check, evidence, roles, arguments):
+        try:
+            check(reading)
+        except Question as question:
             if question.cause not in causes:
                 causes.add(question.cause)
                 yield question
-
-
-def _questions_of(
-    check: Check, evidence: Evidence, roles: Roles, arguments: Arguments
-) -> Iterator[Question]:
-    try:
-        yield from check(evidence, roles, arguments)
-    except Question as question:  # The checks that arrays go through raise theirs.
-        yield question

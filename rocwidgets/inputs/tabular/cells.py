@@ -1,14 +1,11 @@
 """What kind of values a column holds."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 
 from rocwidgets.inputs.arrays.score_values import limit_in
-from rocwidgets.inputs.arrays.tensors import first_entry, is_array, plain_array
 from rocwidgets.support.arrays import Floats
 
 
@@ -18,17 +15,13 @@ def mostly_numbers(column: nw.Series[Any]) -> Floats | None:
         # Arrow refuses to round large integers, which get a clearer message later.
         real = column if column.dtype.is_integer() else column.cast(nw.Float64)
         return np.asarray(real.to_numpy(), dtype=np.float64)
-    if column.dtype not in (nw.String, nw.Object) or holds_vectors(column):
+    if column.dtype not in (nw.String, nw.Object):
         return None
-    cells = [cell if type(cell) is str else _text(cell) for cell in column.to_list()]
+    cells = [str(cell) if np.isscalar(cell) else "" for cell in column.to_list()]
     parsed = {cell: _number(cell) for cell in set(cells)}
     numbers = np.array([parsed[cell] for cell in cells])
     filled = len(cells) - column.null_count()
     return numbers if 2 * np.count_nonzero(~np.isnan(numbers)) > filled else None
-
-
-def _text(cell: Any) -> str:
-    return str(plain_array(cell) if is_array(cell) else cell)
 
 
 def _number(text: str) -> float:
@@ -42,10 +35,7 @@ def holds_vectors(column: nw.Series[Any]) -> bool:
     """Return whether each row has several numbers, such as the probabilities of all classes."""
     if column.dtype not in (nw.Object, nw.List, nw.Array):
         return False
-    entry = first_entry(column.to_list())
-    if not is_array(entry) or (isinstance(entry, list) and any(map(is_array, entry))):
-        return False
-    return plain_array(entry).ndim == 1 and plain_array(entry).dtype.kind == "f"
+    return any(np.shape(cell) > (1,) for cell in column.drop_nulls().head(1).to_list())
 
 
 def fractional(numbers: Floats | None) -> bool:
@@ -53,6 +43,6 @@ def fractional(numbers: Floats | None) -> bool:
     return numbers is not None and bool(np.any(np.floor(numbers) < numbers))
 
 
-def within(numbers: Floats, low: float, high: float) -> bool:
-    """Return whether no number lies outside this range. NaN does not."""
-    return not np.any((numbers < low) | (numbers > high))
+def within(numbers: Floats | None, low: float, high: float) -> bool:
+    """Return whether these are numbers, and none lies outside this range."""
+    return numbers is not None and not np.any((numbers < low) | (numbers > high))

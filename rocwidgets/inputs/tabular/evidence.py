@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import narwhals as nw
@@ -13,7 +13,7 @@ from rocwidgets.inputs.arrays.columns import as_categories
 from rocwidgets.inputs.arrays.labels import as_labels
 from rocwidgets.inputs.arrays.scores import adding_to_one
 from rocwidgets.inputs.tabular.cells import mostly_numbers
-from rocwidgets.inputs.tabular.table import Table
+from rocwidgets.inputs.tabular.table import SAMPLE_ROWS, Table
 from rocwidgets.sources.categories import Categories
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
@@ -26,6 +26,11 @@ class GroupSizes(NamedTuple):
     cases: int
     largest: int
 
+    @property
+    def are_small(self) -> bool:
+        """Whether no group holds over 10 rows or 5% of them, whichever is more."""
+        return self.largest <= max(10, 0.05 * self.cases)
+
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
@@ -37,9 +42,10 @@ class Evidence:
     @classmethod
     def of(cls, table: Table) -> Evidence:
         """Return the evidence of a table in memory."""
-        sample = table.sample()
-        is_whole = len(sample) == len(table)
-        return cls(table, table if is_whole else replace(table, frame=sample.to_native()))
+        if len(table) <= SAMPLE_ROWS:
+            return cls(table, table)
+        rows = np.random.default_rng(0).choice(len(table), SAMPLE_ROWS, replace=False)
+        return cls(table, table.take(np.sort(rows)))
 
     @property
     def columns(self) -> list[Any]:
@@ -82,12 +88,17 @@ class Evidence:
         numbers = mostly_numbers(self.sample.series(name))
         return None if numbers is None else numbers[~np.isnan(numbers)]
 
+    def number_table(self, names: Sequence[Any]) -> Floats:
+        """Return these columns side by side, with NaN for whatever is no number."""
+        gaps = np.full(len(self.table), np.nan)
+        columns = (mostly_numbers(self.table.series(name)) for name in names)
+        return np.column_stack([gaps if numbers is None else numbers for numbers in columns])
+
     def sum_to_one(self, names: Sequence[Any]) -> bool:
         """Return whether these columns sum to 1 or to 100, but for a few faulty rows."""
-        columns = [mostly_numbers(self.sample.series(name)) for name in names]
-        if len(names) < 2 or any(numbers is None for numbers in columns):
+        if len(names) < 2:
             return False
-        rows = np.array(columns).T
+        rows = Evidence(self.sample, self.sample).number_table(names)
         rows = rows[~np.isnan(rows).any(axis=1)]
         return len(rows) > 0 and any(adding_to_one(rows / top).mean() > 0.9 for top in (1, 100))
 
@@ -97,7 +108,7 @@ class Evidence:
 
     def labels(self, name: Any) -> tuple[Hashable, ...]:
         """Return the classes that a column would give as the label, or refuse too many."""
-        return self.table.categories(name, as_labels).values
+        return self.table.classes(name)
 
     def grouped(self, *names: Any) -> Any:
         """Return a frame with the number of "rows" for each combination of values."""
@@ -111,9 +122,7 @@ class Evidence:
 
     def ranges(self, label: Any, score: Any, /) -> dict[Hashable, tuple[float, float]]:
         """Return the lowest and the highest score for each label."""
-        numbers = mostly_numbers(self.table.series(score))
-        if numbers is None:
-            return {}
+        numbers = self.number_table([score])[:, 0]
         labels = self.table.categories(label, as_labels)
         codes = np.where(np.isnan(numbers), -1, labels.codes)
         parts = {value: numbers[codes == code] for code, value in enumerate(labels.values)}

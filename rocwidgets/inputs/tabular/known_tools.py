@@ -12,10 +12,11 @@ class KnownTool(NamedTuple):
 
     name: str
     signature: set[str]
-    roles: Mapping[str, str | tuple[str, ...]]
-    # A column of scores that is the probability of the predicted class, and that class's column.
-    predicted: Mapping[str, str] = {}
-    # Other tables have these names too, so the scores must also never be under one half.
+    roles: Mapping[str, str | tuple[str, ...]] = {}
+    # The column `confidence` is the probability of whichever class is in the column `predicted`.
+    confidence: str | None = None
+    predicted: str | None = None
+    # Other tables have these names too, so the values must also look like a confidence.
     has_common_names: bool = False
 
 
@@ -24,24 +25,31 @@ KNOWN_TOOLS = (
         "PyCaret 3",
         {"prediction_label", "prediction_score"},
         {"scores": ("prediction_score",)},
-        predicted={"prediction_score": "prediction_label"},
+        confidence="prediction_score",
+        predicted="prediction_label",
     ),
     KnownTool(
         "Weka",
         {"inst#", "actual", "predicted", "prediction"},
         {"label": "actual", "scores": ("prediction",)},
-        predicted={"prediction": "predicted"},
+        confidence="prediction",
+        predicted="predicted",
     ),
-    KnownTool("H2O", {"predict", "p0", "p1"}, {}),
-    KnownTool(
-        "caret", {"pred", "obs", "rowIndex", "Resample"}, {"label": "obs", "fold": "Resample"}
-    ),
+    KnownTool("H2O", {"predict", "p0", "p1"}),
+    KnownTool("caret", {"pred", "obs", "rowIndex", "Resample"}, {"label": "obs"}),
     KnownTool("tidymodels", {".row", "id", "id2"}, {"repeat": "id", "fold": "id2"}),
     KnownTool("tidymodels", {".row", "id"}, {"fold": "id"}),
-    KnownTool("PyCaret 2", {"Label", "Score"}, {}, {"Score": "Label"}, has_common_names=True),
+    KnownTool(
+        "PyCaret 2",
+        {"Label", "Score"},
+        confidence="Score",
+        predicted="Label",
+        has_common_names=True,
+    ),
+    KnownTool("", set()),  # Any other table.
 )
 
 
-def known_tool(columns: Collection[Hashable]) -> KnownTool | None:
+def known_tool(columns: Collection[Hashable]) -> KnownTool:
     """Return the first tool whose signature is among `columns`."""
-    return next((tool for tool in KNOWN_TOOLS if tool.signature.issubset(columns)), None)
+    return next(tool for tool in KNOWN_TOOLS if tool.signature.issubset(columns))

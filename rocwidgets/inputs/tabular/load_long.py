@@ -14,12 +14,8 @@ from rocwidgets.inputs.tabular.table import Table, describe_column
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.problems import Cure, Question
 from rocwidgets.support.arrays import Ints
-from rocwidgets.text.formatting import listing, plural
+from rocwidgets.text.formatting import listing
 
-_CURES = (
-    Cure("id", "to name the case, which each model must score once"),
-    Cure("model", "if the rows are all of one classifier", "False"),
-)
 UNPROVEN_ORDER = (
     "The rows could not be paired, as the table names no cases and its sorted labels cannot "
     "confirm their order. Pass id= with the column that names the case."
@@ -49,23 +45,26 @@ def pair_rows(table: Table, roles: Roles, shared: Mapping[str, Any]) -> Pairing:
     # Cases may be numbered within each fold or cohort, or come again in a repeat.
     parts = [shared[argument] for argument in ("folds", "cohorts") if argument in shared]
     labels = shared["y_true"]
+    columns = {
+        f"column {listing(roles.shared[argument])}": getattr(cells, "codes", cells)
+        for argument, cells in shared.items()
+    }
     cases = _case_of_each_row(table, roles)
     if cases is None:
         # Labels that agree row by row show that the order is the same, unless they are sorted.
         runs = 1 + int(np.count_nonzero(np.diff(labels.codes[first])))
         is_proven = runs > len(labels.values) * math.prod(len(part.values) for part in parts)
     else:
-        _check_same_cases(table, roles, rows, cases)
         keys = np.array([labels.codes, *(part.codes for part in parts), cases])
         rows = {model: own[np.lexsort(keys[:, own])] for model, own in rows.items()}
         in_order = next(iter(rows.values()))
         # No test depends on how the rows of one class are paired within a cluster.
         each_case_once = bool(np.diff(keys[1:, in_order]).any(axis=0).all())
         is_proven = each_case_once or roles.clusters is not None
-        as_given = in_order.argsort()
-        rows = {model: own[as_given] for model, own in rows.items()}
-    _check_agreement(table, roles, shared, rows)
-    return Pairing(rows, is_proven)
+        columns = {"the index" if roles.id is None else describe_column(roles.id): cases, **columns}
+    _check_agreement(table, roles.model, columns, rows)
+    as_given = next(iter(rows.values())).argsort()
+    return Pairing({model: own[as_given] for model, own in rows.items()}, is_proven)
 
 
 def _without_gaps(table: Table, column: Any, values: Categories) -> Categories:
@@ -80,51 +79,30 @@ def _without_gaps(table: Table, column: Any, values: Categories) -> Categories:
 def _case_of_each_row(table: Table, roles: Roles) -> Ints | None:
     if roles.id is not None:
         return _without_gaps(table, roles.id, table.identifiers(roles.id)).codes
-    if table.was_stacked:
+    if table.index_repeats:
         return np.asarray(table.index.factorize(use_na_sentinel=False)[0])
     return None
 
 
-def _check_same_cases(table: Table, roles: Roles, rows: Mapping[str, Ints], cases: Ints) -> None:
-    times = {
-        model: np.bincount(cases[own], minlength=cases.max() + 1) for model, own in rows.items()
-    }
-    most = np.max(list(times.values()), axis=0)
-    for model in rows:
-        if (lacking := times[model] < most).any():
-            example = table.place(int((cases == lacking.argmax()).argmax()))
-            raise Question(
-                f"Going by {'the index' if roles.id is None else describe_column(roles.id)}, the "
-                f"model {model!r} has fewer rows than another for "
-                f"{plural(int(lacking.sum()), 'case')}, such as the one at {example}. Models are "
-                "compared on the same cases.",
-                Cure("id", "if another column names the case"),
-                Cure("where", "to keep one model", f"{{{roles.model!r}: ...}}"),
-                column=roles.model,
-                values=rows,
-            )
-
-
 def _check_agreement(
-    table: Table, roles: Roles, shared: Mapping[str, Any], rows: Mapping[str, Ints]
+    table: Table, model_column: Any, columns: Mapping[str, Any], rows: Mapping[str, Ints]
 ) -> None:
+    def question(model: str, difference: str) -> Question:
+        return Question(
+            f"The models {first_model!r} and {model!r} differ in {difference}.",
+            Cure("id", "to name the case, which each model must score once"),
+            Cure("where", "to keep one model", f"{{{model_column!r}: ...}}"),
+            Cure("model", "if the rows are all of one classifier", "False"),
+            column=model_column,
+            values=rows,
+        )
+
     (first_model, first), *others = rows.items()
     for model, own in others:
         if len(own) != len(first):
-            raise Question(
-                f"In column {roles.model!r}, {first_model!r} has {plural(len(first), 'row')} and "
-                f"{model!r} has {len(own):,}.",
-                *_CURES,
-            )
-        for argument, column in shared.items():
-            cells = (
-                column.codes if isinstance(column, Categories) else np.nan_to_num(column, nan=-1)
-            )
-            if (differs := cells[own] != cells[first]).any():
-                example = int(differs.argmax())
-                raise Question(
-                    f"Column {listing(roles.shared[argument])} differs between {first_model!r} "
-                    f"and {model!r} in {plural(int(differs.sum()), 'row')}, as at "
-                    f"{table.place(int(first[example]))} and {table.place(int(own[example]))}.",
-                    *_CURES,
-                )
+            raise question(model, f"their numbers of rows ({len(first):,} and {len(own):,})")
+        for name, cells in columns.items():
+            differs = np.nan_to_num(cells[own], nan=-1) != np.nan_to_num(cells[first], nan=-1)
+            if differs.any():
+                places = (table.place(int(each[differs.argmax()])) for each in (first, own))
+                raise question(model, f"{name}, as at {' and '.join(places)}")

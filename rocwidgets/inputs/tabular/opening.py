@@ -8,19 +8,22 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
+from rocwidgets.inputs.tabular import names
 from rocwidgets.inputs.tabular.arguments import Arguments
 from rocwidgets.inputs.tabular.ask import open_questions
-from rocwidgets.inputs.tabular.ask_labels import counted_labels, needs_target
 from rocwidgets.inputs.tabular.evidence import Evidence
 from rocwidgets.inputs.tabular.load import load_rows
-from rocwidgets.inputs.tabular.load_confidence import probability_of_target
+from rocwidgets.inputs.tabular.load_confidence import with_confidences_converted
 from rocwidgets.inputs.tabular.record import record_reading
 from rocwidgets.inputs.tabular.roles import Roles, ScoreColumns
-from rocwidgets.inputs.tabular.suggest import score_candidates, suggest_roles
+from rocwidgets.inputs.tabular.suggest import suggest_roles
 from rocwidgets.inputs.tabular.table import Table
 from rocwidgets.inputs.tabular.where import is_kept
 from rocwidgets.sources.problems import Question
 from rocwidgets.sources.source import RowSource
+
+# Besides numbers, ordered categories and vectors can be scores.
+_OTHER_SCORE_TYPES = (nw.Categorical, nw.Enum, nw.Array, nw.List(nw.Float64), nw.Object)
 
 
 @dataclass(frozen=True)
@@ -31,14 +34,10 @@ class Review:
     questions: list[Question]
     # The values of the label column, also those that are left out.
     labels: tuple[Hashable, ...]
+    classifiers: Mapping[str, ScoreColumns]
     score_candidates: tuple[Any, ...]
     # Whether some classifier has one score a row, whose name tells no class.
     needs_target: bool
-
-    @property
-    def classifiers(self) -> Mapping[str, ScoreColumns]:
-        """The columns of each classifier; none while the label is not known."""
-        return self.roles.classifiers
 
 
 def review_table(frame: Any, **keywords: Any) -> Review:
@@ -57,12 +56,20 @@ def review_table(frame: Any, **keywords: Any) -> Review:
         table = _kept_rows(table, arguments)
     except Question as question:
         questions.append(question)
-    evidence = Evidence.of(table)
-    roles = suggest_roles(evidence, arguments)
-    questions += open_questions(evidence, roles, arguments)
-    labels = () if roles.label is None or roles.multilabel else evidence.labels(roles.label)
-    candidates = score_candidates(evidence, roles)
-    return Review(roles, questions, labels, candidates, needs_target(evidence, roles))
+    reading = suggest_roles(Evidence.of(table), arguments)
+    questions += open_questions(reading)
+    roles = reading.roles
+
+    def could_be_scores(name: Any) -> bool:
+        if name in roles.taken or names.is_identifier_name(name):
+            return name in roles.scores
+        has_numbers = reading.evidence.sampled_numbers(name) is not None
+        return has_numbers or table.series(name).dtype in _OTHER_SCORE_TYPES
+
+    candidates = tuple(filter(could_be_scores, table.columns))
+    return Review(
+        roles, questions, reading.labels, roles.classifiers, candidates, reading.needs_target
+    )
 
 
 def open_table(frame: Any, keywords: Mapping[str, Any]) -> RowSource:
@@ -72,17 +79,15 @@ def open_table(frame: Any, keywords: Mapping[str, Any]) -> RowSource:
         raise ValueError(f"{whole.name or 'The table'} has no rows.")
     arguments = Arguments.of(whole.columns, whole.declared, keywords)
     table = _kept_rows(whole, arguments)
-    evidence = Evidence.of(table)
-    roles = suggest_roles(evidence, arguments)
-    raise_first_question(evidence, roles, arguments)
-    if roles.predicted:
-        converted = table.wrapped.with_columns(conversions(evidence, roles, arguments))
-        table = replace(table, frame=converted.to_native())
-    rows = load_rows(table, roles, options_of_results(evidence, roles, arguments))
+    reading = suggest_roles(Evidence.of(table), arguments)
+    for question in open_questions(reading):
+        raise question
+    if reading.roles.predicted:
+        table = replace(table, frame=with_confidences_converted(reading).to_native())
+    rows = load_rows(table, reading.roles, reading.options)
     origin = "a table" if whole.name is None else Path(whole.name).name
     provenance = replace(rows.provenance, origin=origin, rows_read=len(whole))
-    provenance = record_reading(provenance, evidence, roles, arguments, len(table))
-    return RowSource(replace(rows, provenance=provenance))
+    return RowSource(replace(rows, provenance=record_reading(provenance, reading, len(table))))
 
 
 def _kept_rows(table: Table, arguments: Arguments) -> Table:
@@ -92,27 +97,3 @@ def _kept_rows(table: Table, arguments: Arguments) -> Table:
     if not kept.any():
         raise ValueError(f"No row has all of {arguments.where!r}.")
     return table.take(np.flatnonzero(kept.to_numpy()))
-
-
-def raise_first_question(evidence: Evidence, roles: Roles, arguments: Arguments) -> None:
-    """Raise the first question that these roles leave open, if there is one."""
-    for question in open_questions(evidence, roles, arguments):
-        raise question
-
-
-def conversions(evidence: Evidence, roles: Roles, arguments: Arguments) -> list[nw.Expr]:
-    """Return the target's probability for each score that is that of the predicted class."""
-    labels = counted_labels(evidence, roles, arguments)
-    pos_label = arguments.options.get("pos_label")
-    return [
-        probability_of_target(evidence, score, predicted, labels, pos_label)
-        for score, predicted in roles.predicted.items()
-    ]
-
-
-def options_of_results(evidence: Evidence, roles: Roles, arguments: Arguments) -> dict[str, Any]:
-    """Return the keywords of `Results`, with the target that the scores are named after."""
-    options = dict(arguments.options)
-    if options.get("pos_label") is None and not roles.multilabel:
-        options["pos_label"] = roles.scored_class(evidence.labels(roles.label))
-    return options

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rocwidgets.inputs.arrays.scores import describe
-from rocwidgets.inputs.tabular.table import describe_column
 from rocwidgets.support.caching import cached_property
 from rocwidgets.text.formatting import listing
 
@@ -62,7 +61,7 @@ class Roles:
         """The column of labels, or the first of several."""
         return self.label[0] if self.multilabel else self.label
 
-    @property
+    @cached_property
     def columns(self) -> dict[str, tuple[Any, ...]]:
         """The columns of each role that has any, under the name of its argument."""
         columns = {
@@ -91,17 +90,11 @@ class Roles:
 
     def names_in_messages(self, classifiers: Mapping[str, ScoreColumns]) -> dict[str, str]:
         """Return what messages call the `shared` columns, and the scores of these classifiers."""
-        names = {
-            argument: " or ".join(map(describe_column, columns))
-            for argument, columns in self.shared.items()
-        }
-        if self.multilabel:
-            names["y_true"] = f"the set of columns {listing(self.label, 4)}"
-        for name, scores in classifiers.items():
-            if len(scores.columns) == 1:
-                names[describe(name)] = describe_column(scores.columns[0])
-            else:
-                names[describe(name)] = f"the set of columns {listing(scores.columns, 4)}"
+        scores = {describe(name): each.columns for name, each in classifiers.items()}
+        names = {}
+        for argument, columns in (self.shared | scores).items():
+            noun = "column" if len(columns) == 1 else "the set of columns"
+            names[argument] = f"{noun} {listing(columns, 4)}"
         return names
 
     @cached_property
@@ -112,12 +105,3 @@ class Roles:
     def is_off(self, role: str) -> bool:
         """Return whether an argument said that no column has this role."""
         return role in self.named and getattr(self, role) is None
-
-    def spare(self, columns: list[Any]) -> list[Any]:
-        """Return those of `columns` that have no role."""
-        return [name for name in columns if name not in self.taken]
-
-    def scored_class(self, labels: tuple[Hashable, ...]) -> Hashable:
-        """Return the text label that all scores are named after, as "svm:yes" is; else None."""
-        scored = {each.classes for each in self.classifiers.values()}
-        return next((c for c in labels if isinstance(c, str) and scored == {(c,)}), None)

@@ -3,125 +3,97 @@
 import re
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from rocwidgets.inputs.arrays.name_matching import LabelNames, words
 from rocwidgets.inputs.tabular.cells import within
-from rocwidgets.inputs.tabular.evidence import Evidence
+from rocwidgets.inputs.tabular.reading import Reading
 from rocwidgets.inputs.tabular.roles import ScoreColumns
 from rocwidgets.text.formatting import listing
 
+# "p1" and "prob_yes" name a class, but "price" does not.
 _PROBABILITY_OF = re.compile(
-    r"(prediction_score|probability|proba|prob|p|\.pred|logits?)[ _.]?(.+)", re.IGNORECASE
+    r"(prediction_score|probability|proba|prob|p|\.pred|logits?)(?:[ _.]|(?=\d+$))(.+)",
+    re.IGNORECASE,
 )
 # Each colon or bracket gives a reading as long as the name, so only the first few count.
 _MOST_MARKS = 8
 
 
-class ClassColumn(NamedTuple):
-    """A column's name, read as that of a model and a class."""
-
-    model: str
-    label: Any
-
-
-def group_into_classifiers(
-    evidence: Evidence, scores: Sequence[Any], labels: Sequence[Hashable], logits: bool = False
-) -> dict[str, ScoreColumns]:
-    """Return the classifiers in the columns `scores`. One that names no class stands alone."""
-    class_columns = find_class_columns(evidence, scores, labels, logits)
-    grouped: dict[Any, list[Any]] = {}
-    for column in scores:
-        model = class_columns[column].model if column in class_columns else None
-        grouped.setdefault((model, column) if model is None else (model, None), []).append(column)
-
+def group_into_classifiers(reading: Reading) -> dict[str, ScoreColumns]:
+    """Return the classifiers among the scores. A column that names no class stands alone."""
+    owners = class_columns(reading)
     classifiers: dict[str, ScoreColumns] = {}
-    for (model, column), columns in grouped.items():
-        name = str(column) if model is None else model or "score"
-        classes = None if model is None else tuple(class_columns[each].label for each in columns)
-        if classes and len(set(classes)) < len(classes):
-            raise ValueError(f"Two of {listing(columns)} are for one class. Leave one out.")
-        if name in classifiers:
+    for column in reading.roles.scores:
+        name = str(column)
+        scores = ScoreColumns((column,))
+        if column in owners:
+            model = owners[column][0]
+            name = model or "score"
+            own = [each for each in reading.roles.scores if owners.get(each, [None])[0] == model]
+            scores = ScoreColumns(tuple(own), tuple(owners[each][1] for each in own))
+        has_class_twice = len(set(scores.classes or scores.columns)) < len(scores.columns)
+        if classifiers.setdefault(name, scores) != scores or has_class_twice:
             raise ValueError(
-                f"The columns {listing([*classifiers[name].columns, *columns])} would give two "
-                f"classifiers called {name!r}. Name only the scores, with scores=[...]."
+                f"Two columns give the same scores of {name!r}, such as "
+                f"{listing(scores.columns, 4)}. Leave one out of scores=[...]."
             )
-        classifiers[name] = ScoreColumns(tuple(columns), classes)
     return classifiers
 
 
-def find_class_columns(
-    evidence: Evidence, columns: Sequence[Any], labels: Sequence[Hashable], logits: bool = False
-) -> dict[Any, ClassColumn]:
-    """Return those of `columns` that hold one class's scores, by their names and their values."""
-    by_name = _read_names(columns, labels)
-    if logits or not by_name:
-        return by_name
-    # The table's other columns show what a chosen one is, too.
-    in_table = _read_names(evidence.columns, labels)
-    confirmed: list[Any] = []
-    for model in {each.model for each in by_name.values()}:
-        classes = {name: each.label for name, each in in_table.items() if each.model == model}
-        confirmed += _confirmed_by_values(evidence, model, classes, labels)
-    return {name: each for name, each in by_name.items() if name in confirmed}
+def class_columns(reading: Reading) -> dict[Any, tuple[str, Hashable]]:
+    """Return the model and the class of each column that holds one class's scores."""
+    evidence = reading.evidence
+    known = LabelNames(reading.labels)
+    families: dict[str, dict[Any, str]] = {}
+    for column in (*reading.roles.scores, *reading.spare):
+        readings = list(_readings(str(column)))
+        model, text = next((r for r in readings if known.find(r[1]) is not None), readings[-1])
+        families.setdefault(model, {})[column] = text
+
+    owners = {}
+    for model, texts in families.items():
+        classes = {c: known.find(text) for c, text in texts.items() if known.find(text) is not None}
+        if not classes:
+            continue
+        if model and evidence.sum_to_one(list(texts)):
+            # A class may have a column but no rows.
+            classes = {
+                c: classes.get(c, _as_label(text, reading.labels)) for c, text in texts.items()
+            }
+        elif (
+            model
+            and not reading.arguments.options.get("logits")
+            and _may_be_visits(reading, model, classes)
+        ):
+            continue
+        owners |= {column: (model, label) for column, label in classes.items()}
+    return owners
 
 
-def _read_names(columns: Sequence[Any], labels: Sequence[Hashable]) -> dict[Any, ClassColumn]:
-    known = LabelNames(labels)
-    class_columns = {}
-    for column in columns:
-        for model, text in readings(column):
-            if known.find(text) is not None:
-                class_columns[column] = ClassColumn(model, known.find(text))
-                break
-    # A class may have a column but no rows.
-    models = {each.model for each in class_columns.values()} - {""}
-    labels_are_numbers = not any(isinstance(label, str) for label in labels)
-    for column in columns:
-        for model, text in readings(column):
-            if model in models and column not in class_columns:
-                is_number = labels_are_numbers and re.fullmatch(r"-?[0-9]+", text)
-                class_columns[column] = ClassColumn(model, int(text) if is_number else text)
-    return class_columns
+def _may_be_visits(reading: Reading, model: str, classes: dict[Any, Hashable]) -> bool:
+    """The number in "CRP (1)" may as well be a day or a dose, unless these are probabilities."""
+    if "logit" in model.casefold() or not all(
+        re.fullmatch(r"-?[\d.]+", str(c)) for c in classes.values()
+    ):
+        return False
+    if len(classes) > 1:
+        return not reading.evidence.sum_to_one(list(classes))
+    return not within(reading.evidence.sampled_numbers(*classes), 0, 1)
 
 
-def _confirmed_by_values(
-    evidence: Evidence, model: str, classes: dict[Any, Hashable], labels: Sequence[Hashable]
-) -> list[Any]:
-    """Return the columns of one model that do hold the scores of their `classes`."""
-    if evidence.sum_to_one(list(classes)):
-        return list(classes)
-    labelled = [name for name, label in classes.items() if label in labels]
-    # The number in "CRP (1)" may as well be a day or a dose.
-    numbered = all(re.fullmatch(r"-?[\d.]+", str(classes[name])) for name in labelled)
-    if not numbered or not model or are_logits(model) or evidence.sum_to_one(labelled):
-        return labelled
-    others = [label for name, label in classes.items() if name != labelled[0]]
-    stands_alone = all(isinstance(label, str) for label in others)
-    numbers = evidence.sampled_numbers(labelled[0])
-    return labelled if stands_alone and numbers is not None and within(numbers, 0, 1) else []
+def _as_label(text: str, labels: Sequence[Hashable]) -> Hashable:
+    return int(text) if text.isdecimal() and not isinstance(labels[0], str) else text
 
 
-def are_logits(model: str) -> bool:
-    """Return whether a model's columns are called logits."""
-    return "logit" in model.casefold()
-
-
-def readings(column: Any) -> Iterator[ClassColumn]:
+def _readings(name: str) -> Iterator[tuple[str, str]]:
     """Yield each way to read a column's name as a model and a class."""
-    name = str(column)
-    yield ClassColumn("", name)
-    for mark in islice(re.finditer(r"[:(]", name), _MOST_MARKS):
-        model = name[: mark.start()].strip()
-        rest = name[mark.end() :].strip()
-        if mark[0] == ":":
-            yield ClassColumn(model, rest)
-        elif rest.endswith(")"):
-            yield ClassColumn(model, rest[:-1])
-    match = _PROBABILITY_OF.fullmatch(name)
-    # "p1" and "prob_yes" name a class, but "price" does not.
-    if match and (match[2].isdigit() or match.end(1) < match.start(2)):
-        yield ClassColumn(match[1], match[2])
+    yield "", name
+    if match := _PROBABILITY_OF.fullmatch(name):
+        yield match[1], match[2]
+    for mark in islice(re.finditer(r":|\((?=.*\)$)", name), _MOST_MARKS):
+        rest = name[mark.end() :] if mark[0] == ":" else name[mark.end() : -1]
+        yield name[: mark.start()].strip(), rest.strip()
 
 
 def match_with_labels(scores: ScoreColumns, label_columns: Sequence[Any]) -> ScoreColumns:

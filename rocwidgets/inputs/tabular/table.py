@@ -13,7 +13,6 @@ from rocwidgets.inputs.arrays.columns import as_array
 from rocwidgets.inputs.arrays.labels import as_labels
 from rocwidgets.inputs.arrays.locations import position_text
 from rocwidgets.inputs.arrays.name_matching import tidy
-from rocwidgets.inputs.tabular.duplicates import has_duplicate_numbers
 from rocwidgets.sources.categories import Categories
 from rocwidgets.support.arrays import Ints
 from rocwidgets.support.caching import cached, cached_property
@@ -27,8 +26,8 @@ class Table:
 
     >>> import pandas as pd
     >>> table = Table.of(pd.DataFrame({"label": ["b", "a"], "score": [0.1, 0.9]}))
-    >>> table.columns, table.classes("label")
-    (['label', 'score'], ('a', 'b'))
+    >>> table.columns
+    ['label', 'score']
     """
 
     # A pandas, Polars or Arrow frame.
@@ -69,12 +68,10 @@ class Table:
         """A pandas frame's own index; else None."""
         return self.frame.index if nw.dependencies.is_pandas_dataframe(self.frame) else None
 
-    @cached_property
-    def was_stacked(self) -> bool:
+    @property
+    def index_repeats(self) -> bool:
         """Whether a pandas index repeats, as it does after `pd.concat`."""
-        if self.index is None or self.index.dtype.kind != "i":
-            return self.index is not None and self.index.has_duplicates
-        return has_duplicate_numbers(self.index.to_numpy())
+        return self.index is not None and self.index.has_duplicates
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -85,13 +82,6 @@ class Table:
     def series(self, column: Any) -> nw.Series[Any]:
         """Return a column, behind the interface that all libraries share."""
         return self.wrapped.get_column(column)
-
-    def sample(self) -> nw.DataFrame[Any]:
-        """Return a few rows from all over the table, the same each time."""
-        if len(self) <= SAMPLE_ROWS:
-            return self.wrapped
-        rows = np.random.default_rng(0).choice(len(self), SAMPLE_ROWS, replace=False)
-        return self.wrapped[np.sort(rows)]
 
     def take(self, rows: Ints) -> Table:
         """Return only these rows, which keep their places."""

@@ -10,9 +10,7 @@ import narwhals as nw
 
 from rocwidgets.inputs.arrays.columns import as_categories
 from rocwidgets.inputs.arrays.name_matching import LabelNames, tidy
-from rocwidgets.inputs.tabular.arguments import as_list
 from rocwidgets.inputs.tabular.evidence import Evidence
-from rocwidgets.sources.categories import plain
 from rocwidgets.sources.problems import Cure, Question
 from rocwidgets.text.formatting import listing
 
@@ -40,10 +38,10 @@ def _wanted_cells(evidence: Evidence, name: Any, wanted: Any) -> list[Any]:
                 key = tidy(spelling) if isinstance(spelling, str) else spelling
                 spellings.setdefault(key, []).append(cell)
     known = LabelNames(list(spellings))
-    keys = [known.find(plain(value)) for value in as_list(wanted)]
+    keys = [known.find(value) for value in wanted]
     if None in keys or not keys:
         raise Question(
-            f"Column {name!r} has {listing(names.values)}, and not {wanted!r}.",
+            f"Column {name!r} has {listing(names.values)}, and not {listing(wanted)}.",
             Cure("where", "with some of these values", f"{{{name!r}: ...}}"),
             column=name,
             values=names.values,

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 
 from rocwidgets.inputs.arrays.columns import as_categories
@@ -92,11 +93,19 @@ def _if_repeating(evidence: Evidence, name: Any, /) -> Identifier | None:
     if not evidence.sampled_values(name):
         return None
     table = evidence.whole_cases(name)
-    if table.series(name).n_unique() == len(table):
+    cells = table.series(name)
+    # Identifiers that repeat mostly show it early.
+    if not any(map(_has_duplicates, (cells.head(10 * SAMPLE_ROWS), cells))):
         return None
     ids = table.identifiers(name)
     # Two values are a flag, such as case or control.
     return Identifier(table, name, ids) if len(ids.values) > 2 and ids.sizes.max() > 1 else None
+
+
+def _has_duplicates(cells: nw.Series[Any]) -> bool:
+    if cells.dtype.is_integer() and not cells.null_count():
+        return not np.diff(np.sort(cells.to_numpy())).all()  # Sorting is quicker than hashing.
+    return cells.n_unique() < len(cells)
 
 
 def witness_of_recurrence(reading: Reading, name: Any) -> Any:

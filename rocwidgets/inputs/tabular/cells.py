@@ -6,6 +6,7 @@ import narwhals as nw
 import numpy as np
 
 from rocwidgets.inputs.arrays.score_values import limit_in
+from rocwidgets.inputs.arrays.tensors import is_array, plain_array
 from rocwidgets.support.arrays import Floats
 
 
@@ -15,9 +16,9 @@ def mostly_numbers(column: nw.Series[Any]) -> Floats | None:
         # Arrow refuses to round large integers, which get a clearer message later.
         real = column if column.dtype.is_integer() else column.cast(nw.Float64)
         return np.asarray(real.to_numpy(), dtype=np.float64)
-    if column.dtype not in (nw.String, nw.Object):
+    if column.dtype not in (nw.String, nw.Object) or holds_vectors(column):
         return None
-    cells = [str(cell) if np.isscalar(cell) else "" for cell in column.to_list()]
+    cells = [str(plain_array(cell) if is_array(cell) else cell) for cell in column.to_list()]
     parsed = {cell: _number(cell) for cell in set(cells)}
     numbers = np.array([parsed[cell] for cell in cells])
     filled = len(cells) - column.null_count()
@@ -35,7 +36,13 @@ def holds_vectors(column: nw.Series[Any]) -> bool:
     """Return whether each row has several numbers, such as the probabilities of all classes."""
     if column.dtype not in (nw.Object, nw.List, nw.Array):
         return False
-    return any(np.shape(cell) > (1,) for cell in column.drop_nulls().head(1).to_list())
+    return any(_is_vector(cell) for cell in column.drop_nulls().head(1).to_list())
+
+
+def _is_vector(cell: Any) -> bool:
+    return is_array(cell) and (
+        len(cell) > 1 if isinstance(cell, list) else plain_array(cell).size > 1
+    )
 
 
 def fractional(numbers: Floats | None) -> bool:

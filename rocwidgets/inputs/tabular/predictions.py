@@ -48,13 +48,18 @@ def looks_like_confidence(evidence: Evidence, score: Any, predicted: Any, classe
     Of two classes, it is then never under one half. Under a tuned threshold t it starts at t for
     one class and at 1 - t for the other, so it is the mean of those lows that counts.
     """
-    if len(evidence.sample) < ENOUGH_ROWS or not evidence.has_few_values(predicted, classes):
-        return False
-    ranges = np.array(list(evidence.ranges(predicted, score).values())).reshape(-1, 2)
-    # An age or a pulse may lie between 50 and 100 too.
-    if ranges.max(initial=0) > 1 and names.SCORE.matches(score):
-        ranges = ranges / 100
-    if not len(ranges) or ranges.max() > 1:
-        return False
-    lows = ranges[:, 0]
-    return bool((lows.mean() if classes == 2 else lows.min()) >= 0.99 / classes)
+
+    def starts_high(rows: Evidence) -> bool:
+        ranges = np.array(list(rows.ranges(predicted, score).values())).reshape(-1, 2)
+        # An age or a pulse may lie between 50 and 100 too.
+        if ranges.max(initial=0) > 1 and names.SCORE.matches(score):
+            ranges = ranges / 100
+        if len(ranges) < classes and rows is not evidence:
+            return True  # The sample lacks a class.
+        if not len(ranges) or ranges.max() > 1:
+            return False
+        lows = ranges[:, 0]
+        return bool((lows.mean() if classes == 2 else lows.min()) >= 0.99 / classes)
+
+    has_classes = evidence.has_few_values(predicted, classes)
+    return len(evidence.sample) >= ENOUGH_ROWS and has_classes and evidence.holds(starts_high)

@@ -7,7 +7,7 @@ from rocwidgets.inputs.arrays.scores import check_classifier_count
 from rocwidgets.inputs.arrays.training_rows import is_split_name
 from rocwidgets.inputs.tabular import cases, names
 from rocwidgets.inputs.tabular.arguments import Arguments
-from rocwidgets.inputs.tabular.cells import fractional, within
+from rocwidgets.inputs.tabular.cells import fractional, holds_vectors, within
 from rocwidgets.inputs.tabular.evidence import Evidence
 from rocwidgets.inputs.tabular.known_tools import known_tool
 from rocwidgets.inputs.tabular.predictions import looks_like_confidence, separates_labels
@@ -92,6 +92,9 @@ def _scores(reading: Reading) -> tuple[Any, ...]:
     classes = {0, 1, *reading.labels}
     graded = [
         n for n, values in numbers.items() if values is not None and not set(values) <= classes
+    ]
+    graded += [
+        n for n in names.SCORE.among(numbers) if holds_vectors(reading.evidence.sample.series(n))
     ]
     of_classes = [name for name in class_columns(reading) if numbers.get(name) is not None]
     scores = of_classes or names.SCORE.among(graded) or graded

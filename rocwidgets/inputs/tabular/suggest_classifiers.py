@@ -51,7 +51,7 @@ def class_columns(reading: Reading) -> dict[Any, tuple[str, Hashable]]:
         model, text = next((r for r in readings if known.find(r[1]) is not None), readings[-1])
         families.setdefault(model, {})[column] = text
 
-    owners = {}
+    owners: dict[Any, tuple[str, Hashable]] = {}
     for model, texts in families.items():
         classes = {c: known.find(text) for c, text in texts.items() if known.find(text) is not None}
         if not classes:

@@ -1,38 +1,28 @@
 """Bootstrap intervals of a curve's measures."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from rocwidgets.core.rules.registry import LowestCost
 from rocwidgets.core.uncertainty import resampling
 from rocwidgets.core.uncertainty.intervals import Interval, Limits, logit_limits
-from rocwidgets.core.uncertainty.resampled import Cells, Resamples
+from rocwidgets.core.uncertainty.resampled import Cells
 from rocwidgets.core.uncertainty.units import widening
 from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.intervals import rate_intervals
-from rocwidgets.inference.measures import MEASURES, Evaluation
+from rocwidgets.inference.measures import MEASURES, Evaluation, Statistic
 from rocwidgets.sources.progress import Progress, with_progress
 from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Floats
 from rocwidgets.text.formatting import listing
 
-# It gives a value for each resample.
-Statistic: TypeAlias = Callable[[Resamples, Evaluation], Floats]
-# The measures that can be resampled, by their keys in `MEASURES`.
-OF_RESAMPLES: dict[str, Statistic] = {
-    "auc": lambda each, _: each.auc(),
-    "partial_auc": lambda each, asked: asked.partial.of_each(each.tpr_at, each.area_left),
-    "eer": lambda each, _: each.eer(),
-    "average_precision": lambda each, asked: each.average_precision(asked.rule.costs.prior),
-    "min_dcf": lambda each, asked: each.min_dcf(asked.rule.costs),
-    "tpr_at_fpr": lambda each, asked: each.tpr_at(asked.partial.last_fpr),
-    "threshold": lambda each, asked: each.thresholds(asked.rule),
-}
+# The measures that can be resampled, with the function that does so.
+OF_RESAMPLES = {key: measure.resample for key, measure in MEASURES.items() if measure.resample}
 NO_SPREAD = "The resamples show zero variance, so the interval has no width. That is not certainty."
 
 

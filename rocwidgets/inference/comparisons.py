@@ -27,15 +27,8 @@ from rocwidgets.support.arrays import Floats
 from rocwidgets.text.formatting import listing
 
 METHODS = ("delong", "bootstrap")
-# The measures that can be compared, and what a sentence calls them.
-_NAMES = {
-    "auc": "AUC",
-    "partial_auc": "partial AUC",
-    "eer": "equal error rate",
-    "average_precision": "average precision",
-    "min_dcf": "minDCF",
-    "tpr_at_fpr": "TPR at an FPR of {fpr:g}%",
-}
+# Thresholds are in each classifier's own units, so their difference means nothing.
+_COMPARABLE = tuple(key for key in bootstrap.OF_RESAMPLES if key != "threshold")
 _NO_VARIANCE = (
     "The difference has zero variance, as when both rank the rows alike or both separate the "
     "classes."
@@ -62,7 +55,7 @@ def compare_all(
     part: PartialArea = Evaluation.partial,
 ) -> tuple[Comparison, ...]:
     """Compare each pair of `cases`, which share their rows, with Holm's adjusted p-values."""
-    bootstrap.check_statistic(statistic, tuple(_NAMES))
+    bootstrap.check_statistic(statistic, _COMPARABLE)
     if method is None:
         method = "delong" if statistic == "auc" else "bootstrap"
     if method not in METHODS:
@@ -83,9 +76,9 @@ def compare_all(
     else:
         used = sampling.method_name(source, "DeLong", inflation)
     values = {each.case.classifier: MEASURES[statistic].compute(each) for each in asked}
-    name = _NAMES[statistic]
+    name = MEASURES[statistic].noun
     if statistic == "tpr_at_fpr":
-        name = name.format(fpr=100 * part.last_fpr)
+        name = name.format(fpr=f"{100 * part.last_fpr:g}")
     pairs = [
         Comparison(a, b, values[a] - values[b], level, f"paired {used}", measure=name)
         for a, b in combinations(names, 2)

@@ -1,10 +1,16 @@
-"""Every reported number: its key, label, computation and format. To add one, list it here."""
+"""Every reported number, with its names, its computation and its format.
+
+To add a measure or to reword one, edit its entry here. Tables elsewhere list only the keys of the
+columns that they show.
+"""
 
 import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass, replace
+from enum import Enum, auto
 from functools import partial
 from operator import attrgetter
+from typing import TypeAlias
 
 from rocwidgets.core.calibration import likelihood_ratios
 from rocwidgets.core.calibration.net_benefit import benefit_of, risk_of
@@ -13,27 +19,44 @@ from rocwidgets.core.curves.partial_area import PartialArea
 from rocwidgets.core.curves.point import OperatingPoint
 from rocwidgets.core.rules.registry import LowestCost, Rule
 from rocwidgets.core.uncertainty.intervals import Interval
+from rocwidgets.core.uncertainty.resampled import Resamples
 from rocwidgets.inference.case import CELLS, Case
 from rocwidgets.inference.decisions.limits import fitted
 from rocwidgets.inference.decisions.threshold_text import threshold_words
 from rocwidgets.inference.intervals import auc_interval_or_reason
 from rocwidgets.inference.multiclass import AVERAGES, average_auc
-from rocwidgets.inference.probabilities.calibration import Calibration
+from rocwidgets.inference.number_formats import (
+    UNDEFINED,
+    fraction_text,
+    ratio_text,
+    three_decimals,
+    three_digits,
+    two_decimals,
+)
+from rocwidgets.inference.probabilities import calibration_measures
 from rocwidgets.inference.probabilities.score_kinds import unpooled_curve
+from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached_property
 from rocwidgets.text.formatting import area_text, count_text, percent
 from rocwidgets.text.limits import percent_beside
 from rocwidgets.text.table import Cell
 
-# The measures of a point that are ratios of its rates, and have intervals as those do.
-RATIOS = ("lr_positive", "lr_negative", "odds_ratio")
-
 
 @dataclass(frozen=True)
 class Evaluation:
-    """A case under a rule, with its costs and prior: all that a measure may depend on.
+    """A case under a rule, with its costs and prior. It is all that a measure may depend on.
 
-    `applied` is the point of a threshold that the rule did not choose on these rows.
+    Attributes
+    ----------
+    case
+        The classifier, the target and the rows.
+    rule
+        What chooses the threshold. A limit that is a count, or has a confidence, is fitted to
+        the case's rows.
+    partial
+        The range of a partial AUC.
+    applied
+        The point of a threshold that the rule did not choose on these rows, if there is one.
     """
 
     case: Case
@@ -43,246 +66,568 @@ class Evaluation:
 
     def __post_init__(self) -> None:
         if self.applied is None:
-            vars(self)["rule"] = fitted(self.rule, self.case)
+            object.__setattr__(self, "rule", fitted(self.rule, self.case))
 
     @property
     def curve(self) -> RankedCurve:
+        """The curve of all the case's rows."""
         return self.case.curve
 
     @cached_property
     def point(self) -> OperatingPoint:
+        """The threshold in use, with its counts."""
         return self.applied or self.rule.point(self.curve)
 
     @cached_property
     def loss(self) -> float:
-        """What ranks classifiers under the rule: the lowest wins."""
+        """What ranks classifiers under the rule, where the lowest is best."""
         return self.rule.loss(self.curve)
 
 
-def _three_decimals(value: float) -> str:
-    return "–" if math.isnan(value) else f"{value:.3f}"
+# A function that gives a value for each of a batch of bootstrap resamples.
+Statistic: TypeAlias = Callable[[Resamples, Evaluation], Floats]
 
 
-def _two_decimals(value: float) -> str:
-    return "–" if math.isnan(value) else f"{value:z.2f}".replace("-", "−")
+class MeasureGroup(Enum):
+    """What a measure describes, which decides where it can be asked for."""
 
-
-def _ratio(value: float) -> str:
-    if not math.isfinite(value):
-        return "∞" if value > 0 else "–"
-    return f"{value:,.0f}" if value >= 99.95 or not value else f"{value:#.3g}"
-
-
-def _figure(value: float) -> str:
-    return area_text(value) if 0.1 <= value <= 1 else f"{value:#.3g}"
+    CURVE = auto()
+    PART_OF_CURVE = auto()
+    ALL_CLASSES = auto()
+    THRESHOLD = auto()
+    CALIBRATION = auto()
+    BRIER_PARTS = auto()
+    LIKELIHOOD_RATIOS = auto()
 
 
 @dataclass(frozen=True)
 class Measure:
-    """A number that is reported. `abbreviation` stands for the label where room is scarce."""
+    """A number that is reported.
+
+    Attributes
+    ----------
+    key
+        Its name in code. For a measure of a point, it is the point's attribute too.
+    label
+        Its name on screen.
+    compute
+        The function that gives its value.
+    format
+        The function that writes a value.
+    help
+        Its tooltip, in one line.
+    group
+        What it describes.
+    abbreviation
+        Its name where room is scarce, if the label is too long for that.
+    noun
+        Its name inside a sentence, by default the label. "{fpr}" stands for an FPR in per cent.
+    paper_label
+        Its name in a table for print, by default the label.
+    column
+        Its column in `summary`, by default the key.
+    follows_prior
+        Whether a prior that the user sets changes it.
+    has_rate_interval
+        Whether it gets an interval beside the other rates at a threshold.
+    compares_cohorts
+        Whether cohorts can be compared on it. `cohorts/estimates.py` then needs its interval.
+    resample
+        The function that gives its value in bootstrap resamples. With one, the measure has
+        bootstrap intervals, and classifiers can be compared on it.
+    """
 
     key: str
     label: str
     compute: Callable[[Evaluation], float]
-    format: Callable[[float], str] = _figure
+    format: Callable[[float], str] = fraction_text
+    _: KW_ONLY
     help: str = ""
+    group: MeasureGroup = MeasureGroup.CURVE
     abbreviation: str = ""
+    noun: str = ""
+    paper_label: str = ""
+    column: str = ""
     follows_prior: bool = False
+    has_rate_interval: bool = False
+    compares_cohorts: bool = False
+    resample: Statistic | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "noun", self.noun or self.label)
+        object.__setattr__(self, "paper_label", self.paper_label or self.label)
+        object.__setattr__(self, "column", self.column or self.key)
 
     def heading(self, *, short: bool = False) -> Cell:
-        """The head of its column."""
-        return Cell(self.key, (short and self.abbreviation) or self.label, hint=self.help)
+        """Return the head of its column, with the abbreviation if it must be `short`."""
+        text = self.abbreviation if short and self.abbreviation else self.label
+        return Cell(self.key, text, hint=self.help)
 
-    def text(self, value: float, asked: Evaluation) -> str:
-        """How one of its values is written."""
-        return self.under(asked.rule, value)
+    def text(self, value: float, evaluation: Evaluation) -> str:
+        """Return one of its values as it is written."""
+        return self.under(evaluation.rule, value)
 
     def under(self, rule: Rule, value: float) -> str:
-        """A value in enough digits to tell it from any limit that `rule` puts on it."""
+        """Return a value in enough digits to tell it from any limit that `rule` puts on it."""
         limit = rule.limit_on(self.key)
         return self.format(value) if limit is None else percent_beside(value, limit)
 
-    def value(self, asked: Evaluation) -> float:
-        """Its value for one case; NaN if it needs a curve and a cohort has none."""
+    def value(self, evaluation: Evaluation) -> float:
+        """Return its value for one case, or NaN if it needs a curve and the case has none."""
         try:
-            return self.compute(asked)
+            return self.compute(evaluation)
         except UndefinedCurve:
             return math.nan
 
-    def cell(self, asked: Evaluation) -> Cell:
-        """Its value for one case, as it is written."""
-        value = self.value(asked)
-        undefined = math.isnan(value) and asked.case.lacks
-        return Cell(value, "–" if undefined else self.text(value, asked))
+    def cell(self, evaluation: Evaluation) -> Cell:
+        """Return its value for one case, as a cell of a table."""
+        value = self.value(evaluation)
+        if math.isnan(value) and evaluation.case.lacks:
+            return Cell(value, UNDEFINED)
+        return Cell(value, self.text(value, evaluation))
 
-    def with_interval(self, found: Interval, asked: Evaluation) -> Cell:
-        """An estimate of it with its limits."""
-        write, ends = partial(self.text, asked=asked), {"low": found.low, "high": found.high}
-        aside = f"({write(found.low)} to {write(found.high)})"
+    def with_interval(self, interval: Interval, evaluation: Evaluation) -> Cell:
+        """Return a cell with an estimate of it and the estimate's limits."""
+        low = self.text(interval.low, evaluation)
+        high = self.text(interval.high, evaluation)
         return Cell(
-            found.estimate, write(found.estimate), aside, found.method, "", ends, found.notes
+            interval.estimate,
+            self.text(interval.estimate, evaluation),
+            aside=f"({low} to {high})",
+            hint=interval.method,
+            more={"low": interval.low, "high": interval.high},
+            notes=interval.notes,
         )
 
 
-class _Threshold(Measure):
-    def text(self, value: float, asked: Evaluation) -> str:
-        return threshold_words(asked.case.curve, value)
+class _ThresholdMeasure(Measure):
+    """The threshold, which is written in enough digits to flag the same rows."""
+
+    def text(self, value: float, evaluation: Evaluation) -> str:
+        return threshold_words(evaluation.curve, value)
 
 
-class _Area(Measure):
-    def cell(self, asked: Evaluation) -> Cell:
-        area, found = self.value(asked), auc_interval_or_reason(asked.case)
-        if isinstance(found, str):
-            more: dict[str, object] = {"low": math.nan, "high": math.nan, "method": None}
-            lacks = asked.case.lacks
-            text, aside = ("–", f"({lacks})") if lacks else (area_text(area), "(no interval)")
-            return Cell(area, text, aside, found, more=more, notes=(found,))
-        write = partial(area_text, spread=found.high - found.low)
-        more = {"low": found.low, "high": found.high, "method": found.method}
-        aside = f"({write(found.low)}–{write(found.high)})"
-        return Cell(area, write(area), aside, found.method, more=more, notes=found.notes)
+class _AucMeasure(Measure):
+    """The AUC, whose cell always has its interval or the reason why there is none."""
+
+    def cell(self, evaluation: Evaluation) -> Cell:
+        auc = self.value(evaluation)
+        interval = auc_interval_or_reason(evaluation.case)
+        if isinstance(interval, str):
+            lacks = evaluation.case.lacks
+            return Cell(
+                auc,
+                UNDEFINED if lacks else area_text(auc),
+                aside=f"({lacks or 'no interval'})",
+                hint=interval,
+                more={"low": math.nan, "high": math.nan, "method": None},
+                notes=(interval,),
+            )
+        write = partial(area_text, spread=interval.high - interval.low)
+        return Cell(
+            auc,
+            write(auc),
+            aside=f"({write(interval.low)}–{write(interval.high)})",
+            hint=interval.method,
+            more={"low": interval.low, "high": interval.high, "method": interval.method},
+            notes=interval.notes,
+        )
 
 
-class _OfLine(Measure):
-    def cell(self, asked: Evaluation) -> Cell:
-        if asked.case.lacks:
-            return super().cell(asked)
-        found: Interval = getattr(Calibration(asked.case), self.key.split("_")[1] + "_interval")
-        cell = self.with_interval(found, asked)
-        if math.isnan(found.low):
+@dataclass(frozen=True, kw_only=True)
+class _LineMeasure(Measure):
+    """The intercept or the slope of the calibration line, whose cell has its `interval`."""
+
+    interval: Callable[[Case], Interval]
+
+    def cell(self, evaluation: Evaluation) -> Cell:
+        if evaluation.case.lacks:
+            return super().cell(evaluation)
+        interval = self.interval(evaluation.case)
+        cell = self.with_interval(interval, evaluation)
+        if math.isnan(interval.low):
             return replace(cell, aside="")
-        return replace(cell, aside=cell.aside.replace(" to ", "–")) if found.low >= 0 else cell
+        if interval.low < 0:  # A dash between the limits would look like a minus sign.
+            return cell
+        return replace(cell, aside=cell.aside.replace(" to ", "–"))
 
 
-def _of_risks(name: str, label: str, help: str) -> Measure:
-    return Measure(name, label, lambda at: getattr(Calibration(at.case), name), _ratio, help)
+def _of_case(function: Callable[[Case], float]) -> Callable[[Evaluation], float]:
+    return lambda evaluation: function(evaluation.case)
 
 
-def _of_line(name: str, help: str) -> Measure:
-    compute = _of_risks(name, name, help).compute
-    return _OfLine(f"calibration_{name}", name.title(), compute, _two_decimals, help, name)
+def _average_auc(average: str, evaluation: Evaluation) -> float:
+    return average_auc(evaluation.case.source, evaluation.case.classifier, average)
 
 
-def _of_point(
-    key: str,
-    label: str,
-    help: str,
-    format: Callable[[float], str] = percent,
-    *,
-    follows_prior: bool = False,
-    abbreviation: str = "",
-) -> Measure:
-    return Measure(
-        key, label, attrgetter(f"point.{key}"), format, help, abbreviation, follows_prior
-    )
+def _actual_dcf(evaluation: Evaluation) -> float:
+    return likelihood_ratios.actual_dcf(unpooled_curve(evaluation.case), evaluation.rule.costs)
 
 
-def _of_classes(average: str) -> Measure:
-    def compute(asked: Evaluation) -> float:
-        return average_auc(asked.case.source, asked.case.classifier, average)
-
-    return Measure(f"{average}_auc", f"{average.title()} AUC", compute)
+def _net_benefit(evaluation: Evaluation) -> float:
+    point = evaluation.point
+    return benefit_of(point.tpr, point.fpr, risk_of(evaluation.rule.costs), point.prior)
 
 
-_at_prior = partial(_of_point, follows_prior=True)
-_three_digits = "{:.3g}".format
-_OF_PROBABILITIES = (
-    _of_risks("brier", "Brier", "The mean squared error of the probabilities: 0 is perfect"),
-    _of_risks("miscalibration", "Miscalibration", "The part of it that recalibration can remove"),
-    _of_risks("log_loss", "Log loss", "The mean surprise at the outcomes, in nats"),
-    _of_risks("observed_to_expected", "Observed ÷ expected", "Above 1, the risks are too low"),
-    _of_line("intercept", "Calibration intercept: above 0, the risks are too low"),
-    _of_line("slope", "Calibration slope: under 1, the risks are too extreme"),
-)
-OF_PROBABILITIES = tuple(measure.key for measure in _OF_PROBABILITIES)
-OF_LLRS = ("min_dcf", "actual_dcf", "cllr", "min_cllr")
-_ALL: Iterable[Measure] = (
-    *_OF_PROBABILITIES,
-    _of_risks("discrimination", "Discrimination", "What the ranking takes off the Brier score"),
-    _of_risks("uncertainty", "Uncertainty", "The Brier score of always saying the prevalence"),
-    Measure(
-        "net_benefit",
-        "Net benefit",
-        lambda at: benefit_of(at.point.tpr, at.point.fpr, risk_of(at.rule.costs), at.point.prior),
-        _three_digits,
-        "Targets found a row, less false alarms at the ratio of the costs",
-        follows_prior=True,
+_OF_CURVES = (
+    _AucMeasure(
+        "auc",
+        "AUC",
+        attrgetter("curve.auc"),
+        area_text,
+        help="Area under the ROC curve",
+        compares_cohorts=True,
+        resample=lambda resamples, _: resamples.auc(),
     ),
-    _Area("auc", "AUC", attrgetter("curve.auc"), area_text, help="Area under the ROC curve"),
+    Measure(
+        "partial_auc",
+        "Partial AUC",
+        lambda evaluation: evaluation.partial.of(evaluation.curve),
+        group=MeasureGroup.PART_OF_CURVE,
+        noun="partial AUC",
+        resample=lambda resamples, evaluation: evaluation.partial.of_each(
+            resamples.tpr_at, resamples.area_left
+        ),
+    ),
     Measure(
         "eer",
         "Equal error",
         attrgetter("curve.eer"),
         partial(percent, digits=3),
-        "The rate at which false alarms and misses are equally common (EER)",
-        "EER",
+        help="The rate at which false alarms and misses are equally common (EER)",
+        abbreviation="EER",
+        noun="equal error rate",
+        resample=lambda resamples, _: resamples.eer(),
     ),
     Measure(
         "average_precision",
         "Average precision",
-        lambda at: at.curve.average_precision(at.rule.costs.prior),
+        lambda evaluation: evaluation.curve.average_precision(evaluation.rule.costs.prior),
         abbreviation="AP",
+        noun="average precision",
         follows_prior=True,
+        resample=lambda resamples, evaluation: resamples.average_precision(
+            evaluation.rule.costs.prior
+        ),
     ),
-    Measure("partial_auc", "Partial AUC", lambda at: at.partial.of(at.curve)),
-    Measure("tpr_at_fpr", "TPR at FPR", lambda at: float(at.curve.tpr_at(at.partial.last_fpr))),
     Measure(
         "min_dcf",
         "minDCF",
-        lambda at: LowestCost(at.rule.costs).point(at.curve).dcf,
+        lambda evaluation: LowestCost(evaluation.rule.costs).point(evaluation.curve).dcf,
+        group=MeasureGroup.LIKELIHOOD_RATIOS,
+        follows_prior=True,
+        resample=lambda resamples, evaluation: resamples.min_dcf(evaluation.rule.costs),
+    ),
+    Measure("actual_dcf", "Actual DCF", _actual_dcf, group=MeasureGroup.LIKELIHOOD_RATIOS),
+    Measure(
+        "cllr",
+        "Cllr",
+        lambda evaluation: likelihood_ratios.cllr(unpooled_curve(evaluation.case)),
+        group=MeasureGroup.LIKELIHOOD_RATIOS,
+    ),
+    Measure(
+        "min_cllr",
+        "minCllr",
+        lambda evaluation: likelihood_ratios.min_cllr(evaluation.curve),
+        group=MeasureGroup.LIKELIHOOD_RATIOS,
+    ),
+    Measure(
+        "tpr_at_fpr",
+        "TPR at FPR",
+        lambda evaluation: float(evaluation.curve.tpr_at(evaluation.partial.last_fpr)),
+        group=MeasureGroup.PART_OF_CURVE,
+        noun="TPR at an FPR of {fpr}%",
+        resample=lambda resamples, evaluation: resamples.tpr_at(evaluation.partial.last_fpr),
+    ),
+    *(
+        Measure(
+            f"{average}_auc",
+            f"{average.title()} AUC",
+            partial(_average_auc, average),
+            group=MeasureGroup.ALL_CLASSES,
+        )
+        for average in AVERAGES
+    ),
+)
+
+_at_threshold = partial(Measure, group=MeasureGroup.THRESHOLD)
+_AT_A_THRESHOLD = (
+    _ThresholdMeasure(
+        "threshold",
+        "Threshold",
+        attrgetter("point.threshold"),
+        help="Chosen on the merged rows",
+        group=MeasureGroup.THRESHOLD,
+        resample=lambda resamples, evaluation: resamples.thresholds(evaluation.rule),
+    ),
+    *(_at_threshold(key, key.upper(), attrgetter(f"point.{key}"), count_text) for key in CELLS),
+    _at_threshold(
+        "tpr",
+        "Hits (TPR)",
+        attrgetter("point.tpr"),
+        percent,
+        help="The share of targets that are flagged",
+        abbreviation="TPR",
+        noun="TPR",
+        paper_label="Sensitivity",
+        column="sensitivity",
+        has_rate_interval=True,
+        compares_cohorts=True,
+    ),
+    _at_threshold(
+        "fnr",
+        "Misses (FNR)",
+        attrgetter("point.fnr"),
+        percent,
+        help="The share of targets that are passed",
+        abbreviation="FNR",
+        noun="FNR",
+        has_rate_interval=True,
+    ),
+    _at_threshold(
+        "fpr",
+        "False alarms (FPR)",
+        attrgetter("point.fpr"),
+        percent,
+        help="The share of the others that are flagged",
+        abbreviation="FPR",
+        noun="FPR",
+        has_rate_interval=True,
+        compares_cohorts=True,
+    ),
+    _at_threshold(
+        "specificity",
+        "Specificity",
+        attrgetter("point.specificity"),
+        percent,
+        help="The share of the others that are passed",
+        noun="specificity",
+        has_rate_interval=True,
+    ),
+    _at_threshold(
+        "precision",
+        "Precision",
+        attrgetter("point.precision"),
+        percent,
+        help="The share of flagged rows that are targets (PPV)",
+        noun="precision",
+        paper_label="PPV",
+        column="ppv",
+        follows_prior=True,
+        has_rate_interval=True,
+        compares_cohorts=True,
+    ),
+    _at_threshold(
+        "npv",
+        "NPV",
+        attrgetter("point.npv"),
+        percent,
+        help="The share of passed rows that are not targets",
+        follows_prior=True,
+        has_rate_interval=True,
+    ),
+    _at_threshold(
+        "accuracy",
+        "Accuracy",
+        attrgetter("point.accuracy"),
+        percent,
+        help="The share of rows that are decided rightly",
+        noun="accuracy",
         follows_prior=True,
     ),
-    Measure(
-        "actual_dcf",
-        "Actual DCF",
-        lambda at: likelihood_ratios.actual_dcf(unpooled_curve(at.case), at.rule.costs),
+    _at_threshold(
+        "f1",
+        "F1",
+        attrgetter("point.f1"),
+        three_decimals,
+        help="The harmonic mean of precision and TPR",
+        follows_prior=True,
     ),
-    Measure("cllr", "Cllr", lambda at: likelihood_ratios.cllr(unpooled_curve(at.case))),
-    Measure("min_cllr", "minCllr", lambda at: likelihood_ratios.min_cllr(at.curve)),
-    *map(_of_classes, AVERAGES),
-    _Threshold(
-        "threshold", "Threshold", attrgetter("point.threshold"), help="Chosen on the merged rows"
-    ),
-    *(_of_point(cell, cell.upper(), "", count_text) for cell in CELLS),
-    _of_point("tpr", "Hits (TPR)", "The share of targets that are flagged", abbreviation="TPR"),
-    _of_point("fnr", "Misses (FNR)", "The share of targets that are passed", abbreviation="FNR"),
-    _of_point(
-        "fpr", "False alarms (FPR)", "The share of the others that are flagged", abbreviation="FPR"
-    ),
-    _of_point("specificity", "Specificity", "The share of the others that are passed"),
-    _at_prior("precision", "Precision", "The share of flagged rows that are targets (PPV)"),
-    _at_prior("npv", "NPV", "The share of passed rows that are not targets"),
-    _at_prior("accuracy", "Accuracy", "The share of rows that are decided rightly"),
-    _at_prior("f1", "F1", "The harmonic mean of precision and TPR", _three_decimals),
-    Measure(
+    _at_threshold(
         "f_beta",
         "F-score",
-        lambda at: at.point.f_beta(at.rule.beta),
-        _three_decimals,
-        "The harmonic mean of precision and TPR, in which TPR matters β times as much",
-        "F-score",
+        lambda evaluation: evaluation.point.f_beta(evaluation.rule.beta),
+        three_decimals,
+        help="The harmonic mean of precision and TPR, in which TPR matters β times as much",
+        abbreviation="F-score",
         follows_prior=True,
     ),
-    _at_prior(
+    _at_threshold(
         "mcc",
         "MCC",
-        "Matthews' correlation of decision and truth",
-        _three_decimals,
+        attrgetter("point.mcc"),
+        three_decimals,
+        help="Matthews' correlation of decision and truth",
         abbreviation="MCC",
+        follows_prior=True,
     ),
-    _of_point(
+    _at_threshold(
         "youden",
         "Youden's index",
-        "Sensitivity + specificity − 1",
-        _three_decimals,
+        attrgetter("point.youden"),
+        three_decimals,
+        help="Sensitivity + specificity − 1",
         abbreviation="Youden",
     ),
-    _of_point("hter", "HTER", "Half total error rate: the mean of FPR and FNR"),
-    _at_prior("flagged", "Flagged", "The share of all rows that are flagged"),
-    _of_point("lr_positive", "LR+", "What a flag multiplies the target's odds by", _ratio),
-    _of_point("lr_negative", "LR−", "What a pass multiplies the target's odds by", _ratio),
-    _of_point("odds_ratio", "Odds ratio", "The diagnostic odds ratio: LR+ over LR−", _ratio),
-    _at_prior("expected_cost", "Cost", "The mean cost of a row", _three_digits),
-    _at_prior("dcf", "DCF", "The cost over that of the cheaper trivial rule", _figure),
+    _at_threshold(
+        "hter",
+        "HTER",
+        attrgetter("point.hter"),
+        percent,
+        help="Half total error rate: the mean of FPR and FNR",
+    ),
+    _at_threshold(
+        "flagged",
+        "Flagged",
+        attrgetter("point.flagged"),
+        percent,
+        help="The share of all rows that are flagged",
+        noun="share flagged",
+        follows_prior=True,
+        has_rate_interval=True,
+        compares_cohorts=True,
+    ),
+    _at_threshold(
+        "lr_positive",
+        "LR+",
+        attrgetter("point.lr_positive"),
+        ratio_text,
+        help="What a flag multiplies the target's odds by",
+        has_rate_interval=True,
+    ),
+    _at_threshold(
+        "lr_negative",
+        "LR−",
+        attrgetter("point.lr_negative"),
+        ratio_text,
+        help="What a pass multiplies the target's odds by",
+        has_rate_interval=True,
+    ),
+    _at_threshold(
+        "odds_ratio",
+        "Odds ratio",
+        attrgetter("point.odds_ratio"),
+        ratio_text,
+        help="The diagnostic odds ratio: LR+ over LR−",
+        noun="odds ratio",
+        has_rate_interval=True,
+    ),
+    _at_threshold(
+        "expected_cost",
+        "Cost",
+        attrgetter("point.expected_cost"),
+        three_digits,
+        help="The mean cost of a row",
+        noun="cost",
+        follows_prior=True,
+    ),
+    _at_threshold(
+        "dcf",
+        "DCF",
+        attrgetter("point.dcf"),
+        help="The cost over that of the cheaper trivial rule",
+        follows_prior=True,
+    ),
+    _at_threshold(
+        "net_benefit",
+        "Net benefit",
+        _net_benefit,
+        three_digits,
+        help="Targets found a row, less false alarms at the ratio of the costs",
+        noun="net benefit",
+        follows_prior=True,
+    ),
 )
-MEASURES = {measure.key: measure for measure in _ALL}
+
+_OF_CALIBRATION = (
+    Measure(
+        "brier",
+        "Brier",
+        _of_case(calibration_measures.brier),
+        ratio_text,
+        help="The mean squared error of the probabilities: 0 is perfect",
+        group=MeasureGroup.CALIBRATION,
+        noun="Brier score",
+        paper_label="Brier score",
+    ),
+    Measure(
+        "miscalibration",
+        "Miscalibration",
+        _of_case(calibration_measures.miscalibration),
+        ratio_text,
+        help="The part of it that recalibration can remove",
+        group=MeasureGroup.CALIBRATION,
+        noun="miscalibration",
+    ),
+    Measure(
+        "log_loss",
+        "Log loss",
+        _of_case(calibration_measures.log_loss),
+        ratio_text,
+        help="The mean surprise at the outcomes, in nats",
+        group=MeasureGroup.CALIBRATION,
+        noun="log loss",
+    ),
+    Measure(
+        "observed_to_expected",
+        "Observed ÷ expected",
+        _of_case(calibration_measures.observed_to_expected),
+        ratio_text,
+        help="Above 1, the risks are too low",
+        group=MeasureGroup.CALIBRATION,
+        paper_label="Observed to expected",
+    ),
+    _LineMeasure(
+        "calibration_intercept",
+        "Intercept",
+        _of_case(calibration_measures.intercept),
+        two_decimals,
+        help="Calibration intercept: above 0, the risks are too low",
+        group=MeasureGroup.CALIBRATION,
+        abbreviation="intercept",
+        interval=calibration_measures.intercept_interval,
+    ),
+    _LineMeasure(
+        "calibration_slope",
+        "Slope",
+        _of_case(calibration_measures.slope),
+        two_decimals,
+        help="Calibration slope: under 1, the risks are too extreme",
+        group=MeasureGroup.CALIBRATION,
+        abbreviation="slope",
+        interval=calibration_measures.slope_interval,
+    ),
+    Measure(
+        "discrimination",
+        "Discrimination",
+        _of_case(calibration_measures.discrimination),
+        ratio_text,
+        help="What the ranking takes off the Brier score",
+        group=MeasureGroup.BRIER_PARTS,
+        noun="discrimination",
+    ),
+    Measure(
+        "uncertainty",
+        "Uncertainty",
+        _of_case(calibration_measures.uncertainty),
+        ratio_text,
+        help="The Brier score of always saying the prevalence",
+        group=MeasureGroup.BRIER_PARTS,
+        noun="uncertainty",
+    ),
+)
+
+MEASURES = {measure.key: measure for measure in (*_OF_CURVES, *_AT_A_THRESHOLD, *_OF_CALIBRATION)}
+
+
+def keys_in(*groups: MeasureGroup) -> tuple[str, ...]:
+    """Return the keys of the measures in any of `groups`, in the order of `MEASURES`."""
+    return tuple(key for key, measure in MEASURES.items() if measure.group in groups)
+
+
+OF_PROBABILITIES = keys_in(MeasureGroup.CALIBRATION)
+OF_LLRS = keys_in(MeasureGroup.LIKELIHOOD_RATIOS)
+# Tables show these ratios of a point's rates side by side.
+RATIOS = ("lr_positive", "lr_negative", "odds_ratio")
+# The key of the measure in each column of `summary`, as in {"sensitivity": "tpr"}.
+KEY_OF_COLUMN = {measure.column: key for key, measure in MEASURES.items()}

@@ -13,6 +13,8 @@ from rocwidgets.support.arrays import Floats, Ints
 from rocwidgets.support.caching import cached
 from rocwidgets.text.formatting import plural
 
+# The confidence level of intervals, unless the user gives another.
+LEVEL = 0.95
 # With fewer independent units in a class, intervals cover noticeably less than they claim.
 FEW_UNITS = 20
 # Each row trains the models that score the others, so two rows' errors go together. That can

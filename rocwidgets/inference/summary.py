@@ -1,9 +1,9 @@
-"""The table of results that is taken away, as a frame or a file."""
+"""The table of results that `summary` returns and that is saved as a file."""
 
 import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 from rocwidgets.core.calibration.net_benefit import avoided_of, risk_of
 from rocwidgets.core.curves.partial_area import PartialArea
@@ -12,7 +12,14 @@ from rocwidgets.inference import sampling
 from rocwidgets.inference.case import CELLS, Case
 from rocwidgets.inference.decisions.decision import BY_HAND, Decision
 from rocwidgets.inference.decisions.rate_rows import RATES, rate_row
-from rocwidgets.inference.measures import MEASURES, OF_LLRS, OF_PROBABILITIES, RATIOS, Evaluation
+from rocwidgets.inference.measures import (
+    MEASURES,
+    OF_LLRS,
+    RATIOS,
+    Evaluation,
+    MeasureGroup,
+    keys_in,
+)
 from rocwidgets.inference.probabilities.score_kinds import kind_in_use
 from rocwidgets.sources.binned import NoRows
 from rocwidgets.sources.folds import left_out_note, why_no_average
@@ -20,47 +27,80 @@ from rocwidgets.sources.kinds import LLR, PROBABILITY
 from rocwidgets.text.formatting import listing
 from rocwidgets.text.table import Cell, Table
 
-# Two columns have papers' names, and not their keys in `MEASURES`.
-_COLUMN_OF = {"tpr": "sensitivity", "precision": "ppv"}
+if TYPE_CHECKING:
+    import pandas
+
 _HELD_OUT = "held_out_"
-
-_OF_CURVES = ("auc", "eer", "average_precision")
-_OF_RISKS = (*OF_PROBABILITIES, "discrimination", "uncertainty")
-_OF_POINTS = (
-    *(*RATES, "fpr", *RATIOS, *CELLS),
-    *("expected_cost", "dcf", "flagged", "youden", "f1", "mcc", "hter"),
-)
 _HELD_OUT_RATES = tuple(_HELD_OUT + key for key in RATES)
-_AT_A_THRESHOLD = (*_OF_POINTS, "fnr", "accuracy", "f_beta", "net_benefit")
-_NEED_A_THRESHOLD = ("threshold", *_AT_A_THRESHOLD, *_HELD_OUT_RATES)
-_CHOICES = (*_OF_CURVES, *_NEED_A_THRESHOLD, *_OF_RISKS, *OF_LLRS)
 
-# pandas shows a wide frame's first and last ten columns, so those are what papers quote.
-_FIRST_COLUMNS = (
-    *("cohort", "classifier", "target", "auc", "auc_low", "auc_high", "threshold"),
-    *("sensitivity", "specificity", "ppv", "npv", "positives", "negatives", "prevalence"),
+# The measures that the table has unless the user names some.
+_USUAL_OF_CURVES = ("auc", "eer", "average_precision")
+_USUAL_AT_A_THRESHOLD = (
+    *RATES,
+    "fpr",
+    *RATIOS,
+    *CELLS,
+    "expected_cost",
+    "dcf",
+    "flagged",
+    "youden",
+    "f1",
+    "mcc",
+    "hter",
 )
-_HELD_OUT_COLUMNS = tuple(_HELD_OUT + _COLUMN_OF.get(key, key) for key in RATES)
-_LAST_COLUMNS = ("chose_threshold", "notes", "description")
+_OF_PROBABILITIES = keys_in(MeasureGroup.CALIBRATION, MeasureGroup.BRIER_PARTS)
+
+# The measures that the user can name, in the order in which an error lists them.
+_NEED_A_THRESHOLD = (
+    "threshold",
+    *_USUAL_AT_A_THRESHOLD,
+    *keys_in(MeasureGroup.THRESHOLD),
+    *_HELD_OUT_RATES,
+)
+_CHOICES = (*keys_in(MeasureGroup.CURVE), *_NEED_A_THRESHOLD, *_OF_PROBABILITIES, *OF_LLRS)
 
 
 def _column_of(key: str) -> str:
-    prefix = _HELD_OUT if key.startswith(_HELD_OUT) else ""
-    key = key.removeprefix(prefix)
-    return prefix + _COLUMN_OF.get(key, key)
+    """Return the column of a measure or of its held-out value. Any other name stays as it is."""
+    if key in _HELD_OUT_RATES:
+        return _HELD_OUT + _column_of(key.removeprefix(_HELD_OUT))
+    return MEASURES[key].column if key in MEASURES else key
+
+
+# pandas shows a wide frame's first and last ten columns, so those are what papers quote.
+_NAME_COLUMNS = ("cohort", "classifier", "target")
+_FIRST_COLUMNS = (
+    *_NAME_COLUMNS,
+    "auc",
+    "auc_low",
+    "auc_high",
+    "threshold",
+    *map(_column_of, RATES),
+    "positives",
+    "negatives",
+    "prevalence",
+)
+_HELD_OUT_COLUMNS = tuple(map(_column_of, _HELD_OUT_RATES))
+_LAST_COLUMNS = ("chose_threshold", "notes", "description")
 
 
 def check_measures(measures: Iterable[str] | None, *, decided: bool) -> tuple[str, ...] | None:
-    """Return the keys of the `measures` that a user named, or None for the usual ones."""
+    """Return the keys of the `measures` that a user named, or None for the usual ones.
+
+    A measure may be named by its key or by its column. Unless the table is `decided`, that is,
+    has thresholds, the measures that need one are refused.
+    """
     if measures is None:
         return None
-    known = {_column_of(key): key for key in _CHOICES}
-    single = isinstance(measures, str) or not isinstance(measures, Iterable)
+    key_of_column = {_column_of(key): key for key in _CHOICES}
+    is_single_name = isinstance(measures, str) or not isinstance(measures, Iterable)
+    names = [measures] if is_single_name else measures
     keys = []
-    for name in [measures] if single else measures:
-        if not isinstance(name, str) or _column_of(name) not in known:
-            raise ValueError(f"There is no measure {name!r}: choose from {listing(known, 99)}.")
-        key = known[_column_of(name)]
+    for name in names:
+        if not isinstance(name, str) or _column_of(name) not in key_of_column:
+            choices = listing(key_of_column, len(key_of_column))
+            raise ValueError(f"There is no measure {name!r}: choose from {choices}.")
+        key = key_of_column[_column_of(name)]
         if key in _NEED_A_THRESHOLD and not decided:
             raise ValueError(f"{name!r} needs a threshold: pass threshold=, or rule= to choose it.")
         keys.append(key)
@@ -81,7 +121,7 @@ class SummaryRow:
 
 @dataclass(frozen=True)
 class Summary:
-    """Which columns the table has.
+    """A choice of the table's columns, which makes its rows and its frame.
 
     Attributes
     ----------
@@ -112,39 +152,46 @@ class Summary:
         keys = self._usual_keys(decision, case) if self.measures is None else self.measures
         if self.decided:
             _add_rates(row, decision, case, keys)
+            _add_held_out_rates(row, decision, case, keys)
         evaluation = Evaluation(case, LowestCost(decision.rule.costs), self.partial)
         for key in keys:
             if key not in _NEED_A_THRESHOLD:
                 self._add_measure(row, key, evaluation)
         if self.measures is None:
-            self._add_the_rest(row, decision, case)
+            self._add_folds_and_settings(row, decision, case)
         elif decision.rule.costs.prior is not None:
             row.add(prior=decision.rule.costs.prior)
         return row
 
-    def frame(self, rows: Sequence[SummaryRow]) -> Any:
+    def frame(self, rows: Sequence[SummaryRow]) -> "pandas.DataFrame":
         """Return the rows as a pandas frame, with what papers quote first."""
         for row in rows:
             row.add(notes=" ".join(dict.fromkeys(row.notes)))
-        frame = Table({}, {number: row.cells for number, row in enumerate(rows)}).to_frame()
-        first: Sequence[str] = _FIRST_COLUMNS
-        last: Sequence[str] = (*_HELD_OUT_COLUMNS, *_LAST_COLUMNS)
-        if self.measures is not None:
-            first = ["cohort", "classifier", "target", "threshold"]
+        table = Table({}, {number: row.cells for number, row in enumerate(rows)})
+        frame: pandas.DataFrame = table.to_frame()
+        if self.measures is None:
+            first = list(_FIRST_COLUMNS)
+            last = [*_HELD_OUT_COLUMNS, *_LAST_COLUMNS]
+        else:
+            first = [*_NAME_COLUMNS, "threshold"]
             for column in map(_column_of, self.measures):
                 first += [column, f"{column}_low", f"{column}_high"]
-            last = _LAST_COLUMNS
-        middle = [column for column in frame if column not in (*first, *last)]
-        return frame[[name for name in dict.fromkeys([*first, *middle, *last]) if name in frame]]
+            last = list(_LAST_COLUMNS)
+        middle = [column for column in frame.columns if column not in (*first, *last)]
+        order = dict.fromkeys([*first, *middle, *last])
+        return frame[[column for column in order if column in frame]]
 
     def _usual_keys(self, decision: Decision, case: Case) -> tuple[str, ...]:
         kind = kind_in_use(case, self.likelihood_ratios)
-        keys = [*_OF_CURVES]
+        keys = list(_USUAL_OF_CURVES)
         if self.partial:
             keys.append("partial_auc")
-        keys += {PROBABILITY: _OF_RISKS, LLR: OF_LLRS}.get(kind, ())
+        if kind == PROBABILITY:
+            keys += _OF_PROBABILITIES
+        elif kind == LLR:
+            keys += OF_LLRS
         if self.decided:
-            keys += [*_OF_POINTS, *_HELD_OUT_RATES]
+            keys += [*_USUAL_AT_A_THRESHOLD, *_HELD_OUT_RATES]
             if decision.rule.beta != 1:
                 keys.append("f_beta")
             if kind == PROBABILITY:
@@ -152,31 +199,29 @@ class Summary:
         return tuple(keys)
 
     def _add_measure(self, row: SummaryRow, key: str, evaluation: Evaluation) -> None:
-        if key in _OF_RISKS and kind_in_use(evaluation.case, self.likelihood_ratios) != PROBABILITY:
-            row.add(**{key: math.nan})
+        """Add a measure that needs no threshold, or NaN and the reason why there is no value."""
+        column = _column_of(key)
+        kind = kind_in_use(evaluation.case, self.likelihood_ratios)
+        if key in _OF_PROBABILITIES and kind != PROBABILITY:
+            row.cells[column] = Cell(math.nan)
             row.notes.append("Calibration is not measured, as the scores are not probabilities.")
             return
         try:
-            row.cells[key] = MEASURES[key].cell(evaluation)
+            row.cells[column] = MEASURES[key].cell(evaluation)
         except NoRows as reason:
-            row.add(**{key: math.nan})
+            row.cells[column] = Cell(math.nan)
             row.notes.append(f"Calibration is not measured. {reason}")
-        row.notes += row.cells[key].notes
+        row.notes += row.cells[column].notes
 
-    def _add_the_rest(self, row: SummaryRow, decision: Decision, case: Case) -> None:
-        """Add what no one names as a measure: the folds, and the settings."""
-        source = case.source
+    def _add_folds_and_settings(self, row: SummaryRow, decision: Decision, case: Case) -> None:
+        """Add the usual columns that cannot be named as measures."""
         curve = case.curve
         if decision.has_cohorts:
             row.add(prevalence=curve.prevalence)
-        if source.binned:
+        if case.source.binned:
             row.add(auc_error=curve.auc_error)
-        if source.outline.folds:
-            reason = why_no_average(source, case.target)
-            mean, sd = (math.nan, math.nan) if reason else case.folds.auc
-            row.add(fold_auc_mean=mean, fold_auc_sd=sd)
-            if note := reason or left_out_note(source, case.target):
-                row.notes.append(note)
+        if case.source.outline.folds:
+            _add_fold_aucs(row, case)
         row.add(
             kind=kind_in_use(case, self.likelihood_ratios),
             prior=decision.rule.costs.prior_or(curve.prevalence),
@@ -190,6 +235,17 @@ class Summary:
             row.add(risk=risk, interventions_avoided=avoided)
 
 
+def _add_fold_aucs(row: SummaryRow, case: Case) -> None:
+    if reason := why_no_average(case.source, case.target):
+        row.add(fold_auc_mean=math.nan, fold_auc_sd=math.nan)
+        row.notes.append(reason)
+        return
+    mean, sd = case.folds.auc
+    row.add(fold_auc_mean=mean, fold_auc_sd=sd)
+    if note := left_out_note(case.source, case.target):
+        row.notes.append(note)
+
+
 def _add_rule(row: SummaryRow, decision: Decision) -> None:
     rule = decision.rule
     row.add(rule=BY_HAND if decision.by_hand else rule.key, limit=None)
@@ -199,22 +255,29 @@ def _add_rule(row: SummaryRow, decision: Decision) -> None:
 
 
 def _add_rates(row: SummaryRow, decision: Decision, case: Case, keys: Sequence[str]) -> None:
-    held_out = [key.removeprefix(_HELD_OUT) for key in keys if key in _HELD_OUT_RATES]
-    apparent = [key for key in keys if key in _AT_A_THRESHOLD]
-    rates = rate_row(decision, case, apparent, intervals=True, once=True)
+    """Add the threshold, and those of `keys` that are counted at it on the case's own rows."""
+    of_point = [key for key in keys_in(MeasureGroup.THRESHOLD) if key != "threshold"]
+    wanted = [key for key in keys if key in of_point]
+    rates = rate_row(decision, case, wanted, intervals=True, once=True)
     row.cells |= {_column_of(key): cell for key, cell in rates.cells.items()}
     row.add(chose_threshold=decision.had_say(case))
     row.notes += rates.caveats
-    if not held_out or decision.by_hand:
+
+
+def _add_held_out_rates(
+    row: SummaryRow, decision: Decision, case: Case, keys: Sequence[str]
+) -> None:
+    wanted = [key.removeprefix(_HELD_OUT) for key in keys if key in _HELD_OUT_RATES]
+    if not wanted or decision.by_hand:
         return
-    row.add(**{_column_of(_HELD_OUT + key): math.nan for key in held_out})
+    row.cells |= {_column_of(_HELD_OUT + key): Cell(math.nan) for key in wanted}
     if case == decision.tuning:
-        rates = rate_row(decision, case, held_out, held_out=True)
+        rates = rate_row(decision, case, wanted, held_out=True)
         row.cells |= {_column_of(_HELD_OUT + key): cell for key, cell in rates.held_out.items()}
         row.notes += rates.caveats
     elif decision.tuning not in decision.cases.values():
-        # All cohorts chose together, and they have no row.
-        rates = rate_row(decision, decision.tuning, held_out, held_out=True)
+        # All cohorts chose together, and the table has no row for them.
+        rates = rate_row(decision, decision.tuning, wanted, held_out=True)
         figures = [f"{_column_of(key)} {cell.text}" for key, cell in rates.held_out.items()]
         if figures:
             row.notes.append(f"Held out, in all cohorts together: {', '.join(figures)}.")

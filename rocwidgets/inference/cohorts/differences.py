@@ -17,13 +17,13 @@ from rocwidgets.core.uncertainty.unpaired import Shares, trials_behind, trials_o
 from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.cohorts.estimates import (
-    COHORT_MEASURES,
     estimate,
     row_influences,
     value_of,
 )
 from rocwidgets.inference.decisions.overlap import scores_recur
 from rocwidgets.inference.intervals import NO_DEVIATION, _deviations
+from rocwidgets.inference.measures import MEASURES
 from rocwidgets.sources.cohort_rows import origin_id, sharing_rows
 from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Floats, Ints
@@ -102,7 +102,7 @@ class AcrossCohorts:
 
     @property
     def _label(self) -> str:
-        return COHORT_MEASURES[self.measure]
+        return MEASURES[self.measure].noun
 
     @cached_property
     def _overlap(self) -> str | None:

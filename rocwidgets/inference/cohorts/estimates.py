@@ -16,20 +16,15 @@ from rocwidgets.inference.intervals import (
     rate_intervals,
     rate_intervals_are_instant,
 )
+from rocwidgets.inference.measures import MEASURES
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.rows import Scores
 from rocwidgets.sources.source import RowSource, Source
 from rocwidgets.support.arrays import Bools, Floats
 from rocwidgets.support.caching import cached
 
-# The measures that cohorts are compared on, and what sentences call them.
-COHORT_MEASURES = {
-    "auc": "AUC",
-    "tpr": "TPR",
-    "fpr": "FPR",
-    "precision": "precision",
-    "flagged": "share flagged",
-}
+# The keys of the measures that cohorts can be compared on.
+COHORT_MEASURES = tuple(key for key, measure in MEASURES.items() if measure.compares_cohorts)
 
 
 def value_of(case: Case, measure: str, threshold: float, costs: Costs) -> float:

@@ -76,7 +76,8 @@ def _source_that_chose(
     _: Source, cohorts: tuple[Case, ...], rows_id: int, tuning: Tuning, /
 ) -> Source | None:
     def has_the_scores(source: Source) -> bool:
-        return tuning.is_of(Case(source, cohorts[0].classifier, cohorts[0].target).curve)
+        curve = Case(source, cohorts[0].classifier, cohorts[0].target).curve
+        return fingerprint_of(curve) == tuning.fingerprint
 
     own = [case.source.all_targets for case in cohorts]
     related = dict.fromkeys([*own, *(whole for source in own for whole in _lineage(source))])

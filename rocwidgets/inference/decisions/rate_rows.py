@@ -11,14 +11,12 @@ from rocwidgets.core.uncertainty.intervals import Interval, NoInterval
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.cohorts.estimates import flagged_interval
 from rocwidgets.inference.decisions.decision import LEVEL, Decision
-from rocwidgets.inference.measures import MEASURES, RATIOS, Evaluation
+from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.sources.progress import Progress
 from rocwidgets.text.table import Cell
 
 # The rates that papers quote.
 RATES = ("tpr", "specificity", "precision", "npv")
-# The measures of a point that have an interval.
-WITH_INTERVALS = (*RATES, "fpr", "fnr", *RATIOS, "flagged")
 
 _MISSING = Cell(math.nan, "–")
 _NO_LIMITS = {"low": math.nan, "high": math.nan}
@@ -93,14 +91,14 @@ def _apparent(decision: Decision, case: Case, keys: Sequence[str]) -> RateRow:
 def _with_limits(cells: Mapping[str, Cell]) -> dict[str, Cell]:
     """Give empty limits to the measures that can have them, so that all rows have those columns."""
     return {
-        key: replace(cell, more=_NO_LIMITS) if key in WITH_INTERVALS else cell
+        key: replace(cell, more=_NO_LIMITS) if MEASURES[key].has_rate_interval else cell
         for key, cell in cells.items()
     }
 
 
 def _add_intervals(row: RateRow, decision: Decision, case: Case, once: bool) -> RateRow:
     cells = _with_limits(row.cells)
-    keys = [key for key in cells if key in WITH_INTERVALS]
+    keys = [key for key in cells if MEASURES[key].has_rate_interval]
     if not keys:
         return row
     evaluation = decision.on(case)

@@ -1,134 +1,93 @@
-"""Whether probabilities can be believed. Each figure is computed when it is first read."""
+"""`Calibration`, which tells users whether their probabilities can be believed."""
 
 import math
-from collections.abc import Hashable
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rocwidgets.core.calibration import logistic
-from rocwidgets.core.calibration import reliability as calibration
-from rocwidgets.core.curves.curve import RankedCurve
-from rocwidgets.core.uncertainty.intervals import Interval, NoInterval, check_level, limits_text
+from rocwidgets.core.calibration import reliability
+from rocwidgets.core.uncertainty.intervals import Interval, check_level, limits_text
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.probabilities.calibration_errors import band_of, fit_interval
+from rocwidgets.inference.measures import MEASURES
+from rocwidgets.inference.probabilities import calibration_measures
+from rocwidgets.inference.probabilities.calibration_errors import band_of
 from rocwidgets.inference.probabilities.score_kinds import probability_curve
-from rocwidgets.sources.source import Source
-from rocwidgets.support.caching import cached
+from rocwidgets.inference.sampling import LEVEL
 from rocwidgets.support.extras import require
 from rocwidgets.text.formatting import html_table
-from rocwidgets.text.table import data_frame
 
-
-def _why_no_fit(curve: RankedCurve, of_slope: bool) -> str | None:
-    lowest, highest = curve.score_range
-    if lowest <= 0 or highest >= 1:
-        return (
-            "There is no intercept or slope: some probabilities are exactly 0 or 1, whose log "
-            "odds are infinite."
-        )
-    if of_slope and lowest == highest:
-        return "There is no slope: every row has the same probability."
-    if of_slope and logistic.separated(curve):
-        return "There is no slope: the classes do not overlap, so no line is steep enough."
-    return None
-
-
-@cached(2)
-def _fit(curve: RankedCurve, of_slope: bool, /) -> logistic.Fit:
-    if _why_no_fit(curve, of_slope):
-        return logistic.Fit(math.nan, math.nan, math.nan)
-    sides = logistic.sides_of(curve, partial(calibration.log_odds, curve.lower), curve.prevalence)
-    return logistic.fit_line(sides) if of_slope else logistic.fit_intercept(sides)
-
-
-@cached(lambda source: 4 * len(source.outline.scores))
-def _interval(
-    source: Source, name: str, target: Hashable, level: float, retraining: bool, of_slope: bool, /
-) -> Interval:
-    case = Case(source, name, target)
-    fit = _fit(case.curve, of_slope)
-    try:
-        if reason := _why_no_fit(case.curve, of_slope):
-            raise NoInterval(reason)
-        if math.isnan(fit.intercept):
-            raise NoInterval("The probabilities are too close to 0 or 1 for a line to be fitted.")
-        return fit_interval(case, fit, level, retraining, of_slope)
-    except NoInterval as lack:
-        estimate = fit.slope if of_slope else fit.intercept
-        return Interval(estimate, math.nan, math.nan, level, "no interval", (str(lack),))
+if TYPE_CHECKING:
+    import pandas
 
 
 class Calibration:
     """How well one classifier's probabilities of one target agree with the outcomes.
 
-    `brier` is `miscalibration - discrimination + uncertainty`. What is undefined is NaN, and
-    `notes` says why.
+    `Results.calibration` returns it. Each figure is computed when it is first read. `brier` is
+    `miscalibration - discrimination + uncertainty`. What is undefined is NaN, and `notes` says why.
 
-    >>> found = rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).calibration()
-    >>> round(found.brier, 4), round(found.miscalibration, 4), found.discrimination
-    (0.1581, 0.0331, 0.125)
+    >>> calibration = rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).calibration()
+    >>> round(calibration.brier, 4), round(calibration.miscalibration, 4)
+    (0.1581, 0.0331)
+    >>> calibration.discrimination
+    0.125
     """
 
-    def __init__(self, case: Case, level: float = 0.95, retraining: bool = True) -> None:
-        self._case, self._curve = case, probability_curve(case)
-        self._level, self._retraining = check_level(level), retraining
+    def __init__(self, case: Case, level: float = LEVEL, retraining: bool = True) -> None:
+        self._case = case
+        self._curve = probability_curve(case)
+        self._level = check_level(level)
+        self._retraining = retraining
 
     @property
     def brier(self) -> float:
-        """The mean squared difference between probability and outcome: 0 is perfect."""
-        return calibration.brier(self._curve)
+        """The mean squared difference between probability and outcome, where 0 is perfect."""
+        return calibration_measures.brier(self._case)
 
     @property
     def miscalibration(self) -> float:
         """The part of `brier` that the isotonic fit removes. Chance alone leaves a little."""
-        return max(self.brier - calibration.best_brier(self._curve), 0.0)
+        return calibration_measures.miscalibration(self._case)
 
     @property
     def discrimination(self) -> float:
         """How much lower the isotonic fit's Brier score is than `uncertainty`."""
-        return max(self.uncertainty - calibration.best_brier(self._curve), 0.0)
+        return calibration_measures.discrimination(self._case)
 
     @property
     def uncertainty(self) -> float:
         """The Brier score of giving every row the prevalence."""
-        return self._curve.prevalence * (1 - self._curve.prevalence)
+        return calibration_measures.uncertainty(self._case)
 
     @property
     def log_loss(self) -> float:
         """The mean negative natural log of the probability that each outcome was given."""
-        return calibration.log_loss(self._curve)
+        return calibration_measures.log_loss(self._case)
 
     @property
     def observed_to_expected(self) -> float:
-        """The targets over the sum of the probabilities: above 1, the risks are too low."""
-        expected = calibration.mean_risk(self._curve)
-        return self._curve.prevalence / expected if expected else math.inf
+        """The positives over the sum of the probabilities. Above 1, the risks are too low."""
+        return calibration_measures.observed_to_expected(self._case)
 
     @property
     def intercept(self) -> float:
-        """What must be added to the log odds, with the slope fixed at 1. Ideally 0."""
-        return _fit(self._curve, False).intercept
+        """What must be added to the log odds, with the slope fixed at 1. Ideally it is 0."""
+        return calibration_measures.intercept(self._case)
 
     @property
     def slope(self) -> float:
-        """What the log odds must be multiplied by. Ideally 1; under it, they are too extreme."""
-        return _fit(self._curve, True).slope
-
-    def _with_limits(self, *, of_slope: bool) -> Interval:
-        case, options = self._case, (self._level, self._retraining, of_slope)
-        return _interval(case.source, case.classifier, case.target, *options)
+        """What the log odds must be multiplied by. Under the ideal of 1, they are too extreme."""
+        return calibration_measures.slope(self._case)
 
     @property
     def intercept_interval(self) -> Interval:
-        """`intercept` with its limits."""
-        return self._with_limits(of_slope=False)
+        """The calibration intercept with its confidence limits."""
+        return calibration_measures.intercept_interval(self._case, self._level, self._retraining)
 
     @property
     def slope_interval(self) -> Interval:
-        """`slope` with its limits."""
-        return self._with_limits(of_slope=True)
+        """The calibration slope with its confidence limits."""
+        return calibration_measures.slope_interval(self._case, self._level, self._retraining)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -138,45 +97,63 @@ class Calibration:
             notes.append("The log loss is infinite: an outcome that had probability 0 occurred.")
         return tuple(dict.fromkeys(notes))
 
-    def to_frame(self) -> Any:
-        """The calibration curve as a pandas frame, with a row for each of its steps.
+    def to_frame(self) -> "pandas.DataFrame":
+        """Return the calibration curve, with a row for each of its steps.
 
-        Of the rows with probabilities from `low` to `high`, which are a `share` of all, the part
-        `observed` are targets.
+        A step holds the rows with probabilities from `low` to `high`. They are a `share` of all
+        rows, and `observed` is the fraction of them that are positives.
         """
-        pools, prevalence = calibration.pools(self._curve), self._curve.prevalence
-        low, high = calibration.as_risks(self._curve, np.array([pools.loosest, pools.strictest]))
-        rates = {"observed": pools.rates(prevalence), "share": pools.shares(prevalence)}
-        return require("pandas").DataFrame({"low": low, "high": high, **rates})
+        steps = reliability.pools(self._curve)
+        prevalence = self._curve.prevalence
+        low, high = reliability.as_risks(self._curve, np.array([steps.loosest, steps.strictest]))
+        frame: pandas.DataFrame = require("pandas").DataFrame(
+            {
+                "low": low,
+                "high": high,
+                "observed": steps.rates(prevalence),
+                "share": steps.shares(prevalence),
+            }
+        )
+        return frame
 
-    def band(self) -> Any:
-        """A pandas frame of the `low` and `high` between which chance keeps the curve of a
-        calibrated model at each `risk`, at the level of the intervals. It is pointwise."""
-        frame = data_frame(band_of(self._case, self._level), "risks", "low", "high")
-        return frame.rename(columns={"risks": "risk"})
+    def band(self) -> "pandas.DataFrame":
+        """Return the range within which chance keeps the curve of a calibrated model.
+
+        Each row has a `risk` with its limits `low` and `high`. The band is pointwise, and at the
+        level of the intervals.
+        """
+        band = band_of(self._case, self._level)
+        frame: pandas.DataFrame = require("pandas").DataFrame(
+            {"risk": band.risks, "low": band.low, "high": band.high}
+        )
+        return frame
 
     def _lines(self) -> list[tuple[str, str]]:
-        def with_limits(found: Interval) -> str:
-            estimate, limits = limits_text(found.estimate, found.low, found.high, found.level)
-            if math.isnan(found.low):
-                return "undefined" if math.isnan(found.estimate) else estimate
-            return f"{estimate} ({limits}; {found.method})"
-
-        split = (
-            f"miscalibration {self.miscalibration:.3g} - discrimination "
-            f"{self.discrimination:.3g} + uncertainty {self.uncertainty:.3g}"
+        """Return the label and the text of each line that is displayed."""
+        brier_parts = (
+            f"{MEASURES['miscalibration'].noun} {self.miscalibration:.3g} - "
+            f"{MEASURES['discrimination'].noun} {self.discrimination:.3g} + "
+            f"{MEASURES['uncertainty'].noun} {self.uncertainty:.3g}"
         )
-        return [
-            ("Brier score", f"{self.brier:.3g} = {split}"),
-            ("Log loss", f"{self.log_loss:.3g}"),
-            ("Observed to expected", f"{self.observed_to_expected:.3g}"),
-            ("Intercept", with_limits(self.intercept_interval)),
-            ("Slope", with_limits(self.slope_interval)),
-            *(("Note", note) for note in self.notes),
-        ]
+        texts = {
+            "brier": f"{self.brier:.3g} = {brier_parts}",
+            "log_loss": f"{self.log_loss:.3g}",
+            "observed_to_expected": f"{self.observed_to_expected:.3g}",
+            "calibration_intercept": _interval_text(self.intercept_interval),
+            "calibration_slope": _interval_text(self.slope_interval),
+        }
+        figures = [(MEASURES[key].paper_label, text) for key, text in texts.items()]
+        return figures + [("Note", note) for note in self.notes]
 
     def __repr__(self) -> str:
-        return "\n".join(f"{label}: {words}" for label, words in self._lines())
+        return "\n".join(f"{label}: {text}" for label, text in self._lines())
 
     def _repr_html_(self) -> str:
         return html_table(self._lines())
+
+
+def _interval_text(interval: Interval) -> str:
+    estimate, limits = limits_text(interval.estimate, interval.low, interval.high, interval.level)
+    if math.isnan(interval.low):
+        return "undefined" if math.isnan(interval.estimate) else estimate
+    return f"{estimate} ({limits}; {interval.method})"

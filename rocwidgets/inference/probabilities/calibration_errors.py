@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit, stdtrit
 
-from rocwidgets.core.calibration.band import Cells, ChanceBand, cells_of, chance_band
+from rocwidgets.core.calibration.band import ChanceBand, RiskGroups, cells_of, chance_band
 from rocwidgets.core.calibration.logistic import Fit
 from rocwidgets.core.calibration.reliability import as_risks, isotonic_line, log_odds
 from rocwidgets.core.uncertainty.intervals import Interval, NoInterval, normal_quantile
@@ -114,7 +114,7 @@ def _typical_weight(members: Members, cell_of_row: Floats, cells: int, total: fl
     return np.asarray(squares / sums)
 
 
-def _row_weights(case: Case, cells: Cells) -> tuple[Floats, Floats]:
+def _row_weights(case: Case, cells: RiskGroups) -> tuple[Floats, Floats]:
     """In each cell, the share of all rows that one independent row of each class stands for."""
     if (rows := _independent_rows(case)) is not None:
         return (np.full(len(cells.risks), 1 / rows),) * 2

@@ -1,6 +1,8 @@
-"""`Curve`: one classifier's thresholds, and the questions that users ask of them."""
+"""`Curve`, the public view of one classifier's thresholds."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
@@ -12,22 +14,22 @@ from rocwidgets.core.curves.point import Costs, OperatingPoint
 from rocwidgets.core.curves.shares import as_meant
 from rocwidgets.core.rules.registry import RULES, LowestCost
 from rocwidgets.core.rules.search import among_lowest
-from rocwidgets.inference.decisions import threshold_text as digits
+from rocwidgets.inference.decisions.threshold_text import threshold_text
+from rocwidgets.results import arguments
 from rocwidgets.support.arrays import Floats
 from rocwidgets.text.table import data_frame
 
-
-def _of_ranked(name: str, doc: str | None = None) -> Any:
-    inner = getattr(RankedCurve, name, None)
-    return property(lambda curve: getattr(curve._ranked, name), doc=doc or inner.__doc__)
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Curve:
     """Every threshold of one classifier, from "flag nothing" to "flag everything".
 
-    Get one from `Results.curve`. Wherever they appear, `fp_cost` and `fn_cost` are the costs of a
-    false positive and a false negative, and `prior` is the target's share (None: as in the data).
+    Get one from `Results.curve`.
 
+    Examples
+    --------
     >>> curve = rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).curve()
     >>> isinstance(curve, rw.Curve), curve.auc, curve.eer, curve.thresholds
     (True, 0.75, 0.5, array([ inf, 0.8 , 0.4 , 0.35, 0.1 ]))
@@ -36,21 +38,80 @@ class Curve:
     def __init__(self, ranked: RankedCurve) -> None:
         self._ranked = ranked
 
-    auc: float = _of_ranked("auc")
-    auc_error: float = _of_ranked("auc_error", "For binned scores, the most that `auc` can be off.")
-    eer: float = _of_ranked("eer")
-    prevalence: float = _of_ranked("prevalence")
-    lower: bool = _of_ranked("lower")
-    score_range: tuple[float, float] = _of_ranked("score_range")
-    flag_nothing: float = _of_ranked("flag_nothing")
-    flag_everything: float = _of_ranked("flag_everything")
-    thresholds: Floats = _of_ranked("thresholds")
-    tp: Floats = _of_ranked("tp")
-    fp: Floats = _of_ranked("fp")
-    tpr: Floats = _of_ranked("tpr")
-    fpr: Floats = _of_ranked("fpr")
-    fnr: Floats = _of_ranked("fnr")
-    precision: Floats = _of_ranked("precision")
+    @property
+    def auc(self) -> float:
+        """The area under the curve, or how often a positive outranks a negative (ties as half)."""
+        return self._ranked.auc
+
+    @property
+    def auc_error(self) -> float:
+        """For binned scores, the most that `auc` can be off. It is 0 for all other scores."""
+        return self._ranked.auc_error
+
+    @property
+    def eer(self) -> float:
+        """The equal error rate, where the polyline crosses FPR = FNR."""
+        return self._ranked.eer
+
+    @property
+    def prevalence(self) -> float:
+        """The weighted share of positives. It is NaN in a cohort where no truth is known."""
+        return self._ranked.prevalence
+
+    @property
+    def lower(self) -> bool:
+        """Whether low scores are flagged, as with `direction="lower"`."""
+        return self._ranked.lower
+
+    @property
+    def score_range(self) -> tuple[float, float]:
+        """The lowest and the highest score."""
+        return self._ranked.score_range
+
+    @property
+    def flag_nothing(self) -> float:
+        """The threshold beyond every score. It is infinite, or NaN if a score is that infinity."""
+        return self._ranked.flag_nothing
+
+    @property
+    def flag_everything(self) -> float:
+        """The loosest score, at which every row is flagged."""
+        return self._ranked.flag_everything
+
+    @property
+    def thresholds(self) -> Floats:
+        """`flag_nothing`, then each distinct score from the strictest to the loosest."""
+        return self._ranked.thresholds
+
+    @property
+    def tp(self) -> Floats:
+        """True positives at each threshold."""
+        return self._ranked.tp
+
+    @property
+    def fp(self) -> Floats:
+        """False positives at each threshold."""
+        return self._ranked.fp
+
+    @property
+    def tpr(self) -> Floats:
+        """True positive rate at each threshold."""
+        return self._ranked.tpr
+
+    @property
+    def fpr(self) -> Floats:
+        """False positive rate at each threshold."""
+        return self._ranked.fpr
+
+    @property
+    def fnr(self) -> Floats:
+        """False negative rate at each threshold."""
+        return self._ranked.fnr
+
+    @property
+    def precision(self) -> Floats:
+        """Precision at each threshold. It is NaN at the first, where nothing is flagged."""
+        return self._ranked.precision
 
     @property
     def fn(self) -> Floats:
@@ -68,7 +129,7 @@ class Curve:
         return self.tn / self.fp[-1]
 
     @property
-    def hull(self) -> "Curve":
+    def hull(self) -> Curve:
         """The corners of the convex hull, as a curve of their own."""
         return Curve(self._ranked.hull)
 
@@ -79,7 +140,7 @@ class Curve:
 
     @property
     def cllr(self) -> float:
-        """The cost in bits of the scores as natural-log likelihood ratios: 0 is perfect."""
+        """The cost in bits of the scores as natural-log likelihood ratios, where 0 is perfect."""
         return likelihood_ratios.cllr(self._ranked)
 
     @property
@@ -88,19 +149,39 @@ class Curve:
         return likelihood_ratios.min_cllr(self._ranked)
 
     def average_precision_at(self, prior: float | None) -> float:
-        """`average_precision` where the target's share is `prior`."""
+        """Return the average precision at another prevalence.
+
+        Parameters
+        ----------
+        prior : float or None
+            The prevalence in use. None takes that of the data.
+        """
         return self._ranked.average_precision(prior)
 
     def tpr_at(self, fpr: ArrayLike, *, top: bool = True) -> Floats:
-        """The height of the polyline at each FPR: the `top` of a vertical run, or its foot."""
+        """Return the height of the curve's polyline at each false positive rate.
+
+        Parameters
+        ----------
+        fpr : array-like
+            The false positive rates.
+        top : bool, default True
+            Where the curve is vertical, give its highest TPR. False gives the lowest.
+        """
         return self._ranked.tpr_at(as_meant(fpr), top=top)
 
     def threshold_text(self, threshold: float) -> str:
-        """`threshold` in few digits, but enough of them to flag the same rows."""
-        return digits.threshold_text(self._ranked, threshold)
+        """Return a threshold in few digits, but enough of them to flag the same rows.
 
-    def to_frame(self) -> Any:
-        """A pandas frame with a row for each threshold: its counts and rates."""
+        Parameters
+        ----------
+        threshold : float
+            A number in the scores' units.
+        """
+        return threshold_text(self._ranked, threshold)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return a table of the counts and rates, with a row for each threshold."""
         return data_frame(
             self,
             "thresholds",
@@ -127,14 +208,18 @@ class Curve:
         fp_cost: float = 1,
         fn_cost: float = 1,
     ) -> OperatingPoint:
-        """The point at a threshold, or the best real point within one limit.
+        """Return the point at a threshold, or the best real point within one limit.
 
         Parameters
         ----------
-        threshold
+        threshold : float, optional
             A number in the scores' units.
-        max_fpr, min_tpr, min_specificity, min_precision
+        max_fpr, min_tpr, min_specificity, min_precision : float, optional
             Instead, a share that is never exceeded or interpolated. Precision is at `prior`.
+        prior : float, optional
+            The prevalence in use. By default it is that of the data.
+        fp_cost, fn_cost : float, default 1
+            The costs of a false positive and a false negative.
 
         Raises
         ------
@@ -148,39 +233,75 @@ class Curve:
             "min_specificity": min_specificity,
             "min_precision": min_precision,
         }
-        given = {name: limit for name, limit in limits.items() if limit is not None}
-        if len(given) + (threshold is not None) != 1:
+        given = arguments.given(threshold=threshold, **limits)
+        if len(given) != 1:
             raise TypeError(f"Give exactly one of threshold, {', '.join(limits)}.")
         if threshold is not None:
             return self._ranked.point(self._ranked.check_threshold(threshold), costs)
-        [(key, limit)] = given.items()
-        return RULES[key](costs, RULES[key].check_limit(key, limit)).point(self._ranked)
+        [(rule_key, limit)] = given.items()
+        rule_class = RULES[rule_key]
+        rule = rule_class(costs, rule_class.check_limit(rule_key, limit))
+        return rule.point(self._ranked)
 
     def best(
         self, *, fp_cost: float = 1, fn_cost: float = 1, prior: float | None = None
     ) -> OperatingPoint:
-        """The point of lowest expected cost; among equals, the strictest."""
+        """Return the point of lowest expected cost. Among equals it is the strictest.
+
+        Parameters
+        ----------
+        fp_cost, fn_cost : float, default 1
+            The costs of a false positive and a false negative.
+        prior : float, optional
+            The prevalence in use. By default it is that of the data.
+        """
         return LowestCost(Costs(fp_cost, fn_cost, prior)).point(self._ranked)
 
     def all_best(
         self, *, fp_cost: float = 1, fn_cost: float = 1, prior: float | None = None
     ) -> list[OperatingPoint]:
-        """Every point whose expected cost equals the lowest, the strictest first."""
+        """Return every point whose expected cost equals the lowest, the strictest first.
+
+        Parameters
+        ----------
+        fp_cost, fn_cost : float, default 1
+            The costs of a false positive and a false negative.
+        prior : float, optional
+            The prevalence in use. By default it is that of the data.
+        """
         costs = Costs(fp_cost, fn_cost, prior)
         lowest = among_lowest(costs.expected(self.fpr, self.fnr, self.prevalence))
         rule = LowestCost(costs)
         return [rule.point_at(self._ranked, threshold) for threshold in self.thresholds[lowest]]
 
     def min_dcf(self, *, fp_cost: float = 1, fn_cost: float = 1, prior: float) -> float:
-        """The lowest expected cost, divided by that of the cheaper trivial rule."""
+        """Return the lowest expected cost, divided by that of the cheaper trivial rule.
+
+        Parameters
+        ----------
+        fp_cost, fn_cost : float, default 1
+            The costs of a false positive and a false negative.
+        prior : float
+            The prevalence in use.
+        """
         return self.best(fp_cost=fp_cost, fn_cost=fn_cost, prior=prior).dcf
 
     def actual_dcf(self, *, fp_cost: float = 1, fn_cost: float = 1, prior: float) -> float:
-        """As `min_dcf`, at Bayes' threshold on natural-log likelihood ratios. It can exceed 1."""
+        """Return the cost at Bayes' threshold, reading the scores as natural-log likelihood ratios.
+
+        It is scaled as `min_dcf` is, and can exceed 1.
+
+        Parameters
+        ----------
+        fp_cost, fn_cost : float, default 1
+            The costs of a false positive and a false negative.
+        prior : float
+            The prevalence in use.
+        """
         return likelihood_ratios.actual_dcf(self._ranked, Costs(fp_cost, fn_cost, prior))
 
     def binormal(self) -> BinormalFit:
-        """pROC's smooth curve, with `a`, `b`, `auc` and `tpr_at`.
+        """Fit the smooth binormal curve, as pROC does.
 
         Raises
         ------
@@ -192,17 +313,18 @@ class Curve:
     def partial_auc(
         self, fpr: Range | None = None, standardized: bool = False, *, tpr: Range | None = None
     ) -> float:
-        """The area under the curve over a range of FPR, or right of it over a range of TPR.
+        """Return the area under the curve over a range of FPR, or right of it over one of TPR.
 
         Parameters
         ----------
-        fpr, tpr
-            One range (low, high); by default `fpr=(0, 0.1)`. Its ends are interpolated.
-        standardized
+        fpr, tpr : (low, high), optional
+            One range, whose ends are interpolated. By default it is `fpr=(0, 0.1)`.
+        standardized : bool, default False
             Rescale the area so that chance is 0.5 and perfect is 1 (McClish).
         """
         return PartialArea(fpr, tpr, standardized).of(self._ranked)
 
     def __repr__(self) -> str:
-        name, target = self._ranked.origin.classifier, self._ranked.origin.target
-        return f"Curve({name!r}, target={target!r}, auc={self.auc:.4f}, eer={self.eer:.4f})"
+        origin = self._ranked.origin
+        measures = f"auc={self.auc:.4f}, eer={self.eer:.4f}"
+        return f"Curve({origin.classifier!r}, target={origin.target!r}, {measures})"

@@ -1,4 +1,4 @@
-"""Say what was counted. Every output takes that from here."""
+"""The description of what was counted, which every output takes from here."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import listing, plural
 
 _MOST_LISTED = 8
+_MOST_UNUSED_LISTED = 40
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -28,8 +29,8 @@ class Description:
         Where the rows came from.
     rows_read : int
         How many rows were passed in.
-    left_out : tuple of (rows, reason)
-        The rows that were not counted.
+    left_out : tuple of LeftOut
+        The rows that were not counted, with the reasons.
     cases : int
         How many cases were counted. A row with `counts` is that many, and a case that was scored
         several times is one.
@@ -37,22 +38,33 @@ class Description:
         The number of cases with each label.
     known : dict
         For each label of multilabel data that is not known in every case, in how many it is.
-    target
+    target : label or None
         The positive class, or None where each class is taken in turn.
     clusters : int or None
         How many patients, speakers or other clusters the cases belong to.
+    multilabel : bool
+        Whether a case may have several labels.
+    folds : int
+        The number of cross-validation folds, or 0.
+    repeated : bool
+        Whether a case may have been scored more than once.
+    weighted : bool
+        Whether rates and areas use sampling weights.
     roles : dict
         The columns of each role, under the name of its argument.
     unused : dict
         The columns without a role, with their values where these are few.
     cohorts : dict
         The number of cases in each cohort.
+    parts : dict
+        The description of each cohort, where they were opened one by one.
     notes : tuple of str
         The same as `Results.notes`.
 
     Examples
     --------
-    >>> print(rw.Results([0, 0, 1, -1], [0.1, 0.4, 0.8, 0.5], ignore=[-1]).description)
+    >>> description = rw.Results([0, 0, 1, -1], [0.1, 0.4, 0.8, 0.5], ignore=[-1]).description
+    >>> print(description)
     Read 4 rows from arrays. Left out 1 row labelled -1.
     Counted 3 cases: 1 positive (label 1) and 2 negative (label 0).
     """
@@ -72,7 +84,6 @@ class Description:
     roles: Mapping[str, tuple[Hashable, ...]] = field(default_factory=dict)
     unused: Mapping[Hashable, tuple[Hashable, ...]] = field(default_factory=dict)
     cohorts: Mapping[str, int] = field(default_factory=dict)
-    # Cohorts that were opened one by one have a description each.
     parts: Mapping[str, Description] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
@@ -88,7 +99,7 @@ class Description:
 
     @property
     def headline(self) -> str:
-        """The gist, in one line."""
+        """The numbers of cases, positives and rows left out, in one line."""
         line = plural(self.cases, "case")
         if self.clusters is not None:
             line += f" in {plural(self.clusters, 'cluster')}"
@@ -96,8 +107,9 @@ class Description:
             line += f", {self.classes.get(self.target, 0):,} positive ({self.target})"
         if self.target in self.known:
             line += f" of {self.known[self.target]:,} known"
-        if left_out := sum(each.rows for each in self.left_out):
-            line += f"; {plural(left_out, 'row')} left out"
+        rows_left_out = sum(group.rows for group in self.left_out)
+        if rows_left_out:
+            line += f"; {plural(rows_left_out, 'row')} left out"
         return line
 
     @property
@@ -107,8 +119,13 @@ class Description:
             return tuple(
                 f"{name}: {' '.join(part.paragraphs)}" for name, part in self.parts.items()
             )
-        topics = (self._reading(), self._counting(), self._columns())
-        return (*(" ".join(sentences) for sentences in topics if sentences), *self.notes)
+        topics = (
+            self._sentences_on_reading(),
+            self._sentences_on_counting(),
+            self._sentences_on_columns(),
+        )
+        paragraphs = [" ".join(sentences) for sentences in topics if sentences]
+        return (*paragraphs, *self.notes)
 
     def __str__(self) -> str:
         return "\n".join(self.paragraphs)
@@ -118,15 +135,15 @@ class Description:
     def _repr_html_(self) -> str:
         return "".join(f"<p>{escape(paragraph)}</p>" for paragraph in self.paragraphs)
 
-    def _reading(self) -> list[str]:
+    def _sentences_on_reading(self) -> list[str]:
         sentences = [f"Read {plural(self.rows_read, 'row')} from {self.origin}."]
         if self.left_out:
             reasons = [f"{plural(rows, 'row')} {reason}" for rows, reason in self.left_out]
             sentences.append(f"Left out {_joined(reasons)}.")
         return sentences
 
-    def _counting(self) -> list[str]:
-        sentences = [f"Counted {plural(self.cases, 'case')}{self._labels()}."]
+    def _sentences_on_counting(self) -> list[str]:
+        sentences = [f"Counted {plural(self.cases, 'case')}{self._clause_on_labels()}."]
         if self.clusters is not None:
             columns = self.roles.get("clusters")
             named_by = f", one for each {listing(columns)}" if columns else ""
@@ -142,7 +159,8 @@ class Description:
             sentences.append(f"The cohorts are {_joined(sizes)}.")
         return sentences
 
-    def _labels(self) -> str:
+    def _clause_on_labels(self) -> str:
+        """Return the end of the sentence "Counted 3 cases", which gives the classes' sizes."""
         present = {label: cases for label, cases in self.classes.items() if cases}
         if not present:
             return ""
@@ -164,7 +182,7 @@ class Description:
             negative += f" ({_class_sizes(present)})"
         return f": {positive} and {negative}"
 
-    def _columns(self) -> list[str]:
+    def _sentences_on_columns(self) -> list[str]:
         sentences = []
         if self.roles:
             roles = [f"{role} {listing(names, _MOST_LISTED)}" for role, names in self.roles.items()]
@@ -174,7 +192,7 @@ class Description:
                 f"{name!r} ({listing(values)})" if values else repr(name)
                 for name, values in self.unused.items()
             ]
-            sentences.append(f"Not used: {_joined(columns, most=40)}.")
+            sentences.append(f"Not used: {_joined(columns, most=_MOST_UNUSED_LISTED)}.")
         return sentences
 
 
@@ -195,10 +213,18 @@ def describe(source: Source, notes: tuple[str, ...] = ()) -> Description:
     """Describe the rows of `source`. A cohort also tells how the whole data was read."""
     outline = source.outline
     provenance = source.provenance.leaving_out(_dropped(source), "with missing values")
-    cases = count_cases(source)
+    cases = _count_cases(source)
     if isinstance(source, Cohort):
         provenance = provenance.leaving_out(_rows_in_other_cohorts(source), "of other cohorts")
-    rows = source.rows if isinstance(source, RowSource) else None
+    clusters = None
+    repeated = False
+    weighted = outline.sampling == "weighted"
+    if isinstance(source, RowSource):
+        rows = source.rows
+        if rows.clusters is not None:
+            clusters = len(rows.clusters.values)
+        repeated = rows.times_scored is not None
+        weighted = weighted or rows.sample_weight is not None
     return Description(
         origin=provenance.origin,
         rows_read=provenance.rows_read,
@@ -208,11 +234,10 @@ def describe(source: Source, notes: tuple[str, ...] = ()) -> Description:
         target=outline.pos_label,
         multilabel=outline.multilabel_weight is not None,
         known=_partly_known(source, cases),
-        clusters=None if rows is None or rows.clusters is None else len(rows.clusters.values),
+        clusters=clusters,
         folds=len(outline.folds),
-        repeated=rows is not None and rows.times_scored is not None,
-        weighted=outline.sampling == "weighted"
-        or (rows is not None and rows.sample_weight is not None),
+        repeated=repeated,
+        weighted=weighted,
         roles=provenance.roles,
         unused=provenance.unused,
         notes=notes,
@@ -221,44 +246,46 @@ def describe(source: Source, notes: tuple[str, ...] = ()) -> Description:
 
 def describe_split(whole: Description, cohorts: Mapping[Hashable, Source]) -> Description:
     """Describe cohorts that were split from the rows that `whole` describes."""
-    sizes = {cohort_name(key): count_cases(source) for key, source in cohorts.items()}
+    sizes = {cohort_name(key): _count_cases(source) for key, source in cohorts.items()}
     return replace(whole, cohorts=sizes)
 
 
 def describe_separate(cohorts: Mapping[Hashable, Description]) -> Description:
     """Describe cohorts that were opened one by one."""
     parts = {cohort_name(key): description for key, description in cohorts.items()}
-    each = list(parts.values())
+    descriptions = list(parts.values())
+    first = descriptions[0]
+    classes = {}
+    known = {}
+    for label in first.classes:
+        classes[label] = sum(part.classes.get(label, 0) for part in descriptions)
+        if any(label in part.known for part in descriptions):
+            known[label] = sum(part.known.get(label, part.cases) for part in descriptions)
     return Description(
         origin="separate results",
-        rows_read=sum(part.rows_read for part in each),
-        left_out=tuple(rows for part in each for rows in part.left_out),
-        cases=sum(part.cases for part in each),
-        classes={
-            label: sum(part.classes.get(label, 0) for part in each) for label in each[0].classes
-        },
-        target=each[0].target,
-        multilabel=each[0].multilabel,
-        known={
-            label: sum(part.known.get(label, part.cases) for part in each)
-            for label in each[0].classes
-            if any(label in part.known for part in each)
-        },
+        rows_read=sum(part.rows_read for part in descriptions),
+        left_out=tuple(group for part in descriptions for group in part.left_out),
+        cases=sum(part.cases for part in descriptions),
+        classes=classes,
+        target=first.target,
+        multilabel=first.multilabel,
+        known=known,
         cohorts={name: part.cases for name, part in parts.items()},
         parts=parts,
         notes=tuple(f"{name}: {note}" for name, part in parts.items() for note in part.notes),
     )
 
 
-def count_cases(source: Source) -> int:
+def _count_cases(source: Source) -> int:
     """Count the cases, where a counted row is many and a repeated case is one."""
     if source.outline.multilabel_weight is None:
         return sum(_cases_by_class(source).values())
-    copies = _copies(source)
-    return source.outline.size if copies is None else round(copies.sum())
+    cases = _cases_per_row(source)
+    return source.outline.size if cases is None else round(cases.sum())
 
 
 def _partly_known(source: Source, cases: int) -> dict[Hashable, int]:
+    """Return in how many cases each label is known, for those that are not known in all."""
     if source.outline.known_weights is None:
         return {}
     known = {label: sum(real_rows(source, label)) for label in source.outline.classes}
@@ -272,16 +299,17 @@ def _cases_by_class(source: Source) -> dict[Hashable, int]:
     if outline.sampling == "plain":
         sizes = outline.class_weights
     else:
-        sizes = source.rows.class_weights(_copies(source))
+        sizes = source.rows.class_weights(_cases_per_row(source))
     return {label: round(size) for label, size in zip(outline.classes, sizes.tolist(), strict=True)}
 
 
-def _copies(source: Source) -> np.ndarray | None:
-    """How many cases each row stands for; None where each is one."""
+def _cases_per_row(source: Source) -> np.ndarray | None:
+    """Return how many cases each row stands for, or None where each is one."""
     rows = source.rows
     if rows.times_scored is None:
         return rows.counts
-    return (1 if rows.counts is None else rows.counts) / rows.times_scored
+    counts = 1 if rows.counts is None else rows.counts
+    return counts / rows.times_scored
 
 
 def _dropped(source: Source) -> int:

@@ -1,4 +1,4 @@
-"""Open `Results` from files."""
+"""The functions that open `Results` or `Cohorts` from files."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, overload
@@ -33,7 +33,7 @@ def read(  # type: ignore[misc]
     predicted: Any = None,
     by: str | Sequence[str] | None = None,
     where: Mapping[Any, Any] | None = None,
-    pos_label: Hashable = None,
+    pos_label: Hashable | Sequence[Hashable] = None,
     classes: Sequence[Hashable] | None = None,
     ignore: Any = None,
     logits: bool = False,
@@ -42,31 +42,32 @@ def read(  # type: ignore[misc]
     kind: str | Mapping[str, str] | None = None,
     dropna: bool = False,
 ) -> Results | Cohorts:
-    """Open a table of predictions: CSV, TSV, xlsx, Parquet, JSON, JSON Lines, SPSS or Stata.
+    """Open predictions from CSV, TSV, xlsx, Parquet, JSON, JSON Lines, SPSS or Stata.
 
     Parameters
     ----------
-    path
+    path : str, path or bytes
         The file. Its format is known from its content.
-    encoding : default "utf-8"
+    encoding : str, default "utf-8"
         The encoding of a text file.
-    decimal : optional
-        "." or ",", for a file whose numbers do not show it.
-    sheet : optional
+    decimal : {".", ","}, optional
+        The decimal mark, for a file whose numbers do not show it.
+    sheet : str, optional
         The sheet of a workbook that has several tables.
-    header : optional
+    header : bool, optional
         Whether a row names the columns, for a file that does not show it. With False they are
         called "column 1", "column 2" and so on.
     label, scores, fold, weight, model, id, counts, clusters, sample_weight, folds, predicted
         The columns, as for `Results.from_frame`.
-    by : optional
+    by : column name or list, optional
         The column or columns that name each row's cohort.
     where, pos_label, classes, ignore, logits, multilabel, direction, kind, dropna
         As for `Results.from_frame`.
 
     Returns
     -------
-    Results, or with `by` Cohorts
+    Results or Cohorts
+        Cohorts if `by` is given.
 
     Raises
     ------
@@ -78,13 +79,35 @@ def read(  # type: ignore[misc]
     >>> rw.read(b"label;svm\\n0;0,1\\n1;0,4\\n0;0,5\\n1;0,8\\n").curve().auc
     0.75
     """
-    arguments = dict(locals())
-    of_file = {name: arguments.pop(name) for name in ("encoding", "decimal", "sheet", "header")}
-    return open_frame(read_table(arguments.pop("path"), **of_file), **arguments)
+    frame = read_table(path, encoding=encoding, decimal=decimal, sheet=sheet, header=header)
+    return open_frame(
+        frame,
+        by=by,
+        label=label,
+        scores=scores,
+        fold=fold,
+        weight=weight,
+        model=model,
+        id=id,
+        counts=counts,
+        clusters=clusters,
+        sample_weight=sample_weight,
+        folds=folds,
+        predicted=predicted,
+        where=where,
+        pos_label=pos_label,
+        classes=classes,
+        ignore=ignore,
+        logits=logits,
+        multilabel=multilabel,
+        direction=direction,
+        kind=kind,
+        dropna=dropna,
+    )
 
 
 def open_frame(frame: Any, by: Any = None, **arguments: Any) -> Results | Cohorts:
-    """`Results.from_frame`, or with `by` that of `Cohorts`."""
+    """Return the `Results` of a frame, or its `Cohorts` if `by` names columns."""
     if by is None or by is False:
         return Results.from_frame(frame, **arguments)
     return Cohorts.from_frame(frame, by=by, **arguments)
@@ -125,40 +148,41 @@ def read_trials(  # type: ignore[misc]
 
     Parameters
     ----------
-    scores
+    scores : path, list or dict, optional
         A score file of bob, Kaldi, VoxSRC, NIST SRE or ASVspoof; or several, as a list or
         {name: file}.
-    key
+    key : path, optional
         The file that has the labels, where the score files do not.
-    genuine, impostor
+    genuine, impostor : path, list or dict, optional
         Instead of `scores`, lists with a score at the end of each line; or several, as above.
-    score_column : optional
+    score_column : str, optional
         The column to take from score files that have several, such as "cm-score" of ASVspoof 5.
-    encoding : default "utf-8"
+    encoding : str, default "utf-8"
         The files' text encoding.
-    by : optional
+    by : column name or list, optional
         The column or columns of the key that name each trial's cohort, such as "gender". With
         "attack", each cohort has one attack's spoofs and all the trials that are no spoofs.
-    where : optional
+    where : dict, optional
         The trials to keep, as {column of the key: a value or a list}, such as {"subset": "eval"}.
-    ignore : optional
+    ignore : list of str, optional
         The classes to leave out, such as ["spoof"]. Their trials need no scores.
-    classes : optional
+    classes : list of str, optional
         ["genuine", "impostor", "spoof"] counts both impostors and spoofs as negatives.
-    pos_label : default "genuine" or "bonafide"
-        The target.
-    folds, sample_weight, counts, clusters : optional
-        As for `Results`: a value for each trial that `where` keeps, in the key's order.
-    direction : default "higher"
+    pos_label : str, default "genuine" or "bonafide"
+        The positive class.
+    folds, sample_weight, counts, clusters : array-like, optional
+        As for `Results`, with a value for each trial that `where` keeps, in the key's order.
+    direction : {"higher", "lower"} or dict, default "higher"
         "lower" for distances. One value, or {name: value}.
-    kind : optional
-        "llr" for natural-log likelihood ratios, or "probability". By default "score".
-    dropna : default False
+    kind : {"score", "llr", "probability"} or dict, default "score"
+        What the scores are, where "llr" means natural-log likelihood ratios.
+    dropna : bool, default False
         Drop a trial whose score is NaN, for every system.
 
     Returns
     -------
-    Results, or with `by` Cohorts
+    Results or Cohorts
+        Cohorts if `by` is given.
 
     Raises
     ------
@@ -188,5 +212,6 @@ def read_trials(  # type: ignore[misc]
         kind="score" if kind is None else kind,
         dropna=dropna,
     )
-    results = Results._of(RowSource(rows))
-    return results if rows.cohorts is None else Cohorts._of(results)
+    if rows.cohorts is None:
+        return Results._from_source(RowSource(rows))
+    return Cohorts._from_source(RowSource(rows))

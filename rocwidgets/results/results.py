@@ -1,54 +1,463 @@
-"""`Results`: true labels and classifiers' scores, and what follows from them."""
+"""`Results`, `Cohorts` and `Recalibration`, whose methods are thin and documented.
 
-from collections.abc import Hashable, Iterable, Mapping
-from typing import Any
+They share a file because they return each other. The work is done in the layers below.
+"""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rocwidgets.core.calibration.net_benefit import NetBenefit, net_benefit
 from rocwidgets.core.curves.averaging import Folds, ThresholdAverage, VerticalAverage
+from rocwidgets.core.curves.new_scores import one_score_a_row
+from rocwidgets.core.curves.partial_area import Range
 from rocwidgets.core.curves.point import Confusion, Costs, OperatingPoint
 from rocwidgets.core.rules.registry import make_rule
-from rocwidgets.inference import multiclass
+from rocwidgets.core.uncertainty.audit import CohortComparison, CohortTest, Gaps
+from rocwidgets.core.uncertainty.comparison import Comparison
+from rocwidgets.core.uncertainty.intervals import Interval, check_level
+from rocwidgets.core.uncertainty.rates import Band, RateIntervals
+from rocwidgets.inference import comparisons, intervals, multiclass
+from rocwidgets.inference.bootstrap import bootstrap
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions import holdout
+from rocwidgets.inference.decisions.overlap import had_say, remember_parts
 from rocwidgets.inference.decisions.zones import Zones, zones_of
 from rocwidgets.inference.measures import Evaluation
-from rocwidgets.inputs.arrays.number_lists import optional_numbers, optional_rates
-from rocwidgets.results.cohort_methods import CohortMethods
-from rocwidgets.results.cohorts import CohortMapping
+from rocwidgets.inference.probabilities.calibration import Calibration
+from rocwidgets.inference.probabilities.recalibration import FittedMap
+from rocwidgets.inference.probabilities.score_kinds import probability_curve
+from rocwidgets.inputs.arrays import by_column
+from rocwidgets.inputs.arrays.checks import checked_rows
+from rocwidgets.inputs.arrays.notes import notes_on
+from rocwidgets.inputs.arrays.number_lists import optional_rates
+from rocwidgets.inputs.estimators.cross_validation import cross_validated_rows
+from rocwidgets.inputs.estimators.fitted import fitted_rows
+from rocwidgets.inputs.tabular.frames import frame_source
+from rocwidgets.results import arguments
+from rocwidgets.results.arguments import NOT_GIVEN
 from rocwidgets.results.curve import Curve
-from rocwidgets.results.deciding import Cut, given_decision, stated, summarise
-from rocwidgets.results.probabilities import Probabilities, RecalibratedCohorts
-from rocwidgets.results.uncertainty import Uncertainty
-from rocwidgets.results.ways_in import WaysIn
+from rocwidgets.results.deciding import across_cohorts, given_decision, summarise
+from rocwidgets.results.description import Description, describe, describe_separate, describe_split
+from rocwidgets.results.recalibration_summary import recalibration_summary
+from rocwidgets.results.tuning_cohort import default_tuning_cohort
+from rocwidgets.sources.binned import BinSource, NoRows
+from rocwidgets.sources.categories import plain
+from rocwidgets.sources.cohort_rows import Cohort, split_rows
 from rocwidgets.sources.folds import left_out_note
+from rocwidgets.sources.kinds import LLR, PROBABILITY, check_stated, kind_of, of_one_kind
+from rocwidgets.sources.pooling import pool
 from rocwidgets.sources.problems import warn
 from rocwidgets.sources.progress import Progress
-from rocwidgets.sources.source import Source
+from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.support.arrays import Floats, Ints
+from rocwidgets.text.cohort_names import cohort_name
+from rocwidgets.text.formatting import html_table, listing, percent
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-class Results(WaysIn, Uncertainty, Probabilities):
-    __doc__ = WaysIn.__doc__
+class Results:
+    """True labels with the scores of one or more classifiers.
+
+    The input is copied, and results cannot be changed. Intervals and tests allow for weights,
+    clusters and repeats. With folds, a method takes the merged rows unless it says otherwise.
+
+    Parameters
+    ----------
+    y_true : array-like
+        One label a row, of any type, or one-hot. Tensors are taken like arrays.
+    y_score : array-like or dict
+        One score a row, one column a class, or {classifier name: either}. Named columns are
+        classes if their names are the labels, and otherwise classifiers. The label and score
+        records of a Hugging Face pipeline are taken as they come.
+    pos_label : label or list of labels, optional
+        The class that one score a row points to, and the default target. For {0, 1}, {-1, 1}
+        and booleans it is 1. A list joins its labels into one class, named as in "a or b", whose
+        probability is the sum of theirs.
+    classes : list of labels, optional
+        The class of each unnamed column. Without it they must be probabilities that sum to 1,
+        in sorted order. It also declares that labels such as "unknown" or -1 are real classes.
+    ignore : list of labels, optional
+        Labels whose rows are left out, such as [-100]. With `multilabel`, a row is left out only
+        for the label that has such a value.
+    logits : bool, default False
+        Turn the scores into probabilities, by softmax or, where each stands alone, by the sigmoid.
+        With `kind="score"` they become log odds instead, which no rounding to 1 can tie.
+    multilabel : bool, default False
+        `y_true` has a column of 0 and 1 for each label, and `y_score` a column of scores for each,
+        or scikit-learn's list of one (rows, 2) array for each.
+    folds : array-like, optional
+        The cross-validation fold of each row.
+    sample_weight : array-like, optional
+        Sampling weights. Scaling them changes no rate and no interval.
+    counts : array-like, optional
+        How many identical rows each row stands for.
+    clusters : array-like, optional
+        The patient or speaker of each row, where rows are not independent.
+    direction : {"higher", "lower"} or dict, default "higher"
+        Which scores point to the class. One value, or {classifier name: value}.
+    kind : {"probability", "llr", "score"} or dict, optional
+        What the scores are, where "llr" means natural-log likelihood ratios. One value, or
+        {classifier name: value}. By default, scores from 0 to 1 are taken as probabilities.
+    dropna : bool, default False
+        Drop a row that has a missing value, for every classifier, rather than refuse it.
+        A third label such as "NA" or "unknown" is missing too. With `multilabel`, a missing label
+        or score leaves its row out for that label alone.
+
+    Examples
+    --------
+    >>> y_true = [0, 0, 1, 1, 0, 1, 0, 1]
+    >>> results = rw.Results(y_true, {"svm": [0.1, 0.4, 0.35, 0.8, 0.2, 0.7, 0.05, 0.9]})
+    >>> results.curve("svm").auc
+    0.9375
+    """
+
+    _source: Source
+    _notes: tuple[str, ...]
+
+    # Making results
+
+    def __init__(
+        self,
+        y_true: Any,
+        y_score: Any,
+        *,
+        pos_label: Hashable | Sequence[Hashable] = None,
+        classes: Sequence[Hashable] | None = None,
+        ignore: Any = None,
+        logits: bool = False,
+        multilabel: bool = False,
+        folds: Any = None,
+        sample_weight: Any = None,
+        counts: Any = None,
+        clusters: Any = None,
+        direction: str | Mapping[str, str] = "higher",
+        kind: str | Mapping[str, str] | None = None,
+        dropna: bool = False,
+    ) -> None:
+        rows = checked_rows(
+            y_true,
+            y_score,
+            pos_label=pos_label,
+            classes=classes,
+            ignore=ignore,
+            logits=logits,
+            multilabel=multilabel,
+            folds=folds,
+            sample_weight=sample_weight,
+            counts=counts,
+            clusters=clusters,
+            direction=direction,
+            kind=kind,
+            dropna=dropna,
+        )
+        self._open(RowSource(rows))
+
+    @classmethod
+    def from_frame(
+        cls,
+        frame: Any,
+        *,
+        label: Any = None,
+        scores: Any = None,
+        fold: Any = None,
+        weight: Any = None,
+        model: Any = None,
+        id: Any = None,
+        counts: Any = None,
+        clusters: Any = None,
+        sample_weight: Any = None,
+        folds: Any = None,
+        predicted: Any = None,
+        where: Mapping[Any, Any] | None = None,
+        pos_label: Hashable | Sequence[Hashable] = None,
+        classes: Sequence[Hashable] | None = None,
+        ignore: Any = None,
+        logits: bool = False,
+        multilabel: bool = False,
+        direction: str | Mapping[str, str] = "higher",
+        kind: str | Mapping[str, str] | None = None,
+        dropna: bool = False,
+        max_auc_error: float = 1e-4,
+    ) -> Self:
+        """Take results from the columns of a pandas, Polars or Arrow table, or of a lazy frame.
+
+        A lazy frame (DuckDB, Polars or Dask) is never loaded: its engine counts the rows in bins of
+        scores. Every point is exact, and each curve's `auc_error` bounds the error of its area.
+
+        A column that is not named is taken only where it is evident. Pass False to have none.
+
+        Parameters
+        ----------
+        frame : data frame or lazy frame
+            The table of labels and scores.
+        label : column name, optional
+            The column of true labels. With `multilabel`, a list in the order of `scores`.
+        scores : column name, list or dict, optional
+            A column, or several. Each is a classifier, except that "model:class" columns are one
+            model's class probabilities. Or {name: column}, {name: {class: column}}, or
+            {name: [columns in the order of `classes`]}.
+        fold : column name or list, optional
+            The column of cross-validation folds. Two columns, as in ["repeat", "fold"], name folds
+            whose numbers start again in each repeat.
+        weight, counts, clusters : column name, optional
+            The columns for those options of `Results`.
+        folds, sample_weight : column name, optional
+            Other names for `fold` and `weight`.
+        model : column name, optional
+            In a long table, the column that names the classifier.
+        id : column name, optional
+            The column that names each case. It pairs the rows of a long table, matches the repeats
+            of a cross-validation, and `rows` gives it.
+        predicted : column name or dict, optional
+            The column of predicted classes, where the score is the probability of that class.
+            Or {score column: its predicted column}.
+        where : dict, optional
+            The rows to keep, as {column: value or values}.
+        pos_label, classes, ignore, logits, multilabel, direction, kind, dropna
+            As for `Results`.
+        max_auc_error : float, default 0.0001
+            For a lazy frame, the most that binning may change the AUC of any curve.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> frame = pd.DataFrame({"ill": [0, 1, 0, 1], "svm": [0.1, 0.4, 0.5, 0.8]})
+        >>> rw.Results.from_frame(frame, label="ill", scores="svm").curve().auc
+        0.75
+        """
+        source = frame_source(
+            frame,
+            label=label,
+            scores=scores,
+            fold=arguments.either(fold=fold, folds=folds),
+            weight=arguments.either(weight=weight, sample_weight=sample_weight),
+            model=model,
+            id=id,
+            counts=counts,
+            clusters=clusters,
+            predicted=predicted,
+            where=where,
+            pos_label=pos_label,
+            classes=classes,
+            ignore=ignore,
+            logits=logits,
+            multilabel=multilabel,
+            direction=direction,
+            kind=kind,
+            dropna=dropna,
+            max_auc_error=max_auc_error,
+        )
+        return cls._from_source(source)
+
+    @classmethod
+    def from_estimators(
+        cls,
+        estimators: Any,
+        X: Any,
+        y: Any,
+        *,
+        pos_label: Hashable | Sequence[Hashable] = None,
+        classes: Sequence[Hashable] | None = None,
+        ignore: Any = None,
+        multilabel: bool = False,
+        folds: Any = None,
+        sample_weight: Any = None,
+        counts: Any = None,
+        clusters: Any = None,
+        direction: str | Mapping[str, str] = "higher",
+        kind: str | Mapping[str, str] | None = None,
+        dropna: bool = False,
+    ) -> Self:
+        """Score `X` with fitted estimators.
+
+        Each gives its `predict_proba`, or else its `decision_function`. Outlier detectors of
+        scikit-learn and PyOD, and XGBoost and LightGBM boosters, are taken too.
+
+        Parameters
+        ----------
+        estimators : estimator, list or dict
+            One fitted estimator, several, or {name: estimator}.
+        X, y : array-like
+            The features and the true labels of the rows to score.
+        classes : list of labels, optional
+            As for `Results`. For a booster, the labels in the order of their codes in training.
+        pos_label, ignore, multilabel, direction, kind, dropna
+            As for `Results`.
+        folds, sample_weight, counts, clusters : array-like, optional
+            A value for each row, as for `Results`.
+
+        Examples
+        --------
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> X, y = [[0], [1], [2], [3]], [0, 0, 1, 1]
+        >>> rw.Results.from_estimators(LogisticRegression().fit(X, y), X, y).curve().auc
+        1.0
+        """
+        rows = fitted_rows(
+            estimators,
+            X,
+            y,
+            pos_label=pos_label,
+            classes=classes,
+            ignore=ignore,
+            multilabel=multilabel,
+            folds=folds,
+            sample_weight=sample_weight,
+            counts=counts,
+            clusters=clusters,
+            direction=direction,
+            kind=kind,
+            dropna=dropna,
+        )
+        return cls._from_source(RowSource(rows))
+
+    @classmethod
+    def cross_validate(
+        cls,
+        estimators: Any,
+        X: Any,
+        y: Any,
+        *,
+        cv: Any = 5,
+        groups: Any = None,
+        params: Mapping[str, Any] | None = None,
+        n_jobs: int | None = None,
+        pos_label: Hashable | Sequence[Hashable] = None,
+        classes: Sequence[Hashable] | None = None,
+        ignore: Any = None,
+        multilabel: bool = False,
+        sample_weight: Any = None,
+        counts: Any = None,
+        clusters: Any = None,
+        direction: str | Mapping[str, str] = "higher",
+        kind: str | Mapping[str, str] | None = None,
+        dropna: bool = False,
+    ) -> Self:
+        """Fit clones of the estimators on each split's training rows, and score its test rows.
+
+        Parameters
+        ----------
+        estimators : estimator, list or dict
+            One estimator, several, or {name: estimator}.
+        X, y : array-like
+            The features and the true labels.
+        cv : int, splitter or list of (train, test), default 5
+            Any scikit-learn splitter, or a number of stratified folds, which keeps `groups`
+            together. Folds are numbered from 0.
+        groups : array-like, optional
+            The patient or speaker of each row. They become `clusters`.
+        params : dict, optional
+            Arguments for every `fit`, cut to its training rows where they have one entry a row.
+            With scikit-learn's metadata routing, `groups` may be among them, and also reach any
+            estimator that asks for them.
+        n_jobs : int, optional
+            How many fits run at once, as in scikit-learn.
+        multilabel : bool, default False
+            As for `Results`. Folds are then not stratified, and a row with an unknown label is
+            tested but never trained on.
+        sample_weight, counts, clusters : array-like, optional
+            As for `Results`. Weights bear on the evaluation, not on the fitting.
+        pos_label, classes, ignore, direction, kind, dropna
+            As for `Results`.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_iris
+        >>> from sklearn.naive_bayes import GaussianNB
+        >>> rw.Results.cross_validate(GaussianNB(), *load_iris(return_X_y=True), cv=3).folds
+        (0, 1, 2)
+        """
+        rows = cross_validated_rows(
+            estimators,
+            X,
+            y,
+            cv=cv,
+            groups=groups,
+            params=params,
+            n_jobs=n_jobs,
+            pos_label=pos_label,
+            classes=classes,
+            ignore=ignore,
+            multilabel=multilabel,
+            sample_weight=sample_weight,
+            counts=counts,
+            clusters=clusters,
+            direction=direction,
+            kind=kind,
+            dropna=dropna,
+        )
+        return cls._from_source(RowSource(rows))
+
+    # What came in
+
+    @property
+    def classifiers(self) -> tuple[str, ...]:
+        """The classifiers' names, in the order given."""
+        return tuple(self._source.outline.scores)
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        """Whether each classifier's scores are taken as "probability", "llr" or "score"."""
+        return {name: kind_of(self._source, name).key for name in self.classifiers}
+
+    @property
+    def classes(self) -> tuple[Hashable, ...]:
+        """The classes, including those that have a column of scores but no rows."""
+        return self._source.outline.classes
 
     @property
     def targets(self) -> tuple[Hashable, ...]:
         """The classes that have rows, and scores from every classifier."""
         return self._source.outline.targets
 
-    def _cases(self, classifier: str | None, target: Hashable) -> dict[Hashable, Case]:
-        """Return the case that the arguments name, as that of the one cohort None."""
-        return {None: self._case(classifier, target)}
+    @property
+    def pos_label(self) -> Hashable:
+        """The target where none is named, or None if there is no evident one."""
+        return self._source.outline.pos_label
+
+    @property
+    def folds(self) -> tuple[Hashable, ...]:
+        """The folds' names. It is empty without folds."""
+        return self._source.outline.folds
+
+    @property
+    def dropped(self) -> int:
+        """How many rows `dropna` dropped."""
+        return self._source.outline.dropped
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was warned of or guessed when the data was opened, and whether scores are binned."""
+        return self._notes
+
+    @property
+    def description(self) -> Description:
+        """What was read, left out and counted, with the columns' roles and the `notes`."""
+        return describe(self._source, self._notes)
+
+    # Curves and areas
 
     def curve(
         self, classifier: str | None = None, target: Hashable = None, fold: Hashable = None
     ) -> Curve:
-        """The exact curve of `target` against all other classes, on all rows or on one fold.
+        """Return the exact curve of `target` against all other classes.
 
         Parameters
         ----------
-        classifier, target
-            Here and in every method: None stands for the only classifier, and for `pos_label`.
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        fold : fold name, optional
+            Count only the rows of this fold.
 
         Raises
         ------
@@ -57,6 +466,85 @@ class Results(WaysIn, Uncertainty, Probabilities):
         """
         case = self._case(classifier, target)
         return Curve(case.curve.defined() if fold is None else case.fold_curve(fold))
+
+    def auc(self, classifier: str | None = None, average: str = "macro") -> float:
+        """Return one AUC for all classes. With one score a row, it is the area under that curve.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        average : {"macro", "weighted", "micro", "hand-till"}, default "macro"
+            "macro" and "weighted" (by size) are means over `class_auc`. "micro" pools every pair
+            of a row and a class into one curve. "hand-till" is the mean over pairs of classes.
+        """
+        name = self._source.outline.check_classifier(classifier)
+        return multiclass.average_auc(self._source, name, average)
+
+    def class_auc(self, classifier: str | None = None) -> dict[Hashable, float | None]:
+        """Return the AUC of each class against all others, or None if it lacks rows or scores.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        """
+        name = self._source.outline.check_classifier(classifier)
+        areas = multiclass.class_areas(self._source, name)
+        return {label: areas.get(label) for label in self.classes}
+
+    def fold_auc(
+        self, classifier: str | None = None, target: Hashable = None
+    ) -> dict[Hashable, float | None]:
+        """Return the AUC of each fold, or None for a fold that lacks a class.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        """
+        curves = self._fold_curves(classifier, target).curves
+        return {fold: curves[fold].auc if fold in curves else None for fold in self.folds}
+
+    def vertical_average(
+        self, classifier: str | None = None, target: Hashable = None, fpr: ArrayLike | None = None
+    ) -> VerticalAverage:
+        """Return the folds' mean TPR at each of several false positive rates.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        fpr : array-like, optional
+            The rates. By default, every FPR at which a fold's curve bends.
+        """
+        return self._fold_curves(classifier, target).vertical(optional_rates(fpr))
+
+    def threshold_average(
+        self,
+        classifier: str | None = None,
+        target: Hashable = None,
+        thresholds: ArrayLike | None = None,
+    ) -> ThresholdAverage:
+        """Return the folds' mean FPR and TPR at each of several thresholds.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        thresholds : array-like, optional
+            The thresholds. By default, every score.
+        """
+        folds = self._fold_curves(classifier, target)
+        return folds.by_threshold(arguments.thresholds_on(folds.merged, thresholds))
+
+    # Thresholds
 
     def choose(
         self,
@@ -71,25 +559,31 @@ class Results(WaysIn, Uncertainty, Probabilities):
         fn_cost: float = 1,
         prior: float | None = None,
     ) -> OperatingPoint:
-        """The point that `rule` chooses on these rows. Among equals it is the strictest.
+        """Return the point that `rule` chooses on these rows. Among equals it is the strictest.
 
         Parameters
         ----------
-        rule
+        rule : str
             "cost", "eer", "youden", "f1" or "mcc"; or, within a `limit`, "max_fpr", "min_tpr",
             "min_specificity", "min_precision" or "max_flagged".
-        limit : default 0.05, 0.9, 0.9, 0.9 and 0.1 in that order
-            A share. For "max_flagged", an int of 1 or more is a number of rows, whatever they
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        limit : float or int, optional
+            A share. It is 0.05 by default for "max_fpr", 0.1 for "max_flagged" and 0.9 for the
+            others. For "max_flagged", an int of 1 or more is a number of rows, whatever they
             weigh. The float 1.0 could mean either, and is refused.
-        confidence : optional
+        confidence : float, optional
             For a limit on FPR, TPR or specificity, the chance that it holds on new data, such as
             0.95.
-        beta : default 1
+        beta : float, default 1
             For "f1", how many times recall matters as much as precision.
-        fp_cost, fn_cost : default 1
+        fp_cost, fn_cost : float, default 1
             The costs of a false positive and a false negative.
-        prior : optional
-            The target's share for cost, precision, F1, MCC and the share flagged; else the data's.
+        prior : float, optional
+            The prevalence for cost, precision, F1, MCC and the share flagged. By default it is
+            that of the data.
 
         Raises
         ------
@@ -102,8 +596,8 @@ class Results(WaysIn, Uncertainty, Probabilities):
         >>> results.choose("f1").threshold, results.choose("max_flagged", limit=2).threshold
         (3.0, 5.0)
         """
-        chosen = make_rule(rule, limit, Costs(fp_cost, fn_cost, prior), confidence, beta)
-        return Evaluation(self._case(classifier, target), chosen).point
+        checked_rule = make_rule(rule, limit, Costs(fp_cost, fn_cost, prior), confidence, beta)
+        return Evaluation(self._case(classifier, target), checked_rule).point
 
     def at(
         self,
@@ -115,10 +609,12 @@ class Results(WaysIn, Uncertainty, Probabilities):
         fn_cost: float | None = None,
         prior: float | None = None,
     ) -> OperatingPoint:
-        """A threshold, or that of a point from other results, counted on all these rows.
+        """Return the point that a threshold has on all these rows.
 
         Parameters
         ----------
+        threshold_or_point : float or OperatingPoint
+            A number in the scores' units, or a point, which may come from other results.
         classifier, target, fp_cost, fn_cost, prior
             As for `choose`. A point brings its own for those that are not given.
 
@@ -133,7 +629,7 @@ class Results(WaysIn, Uncertainty, Probabilities):
         >>> rw.Results([0, 1, 1], [1, 2, 5]).at(point).tpr
         0.5
         """
-        costs = stated(fp_cost=fp_cost, fn_cost=fn_cost, prior=prior)
+        costs = arguments.given(fp_cost=fp_cost, fn_cost=fn_cost, prior=prior)
         decision = given_decision(self, threshold_or_point, classifier, target, costs)
         return decision.on(decision.cases[None]).point
 
@@ -147,15 +643,19 @@ class Results(WaysIn, Uncertainty, Probabilities):
         confidence: float | None = None,
         prior: float | None = None,
     ) -> Zones:
-        """One cut-off to rule the target out and one to rule it in, with the rows between them.
+        """Return one cut-off to rule the target out and one to rule it in, with the rows between.
 
         Parameters
         ----------
-        min_tpr
-            The share of targets that are not ruled out.
-        min_specificity
-            The share of the others that are not ruled in.
-        confidence, prior : optional
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        min_tpr : float
+            The least share of positives that are not ruled out.
+        min_specificity : float
+            The least share of negatives that are not ruled in.
+        confidence, prior : float, optional
             As for `choose`. The confidence is of each limit by itself.
 
         Raises
@@ -172,66 +672,6 @@ class Results(WaysIn, Uncertainty, Probabilities):
         """
         case = self._case(classifier, target)
         return zones_of(case, min_tpr, min_specificity, Costs(prior=prior), confidence)
-
-    def rows(self, point: OperatingPoint, cell: str) -> Any:
-        """The rows in one `cell` ("tp", "fp", "fn" or "tn") at the threshold of `point`.
-
-        They come as the user's own index, or else as positions in the data that was passed in.
-        In repeated cross-validation a row is flagged if at least half its repeats flag it.
-        """
-        return self._case(point.classifier, point.target).rows(point, cell)
-
-    def class_auc(self, classifier: str | None = None) -> dict[Hashable, float | None]:
-        """The AUC of each class against all others; None for a class without rows or scores."""
-        name = self._source.outline.check_classifier(classifier)
-        areas = multiclass.class_areas(self._source, name)
-        return {label: areas.get(label) for label in self.classes}
-
-    def auc(self, classifier: str | None = None, average: str = "macro") -> float:
-        """One AUC for all classes. With one score a row, it is the area under that curve.
-
-        Parameters
-        ----------
-        average
-            "macro" or "weighted" (by size) over `class_auc`; "micro", which pools every pair of a
-            row and a class into one curve; or "hand-till", the mean over pairs of classes.
-        """
-        name = self._source.outline.check_classifier(classifier)
-        return multiclass.average_auc(self._source, name, average)
-
-    def _folds(self, classifier: str | None, target: Hashable) -> Folds:
-        case = self._case(classifier, target)
-        folds = case.folds
-        if note := left_out_note(self._source, case.target):
-            warn(note)
-        return folds
-
-    def fold_auc(
-        self, classifier: str | None = None, target: Hashable = None
-    ) -> dict[Hashable, float | None]:
-        """The AUC of each fold; None for a fold that lacks a class."""
-        curves = self._folds(classifier, target).curves
-        return {fold: curves[fold].auc if fold in curves else None for fold in self.folds}
-
-    def vertical_average(
-        self, classifier: str | None = None, target: Hashable = None, fpr: ArrayLike | None = None
-    ) -> VerticalAverage:
-        """The folds' mean TPR at each of `fpr`, or at every FPR where a fold's curve bends."""
-        return self._folds(classifier, target).vertical(optional_rates(fpr))
-
-    def threshold_average(
-        self,
-        classifier: str | None = None,
-        target: Hashable = None,
-        thresholds: ArrayLike | None = None,
-    ) -> ThresholdAverage:
-        """The folds' mean FPR and TPR at each of `thresholds`, or at every score."""
-        folds, cuts = self._folds(classifier, target), optional_numbers(thresholds, "thresholds")
-        if cuts is not None and np.isnan(cuts).any():
-            folds.merged.check_threshold(np.nan)
-        if cuts is not None and folds.merged.coarse:
-            cuts = np.array([folds.merged.stricter(cut, ties=True) for cut in cuts])
-        return folds.by_threshold(cuts)
 
     def held_out(
         self,
@@ -252,8 +692,20 @@ class Results(WaysIn, Uncertainty, Probabilities):
         A threshold tuned on the rows that judge it looks too good; these counts do not. Each fold
         is cut where `rule` cuts the other folds of its repeat, and flags nothing if they cannot
         meet the limit. Rows without folds are split into tenths at random, several times and with
-        clusters kept whole. The splits are seeded, and the counts are means over them. The
-        parameters are `choose`'s.
+        clusters kept whole. The splits are seeded, and the counts are means over them.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        rule : str, default "cost"
+            What chooses each threshold, as for `choose`.
+        limit, confidence, beta, fp_cost, fn_cost, prior
+            As for `choose`.
+        progress : callable, optional
+            It is called with the share of the work that is done, in place of a progress bar.
 
         Raises
         ------
@@ -263,14 +715,33 @@ class Results(WaysIn, Uncertainty, Probabilities):
         UndefinedCurve
             If a class has only one row, cluster or fold.
         """
-        chosen = make_rule(rule, limit, Costs(fp_cost, fn_cost, prior), confidence, beta)
-        return holdout.held_out(self._case(classifier, target), chosen, progress)
+        checked_rule = make_rule(rule, limit, Costs(fp_cost, fn_cost, prior), confidence, beta)
+        return holdout.held_out(self._case(classifier, target), checked_rule, progress)
+
+    def rows(self, point: OperatingPoint, cell: str) -> pd.Index | Ints:
+        """Return the rows in one cell of the confusion matrix at the threshold of `point`.
+
+        In repeated cross-validation a row is flagged if at least half its repeats flag it.
+
+        Parameters
+        ----------
+        point : OperatingPoint
+            It gives the classifier, the target and the threshold.
+        cell : {"tp", "fp", "fn", "tn"}
+            True or false positives, or false or true negatives.
+
+        Returns
+        -------
+        pandas.Index or numpy.ndarray
+            The rows' entries in your own index, or else their positions in the data passed in.
+        """
+        return self._case(point.classifier, point.target).rows(point, cell)
 
     def summary(
         self,
         target: Hashable = None,
         *,
-        threshold: Cut | Mapping[str, Cut] | None = None,
+        threshold: float | OperatingPoint | Mapping[str, float | OperatingPoint] | None = None,
         rule: str | None = None,
         limit: float | None = None,
         confidence: float | None = None,
@@ -279,24 +750,26 @@ class Results(WaysIn, Uncertainty, Probabilities):
         fn_cost: float | None = None,
         prior: float | None = None,
         measures: Iterable[str] | None = None,
-    ) -> Any:
-        """A pandas frame with a row for each classifier and target, unrounded.
+    ) -> pd.DataFrame:
+        """Return a table with a row for each classifier and target, unrounded.
 
         Parameters
         ----------
-        target
-            Without it or `pos_label`, every class.
-        threshold
+        target : label, optional
+            The positive class. By default it is `pos_label` or, without one, every class in turn.
+        threshold : float, OperatingPoint or dict, optional
             A number for all classifiers, a point for its own, or {classifier: either} for those
             named. It adds the counts, and the rates and likelihood ratios with intervals.
-        rule, limit, confidence, beta
-            Instead, what chooses each classifier's threshold, as for `choose`. A confidence holds
-            for all the classifiers at once, so that it still does for the one that looks best.
-        fp_cost, fn_cost : default 1
+        rule : str, optional
+            Instead of `threshold`, what chooses each classifier's threshold, as for `choose`.
+        limit, confidence, beta : float, optional
+            As for `choose`. A confidence holds for all the classifiers at once, so that it still
+            does for the one that looks best.
+        fp_cost, fn_cost : float, default 1
             The costs of the two errors. Given alone, they mean `rule="cost"`.
-        prior
-            The target's share for average precision, PPV, NPV and cost; None takes the data's.
-        measures : optional
+        prior : float, optional
+            The prevalence for average precision, PPV, NPV and cost. By default it is the data's.
+        measures : list of str, optional
             Compute only these columns, with their intervals, such as `["auc", "sensitivity"]`.
 
         Returns
@@ -313,19 +786,498 @@ class Results(WaysIn, Uncertainty, Probabilities):
         >>> results.summary(threshold=0.3, measures=["sensitivity"]).columns[2:6].tolist()
         ['threshold', 'sensitivity', 'sensitivity_low', 'sensitivity_high']
         """
-        choosing = stated(rule=rule, limit=limit, confidence=confidence, beta=beta)
-        costs = stated(fp_cost=fp_cost, fn_cost=fn_cost, prior=prior)
-        return summarise(self, target, threshold, choosing, costs, measures, lambda: self._source)
+        rule_options = arguments.given(rule=rule, limit=limit, confidence=confidence, beta=beta)
+        costs = arguments.given(fp_cost=fp_cost, fn_cost=fn_cost, prior=prior)
+        return summarise(
+            self, target, threshold, rule_options, costs, measures, lambda: self._source
+        )
 
-    def by(self, values: Any, *, dropna: bool = False) -> "Cohorts":
-        """Split the rows into `Cohorts`, by site, sex or month.
+    # Intervals and tests
+
+    def auc_interval(
+        self,
+        classifier: str | None = None,
+        target: Hashable = None,
+        *,
+        level: float = 0.95,
+        retraining: bool = True,
+        method: str = "delong",
+        n_resamples: int = 2000,
+        rng: int | np.random.Generator | None = None,
+        progress: Progress | None = None,
+    ) -> Interval:
+        """Return the confidence interval of the AUC. It warns if the variance is zero.
 
         Parameters
         ----------
-        values
-            One for each row that was passed in. A frame, or a list of Series or arrays, gives
-            the combinations of its columns.
-        dropna
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        level : float, default 0.95
+            The confidence level.
+        retraining : bool, default True
+            Allow for folds that share training rows. False takes the fitted models as given.
+        method : {"delong", "bootstrap", "delong-wald"}, default "delong"
+            "delong" works on the logit scale. "delong-wald" is symmetric and, as in pROC, takes
+            the fitted models as given.
+        n_resamples, rng, progress
+            For "bootstrap", as for `bootstrap_many`.
+
+        Raises
+        ------
+        NoInterval
+            If a class has one row, or one cluster.
+        """
+        if method not in intervals.METHODS:
+            raise ValueError(f"method must be one of {listing(intervals.METHODS)}, not {method!r}.")
+        case = self._case(classifier, target)
+        level = check_level(level)
+        if method == "bootstrap":
+            interval = bootstrap(
+                Evaluation(case), ["auc"], level, n_resamples, rng, progress, retraining
+            )["auc"]
+        else:
+            interval = intervals.delong_interval(case, level, method, retraining)
+        if interval.no_width or intervals.SEPARATED in interval.notes:
+            warn(interval.notes[-1])
+        return interval
+
+    def auc_interval_or_reason(
+        self, classifier: str | None = None, target: Hashable = None
+    ) -> Interval | str:
+        """Return the default `auc_interval`, or a sentence on why there is none. It never warns.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        """
+        return intervals.auc_interval_or_reason(self._case(classifier, target))
+
+    def rate_intervals(
+        self, point: OperatingPoint, level: float = 0.95, *, retraining: bool = True
+    ) -> RateIntervals:
+        """Return intervals of the rates, and of their ratios, that `point` has on these rows.
+
+        Parameters
+        ----------
+        point : OperatingPoint
+            If a rule chose it on these rows, or on rows that include them, the intervals allow
+            for that choice. A threshold that was given, or chosen on other rows, is taken as it is.
+        level : float, default 0.95
+            The confidence level.
+        retraining : bool, default True
+            Allow for folds that share training rows. False takes the fitted models as given.
+        """
+        case = self._case(point.classifier, point.target)
+        chosen_here = had_say(case, point)
+        return intervals.rate_intervals(
+            case, point, check_level(level), retraining, chosen_here=chosen_here
+        )
+
+    def band(
+        self,
+        classifier: str | None = None,
+        target: Hashable = None,
+        *,
+        fpr: ArrayLike | None = None,
+        level: float = 0.95,
+        retraining: bool = True,
+        progress: Progress | None = None,
+    ) -> Band:
+        """Return pointwise confidence limits of the TPR along the curve.
+
+        Below about 4 false positives the lower limit is 0, since the data says nothing there.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        fpr : array-like, optional
+            The false positive rates at which to give limits. By default they suit ROC and DET.
+        level : float, default 0.95
+            The confidence level.
+        retraining : bool, default True
+            Allow for folds that share training rows. False takes the fitted models as given.
+        progress : callable, optional
+            It is called with the share of the work that is done, in place of a progress bar.
+        """
+        case = self._case(classifier, target)
+        return intervals.band(case, optional_rates(fpr), check_level(level), progress, retraining)
+
+    def reliable_rates(self, target: Hashable = None, errors: float = 30) -> tuple[float, float]:
+        """Return the FPR and the FNR below which a curve rests on too few errors.
+
+        Parameters
+        ----------
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        errors : float, default 30
+            The fewest misclassified rows, whatever they weigh, that make a rate reliable.
+        """
+        target = self._source.outline.check_target(target)
+        return intervals.reliable_rates(self._source, target, errors)
+
+    def bootstrap(
+        self,
+        measure: str,
+        classifier: str | None = None,
+        target: Hashable = None,
+        *,
+        level: float = 0.95,
+        retraining: bool = True,
+        n_resamples: int = 2000,
+        rng: int | np.random.Generator | None = None,
+        progress: Progress | None = None,
+        fpr: float | Range | None = None,
+        tpr: Range | None = None,
+        standardized: bool = False,
+        rule: str = "cost",
+        limit: float | None = None,
+        confidence: float | None = None,
+        beta: float | None = None,
+        fp_cost: float = 1,
+        fn_cost: float = 1,
+        prior: float | None = None,
+    ) -> Interval:
+        """Return the percentile interval of one measure.
+
+        Parameters
+        ----------
+        measure : str
+            "auc", "eer", "partial_auc", "average_precision", "min_dcf", "tpr_at_fpr" or
+            "threshold".
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        level, retraining, n_resamples, rng, progress
+            How to resample, as for `bootstrap_many`.
+        fpr, tpr, standardized, rule, limit, confidence, beta, fp_cost, fn_cost, prior
+            What the measure depends on, as for `bootstrap_many`.
+        """
+        by_measure = self.bootstrap_many(
+            [measure],
+            classifier,
+            target,
+            level=level,
+            retraining=retraining,
+            n_resamples=n_resamples,
+            rng=rng,
+            progress=progress,
+            fpr=fpr,
+            tpr=tpr,
+            standardized=standardized,
+            rule=rule,
+            limit=limit,
+            confidence=confidence,
+            beta=beta,
+            fp_cost=fp_cost,
+            fn_cost=fn_cost,
+            prior=prior,
+        )
+        return by_measure[measure]
+
+    def bootstrap_many(
+        self,
+        measures: Sequence[str] = ("auc", "partial_auc", "eer", "average_precision", "threshold"),
+        classifier: str | None = None,
+        target: Hashable = None,
+        *,
+        level: float = 0.95,
+        retraining: bool = True,
+        n_resamples: int = 2000,
+        rng: int | np.random.Generator | None = None,
+        progress: Progress | None = None,
+        fpr: float | Range | None = None,
+        tpr: Range | None = None,
+        standardized: bool = False,
+        rule: str = "cost",
+        limit: float | None = None,
+        confidence: float | None = None,
+        beta: float | None = None,
+        fp_cost: float = 1,
+        fn_cost: float = 1,
+        prior: float | None = None,
+    ) -> dict[str, Interval]:
+        """Return percentile intervals of several measures, by name, from one pass of resamples.
+
+        Parameters
+        ----------
+        measures : list of str, optional
+            Any of "auc", "partial_auc", "eer", "average_precision" and "threshold", which are the
+            default, and of "min_dcf" and "tpr_at_fpr".
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        level : float, default 0.95
+            The confidence level.
+        retraining : bool, default True
+            Allow for folds that share training rows. False takes the fitted models as given.
+        n_resamples : int, default 2000
+            The number of resamples.
+        rng : int or numpy.random.Generator, optional
+            A seed or a generator, which makes the result repeatable.
+        progress : callable, optional
+            It is called with the share of the work that is done, in place of a progress bar.
+        fpr : float or (low, high), optional
+            As for `Curve.partial_auc`. One number stands for the range from 0, and is the FPR of
+            "tpr_at_fpr", which is 0.1 by default.
+        tpr, standardized
+            As for `Curve.partial_auc`.
+        rule : str, default "cost"
+            What chooses the threshold in each resample, as for `choose`.
+        limit, confidence, beta, fp_cost, fn_cost, prior
+            As for `choose`. Average precision is at `prior`, and minDCF at the costs too.
+        """
+        checked_rule = make_rule(rule, limit, Costs(fp_cost, fn_cost, prior), confidence, beta)
+        case = self._case(classifier, target)
+        evaluation = Evaluation(case, checked_rule, arguments.partial_area(fpr, tpr, standardized))
+        return bootstrap(
+            evaluation, measures, check_level(level), n_resamples, rng, progress, retraining
+        )
+
+    def compare(
+        self,
+        a: str,
+        b: str,
+        target: Hashable = None,
+        *,
+        measure: str = "auc",
+        method: str = "auto",
+        level: float = 0.95,
+        retraining: bool = True,
+        n_resamples: int = 2000,
+        rng: int | np.random.Generator | None = None,
+        progress: Progress | None = None,
+        fpr: float | Range | None = None,
+        tpr: Range | None = None,
+        standardized: bool = False,
+        fp_cost: float = 1,
+        fn_cost: float = 1,
+        prior: float | None = None,
+    ) -> Comparison:
+        """Test whether two classifiers differ in a measure, on the same rows.
+
+        Where no test exists it warns, and the result's `reason` says why.
+
+        Parameters
+        ----------
+        a, b : str
+            The classifiers' names. The difference is the measure of `a` minus that of `b`.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        measure : str, default "auc"
+            "auc", "partial_auc", "eer", "average_precision", "min_dcf" or "tpr_at_fpr".
+        method : {"auto", "delong", "bootstrap"}, default "auto"
+            "auto" is DeLong's test for the AUC, and the bootstrap for the other measures.
+        level, retraining, n_resamples, rng, progress
+            As for `bootstrap_many`.
+        fpr, tpr, standardized, fp_cost, fn_cost, prior
+            What the measure depends on, as for `bootstrap_many`.
+        """
+        [comparison] = self.compare_all(
+            [a, b],
+            target,
+            measure=measure,
+            method=method,
+            level=level,
+            retraining=retraining,
+            n_resamples=n_resamples,
+            rng=rng,
+            progress=progress,
+            fpr=fpr,
+            tpr=tpr,
+            standardized=standardized,
+            fp_cost=fp_cost,
+            fn_cost=fn_cost,
+            prior=prior,
+        )
+        if comparison.reason is not None:
+            warn(comparison.in_words)
+        return comparison
+
+    def compare_all(
+        self,
+        classifiers: Iterable[str] | None = None,
+        target: Hashable = None,
+        *,
+        measure: str = "auc",
+        method: str = "auto",
+        level: float = 0.95,
+        retraining: bool = True,
+        n_resamples: int = 2000,
+        rng: int | np.random.Generator | None = None,
+        progress: Progress | None = None,
+        fpr: float | Range | None = None,
+        tpr: Range | None = None,
+        standardized: bool = False,
+        fp_cost: float = 1,
+        fn_cost: float = 1,
+        prior: float | None = None,
+    ) -> tuple[Comparison, ...]:
+        """Compare each pair of classifiers, with p-values adjusted by Holm's method.
+
+        Parameters
+        ----------
+        classifiers : list of str, optional
+            The classifiers' names. By default, all of them.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        measure : str, default "auc"
+            "auc", "partial_auc", "eer", "average_precision", "min_dcf" or "tpr_at_fpr".
+        method : {"auto", "delong", "bootstrap"}, default "auto"
+            "auto" is DeLong's test for the AUC, and the bootstrap for the other measures.
+        level, retraining, n_resamples, rng, progress
+            As for `bootstrap_many`.
+        fpr, tpr, standardized, fp_cost, fn_cost, prior
+            What the measure depends on, as for `bootstrap_many`.
+        """
+        if isinstance(classifiers, str):
+            raise TypeError(
+                f"classifiers must be a list of names, not the one name {classifiers!r}."
+            )
+        names = self.classifiers if classifiers is None else classifiers
+        costs = Costs(fp_cost, fn_cost, prior)
+        partial_area = arguments.partial_area(fpr, tpr, standardized)
+        return comparisons.compare_all(
+            [self._case(name, target) for name in names],
+            None if method == "auto" else method,
+            check_level(level),
+            n_resamples,
+            rng,
+            progress,
+            retraining,
+            measure,
+            costs,
+            partial_area,
+        )
+
+    # Probabilities
+
+    def calibration(
+        self,
+        classifier: str | None = None,
+        target: Hashable = None,
+        *,
+        level: float = 0.95,
+        retraining: bool = True,
+    ) -> Calibration:
+        """Measure how well the probabilities of `target` agree with the outcomes.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        level : float, default 0.95
+            The confidence level of the intervals and of the band.
+        retraining : bool, default True
+            Allow for folds that share training rows. False takes the fitted models as given.
+
+        Returns
+        -------
+        Calibration
+            The Brier score and its split, the log loss, observed to expected, intercept and slope.
+
+        Raises
+        ------
+        ValueError
+            If the scores are not probabilities, or were counted in bins.
+
+        Examples
+        --------
+        >>> rw.Results([0, 1, 0, 1], [0.25, 0.25, 0.75, 0.75]).calibration().miscalibration
+        0.0625
+        """
+        return Calibration(self._case(classifier, target), level, retraining)
+
+    def net_benefit(
+        self,
+        classifier: str | None = None,
+        target: Hashable = None,
+        *,
+        risks: ArrayLike | None = None,
+        prior: float | None = None,
+    ) -> NetBenefit:
+        """Return the decision curve, the net benefit of flagging probabilities of at least r.
+
+        The net benefit is (TP - FP r / (1 - r)) / n.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        risks : array-like, optional
+            The values of r, from 0 to under 1. By default there are 99, over a range that suits
+            the data.
+        prior : float, optional
+            The prevalence where the classifier is used, as for a case-control study. It weights
+            the classes, and leaves the probabilities as they are.
+
+        Raises
+        ------
+        ValueError
+            If the scores are not probabilities, or were counted in bins.
+
+        Examples
+        --------
+        >>> results = rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> results.net_benefit(risks=[0.2]).interventions_avoided
+        array([25.])
+        """
+        curve = probability_curve(self._case(classifier, target))
+        return net_benefit(curve, arguments.optional_risks(risks), prior)
+
+    def recalibration(
+        self,
+        classifier: str | None = None,
+        target: Hashable = None,
+        *,
+        method: str = "logistic",
+        prior: float | None = None,
+    ) -> Recalibration:
+        """Fit a map from scores of any kind to probabilities and log-likelihood ratios.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        method : {"logistic", "isotonic"}, default "logistic"
+            A line in the scores (in the log odds, for probabilities), or the best rising steps.
+        prior : float, optional
+            Weight the classes to this prevalence, at which the probabilities then hold.
+
+        Examples
+        --------
+        >>> rw.Results([0, 1, 0, 1], [-2, -1, 1, 2]).recalibration().probabilities([2]).round(2)
+        array([0.7])
+        """
+        fitted = FittedMap.of(self._case(classifier, target), method, prior)
+        return Recalibration(fitted, at_set_prior=prior is not None)
+
+    # Cohorts
+
+    def by(self, values: Any, *, dropna: bool = False) -> Cohorts:
+        """Split the rows into cohorts, such as by site, sex or month.
+
+        Parameters
+        ----------
+        values : array-like, data frame or list of columns
+            One value for each row that was passed in. A frame, or a list of Series or arrays,
+            gives the combinations of its columns.
+        dropna : bool, default False
             Leave out the rows whose value is missing, rather than refuse them.
 
         Examples
@@ -333,12 +1285,596 @@ class Results(WaysIn, Uncertainty, Probabilities):
         >>> rw.Results([0, 1, 0, 1], [1, 2, 4, 3]).by(["a", "a", "b", "b"])["a"].curve().auc
         1.0
         """
-        return Cohorts._split(self, values, dropna)
+        if isinstance(self._source, BinSource):
+            raise NoRows(
+                "Results from a lazy frame hold only counts, which cannot be split afterwards. "
+                "Use rw.Cohorts.from_frame(frame, by=...)."
+            )
+        all_rows = self._source.rows
+        column = by_column.cohort_of_each_row(all_rows, values)
+        kept_rows, column = by_column.without_missing(all_rows, column, dropna)
+        whole = self if kept_rows is all_rows else Results._from_source(RowSource(kept_rows))
+        parts = split_rows(self._source, column)
+        return Cohorts._from_parts(whole, parts, by_column.column_names(values))
+
+    # Special and private methods
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if not name.startswith("_"):
+            raise AttributeError("Results cannot be changed. Make new ones instead.")
+        super().__setattr__(name, value)
+
+    def __repr__(self) -> str:
+        return f"Results of {listing(self.classifiers)}\n{self.description}"
+
+    def _repr_html_(self) -> str:
+        kinds = dict.fromkeys(str(kind_of(self._source, name)) for name in self.classifiers)
+        rows = [("Classifiers", listing(self.classifiers)), ("Scores", "; ".join(kinds))]
+        return html_table(rows) + self.description._repr_html_()
+
+    @classmethod
+    def _from_source(cls, source: Source) -> Self:
+        """Return the results of a new source, and warn of what is doubtful in it."""
+        results = cls.__new__(cls)
+        results._open(source)
+        return results
+
+    @classmethod
+    def _without_warnings(cls, source: Source) -> Self:
+        """Return the results of rows that have been checked, and warned of, before."""
+        results = cls.__new__(cls)
+        results._source = source
+        results._notes = source.provenance.notes + source.remarks()
+        return results
+
+    def _open(self, source: Source) -> None:
+        check_stated(source)
+        doubts = tuple(notes_on(source))
+        self._source = source
+        self._notes = doubts + source.provenance.notes + source.remarks()
+        for doubt in doubts:
+            warn(doubt)
+
+    def _case(self, classifier: str | None, target: Hashable) -> Case:
+        return Case.of(self._source, classifier, target)
+
+    def _cases(self, classifier: str | None, target: Hashable) -> dict[Hashable, Case]:
+        """Return the case that the arguments name, as that of the one cohort None."""
+        return {None: self._case(classifier, target)}
+
+    def _fold_curves(self, classifier: str | None, target: Hashable) -> Folds:
+        """Return the curves of the folds, and warn of any folds that have none."""
+        case = self._case(classifier, target)
+        folds = case.folds
+        if note := left_out_note(self._source, case.target):
+            warn(note)
+        return folds
 
 
-class Cohorts(CohortMethods[Results], RecalibratedCohorts[Results]):
-    __doc__ = CohortMapping.__doc__
-    _member = Results
+class Cohorts(Mapping[Hashable, Results]):
+    """A read-only mapping of `Results` that have the same classifiers and classes, on other rows.
+
+    Make it from separate results, with `Results.by`, or with `from_frame`.
+
+    Parameters
+    ----------
+    results : dict
+        {cohort name: `Results`}. No row may be in two of them.
+
+    Examples
+    --------
+    >>> development = rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> external = rw.Results([0, 1, 0, 1, 1], [0.2, 0.3, 0.5, 0.6, 0.9])
+    >>> cohorts = rw.Cohorts({"development": development, "external": external})
+    >>> cohorts["development"].curve().auc
+    0.75
+    """
+
+    _results: dict[Hashable, Results]
+    # The results that were split, and the columns that split them. Separate results have neither.
+    _whole: Results | None = None
+    _by: Sequence[Hashable] = ()
+    # These are computed on first use.
+    _targets: tuple[Hashable, ...] | None = None
+    _pooled: Results | None = None
+
+    # Making cohorts
+
+    def __init__(self, results: Mapping[Any, Results]) -> None:
+        if not isinstance(results, Mapping) or not results:
+            raise TypeError("Cohorts needs {name: Results}, with at least one entry.")
+        by_column.check_cohort_count(len(results), len(results), "The mapping")
+        for cohort, member in results.items():
+            if not isinstance(member, Results):
+                raise TypeError(f"Cohort {cohort!r} is a {type(member).__name__}, not Results.")
+        if None in results:
+            raise ValueError("A cohort cannot be called None, which stands for all rows.")
+        by_column.check_cohort_names(results)
+        self._results = {plain(cohort): member for cohort, member in results.items()}
+        sources = self._sources
+        by_column.check_comparable({cohort: source.outline for cohort, source in sources.items()})
+        # A classifier's scores are of one kind in all cohorts, which may change that of some.
+        for cohort, source in of_one_kind(sources).items():
+            member = copy.copy(self._results[cohort])
+            member._source = source
+            self._results[cohort] = member
+        if isinstance(results, Cohorts):
+            self._whole = results._whole
+            self._by = results._by
+
+    @classmethod
+    def from_frame(
+        cls,
+        frame: Any,
+        *,
+        by: Any,
+        label: Any = None,
+        scores: Any = None,
+        fold: Any = None,
+        weight: Any = None,
+        model: Any = None,
+        id: Any = None,
+        counts: Any = None,
+        clusters: Any = None,
+        sample_weight: Any = None,
+        folds: Any = None,
+        predicted: Any = None,
+        where: Mapping[Any, Any] | None = None,
+        pos_label: Hashable | Sequence[Hashable] = None,
+        classes: Sequence[Hashable] | None = None,
+        ignore: Any = None,
+        logits: bool = False,
+        multilabel: bool = False,
+        direction: str | Mapping[str, str] = "higher",
+        kind: str | Mapping[str, str] | None = None,
+        dropna: bool = False,
+        max_auc_error: float = 1e-4,
+    ) -> Self:
+        """Take cohorts from a table. A lazy frame is counted for all of them in the same passes.
+
+        Parameters
+        ----------
+        frame : data frame or lazy frame
+            The table of labels and scores.
+        by : column name or list
+            The column that names each row's cohort. Several give their combinations, as tuples.
+        label, scores, fold, weight, model, id, counts, clusters, sample_weight, folds, predicted
+            The other columns, as for `Results.from_frame`.
+        where, pos_label, classes, ignore, logits, multilabel, direction, kind, dropna
+            As for `Results.from_frame`.
+        max_auc_error : float, default 0.0001
+            For a lazy frame, the most that binning may change the AUC of any curve.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> frame = pd.DataFrame({"label": [0, 1, 0, 1], "svm": [0.1, 0.4, 0.8, 0.5]})
+        >>> list(rw.Cohorts.from_frame(frame.assign(site=list("aabb")), by="site"))
+        ['a', 'b']
+        """
+        arguments.check_by_names_columns(by)
+        source = frame_source(
+            frame,
+            by=by,
+            label=label,
+            scores=scores,
+            fold=arguments.either(fold=fold, folds=folds),
+            weight=arguments.either(weight=weight, sample_weight=sample_weight),
+            model=model,
+            id=id,
+            counts=counts,
+            clusters=clusters,
+            predicted=predicted,
+            where=where,
+            pos_label=pos_label,
+            classes=classes,
+            ignore=ignore,
+            logits=logits,
+            multilabel=multilabel,
+            direction=direction,
+            kind=kind,
+            dropna=dropna,
+            max_auc_error=max_auc_error,
+        )
+        return cls._from_source(source)
+
+    # What came in
+
+    @property
+    def classifiers(self) -> tuple[str, ...]:
+        """The classifiers' names."""
+        return self._first.classifiers
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        """Whether each classifier's scores are taken as "probability", "llr" or "score"."""
+        return self._first.kinds
+
+    @property
+    def classes(self) -> tuple[Hashable, ...]:
+        """The classes, including those that some cohort lacks."""
+        return self._first.classes
+
+    @property
+    def targets(self) -> tuple[Hashable, ...]:
+        """The classes for which every cohort has the same kind of score."""
+        if self._targets is None:
+            outlines = [source.outline for source in self._sources.values()]
+            self._targets = by_column.shared_targets(outlines)
+        return self._targets
+
+    @property
+    def pos_label(self) -> Hashable:
+        """The target where none is named, or None if there is no evident one."""
+        return self._first.pos_label
+
+    @property
+    def dropped(self) -> int:
+        """How many rows `dropna` dropped."""
+        if self._whole is not None:
+            return self._whole.dropped
+        return sum(results.dropped for results in self.values())
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was warned of or guessed when the data was opened, and whether scores are binned."""
+        if self._whole is not None:
+            return self._whole.notes
+        return tuple(
+            f"{cohort_name(cohort)}: {note}"
+            for cohort, results in self.items()
+            for note in results.notes
+        )
+
+    @property
+    def description(self) -> Description:
+        """What was read, left out and counted, with the columns' roles and the `notes`."""
+        if self._whole is not None:
+            return describe_split(self._whole.description, self._sources)
+        return describe_separate({cohort: results.description for cohort, results in self.items()})
+
+    @property
+    def pooled(self) -> Results:
+        """All rows together, without the folds of separate results.
+
+        Raises
+        ------
+        ValueError
+            For separate results that are lazy, share rows, or of which only some have weights.
+        """
+        if self._whole is not None:
+            return self._whole
+        if self._pooled is None:
+            sources = self._sources
+            together = pool(sources)
+            remember_parts(together, sources.values())
+            self._pooled = Results._without_warnings(together)
+        return self._pooled
+
+    # Thresholds
+
+    def choose(
+        self,
+        rule: str,
+        classifier: str | None = None,
+        target: Hashable = None,
+        *,
+        tune_on: Hashable = NOT_GIVEN,
+        limit: float | None = None,
+        confidence: float | None = None,
+        beta: float | None = None,
+        fp_cost: float = 1,
+        fn_cost: float = 1,
+        prior: float | None = None,
+    ) -> OperatingPoint:
+        """Return the one point that `rule` chooses for all cohorts, on the rows that choose it.
+
+        Parameters
+        ----------
+        rule : str
+            What chooses the threshold, as for `Results.choose`.
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        tune_on : cohort name or None, optional
+            The cohort on which the rule chooses, or None for all rows. By default it is the first
+            of separate results, and all rows of results that were split. It must be given where
+            the cohorts are training and test rows.
+        limit, confidence, beta, fp_cost, fn_cost, prior
+            As for `Results.choose`.
+
+        Examples
+        --------
+        >>> cohorts = rw.Results([0, 1, 0, 1], [1, 2, 4, 3]).by(["a", "a", "b", "b"])
+        >>> cohorts.at(cohorts.choose("youden", tune_on="a"))["b"].fpr
+        1.0
+        """
+        first_case = next(iter(self._cases(classifier, target).values()))
+        case = Case(self._tuning_source(tune_on), first_case.classifier, first_case.target)
+        case.curve.defined()  # It refuses rows that lack a class.
+        checked_rule = make_rule(rule, limit, Costs(fp_cost, fn_cost, prior), confidence, beta)
+        return Evaluation(case, checked_rule).point
+
+    def at(
+        self,
+        threshold_or_point: float | OperatingPoint,
+        classifier: str | None = None,
+        target: Hashable = None,
+        *,
+        fp_cost: float | None = None,
+        fn_cost: float | None = None,
+        prior: float | None = None,
+    ) -> dict[Hashable, OperatingPoint]:
+        """Return the point that one threshold has in each cohort.
+
+        Parameters
+        ----------
+        threshold_or_point : float or OperatingPoint
+            A number in the scores' units, or a point, which may come from other results.
+        classifier, target, fp_cost, fn_cost, prior
+            As for `Results.choose`. A point brings its own for those that are not given.
+
+        Examples
+        --------
+        >>> cohorts = rw.Results([0, 1, 0, 1], [1, 2, 4, 3]).by(["a", "a", "b", "b"])
+        >>> {cohort: point.fpr for cohort, point in cohorts.at(2).items()}
+        {'a': 0.0, 'b': 1.0}
+        """
+        costs = arguments.given(fp_cost=fp_cost, fn_cost=fn_cost, prior=prior)
+        decision = given_decision(self, threshold_or_point, classifier, target, costs)
+        return {cohort: decision.on(case).point for cohort, case in decision.cases.items()}
+
+    def summary(
+        self,
+        target: Hashable = None,
+        *,
+        threshold: float | OperatingPoint | Mapping[str, float | OperatingPoint] | None = None,
+        rule: str | None = None,
+        tune_on: Hashable = NOT_GIVEN,
+        limit: float | None = None,
+        confidence: float | None = None,
+        beta: float | None = None,
+        fp_cost: float | None = None,
+        fn_cost: float | None = None,
+        prior: float | None = None,
+        measures: Iterable[str] | None = None,
+    ) -> pd.DataFrame:
+        """Return a table with a row for each cohort, classifier and target, unrounded.
+
+        Parameters
+        ----------
+        target, threshold, rule, limit, confidence, beta, fp_cost, fn_cost, prior, measures
+            As for `Results.summary`.
+        tune_on : cohort name or None, optional
+            The cohort on which the rule chooses, or None for all rows. By default it is the first
+            of separate results, and all rows of results that were split. It must be given where
+            the cohorts are training and test rows.
+            Given alone, it means `rule="cost"`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The columns of `Results.summary`, with `cohort` and `prevalence`.
+
+        Raises
+        ------
+        UndefinedCurve
+            If the cohort `tune_on` lacks positives or negatives.
+
+        Examples
+        --------
+        >>> cohorts = rw.Results([0, 1, 0, 1], [1, 2, 4, 3]).by(["a", "a", "b", "b"])
+        >>> table = cohorts.summary(rule="youden", tune_on="a")
+        >>> table[["cohort", "threshold", "fpr", "chose_threshold"]]
+          cohort  threshold  fpr  chose_threshold
+        0      a        2.0  0.0             True
+        1      b        2.0  1.0            False
+        """
+        rule_options = arguments.given(rule=rule, limit=limit, confidence=confidence, beta=beta)
+        if tune_on is not NOT_GIVEN:
+            rule_options["tune_on"] = tune_on
+        costs = arguments.given(fp_cost=fp_cost, fn_cost=fn_cost, prior=prior)
+        return summarise(
+            self,
+            target,
+            threshold,
+            rule_options,
+            costs,
+            measures,
+            lambda: self._tuning_source(tune_on),
+        )
+
+    # Differences between cohorts
+
+    def compare(
+        self,
+        a: Hashable,
+        b: Hashable,
+        classifier: str | None = None,
+        target: Hashable = None,
+        *,
+        measure: str = "auc",
+        threshold: float | OperatingPoint | None = None,
+        level: float = 0.95,
+        method: str = "auto",
+    ) -> CohortComparison:
+        """Test whether a classifier's AUC, or one of its rates, differs between two cohorts.
+
+        Parameters
+        ----------
+        a, b : cohort name
+            The difference is the measure in `a` minus that in `b`.
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        measure : str, default "auc"
+            "auc" or, at a `threshold`, "tpr" ("sensitivity"), "fpr", "precision" ("ppv") or
+            "flagged" (the share of all rows).
+        threshold : float or OperatingPoint, optional
+            Where a rate is counted. A point brings its own classifier and target.
+        level : float, default 0.95
+            The confidence level.
+        method : {"auto", "delong"}, default "auto"
+            AUCs are compared by DeLong's unpaired test. With fewer than 20 rows or clusters in a
+            class it finds differences that are not there, so "auto" then leans on the cohorts'
+            sizes instead. "delong" is always pROC's test.
+
+        Returns
+        -------
+        CohortComparison
+            `difference`, `low`, `high` and `p_value`, or the `reason` why there is no test.
+
+        Examples
+        --------
+        >>> y, scores = [0, 0, 1, 1] * 2, [1, 3, 2, 4, 1, 4, 2, 3]
+        >>> rw.Results(y, scores).by(list("aaaabbbb")).compare("a", "b").difference
+        0.25
+        """
+        a = self._check_cohort(a)
+        b = self._check_cohort(b)
+        methods = ("auto", "delong") if measure == "auc" else ("auto",)
+        if method not in methods:
+            raise ValueError(f"method must be 'auto' or, for the AUC, 'delong', not {method!r}.")
+        differences = across_cohorts(self, measure, threshold, classifier, target, level)
+        return differences.compare(a, b, always_delong=method == "delong")
+
+    def test(
+        self,
+        classifier: str | None = None,
+        target: Hashable = None,
+        *,
+        measure: str = "auc",
+        threshold: float | OperatingPoint | None = None,
+        level: float = 0.95,
+    ) -> CohortTest:
+        """Test whether a measure differs across all cohorts, and then between which of them.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        measure : str, default "auc"
+            "auc" or, at a `threshold`, "tpr" ("sensitivity"), "fpr", "precision" ("ppv") or
+            "flagged" (the share of all rows).
+        threshold : float or OperatingPoint, optional
+            Where a rate is counted. A point brings its own classifier and target.
+        level : float, default 0.95
+            The confidence level.
+
+        Returns
+        -------
+        CohortTest
+            `p_value`, and the `pairs` with Holm's `p_adjusted`. `to_frame()` lists them.
+
+        Examples
+        --------
+        >>> y, scores = [0, 0, 1, 1] * 2, [1, 3, 2, 4, 1, 4, 2, 3]
+        >>> rw.Results(y, scores).by(list("aaaabbbb")).test()
+        The data cannot tell whether the AUC differs between the 2 cohorts (p = ...).
+        """
+        return across_cohorts(self, measure, threshold, classifier, target, level).test()
+
+    def gaps(
+        self,
+        threshold: float | OperatingPoint,
+        classifier: str | None = None,
+        target: Hashable = None,
+        *,
+        level: float = 0.95,
+    ) -> Gaps:
+        """Return the largest gaps between the cohorts' rates, as fairness audits quote them.
+
+        Parameters
+        ----------
+        threshold : float or OperatingPoint
+            Where the rates are counted. A point brings its own classifier and target.
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        level : float, default 0.95
+            The confidence level.
+
+        Returns
+        -------
+        Gaps
+            `tpr`, `fpr` and `flagged`. Each has its `difference` with `low` and `high`, the
+            cohorts `highest` and `lowest`, and the `ratio` of their rates.
+
+        Examples
+        --------
+        >>> gap = rw.Results([0, 1, 0, 1], [1, 2, 4, 3]).by(["a", "a", "b", "b"]).gaps(2).flagged
+        >>> gap.highest, gap.difference, gap.ratio
+        ('b', 0.5, 0.5)
+        """
+        return Gaps(
+            tpr=across_cohorts(self, "tpr", threshold, classifier, target, level).gap(),
+            fpr=across_cohorts(self, "fpr", threshold, classifier, target, level).gap(),
+            flagged=across_cohorts(self, "flagged", threshold, classifier, target, level).gap(),
+        )
+
+    # Probabilities
+
+    def recalibration(
+        self,
+        classifier: str | None = None,
+        target: Hashable = None,
+        *,
+        tune_on: Hashable = NOT_GIVEN,
+        method: str = "logistic",
+        prior: float | None = None,
+    ) -> Recalibration:
+        """Fit a map to probabilities on one cohort. Its `summary` judges it on the others.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        tune_on : cohort name, optional
+            The cohort that fits the map. By default it is the first of separate results. All rows
+            (None) would leave none to judge it.
+        method : {"logistic", "isotonic"}, default "logistic"
+            A line in the scores (in the log odds, for probabilities), or the best rising steps.
+        prior : float, optional
+            Weight the classes to this prevalence, at which the probabilities then hold.
+
+        Examples
+        --------
+        >>> dev, test = rw.Results([0, 1, 0, 1], [-2, -1, 1, 2]), rw.Results([0, 1], [-3, 2])
+        >>> rw.Cohorts({"dev": dev, "eval": test}).recalibration().summary().cohort.tolist()
+        ['eval']
+        """
+        cases = self._cases(classifier, target)
+        tuning_cohort = self._tuning_cohort(tune_on)
+        if tuning_cohort not in cases:
+            raise ValueError(
+                f"tune_on must name the cohort that fits the map, so that the others can judge it: "
+                f"choose from {listing(cases)}."
+            )
+        fitted = FittedMap.of(cases[tuning_cohort], method, prior)
+        other_cohorts = {
+            cohort: results for cohort, results in self.items() if cohort != tuning_cohort
+        }
+        return Recalibration(fitted, other_cohorts, at_set_prior=prior is not None)
+
+    # Special and private methods
+
+    def __getitem__(self, cohort: Hashable) -> Results:
+        if cohort not in self._results:
+            raise KeyError(f"There is no cohort {cohort!r}: choose from {listing(self)}.")
+        return self._results[cohort]
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self._results)
+
+    def __len__(self) -> int:
+        return len(self._results)
 
     def __eq__(self, other: object) -> bool:
         # The order sets the colours and where a rule chooses, so an analysis must see it change.
@@ -346,7 +1882,225 @@ class Cohorts(CohortMethods[Results], RecalibratedCohorts[Results]):
             return self._whole is other._whole and list(self.items()) == list(other.items())
         return super().__eq__(other)
 
+    def __getstate__(self) -> dict[str, Any]:
+        # Pooled rows are a second copy of the data, which a pickle does not need.
+        return self.__dict__ | {"_pooled": None}
 
-def source_of(results: Results) -> Source:
-    """What the package's other rooms draw the curves of `results` from."""
-    return results._source
+    def __repr__(self) -> str:
+        return f"Cohorts of {listing(self.classifiers)}\n{self.description}"
+
+    def _repr_html_(self) -> str:
+        rows = [("Cohorts", listing(self)), ("Classifiers", listing(self.classifiers))]
+        return html_table(rows) + self.description._repr_html_()
+
+    @classmethod
+    def _from_source(cls, source: Source) -> Self:
+        """Return the cohorts of a new source that was read with `by` columns."""
+        whole = Results._from_source(source)
+        by = source.provenance.roles.get("by", (None,))
+        if isinstance(source, BinSource):
+            return cls._from_parts(whole, source.cohorts(), by)
+        assert source.rows.cohorts is not None
+        return cls._from_parts(whole, split_rows(source, source.rows.cohorts), by)
+
+    @classmethod
+    def _from_parts(
+        cls, whole: Results, parts: Mapping[Hashable, Source], by: Sequence[Hashable] = ()
+    ) -> Self:
+        """Return the cohorts of the `parts` into which the columns `by` split `whole`."""
+        by_column.check_cohort_names(parts)
+        cohorts = cls.__new__(cls)
+        cohorts._results = {
+            cohort: Results._without_warnings(part) for cohort, part in parts.items()
+        }
+        cohorts._whole = whole
+        cohorts._by = by
+        # Where rows without a cohort were dropped, the parts were cut from more than `whole`.
+        cut_from = {part.whole for part in parts.values() if isinstance(part, Cohort)}
+        for source in cut_from | {whole._source}:
+            remember_parts(source, parts.values())
+        return cohorts
+
+    @property
+    def _first(self) -> Results:
+        return next(iter(self._results.values()))
+
+    @property
+    def _sources(self) -> dict[Hashable, Source]:
+        return {cohort: results._source for cohort, results in self._results.items()}
+
+    def _check_cohort(self, cohort: Hashable) -> Hashable:
+        """Return the cohort that an argument names, as the keys spell it."""
+        if not isinstance(cohort, Hashable) or cohort not in self._results:
+            raise ValueError(f"There is no cohort {cohort!r}: choose from {listing(self)}.")
+        return next(key for key in self if key == cohort)
+
+    def _cases(self, classifier: str | None, target: Hashable) -> dict[Hashable, Case]:
+        """Return the case that the arguments name, in each cohort."""
+        name = self._first._source.outline.check_classifier(classifier)
+        label = arguments.shared_target(target, self.pos_label, self.targets)
+        return {cohort: Case(source, name, label) for cohort, source in self._sources.items()}
+
+    def _tuning_cohort(self, tune_on: Hashable) -> Hashable:
+        """Return `tune_on`, or its default. None stands for all rows."""
+        if tune_on is NOT_GIVEN:
+            return default_tuning_cohort(list(self), self._by, separate=self._whole is None)
+        return tune_on
+
+    def _tuning_source(self, tune_on: Hashable) -> Source:
+        """Return the rows on which a rule chooses."""
+        cohort = self._tuning_cohort(tune_on)
+        if cohort is None:
+            return self.pooled._source
+        return self[self._check_cohort(cohort)]._source
+
+
+class Recalibration:
+    """A map from one classifier's scores to probabilities of one target.
+
+    Get one from `Results.recalibration` or `Cohorts.recalibration`. It reports nothing about the
+    rows that fitted it: `summary` and `apply` judge it on others. A pickle holds the map and no
+    rows.
+
+    Examples
+    --------
+    >>> fitted = rw.Results([0, 1, 0, 1], [-2, -1, 1, 2]).recalibration()
+    >>> fitted.probabilities([0, 2]).round(2)
+    array([0.5, 0.7])
+    """
+
+    def __init__(
+        self,
+        fitted: FittedMap,
+        other_cohorts: Mapping[Hashable, Results] | None = None,
+        *,
+        at_set_prior: bool = False,
+    ) -> None:
+        self._fitted = fitted
+        self._other_cohorts = other_cohorts
+        self._at_set_prior = at_set_prior
+
+    @property
+    def prior(self) -> float:
+        """The prevalence at which `probabilities` hold."""
+        return self._fitted.map.prior
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a user of the map should know about it."""
+        return self._fitted.map.notes
+
+    def probabilities(self, scores: ArrayLike) -> Floats:
+        """Return the probability of the target at each score.
+
+        Parameters
+        ----------
+        scores : array-like
+            New scores of the same classifier.
+
+        Examples
+        --------
+        >>> fitted = rw.Results([0, 1, 0, 1], [1, 2, 3, 4]).recalibration(method="isotonic")
+        >>> fitted.probabilities([3])
+        array([0.5])
+        """
+        return self._fitted.map.probabilities(one_score_a_row(scores, self._fitted.target))
+
+    def llr(self, scores: ArrayLike) -> Floats:
+        """Return the natural-log likelihood ratio at each score. It holds at any prevalence.
+
+        Parameters
+        ----------
+        scores : array-like
+            New scores of the same classifier.
+
+        Examples
+        --------
+        >>> rw.Results([0, 1, 0, 1], [-2, -1, 1, 2]).recalibration().llr([2]).round(2)
+        array([0.84])
+        """
+        return self._fitted.map.llr(one_score_a_row(scores, self._fitted.target))
+
+    def apply(self, results: Results, *, kind: str = "probability") -> Results:
+        """Return other rows with their scores recalibrated, to measure or to explore.
+
+        Parameters
+        ----------
+        results : Results
+            Rows of the same classifier that did not fit the map.
+        kind : {"probability", "llr"}, default "probability"
+            What the new scores are.
+
+        Raises
+        ------
+        ValueError
+            If any of these rows are known to have fitted the map.
+
+        Examples
+        --------
+        >>> fitted = rw.Results([0, 1, 0, 1], [-2, -1, 1, 2]).recalibration()
+        >>> round(fitted.apply(rw.Results([0, 0, 1], [-3, 1, 2])).calibration().brier, 2)
+        0.17
+        """
+        if kind not in (PROBABILITY, LLR):
+            raise ValueError(f"kind must be 'probability' or 'llr', not {kind!r}.")
+        recalibrated = self._fitted.applied(self._case(results), kind)
+        return results._from_source(recalibrated.source)
+
+    def summary(
+        self,
+        results: Results | Mapping[Any, Results] | None = None,
+        *,
+        fp_cost: float = 1,
+        fn_cost: float = 1,
+        prior: float | None = None,
+    ) -> pd.DataFrame:
+        """Return a table of how the map does on rows that did not fit it.
+
+        Parameters
+        ----------
+        results : Results or Cohorts, optional
+            The rows to judge it on. By default, the other cohorts of `Cohorts.recalibration`.
+        fp_cost, fn_cost : float, default 1
+            The costs of a false positive and a false negative, for the DCFs.
+        prior : float, optional
+            The prevalence for the DCFs. By default it is that of each cohort.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each cohort, with the figures of `Results.calibration`, then `min_dcf`,
+            `actual_dcf`, `cllr` and `min_cllr`. `notes` says why a number is missing.
+
+        Examples
+        --------
+        >>> fitted = rw.Results([0, 1, 0, 1], [-2, -1, 1, 2]).recalibration()
+        >>> fitted.summary(rw.Results([0, 0, 1], [-3, 1, 2]), prior=0.5).actual_dcf.tolist()
+        [0.5]
+        """
+        judged = self._other_cohorts if results is None else results
+        if not judged:
+            raise ValueError("Pass results: other rows than those that fitted the map.")
+        costs = Costs(fp_cost, fn_cost, prior)
+        cohorts = judged if isinstance(judged, Mapping) else {None: judged}
+        cases = {cohort: self._case(member) for cohort, member in cohorts.items()}
+        return recalibration_summary(self._fitted, cases, costs, at_set_prior=self._at_set_prior)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A map is stored to be deployed, so the rows must not travel with it.
+        return self.__dict__ | {"_other_cohorts": None}
+
+    def __repr__(self) -> str:
+        fitted = self._fitted
+        subject = (
+            f"{fitted.classifier!r} for {fitted.target!r}, at a prior of {percent(self.prior)}"
+        )
+        return "\n".join([f"Recalibration of {subject}: {fitted.map}", *self.notes])
+
+    def _case(self, results: object) -> Case:
+        if not isinstance(results, Results):
+            raise TypeError(
+                f"results must be Results, not {type(results).__name__}. For bare scores, use "
+                "probabilities or llr."
+            )
+        return results._case(self._fitted.classifier, self._fitted.target)

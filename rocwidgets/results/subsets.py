@@ -3,7 +3,7 @@
 from collections.abc import Collection, Hashable
 from dataclasses import replace
 
-from rocwidgets.results.results import Cohorts, Results, source_of
+from rocwidgets.results.results import Cohorts, Results
 from rocwidgets.sources.binned import BinSource
 from rocwidgets.sources.cohort_rows import Cohort, split_rows
 from rocwidgets.sources.source import RowSource, Source
@@ -16,23 +16,27 @@ def only_cohorts(cohorts: Cohorts, keys: Collection[Hashable], reason: str) -> C
     """
     if cohorts._whole is None:
         return Cohorts({key: results for key, results in cohorts.items() if key in keys})
-    whole = source_of(cohorts._whole)
-    cohort = source_of(next(iter(cohorts.values())))
-    assert isinstance(cohort, Cohort)
+    whole = cohorts._whole._source
+    first_cohort = cohorts._first._source
+    assert isinstance(first_cohort, Cohort)
     # Rows without a cohort were dropped from the whole.
-    column = cohort.column[cohort.column.codes >= 0]
-    wanted = column.among(list(keys))
-    rows_left_out = sum(source_of(cohorts[key]).outline.size for key in cohorts if key not in keys)
+    column = first_cohort.column[first_cohort.column.codes >= 0]
+    is_kept = column.among(list(keys))
+
+    left_out = [source for key, source in cohorts._sources.items() if key not in keys]
     provenance = replace(whole.provenance, left_out=cohorts._whole.description.left_out)
-    provenance = provenance.leaving_out(rows_left_out, reason)
+    provenance = provenance.leaving_out(sum(source.outline.size for source in left_out), reason)
+
     source: Source
     if isinstance(whole, BinSource):
-        source = whole.where(wanted, provenance)
+        source = whole.where(is_kept, provenance)
         parts = source.cohorts()
     else:
-        source = RowSource(replace(whole.rows.where(wanted), dropped=0, provenance=provenance))
-        parts = split_rows(source, column.where(wanted))
-    rest: Results = Cohorts._unwarned(source)
-    doubts = [note for note in cohorts.notes if note not in whole.remarks()]
-    vars(rest)["_notes"] = (*doubts, *source.remarks())
-    return Cohorts._within(rest, parts)
+        source = RowSource(replace(whole.rows.where(is_kept), dropped=0, provenance=provenance))
+        parts = split_rows(source, column.where(is_kept))
+
+    kept_results = Results._without_warnings(source)
+    # The warnings still apply, but the remarks on bins must be those of the rows that are kept.
+    warnings = [note for note in cohorts.notes if note not in whole.remarks()]
+    kept_results._notes = (*warnings, *source.remarks())
+    return Cohorts._from_parts(kept_results, parts)

@@ -1,0 +1,90 @@
+"""Checks and conversions of the arguments that the methods of `Results` and `Cohorts` take."""
+
+from collections.abc import Hashable, Sequence
+from enum import Enum
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.partial_area import PartialArea, Range
+from rocwidgets.core.curves.point import check_number
+from rocwidgets.inputs.arrays.number_lists import optional_numbers
+from rocwidgets.sources.categories import plain
+from rocwidgets.support.arrays import Floats
+from rocwidgets.text.formatting import listing
+
+
+class NotGiven(Enum):
+    """The default of an argument for which None has a meaning of its own."""
+
+    NOT_GIVEN = "not given"
+
+    def __repr__(self) -> str:
+        return "<default>"
+
+
+NOT_GIVEN = NotGiven.NOT_GIVEN
+
+
+def given(**arguments: Any) -> dict[str, Any]:
+    """Return the arguments that are not None."""
+    return {name: value for name, value in arguments.items() if value is not None}
+
+
+def either(**synonyms: object) -> object:
+    """Return the value of whichever of two names for one argument was given, or None."""
+    values = list(given(**synonyms).values())
+    if len(values) > 1:
+        raise TypeError(f"{' and '.join(synonyms)} mean the same. Pass only one.")
+    return values[0] if values else None
+
+
+def check_by_names_columns(by: object) -> None:
+    """Refuse a `by` that is not the name of a column, or a list of names."""
+    # False is an int, and means "no column" in the other arguments.
+    has_right_type = isinstance(by, str | int | list | tuple) and by is not False
+    if not has_right_type or by in ([], ()):
+        raise TypeError("by must name a column, or several. For values, use Results.by.")
+
+
+def shared_target(target: Hashable, pos_label: Hashable, targets: Sequence[Hashable]) -> Hashable:
+    """Return `target`, or else `pos_label`, as it is spelled in the `targets` of all cohorts."""
+    label = pos_label if target is None else plain(target)
+    if label not in targets:
+        problem = "Name a target" if label is None else f"Not every cohort has scores for {label!r}"
+        raise ValueError(f"{problem}: choose from {listing(targets)}.")
+    return targets[targets.index(label)]
+
+
+def partial_area(fpr: float | Range | None, tpr: Range | None, standardized: bool) -> PartialArea:
+    """Return the range of a partial AUC. One FPR stands for the range from 0 up to it."""
+    if isinstance(fpr, Real | float):
+        return PartialArea((0, check_number("fpr", fpr, 0, 1)), tpr, standardized)
+    return PartialArea(fpr, tpr, standardized)
+
+
+def optional_risks(risks: ArrayLike | None) -> Floats | None:
+    """Return the risk thresholds of a decision curve as an array, or None if none were given."""
+    shares = optional_numbers(risks, "risks")
+    if shares is None:
+        return None
+    in_range = (shares >= 0) & (shares < 1)
+    if len(shares) == 0 or not in_range.all():
+        raise ValueError("risks must hold shares from 0 to under 1, such as 0.05 for 5%.")
+    return shares
+
+
+def thresholds_on(curve: RankedCurve, thresholds: ArrayLike | None) -> Floats | None:
+    """Return the thresholds as an array that `curve` can count at, or None if none were given."""
+    values = optional_numbers(thresholds, "thresholds")
+    if values is None:
+        return None
+    if np.isnan(values).any():
+        curve.check_threshold(np.nan)  # It refuses NaN, unless that is how to flag nothing.
+    if curve.coarse:
+        # Binned scores can be cut only between bins.
+        return np.array([curve.stricter(value, ties=True) for value in values])
+    return values

@@ -218,7 +218,7 @@ def bootstrap(runs=1000, units=100, gap=1.5, n_resamples=300):
 
     def wins(design, rng):
         compare = partial(equal_pair(design, units, rng).compare, "a", "b", method="bootstrap")
-        return [compare(statistic=each, rng=rng, **options).p_value < 0.05 for each in compared]
+        return [compare(measure=each, rng=rng, **options).p_value < 0.05 for each in compared]
 
     rows = ((name, shares(partial(wins, d), runs, name)) for name, d in MAIN_DESIGNS.items())
     table("Bootstrap tests with p < 0.05 between equal classifiers", runs, compared, rows)

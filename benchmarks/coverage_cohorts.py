@@ -15,7 +15,7 @@ from scipy.special import ndtri
 import rocwidgets as rw
 from rocwidgets.inference.cohorts.differences import AcrossCohorts
 from rocwidgets.inference.cohorts.estimates import COHORT_MEASURES
-from rocwidgets.results.cohorts import cases_of
+from rocwidgets.results import cases_of
 
 
 @dataclass

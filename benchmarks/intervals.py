@@ -65,7 +65,7 @@ def other_statistics(rows, resamples, **options):
     runs |= {f"threshold by {rule}": partial(ours, "threshold", rule=rule) for rule in RULES}
     runs["paired test of the EER, for each of two"] = lambda: rw.Results(
         y, scores, **options
-    ).compare(*scores, statistic="eer", n_resamples=resamples // 2, rng=0, progress=id)
+    ).compare(*scores, measure="eer", n_resamples=resamples // 2, rng=0, progress=id)
     for name, run in runs.items():
         area = best_seconds(partial(ours, "auc"), 3)
         report(f"  {name}", best_seconds(run, 3), "the AUC", area, at_most=3)

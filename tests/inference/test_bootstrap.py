@@ -201,11 +201,11 @@ def test_progress_is_told_and_can_cancel():
 
 
 @pytest.mark.parametrize(
-    "options", [{"statistic": "f1"}, {"n_resamples": 5}, {"n_resamples": 99.5}, {"rule": "best"}]
+    "options", [{"measure": "f1"}, {"n_resamples": 5}, {"n_resamples": 99.5}, {"rule": "best"}]
 )
 def test_bad_options(options):
     with pytest.raises(ValueError, match=f"{next(iter(options))} must be"):
-        design("").results.bootstrap(**{"statistic": "auc", "classifier": "a"} | options)
+        design("").results.bootstrap(**{"measure": "auc", "classifier": "a"} | options)
 
 
 @pytest.mark.parametrize("rule", ["youden", "eer", "max_fpr"])

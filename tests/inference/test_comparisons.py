@@ -111,7 +111,7 @@ def test_other_measures_against_a_bootstrap_by_hand(statistic, options, of_curve
     by_hand = [
         difference(np.concatenate([rng.choice(c, len(c)) for c in classes])) for _ in range(300)
     ]
-    found = rw.Results(data.y, scores).compare("close", "c", statistic=statistic, rng=0, **options)
+    found = rw.Results(data.y, scores).compare("close", "c", measure=statistic, rng=0, **options)
     assert_close(found.difference, difference(slice(None)))
     assert_close(found.difference / found.z / np.std(by_hand), 1, 0.2)
     assert found.low < found.difference < found.high
@@ -120,7 +120,7 @@ def test_other_measures_against_a_bootstrap_by_hand(statistic, options, of_curve
 
 
 @pytest.mark.parametrize(
-    "options", [{"statistic": "threshold"}, {"statistic": "eer", "method": "delong"}, {"fpr": 5}]
+    "options", [{"measure": "threshold"}, {"measure": "eer", "method": "delong"}, {"fpr": 5}]
 )
 def test_what_cannot_be_compared(options):
     with pytest.raises(ValueError, match=list(options)[-1]):

@@ -94,7 +94,7 @@ def test_a_label_equals_binary_results_on_its_known_rows(design):
 def test_weights_of_a_target_are_its_sampling_weights():
     weights = np.random.default_rng(1).uniform(1, 3, (ROWS, 3)) * KNOWN
     rows = replace(multilabel()._source.rows, target_weights=weights)
-    given = outputs(rw.Results._of(RowSource(rows)), "dent", SITES)
+    given = outputs(rw.Results._from_source(RowSource(rows)), "dent", SITES)
     expected = outputs(alone(1, sample_weight=weights[:, 1]), 1, SITES[KNOWN[:, 1]])
     assert_same_outputs(given, expected)
 

@@ -38,7 +38,7 @@ def pooled_training_rows(reading: Reading) -> None:
         if fold is None and len(values) > 3:
             cures.append(Cure("fold", "if they are folds of a cross-validation", repr(name)))
         raise Question(
-            f"Column {name!r} ({listing(values, 6)}) seems to mark training rows beside others, "
+            f"Column {name!r} ({listing(values, 3)}) seems to mark training rows beside others, "
             "and training rows would flatter the result.",
             *cures,
             column=name,

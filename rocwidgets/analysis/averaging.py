@@ -12,41 +12,53 @@ from rocwidgets.inference.case import Case
 
 
 class Averaging(ABC):
-    """What is drawn for a case."""
+    """A way to treat folds, which decides what is drawn for a case."""
 
+    # The value of the trait `averaging`.
     key: ClassVar[str]
-    # Whether the curve is that of all rows, and whether it is a mean with a spread around it.
+    # Whether the curve is that of all rows together.
     merged: ClassVar[bool] = False
+    # Whether the curve is a mean of the folds, with a spread around it.
     is_mean: ClassVar[bool] = False
+    # The sentence on screen that says what such a curve estimates.
     estimates: ClassVar[str]
 
     @abstractmethod
     def tracks(self, case: Case) -> Mapping[Hashable, Traceable]:
-        """A curve for each fold, or one curve under None."""
+        """Return a curve for each fold, or one curve under None."""
 
     def rates_at(self, case: Case, threshold: float) -> Path:
-        """Where a threshold is marked."""
+        """Return the FPR and TPR at which a threshold is marked."""
         return case.curve.path(np.array([threshold]))
 
 
-class Merge(Averaging):
-    key, merged = "merge", True
+class MergedFolds(Averaging):
+    """One curve of all the folds' rows."""
+
+    key = "merge"
+    merged = True
     estimates = "All rows as one test: what one threshold does across all the folds' models."
 
     def tracks(self, case: Case) -> Mapping[Hashable, Traceable]:
         return {None: case.curve}
 
 
-class Vertical(Averaging):
-    key, is_mean = "vertical", True
+class VerticalAveraging(Averaging):
+    """The folds' mean TPR at each FPR."""
+
+    key = "vertical"
+    is_mean = True
     estimates = "Mean TPR at each FPR: what to expect if each model is tuned to that FPR."
 
     def tracks(self, case: Case) -> Mapping[Hashable, Traceable]:
         return {None: VerticalTrack(case.folds)}
 
 
-class ByThreshold(Averaging):
-    key, is_mean = "threshold", True
+class ThresholdAveraging(Averaging):
+    """The folds' mean FPR and TPR at each threshold."""
+
+    key = "threshold"
+    is_mean = True
     estimates = "Mean FPR and TPR at each threshold: what to expect if you fix the threshold."
 
     def tracks(self, case: Case) -> Mapping[Hashable, Traceable]:
@@ -57,7 +69,9 @@ class ByThreshold(Averaging):
         return Path(mean.fpr, mean.tpr)
 
 
-class Separate(Averaging):
+class SeparateFolds(Averaging):
+    """A curve for each fold."""
+
     key = "none"
     estimates = "Every fold's own curve: how much the result varies from split to split."
 
@@ -65,5 +79,7 @@ class Separate(Averaging):
         return case.folds.curves
 
 
-MERGE = Merge()
-AVERAGINGS = {mode.key: mode for mode in (MERGE, Vertical(), ByThreshold(), Separate())}
+MERGE = MergedFolds()
+AVERAGINGS = {
+    mode.key: mode for mode in (MERGE, VerticalAveraging(), ThresholdAveraging(), SeparateFolds())
+}

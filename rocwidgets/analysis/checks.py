@@ -1,30 +1,40 @@
-"""What each trait of an `Analysis` accepts."""
+"""What each trait of an `Analysis` accepts.
+
+A check takes a context, the trait's name and whatever was passed. It returns the value to keep,
+or raises a ValueError. Those whose answer depends on other traits take the `Scene` as context.
+"""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import Any
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, TypeVar
 
 import numpy as np
 
 from rocwidgets.analysis.averaging import AVERAGINGS
-from rocwidgets.analysis.json_values import FLAG_NOTHING, INFINITIES, among
-from rocwidgets.analysis.transaction import RefusedValue
-from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.analysis.json_values import choice_from_json, threshold_from_json
+from rocwidgets.analysis.scene import KeptOrigins, KeptThresholds, RateRange, Scene
+from rocwidgets.analysis.transaction import Check, RefusedValue
 from rocwidgets.core.curves.origin import Tuning
 from rocwidgets.core.curves.point import Costs, OperatingPoint, check_number
 from rocwidgets.core.curves.shares import check_share
 from rocwidgets.core.rules.registry import RULES, check_beta, check_confidence, make_rule
 from rocwidgets.inference.case import Case
-from rocwidgets.results import Cohorts, Results, source_of
-from rocwidgets.results.cohorts import cases_of
+from rocwidgets.results import Cohorts, Results, cases_of, source_of
 from rocwidgets.results.deciding import given_decision
 from rocwidgets.text.formatting import listing
 
-# From the analysis, the name of the trait and a value to the value that is kept.
-Check = Callable[[Any, str, Any], Any]
+Choice = TypeVar("Choice", bound=str | None)
+
+# The ends of a range must differ by more than rounding, or an axis could not tell them apart.
+_LEAST_RELATIVE_WIDTH = 1e-9
+_LEAST_WIDTH = 1e-15
 
 
-def results(_: Any, name: str, value: Any) -> Results | Cohorts:
+# Checks of a value by itself.
+
+
+def results(_owner: object, name: str, value: object) -> Results | Cohorts:
+    """Accept `Results` or `Cohorts`."""
     if not isinstance(value, Results | Cohorts):
         raise ValueError(
             f"{name} must be Results or Cohorts, not {type(value).__name__}. "
@@ -33,185 +43,206 @@ def results(_: Any, name: str, value: Any) -> Results | Cohorts:
     return value
 
 
-def cohort(analysis: Any, name: str, value: Any) -> Hashable:
-    keys = list(analysis.cohorts or ())
-    if value is None and not keys:
-        return None
-    value = among(keys, value)
-    if value not in keys:
-        cure = f"choose from {listing(keys)}" if keys else "use rw.Cohorts or results.by(...) first"
-        raise ValueError(f"There is no cohort {value!r} for {name}: {cure}.")
-    return keys[keys.index(value)]
-
-
-def tune_on(analysis: Any, name: str, value: Any) -> Hashable:
-    if value is None:
-        analysis.tuning_source(None)  # It refuses rows that cannot be pooled.
-        return None
-    return cohort(analysis, name, value)
-
-
-def target(analysis: Any, _: str, value: Any) -> Hashable:
-    value = among(analysis.results.targets, value)
-    if analysis.cohorts is None:
-        return source_of(analysis.results).outline.check_target(value)
-    return next(
-        iter(cases_of(analysis.cohorts, analysis.results.classifiers[0], value).values())
-    ).target
-
-
-def selected(analysis: Any, _: str, value: Any) -> tuple[str, ...]:
-    names = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    chosen = {analysis.source.outline.check_classifier(name) for name in names}
-    return tuple(name for name in analysis.results.classifiers if name in chosen)
-
-
-def active(analysis: Any, _: str, value: Any) -> str | None:
-    if value is None and not analysis.selected:
-        return None
-    return str(analysis.source.outline.check_classifier(value))
-
-
-def averaging(analysis: Any, name: str, value: Any) -> str:
-    mode = one_of(*AVERAGINGS)(analysis, name, value)
-    if not AVERAGINGS[mode].merged and (reason := analysis.why_no_average()):
-        raise ValueError(reason)
-    return str(mode)
-
-
-def threshold(analysis: Any, _: str, value: Any) -> float | OperatingPoint | None:
-    """Return a number, or a point that the analysis takes apart into threshold and origin."""
-    if value is None:
-        return None
-    if analysis.active is None:
-        raise ValueError("A threshold belongs to a classifier: select one first.")
-    if not isinstance(value, OperatingPoint):
-        return _threshold_on(analysis.case.curve, value)
-    decision = given_decision(analysis.results, value, None, None)
-    if (decision.classifier, decision.target) != (analysis.active, analysis.target):
-        raise ValueError(
-            f"The point belongs to another classifier or target. Set active="
-            f"{decision.classifier!r} and target={decision.target!r} with it."
-        )
-    return decision.on(analysis.case).point
-
-
-def _threshold_on(curve: RankedCurve, value: Any) -> float:
-    if isinstance(value, str) and value in (FLAG_NOTHING, *INFINITIES):
-        return curve.flag_nothing if value == FLAG_NOTHING else float(value)
-    return curve.check_threshold(value)
-
-
-def kept_thresholds(analysis: Any, name: str, value: Any) -> dict[tuple[str, Hashable], float]:
-    if isinstance(value, Mapping):
-        value = [(*case, threshold) for case, threshold in value.items()]
-    if not isinstance(value, list) or any(len(entry) != 3 for entry in value):
-        raise ValueError(f"{name} must be a list of [classifier, target, threshold].")
-    kept = {}
-    for classifier, label, threshold in value:
-        case = _case(analysis, classifier, label)
-        kept[case.classifier, case.target] = _threshold_on(case.curve, threshold)
-    return kept
-
-
-def kept_origins(
-    analysis: Any, name: str, value: Any
-) -> dict[tuple[str, Hashable], tuple[float, Tuning]]:
-    if isinstance(value, Mapping):
-        value = [(*case, *origin) for case, origin in value.items()]
-    if not isinstance(value, list) or any(len(entry) != 4 for entry in value):
-        raise ValueError(f"{name} must be as `settings` gave it. To give a point, use threshold=.")
-    kept = {}
-    for classifier, label, threshold, stored in value:
-        case = _case(analysis, classifier, label)
-        tuning = stored if isinstance(stored, Tuning) else Tuning.from_dict(stored)
-        kept[case.classifier, case.target] = _threshold_on(case.curve, threshold), tuning
-    return kept
-
-
-def _case(analysis: Any, classifier: Any, label: Any) -> Case:
-    name = analysis.source.outline.check_classifier(classifier)
-    return Case(analysis.source, name, target(analysis, "target", label))
-
-
-def cost(_: Any, name: str, value: Any) -> float:
+def cost(_owner: object, name: str, value: object) -> float:
+    """Accept a finite number above 0."""
     return check_number(name, value, 0, math.inf)
 
 
-def prior(_: Any, name: str, value: Any) -> float | None:
+def prior(_owner: object, name: str, value: object) -> float | None:
+    """Accept a number strictly between 0 and 1, or None."""
     return None if value is None else check_number(name, value, 0, 1)
 
 
-def limit(analysis: Any, name: str, value: Any) -> float | None:
-    rule = RULES[analysis.rule]
-    return rule.default_limit if value is None else rule.check_limit(name, value)
-
-
-def confidence(_: Any, name: str, value: Any) -> float | None:
+def confidence(_owner: object, name: str, value: object) -> float | None:
+    """Accept the confidence with which a limit is to hold, or None."""
     return None if value is None else check_confidence(name, value)
 
 
-def beta(_: Any, name: str, value: Any) -> float:
+def beta(_owner: object, name: str, value: object) -> float:
+    """Accept the beta of an F-score."""
     return check_beta(name, value)
 
 
-def refuse_slips(analysis: Any, traits: Mapping[str, Any]) -> None:
-    """Refuse `traits` that were just set, and that stored settings may hold but no call means.
-
-    They are an option that the rule ignores or may misread, and a cohort that cannot choose.
-    """
-    if traits.get("tune_on") is not None and (lack := analysis.tuning_case().lacks):
-        raise RefusedValue(
-            f"The cohort {analysis.tune_on!r} has {lack}, so no rule can choose on it. "
-            "Pick another."
-        )
-    options = {name: traits.get(name) for name in ("limit", "confidence", "beta")}
-    if options["beta"] == 1 or "rule" not in traits:
-        options["beta"] = None
-    # What is set by itself may be meant for the next rule, unless it bears on a limit in force.
-    if "rule" in traits or "limit" in RULES[analysis.rule].options:
-        try:
-            make_rule(analysis.rule, costs=Costs(), **options)
-        except ValueError as error:
-            raise RefusedValue(str(error)) from None
-
-
-def share(_: Any, name: str, value: Any) -> float:
+def share(_owner: object, name: str, value: object) -> float:
+    """Accept a number from 0 to 1."""
     return check_share(name, value)
 
 
-def flag(_: Any, name: str, value: Any) -> bool:
+def flag(_owner: object, name: str, value: object) -> bool:
+    """Accept True or False."""
     if not isinstance(value, bool | np.bool_):
         raise ValueError(f"{name} must be True or False, not {value!r}.")
     return bool(value)
 
 
-def flag_or_none(analysis: Any, name: str, value: Any) -> bool | None:
-    return None if value is None else flag(analysis, name, value)
+def flag_or_none(owner: object, name: str, value: object) -> bool | None:
+    """Accept True, False or None."""
+    return None if value is None else flag(owner, name, value)
 
 
-def one_of(*choices: str | None) -> Check:
-    def check(_: Any, name: str, value: Any) -> Any:
+def one_of(*choices: Choice) -> Check[Choice]:
+    """Return the check that accepts just these choices."""
+
+    def check(_owner: object, name: str, value: object) -> Choice:
         if not isinstance(value, str | None) or value not in choices:
             raise ValueError(f"{name} must be one of {listing(choices)}, not {value!r}.")
-        return value
+        return choices[choices.index(value)]
 
     return check
 
 
-def rate_range(*, ends: bool) -> Check:
-    def check(_: Any, name: str, value: Any) -> tuple[float, float] | None:
+def rate_range(*, ends: bool) -> Check[RateRange | None]:
+    """Return the check that accepts (low, high) or None. With `ends`, they may be 0 and 1."""
+
+    def check(_owner: object, name: str, value: Any) -> RateRange | None:
         if value is None:
             return None
         if np.shape(value) != (2,):
             raise ValueError(f"{name} must be (low, high) or None, not {value!r}.")
         low, high = (check_share(f"Each end of {name}", end, ends=ends) for end in value)
-        if not high - low > 1e-9 * high + 1e-15:
+        if high - low <= _LEAST_RELATIVE_WIDTH * high + _LEAST_WIDTH:
             raise ValueError(f"{name} must be (low, high) with low clearly below high: {value!r}.")
         return low, high
 
     return check
 
 
-def derived(_: Any, name: str, value: Any) -> None:
-    raise ValueError(f"{name} is read-only. Set threshold or rule instead.")
+# Checks of a value against the other traits.
+
+
+def cohort(scene: Scene, name: str, value: object) -> Hashable:
+    """Accept the key of a cohort, or None where there are no cohorts."""
+    keys = list(scene.cohorts or ())
+    if value is None and not keys:
+        return None
+    key = choice_from_json(keys, value)
+    if key not in keys:
+        advice = "use rw.Cohorts or results.by(...) first"
+        if keys:
+            advice = f"choose from {listing(keys)}"
+        raise ValueError(f"There is no cohort {key!r} for {name}: {advice}.")
+    return keys[keys.index(key)]
+
+
+def tune_on(scene: Scene, name: str, value: object) -> Hashable:
+    """Accept the key of a cohort, or None for all rows."""
+    if value is None:
+        scene.tuning_source(None)  # This refuses rows that cannot be pooled.
+        return None
+    return cohort(scene, name, value)
+
+
+def target(scene: Scene, _name: str, value: object) -> Hashable:
+    """Accept a class that has scores, and return it as the labels spell it."""
+    label = choice_from_json(scene.results.targets, value)
+    if isinstance(scene.results, Results):
+        return source_of(scene.results).outline.check_target(label)
+    cases = cases_of(scene.results, scene.results.classifiers[0], label)
+    return next(iter(cases.values())).target
+
+
+def selected(scene: Scene, _name: str, value: object) -> tuple[str, ...]:
+    """Accept one classifier or several, and return their names in the order of the results."""
+    names = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    chosen = {scene.source.outline.check_classifier(name) for name in names}
+    return tuple(name for name in scene.results.classifiers if name in chosen)
+
+
+def active(scene: Scene, _name: str, value: object) -> str | None:
+    """Accept a classifier, or None where none is selected."""
+    if value is None and not scene.selected:
+        return None
+    return scene.source.outline.check_classifier(value)
+
+
+def averaging(scene: Scene, name: str, value: object) -> str:
+    """Accept a way to treat folds that these folds allow."""
+    key = one_of(*AVERAGINGS)(scene, name, value)
+    if not AVERAGINGS[key].merged and not scene.can_average:
+        raise ValueError(scene.why_no_average)
+    return key
+
+
+def limit(scene: Scene, name: str, value: object) -> float | None:
+    """Accept a limit for the rule. None stands for the rule's default."""
+    rule = RULES[scene.rule]
+    return rule.default_limit if value is None else rule.check_limit(name, value)
+
+
+def threshold(scene: Scene, _name: str, value: object) -> float | OperatingPoint | None:
+    """Accept a number, None, or a point, which the analysis splits into threshold and origin."""
+    if value is None:
+        return None
+    if scene.active is None:
+        raise ValueError("A threshold belongs to a classifier: select one first.")
+    if not isinstance(value, OperatingPoint):
+        return threshold_from_json(scene.case.curve, value)
+    decision = given_decision(scene.results, value, None, None)
+    if (decision.classifier, decision.target) != (scene.active, scene.target):
+        raise ValueError(
+            f"The point belongs to another classifier or target. Set active="
+            f"{decision.classifier!r} and target={decision.target!r} with it."
+        )
+    return decision.on(scene.case).point
+
+
+def kept_thresholds(scene: Scene, name: str, value: object) -> KeptThresholds:
+    """Accept hand-set thresholds, as the trait holds them or as they are stored."""
+    if isinstance(value, Mapping):
+        value = [(*key, given) for key, given in value.items()]
+    if not isinstance(value, list) or any(len(entry) != 3 for entry in value):
+        raise ValueError(f"{name} must be a list of [classifier, target, threshold].")
+    thresholds = {}
+    for classifier, label, given in value:
+        case = _check_case(scene, classifier, label)
+        thresholds[case.classifier, case.target] = threshold_from_json(case.curve, given)
+    return thresholds
+
+
+def kept_origins(scene: Scene, name: str, value: object) -> KeptOrigins:
+    """Accept the origins of thresholds, as the trait holds them or as they are stored."""
+    if isinstance(value, Mapping):
+        value = [(*key, *origin) for key, origin in value.items()]
+    if not isinstance(value, list) or any(len(entry) != 4 for entry in value):
+        raise ValueError(f"{name} must be as `settings` gave it. To give a point, use threshold=.")
+    origins = {}
+    for classifier, label, given, stored in value:
+        case = _check_case(scene, classifier, label)
+        tuning = stored if isinstance(stored, Tuning) else Tuning.from_dict(stored)
+        origins[case.classifier, case.target] = threshold_from_json(case.curve, given), tuning
+    return origins
+
+
+def _check_case(scene: Scene, classifier: object, label: object) -> Case:
+    name = scene.source.outline.check_classifier(classifier)
+    return Case(scene.source, name, target(scene, "target", label))
+
+
+# Checks of a whole call. Stored settings may hold what these refuse, but no call means it.
+
+
+def refuse_tuning_on_one_class(scene: Scene) -> None:
+    """Refuse a `tune_on` whose cohort lacks positives or negatives."""
+    if lack := scene.tuning_case.lacks:
+        raise RefusedValue(
+            f"The cohort {scene.tune_on!r} has {lack}, so no rule can choose on it. Pick another."
+        )
+
+
+def refuse_unused_options(rule: str, traits: Mapping[str, Any]) -> None:
+    """Refuse an option among `traits`, which were just set, that `rule` ignores or may misread."""
+    sets_rule = "rule" in traits
+    # An option that is set by itself may be meant for the next rule, unless a limit is in force.
+    if not sets_rule and "limit" not in RULES[rule].options:
+        return
+    sets_beta = sets_rule and traits.get("beta") != 1
+    try:
+        make_rule(
+            rule,
+            limit=traits.get("limit"),
+            costs=Costs(),
+            confidence=traits.get("confidence"),
+            beta=traits.get("beta") if sets_beta else None,
+        )
+    except ValueError as error:
+        raise RefusedValue(str(error)) from None

@@ -1,175 +1,304 @@
 """The answers that may take long. Each is ready at once for small data, and else `Pending`."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from rocwidgets.analysis.runner import Pending
-from rocwidgets.analysis.settings import Snapshot
-from rocwidgets.analysis.state import Analysis
+from rocwidgets.analysis.scene import Scene
+from rocwidgets.analysis.settings import Snapshot  # OLD NAME
+from rocwidgets.analysis.state import Analysis, scene_of
+from rocwidgets.analysis.transaction import lock_of
+from rocwidgets.core.curves.partial_area import PartialArea
+from rocwidgets.core.rules.registry import Rule
 from rocwidgets.core.uncertainty.audit import CohortTest, Gap
+from rocwidgets.core.uncertainty.rates import Band
 from rocwidgets.inference import intervals, seeded
+from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions import holdout
+from rocwidgets.inference.decisions.decision import LEVEL, Decision
 from rocwidgets.inference.decisions.rate_rows import RateRow, rate_row
-from rocwidgets.inference.measures import MEASURES, OF_LLRS, RATIOS, Evaluation
-from rocwidgets.inference.multiclass import AVERAGES
+from rocwidgets.inference.decisions.verdict import Verdict
+from rocwidgets.inference.measures import (
+    MEASURES,
+    OF_LLRS,
+    RATIOS,
+    Evaluation,
+    MeasureGroup,
+    keys_in,
+)
 from rocwidgets.inference.probabilities.score_kinds import kind_in_use
 from rocwidgets.sources.binned import NoRows
 from rocwidgets.sources.kinds import LLR
 from rocwidgets.sources.problems import UndefinedCurve
 from rocwidgets.sources.progress import Progress
+from rocwidgets.sources.source import Source
 from rocwidgets.text.table import Cell
 
 Answer = TypeVar("Answer")
 Item = TypeVar("Item")
+# For each case, the cell of each measure.
+CellsByCase = dict[Case, dict[str, Cell]]
 
 # About as many rows as can be passed over without a gesture feeling it.
 _QUICK_ROWS = 20_000
 # What a pass costs however few rows it has, in rows.
 _OVERHEAD_ROWS = 3_000
+# Resampling takes so many passes that it is never quick.
 MANY_PASSES = 1_000
 # Holding out chooses many times over, which a gesture feels even where no row is read.
 _HELD_OUT_PASSES = 4
+# An area under a curve that is already sorted takes a part of a pass.
+_AVERAGE_PRECISION_PASSES = 0.2
+_PASSES_A_CURVE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
 class Job(Generic[Answer]):
-    """Work on a snapshot of the attributes that it `reads`, which is also the key of its answer."""
+    """Work that may be too slow to do within a gesture.
 
-    reads: tuple[str, ...]
-    work: Callable[[Snapshot, Progress], Answer]
-    # How often it goes over the rows; None where the settings do not call for it.
-    passes: Callable[[Analysis], float | None]
+    Attributes
+    ----------
+    inputs : callable
+        Picks the work's arguments from a scene. They are also the key of its answer, so the work
+        is done again only when one of them changes.
+    work : callable
+        Returns the answer. It takes the inputs, and then a function to report its progress to.
+    passes : callable
+        Says about how often the work goes over the rows, or None if the scene does not need it.
+    """
 
-    def request(self, analysis: Analysis, *, wait: bool = False) -> None:
-        """Start the work, unless it is done or under way. What is quick is done at once."""
-        if analysis.active is not None and (passes := self.passes(analysis)) is not None:
-            settings = analysis.snapshot(self.reads)
-            rows = max(source.outline.size for source in analysis.sources.values())
-            now = wait or passes * (rows + _OVERHEAD_ROWS) <= _QUICK_ROWS
-            analysis.runner.request(self, settings, partial(self.work, settings), now=now)
+    inputs: Callable[[Scene], tuple[object, ...]]
+    work: Callable[..., Answer]
+    passes: Callable[[Scene], float | None]
 
-    def answer(self, analysis: Analysis) -> Answer | Pending:
-        """What was found for the present settings. It starts no work."""
-        found: Answer | Pending = analysis.runner.answer(self, analysis.snapshot(self.reads))
-        return found
+    def _old(self, analysis: Any) -> Any:  # OLD NAME
+        if callable(self.inputs):
+            return self
+        names = self.inputs
+        return Job(
+            lambda _: tuple(getattr(analysis, name) for name in names),
+            lambda *args: self.work(Snapshot(zip(names, args, strict=False)), args[-1]),
+            lambda _: self.passes(analysis),
+        )
+
+    def request(self, analysis: Analysis, *, wait: bool = False) -> None:  # OLD NAME
+        scene, job = scene_of(analysis), self._old(analysis)
+        if scene.active is not None and (passes := job.passes(scene)) is not None:
+            key, now = job.inputs(scene), wait or _is_quick(scene, passes)
+            analysis.runner.request(self, key, partial(job.work, *key), now=now)
+
+    def answer(self, analysis: Analysis) -> Answer | Pending:  # OLD NAME
+        task = analysis.runner._slots.get(self)
+        if task is None or task.key != self._old(analysis).inputs(scene_of(analysis)):
+            return Pending(0)
+        return Answers({self: task.outcome})[self]
+
+
+class Answers:
+    """What some jobs had come to at one moment. A job that is not among them is `Pending`."""
+
+    def __init__(self, outcomes: Mapping[Job[Any], Any] | None = None) -> None:
+        self._outcomes = dict(outcomes or {})
+
+    def __getitem__(self, job: Job[Answer]) -> Answer | Pending:
+        """Return the answer of `job`, or raise what its work raised."""
+        outcome = self._outcomes.get(job, Pending(0))
+        if isinstance(outcome, Exception):
+            raise outcome.with_traceback(None)
+        return outcome
+
+
+def request_answers(analysis: Analysis, jobs: Iterable[Job[Any]], *, wait: bool = False) -> Answers:
+    """Start those of `jobs` that the present scene needs, and return what is known so far.
+
+    Work that is done or under way is not started again. Quick work is done at once, and with
+    `wait` all of it is. The rest goes to the background, and redraws the analysis when it has news.
+    """
+    outcomes = {}
+    with lock_of(analysis):
+        scene = scene_of(analysis)
+        for job in jobs:
+            passes = None if scene.active is None else job.passes(scene)
+            if passes is not None:
+                inputs = job.inputs(scene)
+                now = wait or _is_quick(scene, passes)
+                work = partial(job.work, *inputs)
+                outcomes[job] = analysis.runner.request(job, inputs, work, now=now)
+    return Answers(outcomes)
+
+
+def _is_quick(scene: Scene, passes: float) -> bool:
+    rows = max(source.outline.size for source in scene.sources.values())
+    return passes * (rows + _OVERHEAD_ROWS) <= _QUICK_ROWS
 
 
 def in_steps(items: Sequence[Item], progress: Progress) -> Iterator[tuple[Item, Progress]]:
-    """Each item, with the means to report on its own share of the work."""
-    for done, item in enumerate(items):
-        progress(done / len(items))
-        yield item, partial(lambda done, share: progress((done + share) / len(items)), done)
+    """Yield each item, with a function that reports the progress within its share of the work."""
+
+    def report(items_done: int, share_of_item: float) -> None:
+        progress((items_done + share_of_item) / len(items))
+
+    for items_done, item in enumerate(items):
+        report(items_done, 0)
+        yield item, partial(report, items_done)
 
 
-def _measures(at: Snapshot, progress: Progress) -> dict[Hashable, dict[str, Cell]]:
-    keys = ["average_precision", *["partial_auc"] * bool(at.partial_area), "min_dcf"]
-    averages = [f"{average}_auc" for average in AVERAGES if len(at.source.outline.targets) > 2]
-    rows: dict[Hashable, dict[str, Cell]] = {}
-    for case, _ in in_steps(at.cases, progress):
-        asked, rows[case] = Evaluation(case, at.chosen_rule, at.partial_area), {}
-        ratios = kind_in_use(case, at.likelihood_ratios) == LLR
-        for key in [*keys, *OF_LLRS * ratios, *averages]:
-            with suppress(NoRows, UndefinedCurve):
-                rows[case][key] = MEASURES[key].cell(asked)
-    return rows
+# Jobs about the active classifier's decision.
 
 
-def _bootstrap(settings: Snapshot, progress: Progress) -> dict[Hashable, dict[str, Cell]]:
-    return {
-        case: seeded.bootstrap_cells(case, settings.chosen_rule, settings.partial_area, report)
-        for case, report in in_steps(settings.cases, progress)
-    }
-
-
-def _held_out_passes(analysis: Analysis) -> float | None:
-    decision = analysis.decision()
-    if decision.why_no_held_out or not decision.had_say(analysis.case):
+def _held_out_passes(scene: Scene) -> float | None:
+    decision = scene.decision()
+    if decision.why_no_held_out or not decision.had_say(scene.case):
         return None
     return max(holdout.passes(decision.tuning.source), _HELD_OUT_PASSES)
 
 
-def _with_intervals(keys: Sequence[str], wanted: Callable[[Analysis], bool]) -> Job[RateRow]:
+HELD_OUT = Job(
+    inputs=lambda scene: (scene.decision(),),
+    work=Decision.held_out,
+    passes=_held_out_passes,
+)
+
+
+def _intervals_job(keys: Sequence[str], is_needed: Callable[[Scene], bool]) -> Job[RateRow]:
     """Return the job that gives these rates of the case on show, with their intervals."""
 
-    def work(settings: Snapshot, progress: Progress) -> RateRow:
-        decision = settings.active_decision
-        return rate_row(decision, settings.case, keys, intervals=True, progress=progress)
+    def work(decision: Decision, case: Case, progress: Progress) -> RateRow:
+        return rate_row(decision, case, keys, intervals=True, progress=progress)
 
-    def passes(analysis: Analysis) -> float | None:
-        if analysis.problem or not wanted(analysis):
+    def passes(scene: Scene) -> float | None:
+        if scene.problem or not is_needed(scene):
             return None
-        return 0 if analysis.decision().intervals_are_instant(analysis.case) else 1
+        return 0 if scene.decision().intervals_are_instant(scene.case) else 1
 
-    return Job(("active_decision", "case"), work, passes)
+    return Job(inputs=lambda scene: (scene.decision(), scene.case), work=work, passes=passes)
 
 
-AVERAGE_PRECISION = Job(
-    ("case", "prior"),
-    lambda at, _: at.case.curve.average_precision(at.prior),
-    lambda analysis: None if analysis.case.lacks else 0.2,
+RATE_INTERVALS = _intervals_job(
+    ("tpr", "fpr", "precision"), is_needed=lambda scene: scene.show_rate_intervals
 )
-HELD_OUT = Job(
-    ("active_decision",),
-    lambda settings, progress: settings.active_decision.held_out(progress),
-    _held_out_passes,
-)
-RATE_INTERVALS = _with_intervals(
-    ("tpr", "fpr", "precision"), lambda analysis: analysis.show_rate_intervals
-)
-RATIO_INTERVALS = _with_intervals(RATIOS, lambda _: True)
-VERDICT = Job(
-    ("verdict",),
-    lambda settings, progress: settings.verdict.in_words(progress),
-    lambda analysis: MANY_PASSES if analysis.verdict.badge else None,
-)
-BANDS = Job(
-    ("cases",),
-    lambda at, progress: {
-        case: intervals.band(case, None, 0.95, report)
-        for case, report in in_steps(at.cases, progress)
-    },
-    lambda analysis: (
-        MANY_PASSES if analysis.show_band and analysis.scene.averaging.merged else None
-    ),
-)
+RATIO_INTERVALS = _intervals_job(RATIOS, is_needed=lambda scene: True)
 
 
-def _comparison_passes(analysis: Analysis) -> float | None:
-    if len(analysis.cases) < 2:
-        return None
-    return len(analysis.cases) * (1 if analysis.comparison_method == "delong" else MANY_PASSES)
-
-
-COMPARISONS = Job(
-    ("cases", "comparison_method"),
-    lambda at, progress: seeded.auc_comparisons(at.cases, at.comparison_method, progress),
-    _comparison_passes,
-)
-FURTHER_MEASURES = Job(
-    ("source", "cases", "chosen_rule", "partial_area", "likelihood_ratios"),
-    _measures,
-    lambda analysis: len(analysis.cases) * len(analysis.source.outline.targets) / 4,
-)
-BOOTSTRAP = Job(
-    ("cases", "chosen_rule", "partial_area"),
-    _bootstrap,
-    lambda analysis: MANY_PASSES if analysis.show_bootstrap else None,
-)
-
-
-def _audit(settings: Snapshot, progress: Progress) -> dict[str, tuple[CohortTest, Gap]]:
+def _audit(decision: Decision, progress: Progress) -> dict[str, tuple[CohortTest, Gap]]:
     findings = {}
     for measure, _ in in_steps(["auc", "tpr", "fpr", "flagged"], progress):
-        across = settings.active_decision.across(measure)
-        findings[measure] = across.test(), across.gap()
+        across_cohorts = decision.across(measure)
+        findings[measure] = across_cohorts.test(), across_cohorts.gap()
     return findings
 
 
 COHORT_AUDIT = Job(
-    ("active_decision",),
-    _audit,
-    lambda analysis: len(analysis.sources) if analysis.cohort_points else None,
+    inputs=lambda scene: (scene.decision(),),
+    work=_audit,
+    passes=lambda scene: len(scene.sources) if scene.cohort_points else None,
+)
+
+
+# Jobs about curves.
+
+
+def _average_precision(case: Case, prior: float | None, _progress: Progress) -> float:
+    return case.curve.average_precision(prior)
+
+
+AVERAGE_PRECISION = Job(
+    inputs=lambda scene: (scene.case, scene.prior),
+    work=_average_precision,
+    passes=lambda scene: None if scene.case.lacks else _AVERAGE_PRECISION_PASSES,
+)
+
+
+def _bands(cases: Sequence[Case], progress: Progress) -> dict[Case, Band]:
+    return {
+        case: intervals.band(case, None, LEVEL, case_progress)
+        for case, case_progress in in_steps(cases, progress)
+    }
+
+
+BANDS = Job(
+    inputs=lambda scene: (scene.cases,),
+    work=_bands,
+    passes=lambda scene: MANY_PASSES if scene.show_band and scene.averaging.merged else None,
+)
+
+
+# Jobs for the Compare and Measures panels.
+
+
+def _comparison_passes(scene: Scene) -> float | None:
+    if len(scene.cases) < 2:
+        return None
+    passes_a_case = 1 if scene.comparison_method == "delong" else MANY_PASSES
+    return len(scene.cases) * passes_a_case
+
+
+COMPARISONS = Job(
+    inputs=lambda scene: (scene.cases, scene.comparison_method),
+    work=seeded.auc_comparisons,
+    passes=_comparison_passes,
+)
+VERDICT = Job(
+    inputs=lambda scene: (scene.verdict,),
+    work=Verdict.in_words,
+    passes=lambda scene: MANY_PASSES if scene.verdict.badge else None,
+)
+
+
+def _further_measures(
+    source: Source,
+    cases: Sequence[Case],
+    rule: Rule,
+    partial_area: PartialArea,
+    likelihood_ratios: bool,
+    progress: Progress,
+) -> CellsByCase:
+    cells: CellsByCase = {}
+    for case, _ in in_steps(cases, progress):
+        keys = ["average_precision"]
+        if partial_area:
+            keys.append("partial_auc")
+        keys.append("min_dcf")
+        if kind_in_use(case, likelihood_ratios) == LLR:
+            keys.extend(OF_LLRS)
+        if len(source.outline.targets) > 2:
+            keys.extend(keys_in(MeasureGroup.ALL_CLASSES))
+
+        evaluation = Evaluation(case, rule, partial_area)
+        cells[case] = {}
+        for key in keys:
+            with suppress(NoRows, UndefinedCurve):
+                cells[case][key] = MEASURES[key].cell(evaluation)
+    return cells
+
+
+FURTHER_MEASURES = Job(
+    inputs=lambda scene: (
+        scene.source,
+        scene.cases,
+        scene.chosen_rule,
+        scene.partial_area,
+        scene.likelihood_ratios,
+    ),
+    work=_further_measures,
+    passes=lambda scene: len(scene.cases) * len(scene.source.outline.targets) * _PASSES_A_CURVE,
+)
+
+
+def _bootstrap(
+    cases: Sequence[Case], rule: Rule, partial_area: PartialArea, progress: Progress
+) -> CellsByCase:
+    return {
+        case: seeded.bootstrap_cells(case, rule, partial_area, case_progress)
+        for case, case_progress in in_steps(cases, progress)
+    }
+
+
+BOOTSTRAP = Job(
+    inputs=lambda scene: (scene.cases, scene.chosen_rule, scene.partial_area),
+    work=_bootstrap,
+    passes=lambda scene: MANY_PASSES if scene.show_bootstrap else None,
 )

@@ -1,42 +1,46 @@
 """Points from elsewhere, such as a reader's or a paper's, as the trait holds them."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from rocwidgets.core.curves.point import Confusion
 from rocwidgets.core.curves.shares import check_share
 
-Rates = Mapping[str, float]
+# One rate of the positives and one of the negatives, under the names that the user gave.
+NamedRates = Mapping[str, float]
+MarkedPoints = dict[str, NamedRates]
 
-# The names for each class's rate, and whether they count the rows that are flagged.
-_OF_NEGATIVES = {"specificity": False, "fpr": True}
-_OF_POSITIVES = {"sensitivity": True, "tpr": True, "fnr": False}
+_RATES_OF_POSITIVES = {"sensitivity", "tpr", "fnr"}
+_RATES_OF_NEGATIVES = {"specificity", "fpr"}
 _EXAMPLE = "{'Reader': {'sensitivity': 0.8, 'specificity': 0.9}}"
 
 
-def check(_: Any, name: str, value: Any) -> dict[str, Rates]:
-    """A copy in plain text and floats."""
-    if not isinstance(value, Mapping | None):
+def check_marked_points(_owner: object, name: str, value: object) -> MarkedPoints:
+    """Return a copy of the points in plain text and floats."""
+    if value is None:
+        return {}
+    if not isinstance(value, Mapping):
         raise ValueError(f"{name} must be like {_EXAMPLE}, not {value!r}.")
-    return {str(label): _checked(f"{name}[{label!r}]", it) for label, it in (value or {}).items()}
+    return {str(label): _check_rates(f"{name}[{label!r}]", rates) for label, rates in value.items()}
 
 
-def _checked(name: str, rates: Any) -> Rates:
+def _check_rates(name: str, rates: object) -> NamedRates:
     if isinstance(rates, Confusion):
         rates = {"tpr": rates.tpr, "fpr": rates.fpr}
-    keys = set(rates) if isinstance(rates, Mapping) else set()
-    if len(keys) != 2 or not keys & {*_OF_POSITIVES} or not keys & {*_OF_NEGATIVES}:
+    if not isinstance(rates, Mapping) or not _has_one_rate_a_class(set(rates)):
         raise ValueError(
             f"{name} must name one of sensitivity, tpr and fnr, and one of specificity and fpr, "
             f"as in {_EXAMPLE}, not {rates!r}."
         )
-    return {key: check_share(f"{name}[{key!r}]", rates[key]) for key in rates}
+    return {key: check_share(f"{name}[{key!r}]", rate) for key, rate in rates.items()}
 
 
-def place_of(rates: Rates) -> tuple[float, float]:
-    """The FPR and the TPR."""
-    fpr, tpr = (
-        next(rates[key] if flags else 1 - rates[key] for key, flags in side.items() if key in rates)
-        for side in (_OF_NEGATIVES, _OF_POSITIVES)
-    )
-    return fpr, tpr
+def _has_one_rate_a_class(keys: set[str]) -> bool:
+    return len(keys) == 2 and bool(keys & _RATES_OF_POSITIVES) and bool(keys & _RATES_OF_NEGATIVES)
+
+
+def place_of(rates: NamedRates) -> tuple[float, float]:
+    """Return the FPR and the TPR of a marked point."""
+    fpr = rates["fpr"] if "fpr" in rates else 1 - rates["specificity"]
+    if "fnr" in rates:
+        return fpr, 1 - rates["fnr"]
+    return fpr, rates["tpr"] if "tpr" in rates else rates["sensitivity"]

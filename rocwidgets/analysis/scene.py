@@ -1,83 +1,369 @@
-"""What is drawn and listed. Both classes are immutable, so whatever follows is cached on them."""
+"""The frozen view of an analysis, from which plots, tables, exports and jobs read."""
 
-from collections.abc import Callable, Hashable, Mapping
+import math
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
 
-from rocwidgets.analysis.averaging import Averaging
-from rocwidgets.core.curves.curve import RankedCurve
-from rocwidgets.core.curves.path import SMALL, Traceable
+from rocwidgets.analysis.averaging import MERGE, Averaging
+from rocwidgets.analysis.marked_points import MarkedPoints
+from rocwidgets.analysis.scene_cache import SceneCache
+from rocwidgets.analysis.series import Series, SeriesSet, StandsFor
+from rocwidgets.core.curves.origin import Tuning
+from rocwidgets.core.curves.partial_area import PartialArea
+from rocwidgets.core.curves.path import Path
+from rocwidgets.core.curves.point import Costs, OperatingPoint
 from rocwidgets.core.rules.mixing import JointHull
+from rocwidgets.core.rules.registry import RULES, LowestCost, Rule, make_rule
+from rocwidgets.core.uncertainty.comparison import Comparison
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.intervals import auc_interval_or_reason
-from rocwidgets.support.caching import cached, cached_property
-from rocwidgets.support.parallel import map_on_cores
+from rocwidgets.inference.decisions.decision import Decision
+from rocwidgets.inference.decisions.verdict import Verdict
+from rocwidgets.inference.decisions.zones import Zones, zones_of
+from rocwidgets.inference.seeded import auc_comparisons
+from rocwidgets.results import Cohorts, Results, source_of
+from rocwidgets.sources.folds import why_no_average
+from rocwidgets.sources.source import Source
+from rocwidgets.support.caching import cached_property
+from rocwidgets.text.cohort_names import cohort_name
 
-Outcome = TypeVar("Outcome")
-
-
-@dataclass(frozen=True, eq=False)
-class Series:
-    """One line of the table and its curve. `place` in the table gives it its colour."""
-
-    name: str
-    place: int
-    case: Case
-    averaging: Averaging
-    cohort: Hashable = None
-    # Whether it stands for its cohort rather than for its classifier.
-    among_cohorts: bool = False
-
-    @cached_property
-    def curve(self) -> RankedCurve:
-        """The curve of the merged rows, on which thresholds are chosen and counted."""
-        return self.case.curve
-
-    @cached_property
-    def tracks(self) -> Mapping[Hashable, Traceable]:
-        """What is drawn: a curve for each fold, or one curve under None."""
-        return self.averaging.tracks(self.case)
+RateRange = tuple[float, float]
+# Both are keyed by (classifier, target).
+KeptThresholds = dict[tuple[str, Hashable], float]
+KeptOrigins = dict[tuple[str, Hashable], tuple[float, Tuning]]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Scene:
-    """Every series that can be shown for one target and one way to treat folds, by name."""
+    """The settings of an analysis at one moment, and the cases, series and decisions they give.
 
-    series: Mapping[str, Series]
+    Each field up to `averaging` is the trait of that name, which `Analysis` documents. The rest
+    is computed on first use. A scene lasts only until the next change, so cache costly work on
+    a `Series`, a `SeriesSet` or a `Decision`, which last until a change touches them.
+
+    Results without cohorts count as the one cohort None.
+    """
+
+    results: Results | Cohorts
+    target: Hashable
+    selected: tuple[str, ...]
+    active: str | None
+    tune_on: Hashable
+    cohort: Hashable
+    across: str
+    cohort_measure: str
+    error_bars: str | None
+
+    fp_cost: float
+    fn_cost: float
+    prior: float | None
+    rule: str
+    limit: float | None
+    confidence: float | None
+    beta: float
+    threshold: float | None
+    kept_thresholds: KeptThresholds
+    kept_origins: KeptOrigins
+
+    show_own_best: bool
+    show_operating_point: bool
+    show_best: bool
+    show_best_labels: bool
+    show_performance_line: bool | None
+    show_convex_curves: bool
+    show_hull: bool
+    show_default_threshold: bool
+    show_chance: bool
+    show_perfect: bool
+    show_area: bool
+    show_eer: bool
+    show_few_errors: bool
+    show_band: bool
+    show_rate_intervals: bool
+    show_binormal: bool
+    show_zones: bool
+    zone_tpr: float
+    zone_specificity: float
+    marked_points: MarkedPoints
+
+    show_bootstrap: bool
+    comparison_method: str
+    partial_fpr: RateRange | None
+    partial_tpr: RateRange | None
+    partial_standardized: bool
+    recalibration: str | None
+    likelihood_ratios: bool
+
+    roc_fpr_range: RateRange | None
+    roc_tpr_range: RateRange | None
+    det_fpr_range: RateRange | None
+    det_fnr_range: RateRange | None
+
+    # The mode that the trait of this name stands for.
     averaging: Averaging
+    # The curve of the distributions that the scores were drawn from, if those are known.
+    true_path: Path | None
+    cache: SceneCache
+
+    # Rows and cases.
 
     @cached_property
-    def drawable(self) -> tuple[Series, ...]:
-        """Those that have positives and negatives, and so a curve."""
-        every = self.series.values()
-        # Asking sorts the rows, if nothing has yet.
-        lacks = map_on_cores(lambda series: series.case.lacks, every, self._rows)
-        return tuple(series for series, lack in zip(every, lacks, strict=True) if not lack)
-
-    @cached(6)
-    def hull(self, shown: tuple[Series, ...], /) -> JointHull:
-        """The convex hull over what is drawn for these series."""
-        return JointHull.over(
-            {(it.name, fold): track.convex for it in shown for fold, track in it.tracks.items()}
-        )
-
-    def each(self, work: Callable[[Series], Outcome]) -> list[Outcome]:
-        """Do new `work` for each series, on all cores if the data is large."""
-        return map_on_cores(work, self.drawable, self._rows)
+    def cohorts(self) -> Cohorts | None:
+        """`results` if they are cohorts, and otherwise None."""
+        return self.results if isinstance(self.results, Cohorts) else None
 
     @property
-    def _rows(self) -> int:
-        sources = {series.case.source for series in self.series.values()}
-        return sum(source.outline.size for source in sources)
+    def sources(self) -> Mapping[Hashable, Source]:
+        """Each cohort's rows."""
+        return self.cache.sources
 
-    @cached(1)
-    def prepare(self) -> None:
-        """Sort and summarise all series side by side, so that no later gesture has to."""
+    @property
+    def source(self) -> Source:
+        """The rows of the cohort on show."""
+        return self.sources[self.cohort]
 
-        def summarise(series: Series) -> object:
-            if self.averaging.merged:
-                return series.curve.eer, auc_interval_or_reason(series.case), series.curve.hull
-            return series.curve.hull, series.case.folds.auc, series.case.folds.eer
+    @property
+    def classifier(self) -> str:
+        """The active classifier, or the first one where none is selected."""
+        return self.results.classifiers[0] if self.active is None else self.active
 
-        if self._rows > SMALL:  # Whatever is asked of fewer is answered at once.
-            self.each(summarise)
+    @property
+    def case(self) -> Case:
+        """The active classifier's case in the cohort on show."""
+        return self.active_series.case
+
+    @cached_property
+    def cases(self) -> tuple[Case, ...]:
+        """The cases of the series that are drawn."""
+        return tuple(series.case for series in self.shown)
+
+    @cached_property
+    def cohort_cases(self) -> tuple[tuple[Hashable, Case], ...]:
+        """Each cohort with the active classifier's case in it."""
+        return tuple(
+            (cohort, Case(source, self.classifier, self.target))
+            for cohort, source in self.sources.items()
+        )
+
+    def tuning_source(self, tune_on: Hashable) -> Source:
+        """Return the rows on which the rule chooses under that value of `tune_on`."""
+        if self.cohorts is not None and tune_on is None:
+            return source_of(self.cohorts.pooled)
+        return self.sources[tune_on]
+
+    @cached_property
+    def tuning_case(self) -> Case:
+        """The case on which the rule chooses the active classifier's threshold."""
+        return self._tuning_case_of(self.classifier)
+
+    def _tuning_case_of(self, classifier: str) -> Case:
+        return Case(self.tuning_source(self.tune_on), classifier, self.target)
+
+    @cached_property
+    def why_no_average(self) -> str | None:
+        """Why the folds of some cohort that has a curve cannot be averaged, or None."""
+        for source in self.sources.values():
+            case = Case(source, self.results.classifiers[0], self.target)
+            reason = None if case.lacks else why_no_average(case.source, self.target)
+            if reason:
+                return reason
+        return None
+
+    @property
+    def can_average(self) -> bool:
+        """Whether there are folds to average for this target."""
+        return self.why_no_average is None
+
+    # Series.
+
+    @cached_property
+    def across_cohorts(self) -> bool:
+        """Whether the series are one classifier's cohorts."""
+        return self.cohorts is not None and self.across == "cohorts" and self.active is not None
+
+    @property
+    def series_stand_for(self) -> StandsFor:
+        """What each row of the table stands for."""
+        return "cohort" if self.across_cohorts else "classifier"
+
+    def series_for_each(self, stands_for: StandsFor, averaging: Averaging) -> SeriesSet:
+        """Return a series for each classifier, cohort or target, with the other two as on show."""
+        return self.cache.series(stands_for, averaging, self.cohort, self.classifier, self.target)
+
+    @cached_property
+    def series(self) -> SeriesSet:
+        """Every series of the table, selected or not."""
+        return self.series_for_each(self.series_stand_for, self.averaging)
+
+    @cached_property
+    def merged_series(self) -> SeriesSet:
+        """`series` as they are when folds are merged."""
+        return self.series_for_each(self.series_stand_for, MERGE)
+
+    @cached_property
+    def classifier_series(self) -> SeriesSet:
+        """Every classifier on the merged rows of the cohort on show."""
+        return self.series_for_each("classifier", MERGE)
+
+    @cached_property
+    def shown(self) -> tuple[Series, ...]:
+        """The series that are drawn, as they have a curve and their classifier is selected."""
+        return self._shown_among(self.series)
+
+    @cached_property
+    def shown_merged(self) -> tuple[Series, ...]:
+        """`shown` as they are when folds are merged."""
+        return self._shown_among(self.merged_series)
+
+    def _shown_among(self, series_set: SeriesSet) -> tuple[Series, ...]:
+        selected = set(self.selected)
+        return tuple(series for series in series_set.drawable if series.case.classifier in selected)
+
+    @cached_property
+    def selected_classifiers(self) -> tuple[Series, ...]:
+        """The selected classifiers on the merged rows of the cohort on show."""
+        return tuple(self.classifier_series[name] for name in self.selected)
+
+    @cached_property
+    def active_series(self) -> Series:
+        """The series of the active classifier in the cohort on show."""
+        return self.series[cohort_name(self.cohort) if self.across_cohorts else self.classifier]
+
+    @property
+    def hull(self) -> JointHull | None:
+        """The convex hull over the curves that are drawn, or None if none is."""
+        return self.series.hull(self.shown) if self.shown else None
+
+    @cached_property
+    def partial_area(self) -> PartialArea:
+        """The range of the partial AUC. It is false where there is none."""
+        return PartialArea(self.partial_fpr, self.partial_tpr, self.partial_standardized)
+
+    def comparisons(self) -> tuple[Comparison, ...]:
+        """Return the tests of the AUCs of each two series."""
+        if self.across_cohorts:
+            return self.decision().across("auc").test().pairs
+        return auc_comparisons(self.cases, self.comparison_method)
+
+    # The rule and its decisions.
+
+    @cached_property
+    def costs(self) -> Costs:
+        """The costs and the prior together."""
+        return Costs(self.fp_cost, self.fn_cost, self.prior)
+
+    @property
+    def prevalence(self) -> float:
+        """The target's share of the rows on which the rule chooses."""
+        return self.tuning_case.curve.prevalence
+
+    @property
+    def prior_in_use(self) -> float:
+        """`prior`, or else `prevalence`."""
+        return self.costs.prior_or(self.prevalence)
+
+    @cached_property
+    def chosen_rule(self) -> Rule:
+        """`rule` with its options and the costs. A confidence holds for all classifiers at once."""
+        # A trait keeps its value while the rule does not read it, and the rule would refuse it.
+        options = {"limit": None} | {name: getattr(self, name) for name in RULES[self.rule].options}
+        rule = make_rule(self.rule, costs=self.costs, **options)
+        # Not only the selected ones count: hiding the losers must not loosen the winner's limit.
+        return rule.for_all(len(self.results.classifiers))
+
+    @cached_property
+    def origins_in_force(self) -> KeptOrigins:
+        """The `kept_origins` of the thresholds that have not been moved since they were given."""
+        return {
+            key: (threshold, tuning)
+            for key, (threshold, tuning) in self.kept_origins.items()
+            if key in self.kept_thresholds and _same_threshold(self.kept_thresholds[key], threshold)
+        }
+
+    def decision(self, classifier: str | None = None) -> Decision:
+        """Return a classifier's threshold and who chose it, by default the active one's."""
+        name = self.classifier if classifier is None else classifier
+        if name not in self._decisions:
+            given = self.kept_thresholds.get((name, self.target))
+            _, chosen_by = self.origins_in_force.get((name, self.target), (None, None))
+            tuning = self._tuning_case_of(name)
+            self._decisions[name] = self.cache.decision(self.chosen_rule, tuning, given, chosen_by)
+        return self._decisions[name]
+
+    @cached_property
+    def _decisions(self) -> dict[str, Decision]:
+        """The decisions that have been asked for so far, by classifier."""
+        return {}
+
+    def decision_by(self, rule: Rule, classifier: str) -> Decision:
+        """Return what `rule` decides for a classifier, whatever was set by hand."""
+        return self.cache.decision(rule, self._tuning_case_of(classifier), None, None)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """Which of the selected classifiers is best under the rule, on the rows that choose."""
+        return Verdict(tuple(self.decision_by(self.chosen_rule, name) for name in self.selected))
+
+    @cached_property
+    def zones(self) -> Zones | None:
+        """The active classifier's cut-offs to rule out and rule in, chosen as the threshold is."""
+        if self.active is None or self.tuning_case.lacks:
+            return None
+        chosen = zones_of(self.tuning_case, self.zone_tpr, self.zone_specificity, self.costs)
+        return Zones(self.case.recount(chosen.rule_out), self.case.recount(chosen.rule_in))
+
+    # The points at those decisions.
+
+    @property
+    def problem(self) -> str | None:
+        """Why there is no `operating_point`, or None if there is one."""
+        return "No classifier is selected." if self.active is None else self.decision().problem
+
+    @cached_property
+    def _active_points(self) -> dict[Hashable, OperatingPoint]:
+        if self.problem:
+            return {}
+        decision = self.decision()
+        return {cohort: decision.on(case).point for cohort, case in decision.cases.items()}
+
+    @property
+    def operating_point(self) -> OperatingPoint | None:
+        """The active classifier's point on the merged rows of the cohort on show."""
+        return self._active_points.get(self.cohort)
+
+    @property
+    def cohort_points(self) -> Mapping[Hashable, OperatingPoint]:
+        """Each cohort's point at the active classifier's threshold. It is empty without cohorts."""
+        return {} if self.cohorts is None else self._active_points
+
+    @cached_property
+    def points(self) -> Mapping[str, OperatingPoint]:
+        """The point of each series that is drawn and has one, by the name of the series."""
+        points = {
+            series.name: self.decision(series.case.classifier).point_on(series.case)
+            for series in self.shown
+        }
+        return {name: point for name, point in points.items() if point is not None}
+
+    @cached_property
+    def rule_points(self) -> Mapping[str, OperatingPoint]:
+        """The rule's point for each selected classifier that can meet it."""
+        return self._points_by(self.chosen_rule)
+
+    @cached_property
+    def best_points(self) -> Mapping[str, OperatingPoint]:
+        """Each selected classifier's point of lowest cost."""
+        return self._points_by(LowestCost(self.costs))
+
+    def _points_by(self, rule: Rule) -> dict[str, OperatingPoint]:
+        points = {}
+        for name in self.selected:
+            decision = self.decision_by(rule, name)
+            point = decision.point_on(decision.cases[self.cohort])
+            if point is not None:
+                points[name] = point
+        return points
+
+
+def _same_threshold(first: float, second: float) -> bool:
+    """Return whether two thresholds are equal. NaN is a threshold too, which flags nothing."""
+    return first == second or (math.isnan(first) and math.isnan(second))

@@ -1,46 +1,91 @@
-"""The settings of one analysis, and what follows when one of them changes."""
+"""`Analysis`: its traits, what follows when one of them changes, and its methods for users."""
 
-import math
-from collections.abc import Hashable, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import fields
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any, Never
 
-from rocwidgets.analysis.averaging import MERGE
-from rocwidgets.analysis.decisions import RecentDecisions
-from rocwidgets.analysis.json_values import FLAG_NOTHING, as_json
+from rocwidgets.analysis import checks
+from rocwidgets.analysis.averaging import AVERAGINGS, MERGE
+from rocwidgets.analysis.json_values import as_json, thresholds_to_store
+from rocwidgets.analysis.marked_points import MarkedPoints, NamedRates, check_marked_points
 from rocwidgets.analysis.runner import Runner
-from rocwidgets.analysis.scene import Series
-from rocwidgets.analysis.selection import Selection
-from rocwidgets.analysis.summary_columns import add_bootstrap, add_comparisons, add_partial_range
-from rocwidgets.analysis.transaction import until_changed
-from rocwidgets.core.curves.origin import Tuning
-from rocwidgets.core.curves.partial_area import PartialArea
+from rocwidgets.analysis.scene import KeptOrigins, KeptThresholds, RateRange, Scene
+from rocwidgets.analysis.scene_cache import SceneCache
+from rocwidgets.analysis.summary import summary_frame, summary_lines
+from rocwidgets.analysis.transaction import Check, Setting, Transactional
+from rocwidgets.core.calibration.maps import METHODS as RECALIBRATIONS
 from rocwidgets.core.curves.path import Path
 from rocwidgets.core.curves.point import Confusion, Costs, OperatingPoint
 from rocwidgets.core.rules.mixing import JointHull
-from rocwidgets.core.rules.registry import RULES, LowestCost, Rule, make_rule
+from rocwidgets.core.rules.registry import RULES
 from rocwidgets.core.uncertainty.comparison import Comparison
-from rocwidgets.inference.case import Case
-from rocwidgets.inference.decisions.decision import Decision
-from rocwidgets.inference.decisions.verdict import Verdict
-from rocwidgets.inference.decisions.zones import Zones, zones_of
-from rocwidgets.inference.seeded import auc_comparisons
-from rocwidgets.inference.summary import Summary, SummaryRow, check_measures
-from rocwidgets.results import Cohorts, Curve, Results
-from rocwidgets.results.deciding import described_rows
-from rocwidgets.text.formatting import percent
+from rocwidgets.inference.cohorts.estimates import COHORT_MEASURES
+from rocwidgets.inference.comparisons import METHODS as COMPARISON_METHODS
+from rocwidgets.inference.decisions.zones import Zones
+from rocwidgets.results import Cohorts, Curve, Results, opening_tune_on
+from rocwidgets.text.formatting import listing
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+    from numpy.typing import NDArray
+
+# `update` sets these first, and in this order, so that no keyword undoes an earlier one.
+_ORDER = (
+    "results",
+    "target",
+    "selected",
+    "active",
+    "cohort",
+    "averaging",
+    "prior",
+    "rule",
+    "limit",
+    "confidence",
+    "beta",
+    "kept_thresholds",
+)
+# Setting one of these alone goes through `update`, which checks the call as a whole.
+_CHECKED_BY_UPDATE = ("limit", "confidence", "tune_on")
+# For each option of a rule, a rule that a message can suggest.
+_RULE_WITH_OPTION = {"limit": "max_fpr", "confidence": "max_fpr", "beta": "f1"}
+# How alike a misspelled name and a trait's must be, from 0 to 1.
+_TYPO_SIMILARITY = 0.85
+_SCENE_TRAITS = frozenset(field.name for field in fields(Scene)) - {"true_path", "cache"}
 
 
-def _same(a: float | None, b: float) -> bool:
-    """Compare thresholds, of which NaN is one: it flags nothing."""
-    return a is not None and (a == b or (math.isnan(a) and math.isnan(b)))
+def _flag(default: bool, help: str) -> Setting[bool, bool]:
+    return Setting[bool, bool](default, checks.flag, help)
 
 
-class Analysis(Selection):
+def _range(help: str, *, ends: bool = True) -> Setting[RateRange | None, Sequence[float] | None]:
+    check = checks.rate_range(ends=ends)
+    return Setting[RateRange | None, Sequence[float] | None](None, check, help)
+
+
+def _given_scene(check: Callable[[Scene, str, object], object]) -> Check[Any]:
+    """Return the check of a trait, from one that needs the other traits as they are now."""
+    return lambda analysis, name, value: check(scene_of(analysis), name, value)
+
+
+class Analysis(Transactional):
     """Results and the settings for looking at them. All parts built on one are linked.
 
-    Every setting is a trait: set it, or observe it. A refused value raises and changes nothing.
-    Slow work goes to `runner`, by default a `Runner` of its own.
+    Every setting is a trait, which you can set or observe. A refused value raises and changes
+    nothing.
 
+    Parameters
+    ----------
+    results : Results or Cohorts
+        What is analysed.
+    runner : Runner, optional
+        What does slow work in the background. By default the analysis makes its own.
+    **traits
+        The first values of any of the traits.
+
+    Examples
+    --------
     >>> analysis = rw.Analysis(rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]))
     >>> analysis.operating_point.threshold
     0.8
@@ -51,301 +96,505 @@ class Analysis(Selection):
     array([1])
     """
 
-    def __init__(self, results: Results | Cohorts, *, runner: Any = None, **traits: Any) -> None:
+    # A trait that plots or tables read is also a field of `Scene`.
+
+    results = Setting[Results | Cohorts, Results | Cohorts](
+        None, checks.results, "What is analysed. New results keep the settings that apply."
+    )
+    target = Setting[Hashable, Hashable](
+        None,
+        _given_scene(checks.target),
+        "The class that stands against all the others. At first it is `pos_label`, or else the "
+        "rarest class.",
+    )
+    selected = Setting[tuple[str, ...], Iterable[str] | str](
+        (),
+        _given_scene(checks.selected),
+        "The names of the classifiers that are drawn. At first all are.",
+    )
+    active = Setting[str | None, str | None](
+        None,
+        _given_scene(checks.active),
+        "The classifier whose threshold is shown. It is None only while none is selected.",
+    )
+    averaging = Setting[str, str](
+        "merge",
+        _given_scene(checks.averaging),
+        f"How folds are drawn, which is one of {listing(AVERAGINGS)}.",
+    )
+    tune_on = Setting[Hashable, Hashable](
+        None,
+        _given_scene(checks.tune_on),
+        "The cohort on which the rule chooses. None stands for all rows.",
+    )
+    cohort = Setting[Hashable, Hashable](
+        None,
+        _given_scene(checks.cohort),
+        "The cohort whose matrix and rows are shown. Without cohorts it is None.",
+    )
+    across = Setting[str, str](
+        "cohorts",
+        checks.one_of("cohorts", "classifiers"),
+        "With cohorts, whether to draw the active classifier in all 'cohorts', or all "
+        "'classifiers' in one cohort.",
+    )
+    cohort_measure = Setting[str, str](
+        "auc",
+        checks.one_of(*COHORT_MEASURES),
+        f"What the Cohorts tab plots, which is one of {listing(COHORT_MEASURES)}.",
+    )
+    error_bars = Setting[str | None, str | None](
+        "interval",
+        checks.one_of("interval", "sd", None),
+        "The bars on averaged curves, which are a 95% 'interval' of the mean, one 'sd', or None.",
+    )
+
+    fp_cost = Setting[float, float](1.0, checks.cost, "The cost of a false positive.")
+    fn_cost = Setting[float, float](1.0, checks.cost, "The cost of a false negative.")
+    prior = Setting[float | None, float | None](
+        None, checks.prior, "The target's share in use. None takes it from the data."
+    )
+    rule = Setting[str, str](
+        "cost",
+        checks.one_of(*RULES),
+        f"What chooses the threshold, which is one of {listing(RULES, len(RULES))}.",
+    )
+    limit = Setting[float | None, float | None](
+        None,
+        _given_scene(checks.limit),
+        "The rule's limit. Each rule has its own default, and remembers its last limit.",
+    )
+    confidence = Setting[float | None, float | None](
+        None,
+        checks.confidence,
+        "The chance that a limit on FPR, TPR or specificity holds on new data, or None.",
+    )
+    beta = Setting[float, float](
+        1.0, checks.beta, "For the rule 'f1', how many times recall matters as much as precision."
+    )
+    threshold = Setting[float | None, float | OperatingPoint | str | None](
+        None,
+        _given_scene(checks.threshold),
+        "A threshold that is set by hand, as a number or as a point. None follows the rule.",
+    )
+    kept_limits = Setting[dict[str, float | None], Never](
+        {}, None, "The limit that each rule last had. Read-only."
+    )
+    kept_thresholds = Setting[KeptThresholds, KeptThresholds | list[Any]](
+        {},
+        _given_scene(checks.kept_thresholds),
+        "The threshold that was set by hand for each (classifier, target).",
+    )
+    kept_origins = Setting[KeptOrigins, KeptOrigins | list[Any]](
+        {},
+        _given_scene(checks.kept_origins),
+        "What chose each of the `kept_thresholds` that was given as a point, and on which rows.",
+    )
+
+    operating_point = Setting[OperatingPoint | None, Never](
+        None, None, "The active classifier's point on the merged rows, or None. Read-only."
+    )
+    problem = Setting[str | None, Never](None, None, "Why `operating_point` is None. Read-only.")
+    cohort_points = Setting[dict[Hashable, OperatingPoint], Never](
+        {}, None, "Each cohort's point at the threshold that they share. Read-only."
+    )
+
+    show_own_best = _flag(False, "Mark where the rule would cut each cohort on its own rows.")
+    show_operating_point = _flag(True, "Mark the operating point.")
+    show_best = _flag(True, "Mark each classifier's threshold, as in the table.")
+    show_best_labels = _flag(True, "Write each marked threshold beside its mark.")
+    show_performance_line = Setting[bool | None, bool | None](
+        None, checks.flag_or_none, "Draw the line of equal cost; None draws it under the cost rule."
+    )
+    show_convex_curves = _flag(False, "Draw each curve's convex hull.")
+    show_hull = _flag(False, "Draw the convex hull over the selected classifiers.")
+    show_default_threshold = _flag(False, "Mark 0.5 on probabilities, 0 on decision functions.")
+    show_chance = _flag(True, "Draw a random classifier's line.")
+    show_perfect = _flag(False, "Draw a perfect classifier's curve.")
+    show_area = _flag(False, "Shade the area under each ROC curve.")
+    show_eer = _flag(True, "Mark the equal error rate on DET.")
+    show_few_errors = _flag(True, "Shade the part of DET that rests on fewer than 30 errors.")
+    show_band = _flag(False, "Draw pointwise 95% bands around curves of merged rows.")
+    show_rate_intervals = _flag(False, "Give 95% intervals of the rates at the operating point.")
+    show_binormal = _flag(False, "Draw the smooth binormal curve that fits each one.")
+    show_zones = _flag(False, "Shade what lies between ruling out and ruling in.")
+    zone_tpr = Setting[float, float](
+        0.95, checks.share, "The least sensitivity of the cut-off that rules out."
+    )
+    zone_specificity = Setting[float, float](
+        0.95, checks.share, "The least specificity of the cut-off that rules in."
+    )
+    marked_points = Setting[MarkedPoints, Mapping[str, NamedRates | Confusion] | None](
+        {},
+        check_marked_points,
+        "Points to mark for this target, by name. Each is an `OperatingPoint`, or two rates as in "
+        "``dict(sensitivity=0.8, specificity=0.9)``.",
+    )
+    kept_points = Setting[dict[Hashable, MarkedPoints], Never](
+        {}, None, "The `marked_points` of each target. Read-only."
+    )
+
+    show_bootstrap = _flag(False, "Give bootstrap intervals among the further measures.")
+    comparison_method = Setting[str, str](
+        "delong",
+        checks.one_of(*COMPARISON_METHODS),
+        f"How classifiers are compared, which is one of {listing(COMPARISON_METHODS)}.",
+    )
+    partial_fpr = _range("The (low, high) FPR of a partial AUC. It clears `partial_tpr`.")
+    partial_tpr = _range("The (low, high) TPR of a partial AUC. It clears `partial_fpr`.")
+    partial_standardized = _flag(False, "Rescale the partial AUC so that chance is 0.5.")
+    recalibration = Setting[str | None, str | None](
+        None,
+        checks.one_of(None, *RECALIBRATIONS),
+        "With cohorts, judge a 'logistic' or 'isotonic' map from `tune_on` on the others.",
+    )
+    likelihood_ratios = _flag(False, "Read all scores as of kind='llr', and so give Cllr.")
+
+    roc_fpr_range = _range("The (low, high) FPR that ROC shows; None shows all.")
+    roc_tpr_range = _range("The (low, high) TPR that ROC shows; None shows all.")
+    det_fpr_range = _range("The (low, high) FPR that DET shows; None suits the data.", ends=False)
+    det_fnr_range = _range("The (low, high) FNR that DET shows; None suits the data.", ends=False)
+
+    def __init__(
+        self, results: Results | Cohorts, *, runner: Runner | None = None, **traits: Any
+    ) -> None:
         self._check_names(traits)
-        for option, rule in (("limit", "max_fpr"), ("confidence", "max_fpr"), ("beta", "f1")):
+        for option, rule in _RULE_WITH_OPTION.items():
             if traits.get(option) is not None and "rule" not in traits:
                 raise TypeError(f"{option} needs a rule to apply to, such as rule={rule!r}.")
-        self._decided: tuple[Results | Cohorts, RecentDecisions] | None = None
+        self._scene: Scene | None = None
+        self._scene_cache: SceneCache | None = None
         super().__init__()
-        self.runner: Runner = runner or Runner()
+        self.runner = runner or Runner()
         self.runner.announce = self.redraw
         self.update(results=results, **traits)
 
+    # Changing the settings.
+
+    def update(self, **traits: Any) -> None:
+        """Set several traits as one change, in any order. If one is refused, none is set.
+
+        >>> analysis = rw.Analysis(rw.Results([0, 0, 1, 1], [1, 3, 2, 4]))
+        >>> analysis.update(rule="min_tpr", limit=0.9)
+        >>> analysis.operating_point.threshold
+        2.0
+        """
+        self._check_names(traits)
+        first_names = [name for name in _ORDER if name in traits]
+        other_names = [name for name in traits if name not in _ORDER]
+        # Whole `settings` come back as they were stored, even with options that lay idle.
+        restoring = "kept_thresholds" in traits
+        with self.hold_trait_notifications():
+            for name in first_names + other_names:
+                setattr(self, name, traits[name])
+            if not restoring:
+                if traits.get("tune_on") is not None:
+                    checks.refuse_tuning_on_one_class(scene_of(self))
+                checks.refuse_unused_options(self.rule, traits)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        is_new = not hasattr(type(self), name) and name not in vars(self)
+        if is_new and not name.startswith("_"):
+            self._refuse_typo(name)
+        if name in _CHECKED_BY_UPDATE and self._journal is None:
+            self.update(**{name: value})
+        else:
+            super().__setattr__(name, value)
+
+    def _refuse_typo(self, name: str) -> None:
+        """Refuse a new attribute that was meant as a trait, as it would silently do nothing."""
+        if name in RULES:
+            raise AttributeError(f"{name} is a rule: use update(rule={name!r}, limit=...).")
+        if similar := get_close_matches(name, self._settable_names(), 1, _TYPO_SIMILARITY):
+            raise AttributeError(f"There is no trait {name!r}. Did you mean {similar[0]!r}?")
+
+    def _check_names(self, traits: Mapping[str, object]) -> None:
+        if unknown := [name for name in traits if not self.has_trait(name)]:
+            known = self._settable_names()
+            raise TypeError(
+                f"Unknown keyword {listing(unknown)}. Choose from {listing(known, len(known))}."
+            )
+
+    def _settable_names(self) -> list[str]:
+        return sorted(
+            name
+            for name, trait in self.traits().items()
+            if isinstance(trait, Setting) and not trait.derived
+        )
+
+    # What follows from a change.
+
     def _store(self, name: str, value: Any) -> None:
         if name == "threshold" and isinstance(value, OperatingPoint):
-            if (tuning := value.origin.tuning) is not None:
-                origin = {(self.active, self.target): (value.threshold, tuning)}
-                self._store("kept_origins", self.kept_origins | origin)
+            self._keep_origin(value)
             value = value.threshold
         super()._store(name, value)
         # Whoever sets a rule or its option means to follow it, even if it is the same as before.
         if name == "rule" or name in RULES[self.rule].options:
-            others = {key: it for key, it in self.kept_thresholds.items() if key[1] != self.target}
-            self._store("kept_thresholds", others)
+            self._forget_thresholds_of_target()
 
     def _follow(self, name: str, old: Any) -> None:
-        if name == "results":
-            self.runner.clear()
-            self._keep_what_applies(old)
-        if name in ("target", "active", "kept_thresholds"):
-            self._store("threshold", self.kept_thresholds.get((self.active, self.target)))
-        if name == "threshold":
-            kept = self.kept_thresholds | {(self.active, self.target): self.threshold}
-            self._store("kept_thresholds", {key: it for key, it in kept.items() if it is not None})
-        if name == "rule":
-            self._swap_limit(old)
-        if name == "target":
-            self.prior = None
-            self._store("marked_points", self.kept_points.get(self.target, {}))
-        if name == "marked_points":
-            kept_points = self.kept_points | {self.target: self.marked_points}
-            self._store("kept_points", {key: it for key, it in kept_points.items() if it})
-        if name in ("results", "target") and not self.can_average:
+        match name:
+            case "results":
+                self.runner.clear()
+                self._keep_what_applies(old)
+                self._merge_folds_if_needed()
+            case "target":
+                self._recall_threshold()
+                self.prior = None
+                self._store("marked_points", self.kept_points.get(self.target, {}))
+                self._merge_folds_if_needed()
+            case "selected" if self.active not in self.selected:
+                self.active = next(iter(self.selected), None)
+            case "active":
+                self._recall_threshold()
+                if self.active is not None and self.active not in self.selected:
+                    self.selected = (*self.selected, self.active)
+            case "rule":
+                self._swap_limit(old)
+            case "threshold":
+                key = (self.active, self.target)
+                self._store("kept_thresholds", _with(self.kept_thresholds, key, self.threshold))
+            case "kept_thresholds":
+                self._recall_threshold()
+            case "marked_points":
+                points = self.marked_points or None
+                self._store("kept_points", _with(self.kept_points, self.target, points))
+            case "partial_fpr" if self.partial_fpr:
+                self.partial_tpr = None
+            case "partial_tpr" if self.partial_tpr:
+                self.partial_fpr = None
+
+    def _keep_what_applies(self, old: Results | Cohorts | None) -> None:
+        """Fit the cohorts, the target and the selection to new results."""
+        scene = scene_of(self)
+        had_cohorts = isinstance(old, Cohorts)
+        if not (had_cohorts and self.cohort in scene.sources):
+            self._store("cohort", next(iter(scene.sources)))
+        if scene.cohorts is None:
+            self._store("tune_on", None)
+        elif not (had_cohorts and self.tune_on in scene.cohorts):
+            self._store("tune_on", opening_tune_on(scene.cohorts))
+
+        # A target that stays is set too, since the new labels may spell it otherwise.
+        target_stays = self.target in self.results.targets
+        self.target = self.target if target_stays else _opening_target(scene)
+
+        hidden = set() if old is None else set(old.classifiers) - set(self.selected)
+        shown = [name for name in self.results.classifiers if name not in hidden]
+        # New results alone must not empty the figures.
+        self.selected = self.results.classifiers if self.selected and not shown else shown
+
+    def _merge_folds_if_needed(self) -> None:
+        if not scene_of(self).can_average:
             self.averaging = MERGE.key
-        if name == "selected" and self.active not in self.selected:
-            self.active = next(iter(self.selected), None)
-        if name == "active" and self.active not in (*self.selected, None):
-            self.selected = (*self.selected, self.active)
-        if name == "partial_fpr" and self.partial_fpr:
-            self.partial_tpr = None
-        if name == "partial_tpr" and self.partial_tpr:
-            self.partial_fpr = None
 
     def _swap_limit(self, old_rule: str) -> None:
-        # A limit that was set under a rule without one is meant for the next rule.
+        """Put the old rule's limit aside, and check and set that of the new rule."""
+        limit = self.kept_limits.get(self.rule)
         if RULES[old_rule].default_limit is not None:
             self._store("kept_limits", self.kept_limits | {old_rule: self.limit})
         elif self.limit is not None:
-            self.limit = self.limit
-            return
-        self.limit = self.kept_limits.get(self.rule)
+            # A limit that was set under a rule without one is meant for the next rule.
+            limit = self.limit
+        self.limit = limit
+
+    def _recall_threshold(self) -> None:
+        """Show the threshold that was set by hand for the active classifier and the target."""
+        if self.active is None:
+            self._store("threshold", None)
+        else:
+            self._store("threshold", self.kept_thresholds.get((self.active, self.target)))
+
+    def _keep_origin(self, point: OperatingPoint) -> None:
+        if point.origin.tuning is not None:
+            origin = (point.threshold, point.origin.tuning)
+            key = (self.active, self.target)
+            self._store("kept_origins", _with(self.kept_origins, key, origin))
+
+    def _forget_thresholds_of_target(self) -> None:
+        of_other_targets = {
+            (classifier, target): threshold
+            for (classifier, target), threshold in self.kept_thresholds.items()
+            if target != self.target
+        }
+        self._store("kept_thresholds", of_other_targets)
 
     def _settle(self) -> None:
-        self.scene.prepare()
-        if self.kept_origins:
-            self._store("kept_origins", self._origins_in_force())
-        points: dict[Hashable, OperatingPoint] = {}
-        problem: str | None = "No classifier is selected."
-        if self.active is not None:
-            decision = self.decision()
-            if not (problem := decision.problem):
-                points = {key: decision.on(case).point for key, case in decision.cases.items()}
-        self._store("operating_point", points.get(self.cohort))
-        self._store("cohort_points", points if self.cohorts else {})
-        self._store("problem", problem)
-
-    def _origins_in_force(self) -> dict[tuple[str, Hashable], tuple[float, Tuning]]:
-        """Return the origins of the thresholds that have not been moved since they were given."""
-        return {
-            case: (threshold, tuning)
-            for case, (threshold, tuning) in self.kept_origins.items()
-            if _same(self.kept_thresholds.get(case), threshold)
-        }
+        origins = scene_of(self).origins_in_force
+        if len(origins) < len(self.kept_origins):
+            self._store("kept_origins", origins)
+        scene = scene_of(self)
+        scene.series.prepare()
+        self._store("operating_point", scene.operating_point)
+        self._store("cohort_points", dict(scene.cohort_points))
+        self._store("problem", scene.problem)
 
     def redraw(self) -> None:
-        with self.lock, self.runner.renewing():
+        """Tell the views to look again. Every change of a trait does so by itself."""
+        with self._lock, self.runner.renewing():
             super().redraw()
 
-    @property
-    @until_changed
-    def costs(self) -> Costs:
-        """The costs and the prior together."""
-        return Costs(self.fp_cost, self.fn_cost, self.prior)
+    # The scene.
 
-    @property
-    def prior_in_use(self) -> float:
-        """`prior`, or else `prevalence`."""
-        return self.costs.prior_or(self.prevalence)
+    def _invalidate(self, name: str) -> None:
+        if name in _SCENE_TRAITS:
+            self._scene = None
 
-    @property
-    def rule_options(self) -> dict[str, Any]:
-        """The rule, its options, the costs and the prior, as keywords for methods of `Results`."""
-        return {"rule": self.rule, **self._options, **vars(self.costs)}
+    def _make_scene(self) -> Scene:
+        if self._scene_cache is None or self._scene_cache.results is not self.results:
+            self._scene_cache = SceneCache(self.results)
+        traits = {name: getattr(self, name) for name in _SCENE_TRAITS}
+        traits["averaging"] = AVERAGINGS[self.averaging]
+        return Scene(**traits, true_path=self._true_path(), cache=self._scene_cache)
 
-    @property
-    def _options(self) -> dict[str, Any]:
-        return {"limit": None} | {name: getattr(self, name) for name in RULES[self.rule].options}
+    def _true_path(self) -> Path | None:
+        """Return the curve of the distributions behind the scores, which a simulation knows."""
+        return self.true_path if hasattr(type(self), "true_path") else None  # OLD NAME
 
-    @property
-    @until_changed
-    def chosen_rule(self) -> Rule:
-        """`rule` with its options and the costs. A confidence holds for all classifiers at once."""
-        rule = make_rule(self.rule, costs=self.costs, **self._options)
-        # Not only the selected ones: hiding the losers must not loosen the winner's limit.
-        return rule.for_all(len(self.results.classifiers))
-
-    @property
-    def zones(self) -> Zones | None:
-        """The active classifier's cut-offs to rule out and rule in, chosen as the threshold is."""
-        if self.active is None or self.tuning_case().lacks:
-            return None
-        found = zones_of(self.tuning_case(), self.zone_tpr, self.zone_specificity, self.costs)
-        return Zones(self.case.recount(found.rule_out), self.case.recount(found.rule_in))
-
-    @property
-    def partial_area(self) -> PartialArea:
-        """The range of the partial AUC; false where there is none."""
-        return PartialArea(self.partial_fpr, self.partial_tpr, self.partial_standardized)
-
-    @until_changed
-    def decision(self, classifier: str | None = None) -> Decision:
-        """Return a classifier's threshold and who chose it; by default that of `active`."""
-        tuning = self.tuning_case(classifier)
-        key = tuning.classifier, self.target
-        given = self.kept_thresholds.get(key)
-        _, chosen_by = self._origins_in_force().get(key, (None, None))
-        return self._decisions.get(self.chosen_rule, tuning, given, chosen_by)
-
-    @property
-    def active_decision(self) -> Decision:
-        """The decision of `active`."""
-        return self.decision()
-
-    @property
-    def _decisions(self) -> RecentDecisions:
-        if self._decided is None or self._decided[0] is not self.results:
-            self._decided = self.results, RecentDecisions(self.sources)
-        return self._decided[1]
-
-    def _under(self, rule: Rule) -> tuple[Decision, ...]:
-        """Return what `rule` decides for each selected classifier, whatever was set by hand."""
-        cases = map(self.tuning_case, self.selected)
-        return tuple(self._decisions.get(rule, case, None, None) for case in cases)
-
-    @property
-    @until_changed
-    def verdict(self) -> Verdict:
-        """Which of the selected classifiers is best under the rule, on the rows that choose."""
-        return Verdict(self._under(self.chosen_rule))
-
-    def threshold_words(self) -> str:
-        """The threshold, in enough digits to give the same counts in every cohort."""
-        return self.decision().threshold_words
-
-    @until_changed
-    def _points(self, rule: Rule) -> dict[str, OperatingPoint]:
-        decisions = self._under(rule)
-        points = {each.classifier: each.point_on(each.cases[self.cohort]) for each in decisions}
-        return {name: point for name, point in points.items() if point}
-
-    def curve(self, classifier: str | None = None) -> Curve:
-        """A classifier's curve for the target, in the cohort on show; by default `active`'s."""
-        results = self.results if self.cohorts is None else self.cohorts[self.cohort]
-        curve: Curve = results.curve(self.active if classifier is None else classifier, self.target)
-        return curve
-
-    @property
-    def true_path(self) -> Path | None:
-        """The curve of the distributions that the scores were drawn from, if those are known."""
-        return None
-
-    @property
-    def hull(self) -> JointHull | None:
-        """The convex hull over the curves that are drawn; None if none is."""
-        return self.scene.hull(shown) if (shown := self.shown()) else None
-
-    @property
-    def points(self) -> dict[str, OperatingPoint]:
-        """The table's points, by the name of the classifier or cohort: hand-set, or the rule's."""
-        points = {
-            series.name: self.decision(series.case.classifier).point_on(series.case)
-            for series in self.shown()
-        }
-        return {name: point for name, point in points.items() if point}
-
-    @property
-    def best_points(self) -> dict[str, OperatingPoint]:
-        """Each selected classifier's point of lowest cost on the merged rows."""
-        return dict(self._points(LowestCost(self.costs)))
-
-    @property
-    def rule_points(self) -> dict[str, OperatingPoint]:
-        """The rule's point on the merged rows, for each selected classifier that can meet it."""
-        return dict(self._points(self.chosen_rule))
-
-    @property
-    def winners(self) -> tuple[str, ...]:
-        """The selected classifiers that do best on the rows that choose, perhaps by chance."""
-        return self.verdict.best
+    # What users read.
 
     @property
     def settings(self) -> dict[str, Any]:
-        """Every setting as plain JSON values: `rw.explore(results, **settings)` restores them.
+        """Every setting as plain JSON values, which `rw.explore(results, **settings)` restores.
 
         >>> results = rw.Results([0, 0, 1, 1], [1, 3, 2, 4])
         >>> settings = rw.Analysis(results, threshold=float("inf")).settings
         >>> settings["threshold"], rw.Analysis(results, **settings).operating_point.tp
         ('flag nothing', 0.0)
         """
-        spelled = {}
-        for (name, target), threshold in self.kept_thresholds.items():
-            if name in self.results.classifiers and target in self.results.targets:
-                nothing = Case(self.source, name, target).curve.flag_nothing
-                beyond = math.isnan(threshold) or threshold == nothing
-                spelled[name, target] = FLAG_NOTHING if beyond else threshold
-        values = {name: getattr(self, name) for name in self._settings() if name != "results"}
-        values["kept_origins"] = [
-            (*case, spelled[case], tuning.to_dict())
-            for case, (_, tuning) in self.kept_origins.items()
-            if case in spelled
-        ]
-        values["threshold"] = spelled.pop((self.active, self.target), None)
-        values["kept_thresholds"] = [(*case, threshold) for case, threshold in spelled.items()]
-        return dict(as_json(values))
+        values = {name: getattr(self, name) for name in self._settable_names() if name != "results"}
+        return as_json(values | thresholds_to_store(scene_of(self)))
+
+    @property
+    def costs(self) -> Costs:
+        """The costs and the prior together."""
+        return scene_of(self).costs
+
+    @property
+    def prevalence(self) -> float:
+        """The target's share of the rows on which the rule chooses."""
+        return scene_of(self).prevalence
+
+    @property
+    def prior_in_use(self) -> float:
+        """`prior` if it is set, and otherwise `prevalence`."""
+        return self.costs.prior_or(self.prevalence)
+
+    @property
+    def points(self) -> dict[str, OperatingPoint]:
+        """The table's points by the name of the classifier or cohort, set by hand or by rule."""
+        return dict(scene_of(self).points)
+
+    @property
+    def best_points(self) -> dict[str, OperatingPoint]:
+        """Each selected classifier's point of lowest cost on the merged rows."""
+        return dict(scene_of(self).best_points)
+
+    @property
+    def rule_points(self) -> dict[str, OperatingPoint]:
+        """The rule's point on the merged rows, for each selected classifier that can meet it."""
+        return dict(scene_of(self).rule_points)
+
+    @property
+    def winners(self) -> tuple[str, ...]:
+        """The selected classifiers that do best on the rows that choose, perhaps by chance."""
+        return scene_of(self).verdict.best
+
+    @property
+    def hull(self) -> JointHull | None:
+        """The convex hull over the curves that are drawn, or None if none is."""
+        return scene_of(self).hull
+
+    @property
+    def zones(self) -> Zones | None:
+        """The active classifier's cut-offs to rule out and rule in, chosen as the threshold is."""
+        return scene_of(self).zones
+
+    def curve(self, classifier: str | None = None) -> Curve:
+        """Return a classifier's curve for the target, in the cohort on show.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            By default it is the `active` one.
+        """
+        results = self.results[self.cohort] if isinstance(self.results, Cohorts) else self.results
+        return results.curve(self.active if classifier is None else classifier, self.target)
 
     def held_out(self) -> Confusion:
-        """The active classifier's outcomes on rows that had no say in the rule's threshold."""
-        return self._decisions.get(self.chosen_rule, self.tuning_case(), None, None).held_out()
+        """Return the active classifier's outcomes on rows that had no say in the rule's choice."""
+        scene = scene_of(self)
+        return scene.decision_by(scene.chosen_rule, scene.classifier).held_out()
 
     def comparisons(self) -> tuple[Comparison, ...]:
-        """The tests of the Compare panel: of the AUCs of each two classifiers, or cohorts."""
-        if self.across_cohorts:
-            return self.decision().across("auc").test().pairs
-        return auc_comparisons(self.cases, self.comparison_method)
+        """Return the Compare panel's tests of the AUCs of each two classifiers, or cohorts."""
+        return scene_of(self).comparisons()
 
-    def summary(self, *, measures: Iterable[str] | None = None) -> Any:
-        """The table on screen as a pandas frame, unrounded, with the settings and the counts.
+    def summary(self, *, measures: Iterable[str] | None = None) -> "pd.DataFrame":
+        """Return the table on screen as a pandas frame, unrounded, with settings and counts.
 
-        `measures` and the columns are those of `Results.summary`. Without `measures` it adds any
-        partial AUC and bootstrap intervals that are switched on, and each row's test against the
-        active classifier or the cohort on show.
+        Parameters
+        ----------
+        measures : iterable of str, optional
+            The measures to give, as in `Results.summary`, whose columns the frame has. By default
+            it gives the usual ones, any partial AUC and bootstrap intervals that are switched on,
+            and each row's test against the active classifier or the cohort on show.
         """
-        keys = check_measures(measures, decided=True)
-        summary = Summary(True, keys, self.likelihood_ratios, self.partial_area)
-        listed = [s for s in self.scene.series.values() if s.case.classifier in self.selected]
-        places = [(self.decision(series.case.classifier), series.cohort) for series in listed]
-        rows = described_rows(summary, places, self.results.description)
-        if measures is None and rows:
-            self._add_panels(dict(zip(listed, rows, strict=True)))
-        return summary.frame(rows)
+        return summary_frame(scene_of(self), measures)
 
-    def _add_panels(self, rows: Mapping[Series, SummaryRow]) -> None:
-        for series, row in rows.items():
-            decision = self.decision(series.case.classifier)
-            if self.partial_area:
-                add_partial_range(row, self.partial_area)
-            if self.show_bootstrap:
-                add_bootstrap(row, decision, series.case, self.partial_area)
-        if self.across_cohorts:
-            by_cohort = {series.cohort: row for series, row in rows.items()}
-            add_comparisons(by_cohort, self.comparisons(), self.cohort)
-        else:
-            by_name: dict[Hashable, SummaryRow] = {series.name: row for series, row in rows.items()}
-            add_comparisons(by_name, self.comparisons(), self.active)
+    def rows(self, cell: str) -> "pd.Index | NDArray[np.intp]":
+        """Return the rows in one cell of the matrix, as your own index or else as positions.
 
-    def rows(self, cell: str) -> Any:
-        """The rows in a cell ("tp", "fp", "fn" or "tn"): the user's own index, else positions."""
-        if self.operating_point is None:
-            raise ValueError(f"There is no operating point. {self.problem}")
-        return self.case.rows(self.operating_point, cell)
+        Parameters
+        ----------
+        cell : {"tp", "fp", "fn", "tn"}
+            The true positives, false positives, false negatives or true negatives.
+        """
+        scene = scene_of(self)
+        if scene.operating_point is None:
+            raise ValueError(f"There is no operating point. {scene.problem}")
+        return scene.case.rows(scene.operating_point, cell)
 
     def close(self) -> None:
         """Stop background work and forget all observers."""
-        with self.lock:
+        with self._lock:
             self.runner.clear()
-            self._scenes.clear()
-            self._derived.clear()
-            self._decided = None
+            self._scene = None
+            self._scene_cache = None
             self.unobserve_all()
 
     def __repr__(self) -> str:
-        lines = [
-            f"ROC analysis, target {self.target!r}"
-            + ", folds merged" * bool(self.source.outline.folds)
-        ]
-        for it in self.shown():
-            lines.append(f"  {it.name}: AUC {it.curve.auc:.3f}, EER {percent(it.curve.eer)}")
-            if not it.averaging.merged:
-                lines[-1] += f" (mean AUC of separate folds {it.case.folds.auc[0]:.3f})"
-        return "\n".join([*lines, self.problem or repr(self.operating_point)])
+        return "\n".join(summary_lines(scene_of(self)))
+
+    def __getattr__(self, name: str) -> Any:  # OLD NAME
+        from rocwidgets.analysis.settings import old_name
+
+        return old_name(self, scene_of, name)
+
+
+def scene_of(analysis: Analysis) -> Scene:
+    """Return the frozen view of `analysis` as it is now. It is one object until a trait changes."""
+    with analysis._lock:
+        if analysis._scene is None:
+            analysis._scene = analysis._make_scene()
+        return analysis._scene
+
+
+def _opening_target(scene: Scene) -> Hashable:
+    """Return `pos_label`, or else the rarest class."""
+    if scene.results.pos_label is not None:
+        return scene.results.pos_label
+
+    def total_weight(label: Hashable) -> float:
+        return sum(source.outline.weight_of.get(label, 0) for source in scene.sources.values())
+
+    return min(scene.results.targets, key=total_weight)
+
+
+def _with(entries: Mapping[Any, object], key: Hashable, value: object) -> dict[Hashable, object]:
+    """Return a copy of `entries` with `value` under `key`, or without `key` if that is None."""
+    updated = {**entries, key: value}
+    if value is None:
+        del updated[key]
+    return updated

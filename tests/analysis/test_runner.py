@@ -5,8 +5,9 @@ from threading import Event, Thread, current_thread
 import pytest
 
 import rocwidgets as rw
-from rocwidgets.analysis import jobs
+from rocwidgets.analysis import jobs, lock_of
 from rocwidgets.analysis import runner as module
+from rocwidgets.analysis.jobs import Job, request_answers
 from rocwidgets.analysis.runner import Pending, Runner
 from rocwidgets.plots.views import VIEWS
 from tests.studies import study
@@ -30,11 +31,6 @@ def runner(news):
     return runner
 
 
-def ask(runner, slot, key, work, **options):
-    runner.request(slot, key, work, **options)
-    return runner.answer(slot, key)
-
-
 class Gated:
     """Work that stops half way until it is let through."""
 
@@ -53,43 +49,43 @@ class Gated:
 
 
 def started(runner, work):
-    assert ask(runner, "slot", "old", work) == Pending(0)
+    assert runner.request("slot", "old", work) == Pending(0)
     assert work.half_way.wait(30)
     return work
 
 
 def test_progress_shows_until_the_answer_does(runner, news):
     work = started(runner, Gated(42, reports=False))
-    assert (str(ask(runner, "slot", "old", work)), len(news)) == ("working… 50%", 1)
+    assert (str(runner.request("slot", "old", work)), len(news)) == ("working… 50%", 1)
     work.gate.set()
     runner.wait()
-    assert (ask(runner, "slot", "old", pytest.fail), len(news)) == (42, 2)
+    assert (runner.request("slot", "old", pytest.fail), len(news)) == (42, 2)
 
 
 @pytest.mark.parametrize("reports", [True, False])
 def test_a_newer_question_replaces_the_old_and_never_gets_its_answer(runner, reports):
     old, new = started(runner, Gated("stale", reports=reports)), Gated("fresh")
-    ask(runner, "slot", "new", new)
+    runner.request("slot", "new", new)
     old.gate.set()
     assert new.half_way.wait(30)
-    assert ask(runner, "slot", "new", new) == Pending(0.5)
+    assert runner.request("slot", "new", new) == Pending(0.5)
     new.gate.set()
     runner.wait()
-    assert (ask(runner, "slot", "new", new), old.finished) == ("fresh", not reports)
+    assert (runner.request("slot", "new", new), old.finished) == ("fresh", not reports)
 
 
 def test_work_that_no_view_asks_for_again_is_cancelled(runner):
     work = started(runner, Gated(1))
     with runner.renewing():
-        ask(runner, "other", "question", lambda _: 2)
+        runner.request("other", "question", lambda _: 2)
     work.gate.set()
     runner.wait()
-    assert (work.finished, ask(runner, "other", "question", pytest.fail)) == (False, 2)
+    assert (work.finished, runner.request("other", "question", pytest.fail)) == (False, 2)
 
 
 def test_quick_work_is_done_by_the_caller(runner):
-    assert ask(runner, "a", 1, lambda _: current_thread(), now=True) is current_thread()
-    assert ask(Runner(threads=False), "b", 1, lambda _: current_thread()) is current_thread()
+    assert runner.request("a", 1, lambda _: current_thread(), now=True) is current_thread()
+    assert Runner(threads=False).request("b", 1, lambda _: current_thread()) is current_thread()
 
 
 def test_where_no_thread_can_start_all_work_is_done_inline(monkeypatch):
@@ -100,7 +96,7 @@ def test_where_no_thread_can_start_all_work_is_done_inline(monkeypatch):
     explorer = rw.explore(study(120_000), show_band=True, panel="compare")
     assert explorer.parts["roc"].marks["band/good"].visible
     assert (
-        jobs.COMPARISONS.answer(explorer)[0].difference
+        request_answers(explorer, [jobs.COMPARISONS])[jobs.COMPARISONS][0].difference
         == explorer.results.compare("good", "weak").difference
     )
     explorer.close()
@@ -111,10 +107,10 @@ def test_interrupted_work_leaves_nothing_pending(runner):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        ask(runner, "a", 1, interrupt, now=True)
-    ask(runner, "a", 1, lambda _: "done")
+        runner.request("a", 1, interrupt, now=True)
+    runner.request("a", 1, lambda _: "done")
     runner.wait()
-    assert runner.answer("a", 1) == "done"
+    assert runner.request("a", 1, pytest.fail) == "done"
 
 
 def test_a_plot_starts_no_work():
@@ -123,13 +119,23 @@ def test_a_plot_starts_no_work():
     assert "band/good" in VIEWS["roc"](analysis).layers
 
 
-def test_an_error_reaches_whoever_asks_and_stops_no_other_work(runner):
-    ask(runner, "a", 1, lambda _: 1 / 0)
-    ask(runner, "b", 1, lambda _: "fine")
-    runner.wait()
+def slow_job(work):
+    return Job(lambda scene: (), work, lambda scene: jobs.MANY_PASSES)
+
+
+def test_an_error_reaches_whoever_asks_and_stops_no_other_work():
+    analysis = rw.Analysis(study())
+    failing = slow_job(lambda _: 1 / 0)
+    sound = slow_job(lambda _: "fine")
+    with lock_of(analysis):
+        analysis.observe(lambda _: request_answers(analysis, [failing, sound]), "revision")
+        earlier = request_answers(analysis, [failing, sound])
+    analysis.runner.wait()
+    answers = request_answers(analysis, [failing, sound])
     with pytest.raises(ZeroDivisionError):
-        ask(runner, "a", 1, pytest.fail)
-    assert ask(runner, "b", 1, pytest.fail) == "fine"
+        answers[failing]
+    assert answers[sound] == "fine"
+    assert earlier[sound] == Pending(0)
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
@@ -137,8 +143,8 @@ def test_a_failing_observer_does_not_end_background_work(monkeypatch):
     monkeypatch.setattr(module, "_REPORT_SECONDS", 60)
     runner, served = Runner(), Event()
     runner.announce = lambda: 1 / 0
-    ask(runner, "a", 1, lambda _: 1)
-    ask(runner, "b", 1, lambda _: served.set())
+    runner.request("a", 1, lambda _: 1)
+    runner.request("b", 1, lambda _: served.set())
     assert served.wait(5)
     runner.wait()
 
@@ -146,7 +152,7 @@ def test_a_failing_observer_does_not_end_background_work(monkeypatch):
 def test_traits_can_be_set_while_work_runs_and_close_ends_it():
     analysis = rw.Analysis(study())
     work = Gated(1)
-    analysis.observe(lambda _: ask(analysis.runner, "slot", "old", work), "revision")
+    analysis.observe(lambda _: analysis.runner.request("slot", "old", work), "revision")
     started(analysis.runner, work)
     analysis.threshold = 1
     assert analysis.operating_point.threshold == 1
@@ -157,9 +163,8 @@ def test_traits_can_be_set_while_work_runs_and_close_ends_it():
 
 
 def answer(job, analysis):
-    job.request(analysis, wait=True)
-    found = job.answer(analysis)
-    return repr(list(found.values()) if isinstance(found, dict) else found)
+    outcome = request_answers(analysis, [job], wait=True)[job]
+    return repr(list(outcome.values()) if isinstance(outcome, dict) else outcome)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,98 @@
+"""The series and decisions that one scene hands on to the next."""
+
+from collections.abc import Hashable
+
+from rocwidgets.analysis.averaging import Averaging
+from rocwidgets.analysis.series import Series, SeriesSet, StandsFor
+from rocwidgets.core.curves.origin import Origin, Tuning
+from rocwidgets.core.rules.registry import Rule
+from rocwidgets.inference.case import Case
+from rocwidgets.inference.decisions.decision import Decision
+from rocwidgets.results import Cohorts, Results, source_of
+from rocwidgets.sources.source import Source
+from rocwidgets.support.caching import cached
+from rocwidgets.text.cohort_names import cohort_name
+
+# Every averaging mode, and as many cohorts or classifiers as one goes back and forth between.
+_SERIES_SETS_KEPT = 12
+# A classifier may have a threshold set by hand, that of the rule, and that of lowest cost.
+_DECISIONS_A_CLASSIFIER = 3
+
+
+class SceneCache:
+    """The recent series and decisions of one `Results` or `Cohorts`.
+
+    Equal arguments give the very same object. What is drawn and computed is cached on those
+    objects, so dragging one classifier's threshold costs nothing for the others.
+    """
+
+    def __init__(self, results: Results | Cohorts) -> None:
+        self.results = results
+        by_cohort = results if isinstance(results, Cohorts) else {None: results}
+        self.sources: dict[Hashable, Source] = {
+            cohort: source_of(cohort_results) for cohort, cohort_results in by_cohort.items()
+        }
+
+    def series(
+        self,
+        stands_for: StandsFor,
+        averaging: Averaging,
+        cohort: Hashable,
+        classifier: str,
+        target: Hashable,
+    ) -> SeriesSet:
+        """Return a series for each classifier, cohort or target, with the other two as given."""
+        # Whichever varies is left out of the key, so that a click on a series keeps its set.
+        return self._series(
+            stands_for,
+            averaging,
+            None if stands_for == "cohort" else cohort,
+            "" if stands_for == "classifier" else classifier,
+            None if stands_for == "target" else target,
+        )
+
+    @cached(_SERIES_SETS_KEPT)
+    def _series(
+        self,
+        stands_for: StandsFor,
+        averaging: Averaging,
+        cohort: Hashable,
+        classifier: str,
+        target: Hashable,
+        /,
+    ) -> SeriesSet:
+        members: list[Series] = []
+
+        def add(name: str, cohort: Hashable, classifier: str, target: Hashable) -> None:
+            case = Case(self.sources[cohort], classifier, target)
+            members.append(Series(name, len(members), case, averaging, cohort, stands_for))
+
+        if stands_for == "classifier":
+            for name in self.results.classifiers:
+                add(name, cohort, name, target)
+        elif stands_for == "cohort":
+            for key in self.sources:
+                add(cohort_name(key), key, classifier, target)
+        else:
+            for name, label in _by_name(self.results.targets).items():
+                add(name, cohort, classifier, label)
+        return SeriesSet(members, averaging)
+
+    # The room for one more classifier lets a drag make decisions without pushing out the others.
+    @cached(lambda cache: _DECISIONS_A_CLASSIFIER * (len(cache.results.classifiers) + 1))
+    def decision(
+        self, rule: Rule, tuning: Case, given: float | None, chosen_by: Tuning | None, /
+    ) -> Decision:
+        """Return what `rule` decides on `tuning`, unless a threshold is `given`."""
+        cases = self._cases(tuning.classifier, tuning.target)
+        return Decision(cases, rule, tuning, given, Origin(tuning=chosen_by))
+
+    @cached(lambda cache: len(cache.results.classifiers))
+    def _cases(self, classifier: str, target: Hashable, /) -> dict[Hashable, Case]:
+        return {cohort: Case(source, classifier, target) for cohort, source in self.sources.items()}
+
+
+def _by_name(targets: tuple[Hashable, ...]) -> dict[str, Hashable]:
+    """Return each target under its text, in quotes where that alone tells 1 from "1"."""
+    by_text = {str(label): label for label in targets}
+    return by_text if len(by_text) == len(targets) else {repr(label): label for label in targets}

@@ -1,0 +1,138 @@
+"""Cases as they are drawn and listed. Series outlive most changes, so drawings are cached here."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from rocwidgets.analysis.averaging import Averaging
+from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.path import SMALL, Traceable
+from rocwidgets.core.rules.mixing import JointHull
+from rocwidgets.inference.case import Case
+from rocwidgets.inference.intervals import auc_interval_or_reason
+from rocwidgets.support.caching import cached, cached_property
+from rocwidgets.support.parallel import map_on_cores
+
+Output = TypeVar("Output")
+
+# What differs between the series of one set.
+StandsFor = Literal["classifier", "cohort", "target"]
+
+_HULLS_KEPT = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """One row of the table and its curve, which stand for a classifier, a cohort or a target.
+
+    Attributes
+    ----------
+    name : str
+        What the table and the legend call it.
+    place : int
+        Its row in the table, from 0, which also gives it its colour.
+    case : Case
+        Its rows, classifier and target.
+    averaging : Averaging
+        How its folds are drawn.
+    cohort : Hashable
+        The cohort of its rows. Results without cohorts are the one cohort None.
+    stands_for : {"classifier", "cohort", "target"}
+        What sets it apart from the other series of its set.
+    """
+
+    name: str
+    place: int
+    case: Case
+    averaging: Averaging
+    cohort: Hashable
+    stands_for: StandsFor
+
+    @property
+    def key(self) -> Hashable:
+        """The classifier, cohort or target that it stands for, as the data spells it."""
+        if self.stands_for == "classifier":
+            return self.case.classifier
+        return self.cohort if self.stands_for == "cohort" else self.case.target
+
+    @property
+    def activating_traits(self) -> dict[str, Hashable]:
+        """The traits to set so that this series is the one whose threshold is on show."""
+        trait = "active" if self.stands_for == "classifier" else self.stands_for
+        return {trait: self.key}
+
+    @property
+    def among_cohorts(self) -> bool:
+        """Whether it stands for a cohort."""
+        return self.stands_for == "cohort"
+
+    @cached_property
+    def curve(self) -> RankedCurve:
+        """The curve of the merged rows, on which thresholds are chosen and counted."""
+        return self.case.curve
+
+    @cached_property
+    def tracks(self) -> Mapping[Hashable, Traceable]:
+        """The curves that are drawn, by fold. A single curve is under None."""
+        return self.averaging.tracks(self.case)
+
+
+class SeriesSet(Mapping[str, Series]):
+    """All the series of one table by name, whether or not their classifier is selected."""
+
+    def __init__(self, members: Iterable[Series], averaging: Averaging) -> None:
+        self._by_name = {series.name: series for series in members}
+        self.averaging = averaging
+
+    def __getitem__(self, name: str) -> Series:
+        return self._by_name[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_name)
+
+    def __len__(self) -> int:
+        return len(self._by_name)
+
+    @cached_property
+    def drawable(self) -> tuple[Series, ...]:
+        """The series that have positives and negatives, and so a curve."""
+        members = self._by_name.values()
+        # Asking sorts the rows, if nothing has yet.
+        lacks = map_on_cores(lambda series: series.case.lacks, members, self._row_count)
+        return tuple(series for series, lack in zip(members, lacks, strict=True) if not lack)
+
+    @cached(_HULLS_KEPT)
+    def hull(self, shown: tuple[Series, ...], /) -> JointHull:
+        """Return the convex hull over all that is drawn for the series in `shown`."""
+        convex_curves = {
+            (series.name, fold): track.convex
+            for series in shown
+            for fold, track in series.tracks.items()
+        }
+        return JointHull.over(convex_curves)
+
+    def each(self, work: Callable[[Series], Output]) -> list[Output]:
+        """Return `work` done for each drawable series, on all cores if the data is large."""
+        return map_on_cores(work, self.drawable, self._row_count)
+
+    @cached(1)
+    def prepare(self) -> None:
+        """Sort and summarise all series side by side, so that no later gesture has to."""
+        if self._row_count > SMALL:  # Whatever is asked of fewer rows is answered at once.
+            self.each(_summarise)
+
+    @cached_property
+    def _row_count(self) -> int:
+        sources = {series.case.source for series in self._by_name.values()}
+        return sum(source.outline.size for source in sources)
+
+    @property
+    def series(self) -> "SeriesSet":  # OLD NAME
+        return self
+
+
+def _summarise(series: Series) -> tuple[object, ...]:
+    """Return what the first screen shows of `series`, which leaves it in the caches."""
+    if series.averaging.merged:
+        return series.curve.eer, auc_interval_or_reason(series.case), series.curve.hull
+    return series.curve.hull, series.case.folds.auc, series.case.folds.eer

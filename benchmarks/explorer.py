@@ -145,8 +145,9 @@ def memory(rows=2 * 10**6):
         explorer = rw.explore(**data)
         explorer.runner.wait()
         opened = held_bytes()
-        for mode in ("vertical", "threshold", "none")[: 3 * explorer.can_average]:
-            explorer.averaging = mode
+        if "folds" in options:
+            for mode in ("vertical", "threshold", "none"):
+                explorer.averaging = mode
         explorer.target = 0
         explorer.runner.wait()
         times = [held / (rows * 5 * 8) for held in (opened, held_bytes())]

@@ -35,8 +35,11 @@ class Gated:
     """Work that stops half way until it is let through."""
 
     def __init__(self, answer, *, reports=True):
-        self.answer, self.reports, self.finished = answer, reports, False
-        self.half_way, self.gate = Event(), Event()
+        self.answer = answer
+        self.reports = reports
+        self.finished = False
+        self.half_way = Event()
+        self.gate = Event()
 
     def __call__(self, progress):
         progress(0.5)
@@ -64,7 +67,8 @@ def test_progress_shows_until_the_answer_does(runner, news):
 
 @pytest.mark.parametrize("reports", [True, False])
 def test_a_newer_question_replaces_the_old_and_never_gets_its_answer(runner, reports):
-    old, new = started(runner, Gated("stale", reports=reports)), Gated("fresh")
+    old = started(runner, Gated("stale", reports=reports))
+    new = Gated("fresh")
     runner.request("slot", "new", new)
     old.gate.set()
     assert new.half_way.wait(30)
@@ -141,7 +145,8 @@ def test_an_error_reaches_whoever_asks_and_stops_no_other_work():
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
 def test_a_failing_observer_does_not_end_background_work(monkeypatch):
     monkeypatch.setattr(module, "_REPORT_SECONDS", 60)
-    runner, served = Runner(), Event()
+    runner = Runner()
+    served = Event()
     runner.announce = lambda: 1 / 0
     runner.request("a", 1, lambda _: 1)
     runner.request("b", 1, lambda _: served.set())
@@ -173,7 +178,8 @@ def answer(job, analysis):
 )
 def test_no_answer_outlives_a_setting_that_it_rests_on(name):
     job = getattr(jobs, name)
-    analysis, traits = rw.Analysis(study(45)), {"results": study(45)}
+    analysis = rw.Analysis(study(45))
+    traits = {"results": study(45)}
     for change in (
         {"show_band": True, "show_rate_intervals": True},
         {"results": study(45, ("good", "weak", "third"), seed=1), "target": 1},

@@ -29,7 +29,8 @@ def stored(analysis):
 def test_random_settings_come_back(name, steps):
     analysis = rw.Analysis(make(name))
     for change, pick in steps:
-        names, targets = analysis.results.classifiers, analysis.results.targets
+        names = analysis.results.classifiers
+        targets = analysis.results.targets
         analysis.update(active=names[pick % len(names)], target=targets[pick // 2 % len(targets)])
         for trait in sorted(change.keys() - {"view", "panel"}):
             with suppress(RefusedValue):
@@ -66,7 +67,7 @@ def test_labels_of_any_type_come_back(classes):
 
 
 def test_a_cohort_of_several_columns_comes_back():
-    keys = [(at % 2, date(2020, 1, 1 + at % 3)) for at in range(120)]
+    keys = [(row % 2, date(2020, 1, 1 + row % 3)) for row in range(120)]
     analysis = rw.Analysis(rw.Results(*scored()).by(keys), tune_on=keys[1], cohort=keys[2])
     again = rw.Analysis(analysis.results, **stored(analysis))
     assert (again.tune_on, again.cohort) == (keys[1], keys[2])
@@ -78,7 +79,8 @@ def test_an_explorer_comes_back_whole_from_the_shortest_call():
         call = "rw.explore(results, rule='min_tpr', selected=['weak'], view='pr')"
         assert shortest_call(explorer) == call
         with closing(rw.explore(results, **stored(explorer))) as again:
-            assert all(shown_by(again.parts[n]) == shown_by(it) for n, it in explorer.parts.items())
+            for name, part in explorer.parts.items():
+                assert shown_by(again.parts[name]) == shown_by(part)
 
 
 def test_settings_stored_by_0_2_0_open_whole():
@@ -87,5 +89,5 @@ def test_settings_stored_by_0_2_0_open_whole():
     with closing(rw.explore(cohorts, **sample)) as explorer:
         assert explorer.settings.items() >= sample.items()
         assert explorer.points["good"].in_words == "flag nothing"
-        hits = (site == "town") & (labels == 1) & (scores["weak"] >= 0.25)
-        assert explorer.operating_point.tp == np.count_nonzero(hits)
+        true_positives = (site == "town") & (labels == 1) & (scores["weak"] >= 0.25)
+        assert explorer.operating_point.tp == np.count_nonzero(true_positives)

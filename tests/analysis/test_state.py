@@ -149,7 +149,8 @@ REFUSED = {
 @pytest.mark.parametrize(("name", "value"), [(n, v) for n in REFUSED for v in REFUSED[n]])
 def test_a_refused_value_raises_and_changes_nothing(analysis, name, value):
     analysis.update(threshold=0.25, prior=0.1)
-    before, heard = settings_of(analysis), listen(analysis)
+    before = settings_of(analysis)
+    heard = listen(analysis)
     with pytest.raises(ValueError, match=f"(?i){name}|classifier"):
         setattr(analysis, name, value)
     with pytest.raises(traitlets.TraitError):

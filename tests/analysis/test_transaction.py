@@ -11,17 +11,19 @@ from tests.widgets.screen import shown_by
 
 
 def test_a_refused_update_within_a_hold_keeps_none_of_its_keywords():
-    analysis, expected = rw.Analysis(study()), {"fp_cost": 3}
+    analysis = rw.Analysis(study())
     with analysis.hold_trait_notifications():
         analysis.fp_cost = 3
         with pytest.raises(ValueError, match="prior"):
             analysis.update(active="weak", target=0, prior=7)
-    now, fresh = settings_of(analysis), settings_of(rw.Analysis(analysis.results, **expected))
+    now = settings_of(analysis)
+    fresh = settings_of(rw.Analysis(analysis.results, fp_cost=3))
     assert now | {"revision": 0} == fresh | {"revision": 0}
 
 
 def test_an_observer_that_raises_does_not_stop_those_of_other_traits():
-    analysis, heard = rw.Analysis(study()), []
+    analysis = rw.Analysis(study())
+    heard = []
     analysis.observe(lambda _: 1 / 0, "fn_cost")
     analysis.observe(lambda change: heard.append(change.new), "operating_point")
     with pytest.raises(ZeroDivisionError):
@@ -31,7 +33,8 @@ def test_an_observer_that_raises_does_not_stop_those_of_other_traits():
 
 @pytest.mark.parametrize("interrupts", [1, 2])
 def test_the_screen_catches_up_after_an_interrupt(interrupts):
-    analysis, left = rw.Analysis(study()), [KeyboardInterrupt] * interrupts
+    analysis = rw.Analysis(study())
+    left = [KeyboardInterrupt for _ in range(interrupts)]
 
     def interrupt(_):
         if left:

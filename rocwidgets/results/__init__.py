@@ -2,7 +2,8 @@
 
 from rocwidgets.results.access import cases_of, opening_tune_on, source_of
 from rocwidgets.results.curve import Curve
-from rocwidgets.results.results import Cohorts, Recalibration, Results
+from rocwidgets.results.recalibration import Recalibration
+from rocwidgets.results.results import Cohorts, Results
 from rocwidgets.results.subsets import only_cohorts
 
 __all__ = [

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from enum import Enum
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +15,8 @@ from rocwidgets.inputs.arrays.number_lists import optional_numbers
 from rocwidgets.sources.categories import plain
 from rocwidgets.support.arrays import Floats
 from rocwidgets.text.formatting import listing
+
+Value = TypeVar("Value")
 
 
 class NotGiven(Enum):
@@ -34,7 +36,7 @@ def given(**arguments: Any) -> dict[str, Any]:
     return {name: value for name, value in arguments.items() if value is not None}
 
 
-def either(**synonyms: object) -> object:
+def either(**synonyms: Value | None) -> Value | None:
     """Return the value of whichever of two names for one argument was given, or None."""
     values = list(given(**synonyms).values())
     if len(values) > 1:

@@ -1,6 +1,6 @@
-"""`Results`, `Cohorts` and `Recalibration`, whose methods are thin and documented.
+"""`Results` and `Cohorts`, whose methods are thin and documented.
 
-They share a file because they return each other. The work is done in the layers below.
+They share a file because each makes the other. The work is done in the layers below.
 """
 
 from __future__ import annotations
@@ -14,7 +14,6 @@ from numpy.typing import ArrayLike
 
 from rocwidgets.core.calibration.net_benefit import NetBenefit, net_benefit
 from rocwidgets.core.curves.averaging import Folds, ThresholdAverage, VerticalAverage
-from rocwidgets.core.curves.new_scores import one_score_a_row
 from rocwidgets.core.curves.partial_area import Range
 from rocwidgets.core.curves.point import Confusion, Costs, OperatingPoint
 from rocwidgets.core.rules.registry import make_rule
@@ -44,20 +43,20 @@ from rocwidgets.results.arguments import NOT_GIVEN
 from rocwidgets.results.curve import Curve
 from rocwidgets.results.deciding import across_cohorts, given_decision, summarise
 from rocwidgets.results.description import Description, describe, describe_separate, describe_split
-from rocwidgets.results.recalibration_summary import recalibration_summary
+from rocwidgets.results.recalibration import Recalibration
 from rocwidgets.results.tuning_cohort import default_tuning_cohort
 from rocwidgets.sources.binned import BinSource, NoRows
 from rocwidgets.sources.categories import plain
 from rocwidgets.sources.cohort_rows import Cohort, split_rows
 from rocwidgets.sources.folds import left_out_note
-from rocwidgets.sources.kinds import LLR, PROBABILITY, check_stated, kind_of, of_one_kind
+from rocwidgets.sources.kinds import check_stated, kind_of, of_one_kind
 from rocwidgets.sources.pooling import pool
 from rocwidgets.sources.problems import warn
 from rocwidgets.sources.progress import Progress
 from rocwidgets.sources.source import RowSource, Source
-from rocwidgets.support.arrays import Floats, Ints
+from rocwidgets.support.arrays import Ints
 from rocwidgets.text.cohort_names import cohort_name
-from rocwidgets.text.formatting import html_table, listing, percent
+from rocwidgets.text.formatting import html_table, listing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -925,7 +924,7 @@ class Results:
 
     def bootstrap(
         self,
-        measure: str,
+        statistic: str,
         classifier: str | None = None,
         target: Hashable = None,
         *,
@@ -945,11 +944,11 @@ class Results:
         fn_cost: float = 1,
         prior: float | None = None,
     ) -> Interval:
-        """Return the percentile interval of one measure.
+        """Return the percentile interval of one statistic.
 
         Parameters
         ----------
-        measure : str
+        statistic : str
             "auc", "eer", "partial_auc", "average_precision", "min_dcf", "tpr_at_fpr" or
             "threshold".
         classifier : str, optional
@@ -959,10 +958,10 @@ class Results:
         level, retraining, n_resamples, rng, progress
             How to resample, as for `bootstrap_many`.
         fpr, tpr, standardized, rule, limit, confidence, beta, fp_cost, fn_cost, prior
-            What the measure depends on, as for `bootstrap_many`.
+            What the statistic depends on, as for `bootstrap_many`.
         """
-        by_measure = self.bootstrap_many(
-            [measure],
+        by_statistic = self.bootstrap_many(
+            [statistic],
             classifier,
             target,
             level=level,
@@ -981,11 +980,11 @@ class Results:
             fn_cost=fn_cost,
             prior=prior,
         )
-        return by_measure[measure]
+        return by_statistic[statistic]
 
     def bootstrap_many(
         self,
-        measures: Sequence[str] = ("auc", "partial_auc", "eer", "average_precision", "threshold"),
+        statistics: Sequence[str] = ("auc", "partial_auc", "eer", "average_precision", "threshold"),
         classifier: str | None = None,
         target: Hashable = None,
         *,
@@ -1005,11 +1004,11 @@ class Results:
         fn_cost: float = 1,
         prior: float | None = None,
     ) -> dict[str, Interval]:
-        """Return percentile intervals of several measures, by name, from one pass of resamples.
+        """Return percentile intervals of several statistics, by name, from one pass of resamples.
 
         Parameters
         ----------
-        measures : list of str, optional
+        statistics : list of str, optional
             Any of "auc", "partial_auc", "eer", "average_precision" and "threshold", which are the
             default, and of "min_dcf" and "tpr_at_fpr".
         classifier : str, optional
@@ -1040,7 +1039,7 @@ class Results:
         case = self._case(classifier, target)
         evaluation = Evaluation(case, checked_rule, arguments.partial_area(fpr, tpr, standardized))
         return bootstrap(
-            evaluation, measures, check_level(level), n_resamples, rng, progress, retraining
+            evaluation, statistics, check_level(level), n_resamples, rng, progress, retraining
         )
 
     def compare(
@@ -1049,7 +1048,8 @@ class Results:
         b: str,
         target: Hashable = None,
         *,
-        measure: str = "auc",
+        measure: str | None = None,
+        statistic: str | None = None,
         method: str = "auto",
         level: float = 0.95,
         retraining: bool = True,
@@ -1075,6 +1075,8 @@ class Results:
             The positive class. By default it is `pos_label`.
         measure : str, default "auc"
             "auc", "partial_auc", "eer", "average_precision", "min_dcf" or "tpr_at_fpr".
+        statistic : str, optional
+            Another name for `measure`, as in `bootstrap`.
         method : {"auto", "delong", "bootstrap"}, default "auto"
             "auto" is DeLong's test for the AUC, and the bootstrap for the other measures.
         level, retraining, n_resamples, rng, progress
@@ -1086,6 +1088,7 @@ class Results:
             [a, b],
             target,
             measure=measure,
+            statistic=statistic,
             method=method,
             level=level,
             retraining=retraining,
@@ -1108,7 +1111,8 @@ class Results:
         classifiers: Iterable[str] | None = None,
         target: Hashable = None,
         *,
-        measure: str = "auc",
+        measure: str | None = None,
+        statistic: str | None = None,
         method: str = "auto",
         level: float = 0.95,
         retraining: bool = True,
@@ -1132,6 +1136,8 @@ class Results:
             The positive class. By default it is `pos_label`.
         measure : str, default "auc"
             "auc", "partial_auc", "eer", "average_precision", "min_dcf" or "tpr_at_fpr".
+        statistic : str, optional
+            Another name for `measure`, as in `bootstrap`.
         method : {"auto", "delong", "bootstrap"}, default "auto"
             "auto" is DeLong's test for the AUC, and the bootstrap for the other measures.
         level, retraining, n_resamples, rng, progress
@@ -1143,6 +1149,7 @@ class Results:
             raise TypeError(
                 f"classifiers must be a list of names, not the one name {classifiers!r}."
             )
+        measure = arguments.either(measure=measure, statistic=statistic)
         names = self.classifiers if classifiers is None else classifiers
         costs = Costs(fp_cost, fn_cost, prior)
         partial_area = arguments.partial_area(fpr, tpr, standardized)
@@ -1154,7 +1161,7 @@ class Results:
             rng,
             progress,
             retraining,
-            measure,
+            "auc" if measure is None else measure,
             costs,
             partial_area,
         )
@@ -1953,154 +1960,3 @@ class Cohorts(Mapping[Hashable, Results]):
         if cohort is None:
             return self.pooled._source
         return self[self._check_cohort(cohort)]._source
-
-
-class Recalibration:
-    """A map from one classifier's scores to probabilities of one target.
-
-    Get one from `Results.recalibration` or `Cohorts.recalibration`. It reports nothing about the
-    rows that fitted it: `summary` and `apply` judge it on others. A pickle holds the map and no
-    rows.
-
-    Examples
-    --------
-    >>> fitted = rw.Results([0, 1, 0, 1], [-2, -1, 1, 2]).recalibration()
-    >>> fitted.probabilities([0, 2]).round(2)
-    array([0.5, 0.7])
-    """
-
-    def __init__(
-        self,
-        fitted: FittedMap,
-        other_cohorts: Mapping[Hashable, Results] | None = None,
-        *,
-        at_set_prior: bool = False,
-    ) -> None:
-        self._fitted = fitted
-        self._other_cohorts = other_cohorts
-        self._at_set_prior = at_set_prior
-
-    @property
-    def prior(self) -> float:
-        """The prevalence at which `probabilities` hold."""
-        return self._fitted.map.prior
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """What a user of the map should know about it."""
-        return self._fitted.map.notes
-
-    def probabilities(self, scores: ArrayLike) -> Floats:
-        """Return the probability of the target at each score.
-
-        Parameters
-        ----------
-        scores : array-like
-            New scores of the same classifier.
-
-        Examples
-        --------
-        >>> fitted = rw.Results([0, 1, 0, 1], [1, 2, 3, 4]).recalibration(method="isotonic")
-        >>> fitted.probabilities([3])
-        array([0.5])
-        """
-        return self._fitted.map.probabilities(one_score_a_row(scores, self._fitted.target))
-
-    def llr(self, scores: ArrayLike) -> Floats:
-        """Return the natural-log likelihood ratio at each score. It holds at any prevalence.
-
-        Parameters
-        ----------
-        scores : array-like
-            New scores of the same classifier.
-
-        Examples
-        --------
-        >>> rw.Results([0, 1, 0, 1], [-2, -1, 1, 2]).recalibration().llr([2]).round(2)
-        array([0.84])
-        """
-        return self._fitted.map.llr(one_score_a_row(scores, self._fitted.target))
-
-    def apply(self, results: Results, *, kind: str = "probability") -> Results:
-        """Return other rows with their scores recalibrated, to measure or to explore.
-
-        Parameters
-        ----------
-        results : Results
-            Rows of the same classifier that did not fit the map.
-        kind : {"probability", "llr"}, default "probability"
-            What the new scores are.
-
-        Raises
-        ------
-        ValueError
-            If any of these rows are known to have fitted the map.
-
-        Examples
-        --------
-        >>> fitted = rw.Results([0, 1, 0, 1], [-2, -1, 1, 2]).recalibration()
-        >>> round(fitted.apply(rw.Results([0, 0, 1], [-3, 1, 2])).calibration().brier, 2)
-        0.17
-        """
-        if kind not in (PROBABILITY, LLR):
-            raise ValueError(f"kind must be 'probability' or 'llr', not {kind!r}.")
-        recalibrated = self._fitted.applied(self._case(results), kind)
-        return results._from_source(recalibrated.source)
-
-    def summary(
-        self,
-        results: Results | Mapping[Any, Results] | None = None,
-        *,
-        fp_cost: float = 1,
-        fn_cost: float = 1,
-        prior: float | None = None,
-    ) -> pd.DataFrame:
-        """Return a table of how the map does on rows that did not fit it.
-
-        Parameters
-        ----------
-        results : Results or Cohorts, optional
-            The rows to judge it on. By default, the other cohorts of `Cohorts.recalibration`.
-        fp_cost, fn_cost : float, default 1
-            The costs of a false positive and a false negative, for the DCFs.
-        prior : float, optional
-            The prevalence for the DCFs. By default it is that of each cohort.
-
-        Returns
-        -------
-        pandas.DataFrame
-            A row for each cohort, with the figures of `Results.calibration`, then `min_dcf`,
-            `actual_dcf`, `cllr` and `min_cllr`. `notes` says why a number is missing.
-
-        Examples
-        --------
-        >>> fitted = rw.Results([0, 1, 0, 1], [-2, -1, 1, 2]).recalibration()
-        >>> fitted.summary(rw.Results([0, 0, 1], [-3, 1, 2]), prior=0.5).actual_dcf.tolist()
-        [0.5]
-        """
-        judged = self._other_cohorts if results is None else results
-        if not judged:
-            raise ValueError("Pass results: other rows than those that fitted the map.")
-        costs = Costs(fp_cost, fn_cost, prior)
-        cohorts = judged if isinstance(judged, Mapping) else {None: judged}
-        cases = {cohort: self._case(member) for cohort, member in cohorts.items()}
-        return recalibration_summary(self._fitted, cases, costs, at_set_prior=self._at_set_prior)
-
-    def __getstate__(self) -> dict[str, Any]:
-        # A map is stored to be deployed, so the rows must not travel with it.
-        return self.__dict__ | {"_other_cohorts": None}
-
-    def __repr__(self) -> str:
-        fitted = self._fitted
-        subject = (
-            f"{fitted.classifier!r} for {fitted.target!r}, at a prior of {percent(self.prior)}"
-        )
-        return "\n".join([f"Recalibration of {subject}: {fitted.map}", *self.notes])
-
-    def _case(self, results: object) -> Case:
-        if not isinstance(results, Results):
-            raise TypeError(
-                f"results must be Results, not {type(results).__name__}. For bare scores, use "
-                "probabilities or llr."
-            )
-        return results._case(self._fitted.classifier, self._fitted.target)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import rocwidgets as rw
-from rocwidgets.analysis import jobs
+from rocwidgets.analysis import jobs, scene_of
 from rocwidgets.core.uncertainty.intervals import NoInterval
 from tests.inputs.lazy.engines import ROWS, lazy, scored
 
@@ -94,8 +94,8 @@ def test_multiclass_measures_leave_out_what_needs_rows(table):
     scores = {"net": {0: "svm", 1: "knn", 2: "ward"}}
     results = rw.Results.from_frame(lazy(three), label="label", scores=scores)
     analysis = rw.Analysis(results)
-    jobs.FURTHER_MEASURES.request(analysis, wait=True)
-    values = jobs.FURTHER_MEASURES.answer(analysis)[analysis.case]
+    answers = jobs.request_answers(analysis, [jobs.FURTHER_MEASURES], wait=True)
+    values = answers[jobs.FURTHER_MEASURES][scene_of(analysis).case]
     assert [name for name in values if "auc" in name] == ["macro_auc", "weighted_auc"]
     with pytest.raises(ValueError, match=ROWS_NEEDED):
         results.auc(average="micro")

@@ -9,7 +9,11 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 AnyArray = TypeVar("AnyArray", bound=NDArray[Any])
+# For formulas that give a float for floats and an array for arrays, in any mix of arguments.
+# A union would make every caller narrow the result.
+FloatOrArray: TypeAlias = Any
 
+# So many floats, and the temporary arrays made from them, stay in the processor's cache.
 BLOCK = 2**15
 
 
@@ -20,12 +24,12 @@ def frozen(array: AnyArray) -> AnyArray:
 
 
 def row_type(rows: int) -> type[np.signedinteger[Any]]:
-    """A type for row numbers that takes half of NumPy's usual memory, if that is enough."""
+    """Return int32 if it can number so many rows, which halves the memory, and else int64."""
     return np.int32 if rows < 2**31 else np.int64
 
 
 def ends_of_runs(values: NDArray[Any]) -> Bools:
-    """True at the last of each run of equal values. `!=`, unlike `diff`, lets infinities tie."""
+    """Return True at the last of each run of equal values. Equal infinities form a run too."""
     last = np.empty(len(values), dtype=bool)
     last[-1:] = True
     np.not_equal(values[:-1], values[1:], out=last[:-1])
@@ -33,15 +37,16 @@ def ends_of_runs(values: NDArray[Any]) -> Bools:
 
 
 def blocks(length: int) -> list[slice]:
-    """Stretches short enough that what is computed from one stays in the processor's cache."""
+    """Return slices that cut an array of this `length` into pieces of `BLOCK` items."""
     return [slice(start, start + BLOCK) for start in range(0, length, BLOCK)]
 
 
 def picked(values: Floats, members: Bools) -> Floats:
-    """`values[members]`, several times quicker and with no temporary as long as the input."""
+    """Return `values[members]`, several times quicker and with no long temporary array."""
     if len(values) <= BLOCK:
         return values.compress(members)
-    kept, filled = np.empty(np.count_nonzero(members)), 0
+    kept = np.empty(np.count_nonzero(members))
+    filled = 0
     for block in blocks(len(values)):
         part = values[block].compress(members[block])
         kept[filled : filled + len(part)] = part

@@ -17,6 +17,7 @@ _ABSENT = object()
 def cached(size: int | Callable[[Any], int]) -> Callable[[Function], Function]:
     """Cache a function's last `size` results on its first argument.
 
+    `size` is a number, or a function of that argument. The cache is freed with it, whereas
     `functools.lru_cache` would keep that argument, and its rows, alive for ever.
     """
 
@@ -43,9 +44,10 @@ def cached(size: int | Callable[[Any], int]) -> Callable[[Function], Function]:
 
 
 def peek_cache(function: Callable[..., Value], owner: Any, *key: Any) -> Value | None:
-    """What `cached` holds for this call, if anything. It computes nothing."""
+    """Return the result that `cached` holds for this call, or None. Nothing is computed."""
     with _lock:
-        return cast(Value | None, vars(owner).get("_caches", {}).get(function, {}).get(key))
+        caches = vars(owner).get("_caches", {})
+        return cast(Value | None, caches.get(function, {}).get(key))
 
 
 class cached_property(Generic[Value]):
@@ -71,11 +73,12 @@ class cached_property(Generic[Value]):
 
 
 class PicklesWithoutCaches:
-    """Leaves out of a pickle whatever can be computed again."""
+    """A base class that leaves out of a pickle whatever can be computed again."""
 
     def __getstate__(self) -> dict[str, Any]:
-        return {
-            name: value
-            for name, value in vars(self).items()
-            if name != "_caches" and not isinstance(getattr(type(self), name, 0), cached_property)
-        }
+        state = {}
+        for name, value in vars(self).items():
+            is_cached_property = isinstance(getattr(type(self), name, None), cached_property)
+            if name != "_caches" and not is_cached_property:
+                state[name] = value
+        return state

@@ -1,7 +1,7 @@
 """Optional libraries, imported on first use."""
 
 from importlib import import_module
-from typing import Any
+from types import ModuleType
 
 EXTRA_OF = {
     "sklearn": "sklearn",
@@ -13,13 +13,14 @@ EXTRA_OF = {
 }
 
 
-def require(module: str) -> Any:
+def require(module: str) -> ModuleType:
     """Import `module`, or say which extra installs it."""
     library = module.partition(".")[0]
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
-        if library not in EXTRA_OF or (error.name or "").partition(".")[0] != library:
+        missing_library = (error.name or "").partition(".")[0]
+        if library not in EXTRA_OF or missing_library != library:
             raise
         raise ModuleNotFoundError(
             f"This needs {library}, which is not installed. "

@@ -20,12 +20,15 @@ def map_on_cores(
 ) -> list[Outcome]:
     """Apply `work` to each item, in threads if the items are drawn from many `rows`."""
     items = list(items)
-    threads = 1 if rows < ROWS_WORTH_A_THREAD else min(len(items), os.cpu_count() or 1, MAX_THREADS)
-    if threads < 2 or threading.current_thread().name.startswith(_PREFIX):
+    if rows < ROWS_WORTH_A_THREAD:
+        return [work(item) for item in items]
+    threads = min(len(items), os.cpu_count() or 1, MAX_THREADS)
+    is_nested = threading.current_thread().name.startswith(_PREFIX)
+    if threads < 2 or is_nested:
         return [work(item) for item in items]
     with ThreadPoolExecutor(threads, thread_name_prefix=_PREFIX) as pool:
         try:
-            pool.submit(int)
+            pool.submit(lambda: None)
         except RuntimeError:  # In a browser's Python no thread can start.
             return [work(item) for item in items]
         return list(pool.map(work, items))

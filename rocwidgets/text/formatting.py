@@ -1,22 +1,23 @@
 """Numbers and lists as they are written in messages and on screen."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 
 def percent(rate: float, digits: int = 2) -> str:
-    """A rate with at least so many `digits`, so that a rare event never reads as 0% or 100%."""
+    """Return a rate as a percentage that has at least `digits` digits away from 0% and 100%."""
     if math.isnan(rate):
         return "–"
     if rate in (0, 1):
         return f"{rate:.0%}"
     nearest_end = 100 * min(abs(rate), abs(1 - rate))
-    return f"{rate:.{max(1, digits - 1 - math.floor(math.log10(nearest_end)))}%}"
+    decimals = max(1, digits - 1 - math.floor(math.log10(nearest_end)))
+    return f"{rate:.{decimals}%}"
 
 
 def count_text(count: float) -> str:
-    """A count, with decimals only where weights or repeats made it fractional."""
+    """Return a count as text, with decimals only where weights or repeats made it fractional."""
     if count >= 1e15:
         return f"{count:.3g}"
     if math.isclose(count, round(count), rel_tol=1e-9):
@@ -25,31 +26,52 @@ def count_text(count: float) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    """As in "1 row" and "2 rows"."""
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
+    """Return a count with its noun, as in "1 row", "2 rows" and "2 classes"."""
+    if count == 1:
+        return f"{count:,} {noun}"
+    ending = "es" if noun.endswith("s") else "s"
+    return f"{count:,} {noun}{ending}"
 
 
 def listing(items: Iterable[object], most: int = 12) -> str:
-    """The first few items as Python writes them, so that 1 and '1' look different."""
+    """Return the first few items as Python writes them, so that 1 and '1' look different."""
     items = list(items)
     shown = ", ".join(repr(item) for item in items[:most])
-    return shown + (f" and {len(items) - most:,} more" if len(items) > most else "")
+    if len(items) > most:
+        return f"{shown} and {len(items) - most:,} more"
+    return shown
 
 
 def area_text(area: float, spread: float = 0) -> str:
-    """An AUC, with more than three digits where they would hide its `spread` or round it to 1."""
+    """Return an AUC to 3 decimals, or more where those would hide `spread` or round it to 1."""
     finest = min(gap for gap in (0.01, 20 * (1 - area), 5 * spread) if gap > 0)
-    return f"{area:.{min(7, 1 - math.floor(math.log10(finest)))}f}"
+    decimals = min(7, 1 - math.floor(math.log10(finest)))
+    return f"{area:.{decimals}f}"
+
+
+def limits_text(estimate: float, low: float, high: float, level: float) -> tuple[str, str]:
+    """Return an estimate and its interval as texts, with decimals that tell the limits apart."""
+    width = high - low
+    decimals = 3
+    if 0 < width < math.inf:
+        decimals = max(decimals, 1 - math.floor(math.log10(width)))
+    interval = f"{100 * level:g}% interval {low:.{decimals}f} to {high:.{decimals}f}"
+    return f"{estimate:.{decimals}f}", interval
+
+
+def p_value_text(p_value: float) -> str:
+    """Return a p-value as in "p = 0.012" or "p < 0.001"."""
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
 
 
 def shortened(name: object, most: int = 24) -> str:
-    """A name that fits a key. Its end is kept, as that is where long names tend to differ."""
+    """Return a name of at most `most` characters. Its end is kept, where names tend to differ."""
     text = str(name)
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
 
 def html_table(rows: Iterable[Iterable[object]], header: Iterable[object] | None = None) -> str:
-    """A table in which text stays text. An item that can write itself as HTML does so."""
+    """Return an HTML table of escaped text. An item that has `__html__` writes its own HTML."""
 
     def line(tag: str, items: Iterable[object]) -> str:
         # End tags are optional here, and a table may be sent at every move of the mouse.
@@ -59,10 +81,24 @@ def html_table(rows: Iterable[Iterable[object]], header: Iterable[object] | None
     return f"<table>{head}{''.join(line('td', row) for row in rows)}</table>"
 
 
+def html_lines(text: str) -> str:
+    """Return an HTML table with a row for each line of `text`."""
+    return html_table([line] for line in text.splitlines())
+
+
+def html_record(values: Mapping[str, str], heading: str | None = None) -> str:
+    """Return an HTML table of one row under its column names, after any `heading`."""
+    table = html_table([values.values()], values)
+    return table if heading is None else f"<p>{escape(heading)}</p>{table}"
+
+
 def _as_html(item: object) -> str:
     return str(item.__html__()) if hasattr(item, "__html__") else escape(str(item))
 
 
 def some(names: Sequence[str]) -> str:
-    """The first few names."""
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
+    """Return the first three names, and how many more there are."""
+    shown = ", ".join(names[:3])
+    if len(names) > 3:
+        return f"{shown} and {len(names) - 3} more"
+    return shown

@@ -1,14 +1,19 @@
 """Reported numbers as a value, with one rendering each to HTML, a frame and a legend."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rocwidgets.support.extras import require
 from rocwidgets.text.formatting import html_table
 
-_HEADINGS = {"thresholds": "threshold", "classifiers": "classifier"}
+if TYPE_CHECKING:
+    import pandas
+
+_SINGULAR_HEADINGS = {"risks": "risk", "thresholds": "threshold", "classifiers": "classifier"}
 
 
 @dataclass(frozen=True)
@@ -28,9 +33,13 @@ class Cell:
     caption: str = ""
 
     def __html__(self) -> str:
-        words = escape(self.text) + (f" <small>{escape(self.aside)}</small>" if self.aside else "")
-        words += f' <b class="rw-badge">{escape(self.badge)}</b>' if self.badge else ""
-        words = f"<small>{escape(self.caption)}</small> {words}" if self.caption else words
+        words = escape(self.text)
+        if self.aside:
+            words += f" <small>{escape(self.aside)}</small>"
+        if self.badge:
+            words += f' <b class="rw-badge">{escape(self.badge)}</b>'
+        if self.caption:
+            words = f"<small>{escape(self.caption)}</small> {words}"
         if self.swatch:
             return f'<span class="rw-name">{self.swatch}<span>{words}</span></span>'
         return f'<span title="{escape(self.hint)}">{words}</span>' if self.hint else words
@@ -45,37 +54,56 @@ class Table:
     notes: Sequence[str] = ()
 
     def to_html(self, part: slice = slice(None)) -> str:
-        """The texts, without the notes. Only a `part` that starts at the top has the headings."""
-        rows = ([row.get(key, "") for key in self.headings] for row in [*self.rows.values()][part])
-        headed = part.start is None and any(heading.text for heading in self.headings.values())
-        return html_table(rows, self.headings.values() if headed else None)
+        """Return a `part` of the rows as HTML, without the notes.
 
-    def to_frame(self) -> Any:
-        """The unrounded values, as a pandas frame."""
-        records = [
-            {
-                f"{key}{suffix and '_'}{suffix}": value
-                for key, cell in row.items()
-                for suffix, value in {"": cell.value, **cell.more}.items()
-            }
-            for row in self.rows.values()
-        ]
-        fullest = sorted(records, key=len, reverse=True)
-        columns = dict.fromkeys(name for record in fullest for name in record)
+        Only a part that starts at the top has the headings.
+        """
+        rows = list(self.rows.values())[part]
+        cells = ([row.get(key, "") for key in self.headings] for row in rows)
+        has_headings = any(heading.text for heading in self.headings.values())
+        if has_headings and part.start is None:
+            return html_table(cells, self.headings.values())
+        return html_table(cells)
+
+    def to_frame(self) -> pandas.DataFrame:
+        """Return the unrounded values as a pandas frame."""
+        records = [_record_of(row) for row in self.rows.values()]
+        # The fullest record decides the order of the columns.
+        fullest_first = sorted(records, key=len, reverse=True)
+        columns = dict.fromkeys(name for record in fullest_first for name in record)
         return require("pandas").DataFrame(records, columns=list(columns))
 
     def to_legend(self) -> dict[Hashable, str]:
-        """A line for each row: its name, then its figures."""
+        """Return a line of text for each row, with its name and then its figures."""
         lines = {}
-        for key, row in self.rows.items():
-            (_, name), *figures = row.items()
-            said = [f"{self.headings[k].text} {c.text} {c.aside}".strip() for k, c in figures]
-            lines[key] = f"{name.text}: {', '.join(said)}" if said else name.text
+        for row_key, row in self.rows.items():
+            (_, name), *other_cells = row.items()
+            figures = [
+                f"{self.headings[column].text} {cell.text} {cell.aside}".strip()
+                for column, cell in other_cells
+            ]
+            lines[row_key] = f"{name.text}: {', '.join(figures)}" if figures else name.text
         return lines
 
 
-def data_frame(source: object, *columns: str) -> Any:
-    """A pandas frame of these attributes of `source`, with headings in the singular."""
+def _record_of(row: Mapping[str, Cell]) -> dict[str, object]:
+    """Return a row's values by column name, each followed by its cell's further values."""
+    record = {}
+    for key, cell in row.items():
+        record[key] = cell.value
+        for suffix, value in cell.more.items():
+            record[f"{key}_{suffix}"] = value
+    return record
+
+
+def data_frame(source: object, *columns: str) -> pandas.DataFrame:
+    """Return a pandas frame of these array attributes of `source`, headed in the singular."""
     return require("pandas").DataFrame(
-        {_HEADINGS.get(name, name): getattr(source, name) for name in columns}
+        {_SINGULAR_HEADINGS.get(name, name): getattr(source, name) for name in columns}
     )
+
+
+def frame_of_records(records: Iterable[object], *columns: str) -> pandas.DataFrame:
+    """Return a pandas frame with a row for each of `records`, and these attributes as columns."""
+    rows = [[getattr(record, name) for name in columns] for record in records]
+    return require("pandas").DataFrame(rows, columns=list(columns))

@@ -69,7 +69,7 @@ def test_whole_numbers_and_stored_settings_still_count_rows():
     stored = rw.Analysis(results).settings | {"rule": "max_flagged", "limit": 1.0}
     analysis = rw.Analysis(results, **stored)
     assert analysis.operating_point.tp == 1
-    assert results.choose(**analysis.rule_options).tp == 1
+    assert results.choose(analysis.rule, limit=analysis.limit).tp == 1
     assert json.dumps(analysis.settings["limit"]) == "1"
 
 

@@ -15,6 +15,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
 
 import rocwidgets as rw
+from rocwidgets.analysis import scene_of
 from rocwidgets.core.rules.registry import RULES, rule_of
 from rocwidgets.inference.decisions.decision import FLATTERED
 from tests.oracles import ROUNDED_WEIGHTS, samples
@@ -57,7 +58,7 @@ def test_a_point_comes_back_to_the_last_bit(sample):
 def test_the_rule_is_remembered(rule):
     tuning = restored(sample_results().choose(rule, fn_cost=3)).origin.tuning
     analysis = rw.Analysis(sample_results(), rule=rule, fn_cost=3)
-    assert rule_of(tuning) == analysis.chosen_rule
+    assert rule_of(tuning) == scene_of(analysis).chosen_rule
 
 
 @pytest.mark.parametrize(

@@ -20,23 +20,23 @@ _HUGE = 1e300
 
 @dataclass(frozen=True, eq=False)
 class ScoreMap(ABC):
-    """Its probabilities hold where the target's share is `prior`."""
+    """A map from scores to probabilities of the target, which hold at the prevalence `prior`."""
 
     prior: float
     notes: tuple[str, ...]
 
     @abstractmethod
     def probabilities(self, scores: Floats) -> Floats:
-        """The probability of the target at each score."""
+        """Return the probability of the target at each score."""
 
     @abstractmethod
     def llr(self, scores: Floats) -> Floats:
-        """The natural log of how much likelier each score is in the target than in the others."""
+        """Return the natural log of each score's likelihood ratio, positives over negatives."""
 
 
 @dataclass(frozen=True, eq=False)
 class LogisticMap(ScoreMap):
-    """The new log odds are a line in the score or, with `of_log_odds`, in its old log odds."""
+    """A map whose log odds are a line in the score or, with `of_log_odds`, in its log odds."""
 
     intercept: float
     slope: float
@@ -51,7 +51,10 @@ class LogisticMap(ScoreMap):
                 "were opened with kind='score'."
             )
         x = log_odds(self.lower, scores) if self.of_log_odds else scores
-        return self.intercept + (self.slope * x if self.slope else np.zeros_like(x))
+        if not self.slope:
+            # Multiplying would turn an infinite score into NaN.
+            return self.intercept + np.zeros_like(x)
+        return self.intercept + self.slope * x
 
     def probabilities(self, scores: Floats) -> Floats:
         odds = self._log_odds(scores)
@@ -70,7 +73,7 @@ class LogisticMap(ScoreMap):
 
 @dataclass(frozen=True, eq=False)
 class IsotonicMap(ScoreMap):
-    """Straight lines through `rates` at ascending `scores`, and level beyond them."""
+    """A map of straight lines through `rates` at ascending `scores`, and level beyond them."""
 
     scores: Floats
     rates: Floats
@@ -87,22 +90,27 @@ class IsotonicMap(ScoreMap):
 
 
 def isotonic_map(curve: RankedCurve, prior: float, are_probabilities: bool) -> ScoreMap:
-    """The best map that keeps the order of the scores."""
-    scores, rates = (column[:: -1 if curve.lower else 1] for column in pools(curve).knots(prior))
-    certain = (
-        "The outer steps give probabilities of exactly 0 or 1, so a single error there makes the "
-        "log loss and Cllr infinite. A logistic map has no such steps."
-    )
-    notes = (certain,) if rates.min() == 0 or rates.max() == 1 else ()
+    """Return the best map that keeps the order of the scores."""
+    scores, rates = pools(curve).knots(prior)
+    if curve.lower:
+        scores = scores[::-1]
+        rates = rates[::-1]
+    notes: tuple[str, ...] = ()
+    if rates.min() == 0 or rates.max() == 1:
+        notes = (
+            "The outer steps give probabilities of exactly 0 or 1, so a single error there makes "
+            "the log loss and Cllr infinite. A logistic map has no such steps.",
+        )
     return IsotonicMap(prior, notes, scores.clip(-_HUGE, _HUGE), rates)
 
 
 def logistic_map(curve: RankedCurve, prior: float, are_probabilities: bool) -> ScoreMap:
-    """The line of greatest likelihood, in the log odds of probabilities and in other scores."""
+    """Return the most likely line, in the log odds of probabilities or else in the scores."""
     lowest, highest = curve.score_range
     if np.isinf([lowest, highest]).any():
         raise ValueError("No line fits scores that are infinite. Use the isotonic method.")
-    of_log_odds, notes = are_probabilities and 0 < lowest <= highest < 1, []
+    of_log_odds = are_probabilities and 0 < lowest <= highest < 1
+    notes = []
     if are_probabilities and not of_log_odds:
         notes.append(
             "Some probabilities are 0 or 1, so the line is in them, not in their log odds."
@@ -110,14 +118,14 @@ def logistic_map(curve: RankedCurve, prior: float, are_probabilities: bool) -> S
     if lowest == highest:
         return LogisticMap(prior, tuple(notes), float(logit(prior)), 0.0, of_log_odds, curve.lower)
     x_of = partial(log_odds, curve.lower) if of_log_odds else np.asarray
-    sides = logistic.sides_of(curve, x_of, prior)
+    positives, negatives = logistic.sides_of(curve, x_of, prior)
     if logistic.separated(curve):
-        doubts = 1 / (len(curve.positives) + 2), 1 / (len(curve.negatives) + 2)
-        sides = [replace(sides[0], outcome=1 - doubts[0]), replace(sides[1], outcome=doubts[1])]
+        positives = replace(positives, outcome=1 - 1 / (len(curve.positives) + 2))
+        negatives = replace(negatives, outcome=1 / (len(curve.negatives) + 2))
         notes.append(
             "The classes do not overlap, so Platt's softened labels keep the slope finite."
         )
-    fit = logistic.fit_line(sides)
+    fit = logistic.fit_line([positives, negatives])
     if math.isnan(fit.slope):
         raise ValueError(
             "The scores span too many orders of size for a line. Use the isotonic method."

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import stdtrit
@@ -14,19 +15,23 @@ from rocwidgets.core.curves import polyline
 from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.core.curves.path import FINE, SMALL, Grid, Path
 from rocwidgets.core.curves.stack import Stack
-from rocwidgets.support.arrays import Floats, ends_of_runs, frozen
+from rocwidgets.support.arrays import FloatOrArray, Floats, ends_of_runs, frozen
 from rocwidgets.support.caching import cached_property
 from rocwidgets.text.table import data_frame
 
+if TYPE_CHECKING:
+    import pandas
+
 # The work of a whole average is rows times folds. Up to this much, its hull is exact.
 WHOLE_AVERAGE = 500_000
-# So many answers at a time stay in the processor's cache.
-_ANSWERS_AT_ONCE = 2**15
+# So many numbers at a time stay in the processor's cache.
+_NUMBERS_AT_ONCE = 2**15
 
 
-def mean_and_sd(samples: Any) -> tuple[Floats, Floats]:
-    """Mean and standard deviation (n - 1) of equally shaped samples, in one sample's memory."""
-    count, total, mean, squares = 0, np.float64(0), np.float64(0), np.float64(0)
+def mean_and_sd(samples: Iterable[FloatOrArray]) -> tuple[Floats, Floats]:
+    """Return the mean and SD (n - 1) of equally shaped samples, holding one at a time."""
+    count = 0
+    total = mean = squares = np.float64(0)
     for count, sample in enumerate(samples, start=1):
         # A plain sum keeps the mean of monotone curves monotone; Welford's update would not.
         total = total + sample
@@ -39,10 +44,26 @@ def mean_and_sd(samples: Any) -> tuple[Floats, Floats]:
 
 @dataclass(frozen=True, eq=False)
 class VerticalAverage:
-    """The folds' mean TPR at each FPR. `auc` is the mean of their areas.
+    """The folds' mean TPR at each FPR.
 
+    Attributes
+    ----------
+    fpr : numpy.ndarray
+        The false positive rates at which the folds are read.
+    tpr : numpy.ndarray
+        The mean true positive rate at each.
+    tpr_sd : numpy.ndarray
+        Its standard deviation over the folds.
+    auc : float
+        The mean of the folds' areas.
+    auc_sd : float
+        Their standard deviation.
+
+    Examples
+    --------
     >>> results = rw.Results([1, 0, 1, 0], [0.9, 0.1, 0.3, 0.7], folds=[1, 1, 2, 2])
-    >>> results.vertical_average(fpr=[0.5]).tpr
+    >>> average = results.vertical_average(fpr=[0.5])
+    >>> average.tpr
     array([0.5])
     """
 
@@ -52,17 +73,37 @@ class VerticalAverage:
     auc: float
     auc_sd: float
 
-    def to_frame(self) -> Any:
-        """A pandas frame with a row for each point."""
+    def to_frame(self) -> pandas.DataFrame:
+        """Return a pandas frame with a row for each point."""
         return data_frame(self, "fpr", "tpr", "tpr_sd")
 
 
 @dataclass(frozen=True, eq=False)
 class ThresholdAverage:
-    """The folds' mean position at each threshold. `auc` is the mean of their areas.
+    """The folds' mean FPR and TPR at each threshold.
 
+    Attributes
+    ----------
+    thresholds : numpy.ndarray
+        The thresholds at which the folds are read.
+    fpr : numpy.ndarray
+        The mean false positive rate at each.
+    tpr : numpy.ndarray
+        The mean true positive rate at each.
+    fpr_sd : numpy.ndarray
+        The standard deviation of the FPR over the folds.
+    tpr_sd : numpy.ndarray
+        The standard deviation of the TPR over the folds.
+    auc : float
+        The mean of the folds' areas.
+    auc_sd : float
+        Their standard deviation.
+
+    Examples
+    --------
     >>> results = rw.Results([1, 0, 1, 0], [0.9, 0.1, 0.3, 0.7], folds=[1, 1, 2, 2])
-    >>> results.threshold_average(thresholds=[0.5]).fpr
+    >>> average = results.threshold_average(thresholds=[0.5])
+    >>> average.fpr
     array([0.5])
     """
 
@@ -74,8 +115,8 @@ class ThresholdAverage:
     auc: float
     auc_sd: float
 
-    def to_frame(self) -> Any:
-        """A pandas frame with a row for each point."""
+    def to_frame(self) -> pandas.DataFrame:
+        """Return a pandas frame with a row for each point."""
         return data_frame(self, "thresholds", "fpr", "tpr", "fpr_sd", "tpr_sd")
 
 
@@ -87,41 +128,47 @@ class Folds:
     rows that its model was trained on. The curves' rankings lie in the two stacks.
     """
 
-    curves: dict[Any, RankedCurve]
+    curves: dict[Hashable, RankedCurve]
     merged: RankedCurve
     test_to_train: float
     positives: Stack
     negatives: Stack
 
     @classmethod
-    def of(cls, curves: dict[Any, RankedCurve], merged: RankedCurve, test_to_train: float) -> Folds:
+    def of(
+        cls, curves: dict[Hashable, RankedCurve], merged: RankedCurve, test_to_train: float
+    ) -> Folds:
         """Stack the folds' curves, which take the origin of `merged`."""
         positives = Stack.of([curve.positives for curve in curves.values()])
         negatives = Stack.of([curve.negatives for curve in curves.values()])
-        each = zip(curves.items(), positives.rankings, negatives.rankings, strict=True)
-        stacked = {
-            fold: replace(
-                curve, positives=hits, negatives=alarms, origin=merged.origin, keeps_overlap=False
+        stacked = {}
+        rankings = zip(positives.rankings, negatives.rankings, strict=True)
+        for fold, (fold_positives, fold_negatives) in zip(curves, rankings, strict=True):
+            stacked[fold] = replace(
+                curves[fold],
+                positives=fold_positives,
+                negatives=fold_negatives,
+                origin=merged.origin,
+                keeps_overlap=False,
             )
-            for (fold, curve), hits, alarms in each
-        }
         return cls(stacked, merged, test_to_train, positives, negatives)
 
     def reversed(self, merged: RankedCurve) -> Folds:
-        """The other class's folds on the same unweighted scores, beside its `merged` curve."""
+        """Return the other class's folds on the same unweighted scores, given `merged`."""
         curves = {fold: curve.reversed(merged.origin) for fold, curve in self.curves.items()}
-        stacks = self.negatives.reversed(), self.positives.reversed()
-        return Folds(curves, merged, self.test_to_train, *stacks)
+        positives = self.negatives.reversed()
+        negatives = self.positives.reversed()
+        return Folds(curves, merged, self.test_to_train, positives, negatives)
 
-    def _each(self, ask: Callable[[Stack, Stack], Floats], answers: int) -> Iterator[Floats]:
-        """Each fold's row of so many `answers`, asked of the positives and negatives of several."""
-        at_once = _ANSWERS_AT_ONCE // (answers + 1) + 1
-        for first in range(0, len(self.curves), at_once):
-            some = slice(first, first + at_once)
-            yield from ask(self.positives[some], self.negatives[some])
+    def _by_fold(self, compute: Callable[[Stack, Stack], Floats], width: int) -> Iterator[Floats]:
+        """Yield each fold's row of `compute(positives, negatives)`, which has `width` numbers."""
+        batch_size = _NUMBERS_AT_ONCE // (width + 1) + 1
+        for first in range(0, len(self.curves), batch_size):
+            batch = slice(first, first + batch_size)
+            yield from compute(self.positives[batch], self.negatives[batch])
 
     def _heights(self, fpr: Floats, *, top: bool = True) -> Iterator[Floats]:
-        return self._each(lambda hits, alarms: polyline.tpr_at(hits, alarms, fpr, top), len(fpr))
+        return self._by_fold(partial(polyline.tpr_at, fpr=fpr, top=top), len(fpr))
 
     @cached_property
     def auc(self) -> tuple[float, float]:
@@ -138,7 +185,7 @@ class Folds:
         return float(mean), float(sd)
 
     def interval_in_sds(self, level: float = 0.95) -> float:
-        """Half the width of the t interval of a mean over folds, in standard deviations.
+        """Return half the width of the t interval of a mean over folds, in standard deviations.
 
         Folds share training rows, so the variance has Nadeau and Bengio's correction.
         """
@@ -146,15 +193,17 @@ class Folds:
         return float(stdtrit(count - 1, (1 + level) / 2) * np.sqrt(1 / count + self.test_to_train))
 
     def vertical(self, fpr: Floats | None = None) -> VerticalAverage:
-        """The vertical average: the top of each run at `fpr`, or the whole polyline."""
+        """Return the mean of the folds' highest TPR at each `fpr`, or else the whole polyline."""
         if fpr is None:
-            steps = [c.negatives.steps()[1] / c.negatives.total for c in self.curves.values()]
+            steps = [
+                curve.negatives.steps()[1] / curve.negatives.total for curve in self.curves.values()
+            ]
             return self._vertical_runs(np.unique(np.concatenate([[0.0], *steps])))
         tpr, sd = mean_and_sd(self._heights(fpr))
         return VerticalAverage(frozen(fpr), tpr, sd, *self.auc)
 
     def _vertical_runs(self, fpr: Floats) -> VerticalAverage:
-        """The vertical average with the foot and the top of the run at each of `fpr`."""
+        """Return the vertical average with the foot and the top of the run at each of `fpr`."""
         runs = zip(self._heights(fpr, top=False), self._heights(fpr), strict=True)
         tpr, sd = mean_and_sd(np.column_stack(run).ravel() for run in runs)
         fpr = fpr.repeat(2)
@@ -163,18 +212,28 @@ class Folds:
         return VerticalAverage(fpr, tpr, sd, *self.auc)
 
     def by_threshold(self, thresholds: Floats | None = None) -> ThresholdAverage:
-        """The threshold average at `thresholds`, or at every score."""
+        """Return the threshold average at `thresholds`, or at every score."""
         if thresholds is None:
-            scores = [r.values for c in self.curves.values() for r in (c.positives, c.negatives)]
+            scores = [
+                ranking.values
+                for curve in self.curves.values()
+                for ranking in (curve.positives, curve.negatives)
+            ]
             thresholds = self.merged.as_thresholds(np.unique(np.concatenate(scores)))
         count = len(thresholds)
-        fpr, fpr_sd = mean_and_sd(self._each(lambda _, alarms: alarms.rate(thresholds), count))
-        tpr, tpr_sd = mean_and_sd(self._each(lambda hits, _: hits.rate(thresholds), count))
+        fpr, fpr_sd = mean_and_sd(
+            self._by_fold(lambda _, negatives: negatives.rate(thresholds), count)
+        )
+        tpr, tpr_sd = mean_and_sd(
+            self._by_fold(lambda positives, _: positives.rate(thresholds), count)
+        )
         return ThresholdAverage(frozen(thresholds), fpr, tpr, fpr_sd, tpr_sd, *self.auc)
 
 
 @dataclass(frozen=True, eq=False)
 class _MeanTrack(ABC):
+    """An average of folds that is `Traceable`, and so can be drawn as any curve is."""
+
     folds: Folds
 
     @abstractmethod
@@ -194,7 +253,7 @@ class VerticalTrack(_MeanTrack):
     """The vertical average, evaluated only where it is drawn."""
 
     def trace(self, grid: Grid) -> Path:
-        """All of a small average, and of a large one its height on each FPR line of `grid`."""
+        """Return all of a small average, or a large one's height on each FPR line of `grid`."""
         if len(self.folds.merged.negatives) <= SMALL:
             return self._whole()
         mean = _rising(self.folds.vertical(np.union1d(grid.fpr, [0, 1])))
@@ -208,7 +267,7 @@ class ThresholdTrack(_MeanTrack):
     """The threshold average, evaluated only where it is drawn."""
 
     def trace(self, grid: Grid) -> Path:
-        """The merged curve's thresholds, and more where folds of unequal size leave gaps."""
+        """Return it at the merged curve's thresholds, and at more where those leave gaps."""
         merged = self.folds.merged
         thresholds = merged.trace(grid).thresholds
         assert thresholds is not None
@@ -229,13 +288,15 @@ class ThresholdTrack(_MeanTrack):
 
 
 def _rising(mean: VerticalAverage) -> Path:
+    """Return the average as a path in which rounding never makes the TPR fall."""
     return Path(mean.fpr, np.maximum.accumulate(mean.tpr))
 
 
 def _scores_between(curve: RankedCurve, strict: Floats, loose: Floats) -> Floats:
-    """A middle score of each class from inside each stretch of thresholds."""
+    """Return a middle score of each class from inside each stretch of thresholds."""
     middles = []
     for ranking in (curve.positives, curve.negatives):
-        first, end = ranking.rows_flagged(strict), ranking.rows_flagged(loose, ties=False)
+        first = ranking.rows_flagged(strict)
+        end = ranking.rows_flagged(loose, ties=False)
         middles.append(ranking.ordered[((first + end) // 2)[first < end]])
     return np.concatenate(middles)

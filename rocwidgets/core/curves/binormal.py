@@ -10,16 +10,19 @@ from rocwidgets.core.curves.path import Path
 from rocwidgets.support.arrays import Floats, frozen
 from rocwidgets.support.caching import cached_property
 
+# The standard normal deviates at which curves and densities are drawn.
 _DEVIATES = np.linspace(-4.5, 4.5, 73)
 
 
 @dataclass(frozen=True)
 class Binormal:
-    """Means `separation` apart about 0. The SD of negatives is 1, and of positives `spread`.
+    """Two normal distributions of scores, whose means lie `separation` apart around 0.
 
-    With `lower`, low scores are flagged.
+    The SD of the negatives is 1, and that of the positives `spread`. With `lower`, low scores are
+    flagged.
 
-    >>> round(Binormal(separation=2, spread=1).auc, 3)
+    >>> model = rw.Binormal(separation=2, spread=1)
+    >>> round(model.auc, 3)
     0.921
     """
 
@@ -34,6 +37,7 @@ class Binormal:
 
     @property
     def _lead(self) -> float:
+        """How far the positives' mean lies ahead, in the direction that is flagged."""
         return -self.separation if self.lower else self.separation
 
     @property
@@ -44,20 +48,22 @@ class Binormal:
     @cached_property
     def path(self) -> Path:
         """Points of the ROC curve, close together wherever either rate changes."""
-        of_fpr = np.union1d(_DEVIATES, self.spread * _DEVIATES - self._lead)
-        return Path(frozen(ndtr(of_fpr)), frozen(ndtr((of_fpr + self._lead) / self.spread)))
+        fpr_deviates = np.union1d(_DEVIATES, self.spread * _DEVIATES - self._lead)
+        return Path(
+            frozen(ndtr(fpr_deviates)), frozen(ndtr((fpr_deviates + self._lead) / self.spread))
+        )
 
     def densities(self) -> list[tuple[Floats, Floats]]:
-        """Scores and the density at each, for the positives and then the negatives."""
+        """Return scores and the density at each, for the positives and then the negatives."""
         bell = np.exp(-(_DEVIATES**2) / 2) / math.sqrt(math.tau)
         return [(mean + sd * _DEVIATES, bell / sd) for mean, sd in self.classes]
 
     def sample(self, positives: int, negatives: int, seed: int) -> Floats:
-        """The positives' scores, then the negatives'.
+        """Return random scores, first the positives' and then the negatives'.
 
         Each class has its own stream of deviates, so with one seed other parameters move the
         same draws, and a larger sample extends a smaller one.
         """
         streams = np.random.default_rng(seed).spawn(2)
-        each = zip(streams, self.classes, (positives, negatives), strict=True)
-        return np.concatenate([rng.normal(mean, sd, count) for rng, (mean, sd), count in each])
+        classes = zip(streams, self.classes, (positives, negatives), strict=True)
+        return np.concatenate([rng.normal(mean, sd, count) for rng, (mean, sd), count in classes])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,12 +22,28 @@ from rocwidgets.support.caching import PicklesWithoutCaches, cached, cached_prop
 
 
 class UndefinedCurve(ValueError):
-    """A fold, class or cohort has no positives or no negatives, and so no curve.
+    """The error raised when a fold, class or cohort has no positives or no negatives.
 
     >>> rw.Results([0, 1, 0], [1, 3, 2], folds=["a", "a", "b"]).curve(fold="b")
     Traceback (most recent call last):
     rocwidgets.core.curves.curve.UndefinedCurve: Fold 'b' has no positives, ...
     """
+
+
+class _AllPoints(NamedTuple):
+    """Every threshold of a curve, and how many rows of each class it flags."""
+
+    thresholds: Floats
+    negative_rows: Ints
+    positive_rows: Ints
+
+
+class _HullCorners(NamedTuple):
+    """The thresholds at the corners of a hull, and the weight of each class that they flag."""
+
+    thresholds: Floats
+    fp: Floats
+    tp: Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,7 +59,7 @@ class RankedCurve(PicklesWithoutCaches):
     origin: Origin = Origin()
     # How often cross-validation scored each row.
     repeats: int = 1
-    # From `as_exact_multiples`.
+    # The factor that turns sums of weights into true counts, from `as_exact_multiples`.
     correction: float = 1.0
     # Whether rows were pooled, as on a hull, so that only its own thresholds can be counted.
     coarse: bool = False
@@ -74,7 +90,7 @@ class RankedCurve(PicklesWithoutCaches):
         return None if len(self.negatives) else "no negatives"
 
     def defined(self) -> RankedCurve:
-        """Itself, if it has both classes."""
+        """Return this curve, or raise `UndefinedCurve` if it lacks a class."""
         if self.lacks:
             raise UndefinedCurve(
                 f"These rows have {self.lacks} for the target {self.origin.target!r}, and so no "
@@ -91,31 +107,35 @@ class RankedCurve(PicklesWithoutCaches):
     @cached_property
     def score_range(self) -> tuple[float, float]:
         """The lowest and the highest score. Both are NaN where there are no rows."""
-        both = [side.values for side in (self.positives, self.negatives) if len(side)]
-        if not both:
+        scores = [ranking.values for ranking in (self.positives, self.negatives) if len(ranking)]
+        if not scores:
             return math.nan, math.nan
-        return float(min(v[0] for v in both)), float(max(v[-1] for v in both))
+        lowest = min(values[0] for values in scores)
+        highest = max(values[-1] for values in scores)
+        return float(lowest), float(highest)
 
     @property
     def flag_nothing(self) -> float:
-        """The threshold beyond every score: an infinity, or NaN if a score is that infinity."""
+        """The infinity beyond every score, or NaN if a score is that infinity."""
         beyond = -math.inf if self.lower else math.inf
         return math.nan if beyond in self.score_range + self.pooled_range else beyond
 
     @property
     def flag_everything(self) -> float:
         """The loosest score."""
-        return self.score_range[self.lower]
+        lowest, highest = self.score_range
+        return highest if self.lower else lowest
 
     def reversed(self, origin: Origin) -> RankedCurve:
-        """The other class's curve on the same unweighted scores, without another sort."""
-        positives, negatives = self.negatives.reversed(), self.positives.reversed()
+        """Return the other class's curve on the same unweighted scores, without another sort."""
+        positives = self.negatives.reversed()
+        negatives = self.positives.reversed()
         return RankedCurve(
             positives, negatives, origin, self.repeats, keeps_overlap=self.keeps_overlap
         )
 
     def sharing_scores(self, other: RankedCurve) -> RankedCurve:
-        """The same curve, on the `other` class's sorted scores where they are equal."""
+        """Return this curve on the `other` class's arrays where they are equal, to save memory."""
         return replace(
             self,
             positives=self.positives.sharing(other.negatives),
@@ -123,76 +143,83 @@ class RankedCurve(PicklesWithoutCaches):
         )
 
     @cached_property
-    def _whole(self) -> tuple[Floats, Ints, Ints]:
-        """The thresholds, and the negative and the positive rows that each flags."""
-        alarms_before, kind = self.overlap[0], row_type(self.size + 1)
+    def _all_points(self) -> _AllPoints:
+        """The two rankings merged into one, without sorting again."""
+        negatives_before, _ = self.overlap
         if self.positives.has_ties:
-            alarms_before = alarms_before.repeat(self.positives.step_rows())
+            negatives_before = negatives_before.repeat(self.positives.step_rows())
         # Place 0 flags nothing, and each positive comes after the rows flagged before it.
-        hit_places = alarms_before + np.arange(1, len(self.positives) + 1)
-        is_hit = np.zeros(self.size + 1, dtype=bool)
-        is_hit[hit_places] = True
+        positive_places = negatives_before + np.arange(1, len(self.positives) + 1)
+        is_positive = np.zeros(self.size + 1, dtype=bool)
+        is_positive[positive_places] = True
         thresholds = np.empty(self.size + 1)
         thresholds[0] = self.flag_nothing
-        thresholds[hit_places] = self.positives.ordered
-        thresholds[np.flatnonzero(~is_hit)[1:]] = self.negatives.ordered
-        hits = is_hit.cumsum(dtype=kind)
-        ends = ends_of_runs(thresholds)
-        if ends.all():
-            return frozen(thresholds), np.arange(self.size + 1, dtype=kind) - hits, hits
-        rows = np.flatnonzero(ends)
-        hits = hits.take(rows)
-        return frozen(thresholds.take(rows)), rows.astype(kind) - hits, hits
+        thresholds[positive_places] = self.positives.ordered
+        thresholds[np.flatnonzero(~is_positive)[1:]] = self.negatives.ordered
+        dtype = row_type(self.size + 1)
+        positive_rows = is_positive.cumsum(dtype=dtype)
+        # Tied rows are flagged together, so only the last of them gives a point.
+        is_point = ends_of_runs(thresholds)
+        if is_point.all():
+            negative_rows = np.arange(self.size + 1, dtype=dtype) - positive_rows
+            return _AllPoints(frozen(thresholds), negative_rows, positive_rows)
+        rows = np.flatnonzero(is_point)
+        positive_rows = positive_rows.take(rows)
+        negative_rows = rows.astype(dtype) - positive_rows
+        return _AllPoints(frozen(thresholds.take(rows)), negative_rows, positive_rows)
 
     @property
-    def _alarms(self) -> Floats:
-        return self.negatives.weight(self._whole[1])
+    def _flagged_negatives(self) -> Floats:
+        return self.negatives.weight(self._all_points.negative_rows)
 
     @property
-    def _hits(self) -> Floats:
-        return self.positives.weight(self._whole[2])
+    def _flagged_positives(self) -> Floats:
+        return self.positives.weight(self._all_points.positive_rows)
 
     @property
     def thresholds(self) -> Floats:
-        """`flag_nothing`, then each distinct score from the strictest to the loosest."""
-        return self._whole[0]
+        """The threshold `flag_nothing`, then each distinct score, the strictest first."""
+        return self._all_points.thresholds
 
     @cached_property
     def fp(self) -> Floats:
         """False positives at each threshold."""
-        return frozen(self._alarms * self.correction / self.repeats)
+        return frozen(self._flagged_negatives * self.correction / self.repeats)
 
     @cached_property
     def tp(self) -> Floats:
         """True positives at each threshold."""
-        return frozen(self._hits * self.correction / self.repeats)
+        return frozen(self._flagged_positives * self.correction / self.repeats)
 
     @cached_property
     def fpr(self) -> Floats:
         """False positive rate at each threshold."""
-        return frozen(self.negatives.share(self._whole[1]))
+        return frozen(self.negatives.share(self._all_points.negative_rows))
 
     @cached_property
     def tpr(self) -> Floats:
         """True positive rate at each threshold."""
-        return frozen(self.positives.share(self._whole[2]))
+        return frozen(self.positives.share(self._all_points.positive_rows))
 
     @cached_property
     def fnr(self) -> Floats:
         """False negative rate at each threshold."""
-        return frozen((self.positives.total - self._hits) / self.positives.total)
+        return frozen((self.positives.total - self._flagged_positives) / self.positives.total)
 
     @cached_property
     def precision(self) -> Floats:
         """Precision at each threshold; NaN at the first, where nothing is flagged."""
-        return frozen(self._precision(self._alarms, self._hits, None))
+        return frozen(self._precision(self._flagged_negatives, self._flagged_positives, None))
 
     def _precision(self, fp: Floats, tp: Floats, prior: float | None) -> Floats:
         return precision_of(fp, tp, self.negatives.total, self.positives.total, prior)
 
     @property
     def overlap(self) -> tuple[Ints, Ints]:
-        """For each distinct positive score, the negative rows flagged before it and with it."""
+        """For each distinct positive score, how many negatives are flagged before it and with it.
+
+        The scores are taken strictest first. If no negative ties, the two are the same array.
+        """
         return self._kept_overlap if self.keeps_overlap else self._find_overlap()
 
     @cached_property
@@ -204,7 +231,7 @@ class RankedCurve(PicklesWithoutCaches):
 
     @cached_property
     def auc(self) -> float:
-        """The area under the curve: how often a positive outranks a negative, ties as half."""
+        """The area under the curve, or how often a positive outranks a negative (ties as half)."""
         before, tied = self.overlap
         ahead = self.negatives.weight(before)
         if tied is not before:
@@ -212,7 +239,8 @@ class RankedCurve(PicklesWithoutCaches):
             ahead /= 2
         if not ahead[-1]:
             return 1.0  # Exactly, however the weights round.
-        outranked, weight = self.negatives.total - ahead, self.positives.total
+        outranked = self.negatives.total - ahead
+        weight = self.positives.total
         if self.positives.cumulative is not None or self.positives.has_ties:
             scale = near_one(weight)
             outranked *= np.ldexp(self.positives.step_weights(), scale)
@@ -227,37 +255,38 @@ class RankedCurve(PicklesWithoutCaches):
 
     @property
     def eer(self) -> float:
-        """The equal error rate: where the polyline crosses FPR = FNR."""
+        """The equal error rate, at which the polyline crosses FPR = FNR."""
         return polyline.equal_error_rate(self.equal_error_segment)
 
     @cached(4)
     def average_precision(self, prior: float | None, /) -> float:
-        """The step sum under the precision-recall curve, where the target's share is `prior`."""
-        tp = self.positives.steps()[1]
-        precision = self._precision(
-            self.negatives.weight(self.overlap[1]), tp, Costs(prior=prior).prior
-        )
+        """Return the step sum under the precision-recall curve, at the prevalence `prior`."""
+        prior = Costs(prior=prior).prior  # This checks it.
+        _, tp = self.positives.steps()
+        fp = self.negatives.weight(self.overlap[1])
+        precision = self._precision(fp, tp, prior)
         return float((precision * np.diff(tp, prepend=0)).sum() / self.positives.total)
 
     def trace(self, grid: Grid) -> Path:
-        """Exact points of the curve, between which it strays by no more than a cell."""
+        """Return exact points of the curve, between which it strays by no more than a cell."""
         if self.defined().size <= SMALL:
             return Path(self.fpr, self.tpr, self.thresholds)
         return polyline.trace(self.positives, self.negatives, grid, self.flag_nothing)
 
     def tpr_at(self, fpr: ArrayLike, *, top: bool = True) -> Floats:
-        """The height of the polyline at each FPR: the `top` of a vertical run, or its foot."""
+        """Return the polyline's height at each FPR, at the `top` of a vertical run, or its foot."""
         return polyline.tpr_at(self.defined().positives, self.negatives, fpr, top)
 
     @cached_property
-    def _corners(self) -> tuple[Floats, Floats, Floats]:
-        scores, hits = self.positives.steps()
+    def _corners(self) -> _HullCorners:
+        # Only a positive's score, or an end of the curve, can be a corner.
+        scores, flagged = self.positives.steps()
         fp = np.concatenate([[0], self.negatives.weight(self.overlap[1]), [self.negatives.total]])
-        tp = np.concatenate([[0], hits, hits[-1:]])
+        tp = np.concatenate([[0], flagged, flagged[-1:]])
         corners = upper_hull(fp, tp)
         inner = scores[corners[1:-1] - 1]
         thresholds = np.concatenate([[self.flag_nothing], inner, [self.flag_everything]])
-        return frozen(thresholds), fp[corners], tp[corners]
+        return _HullCorners(frozen(thresholds), fp[corners], tp[corners])
 
     @cached_property
     def hull(self) -> RankedCurve:
@@ -274,28 +303,34 @@ class RankedCurve(PicklesWithoutCaches):
 
     @cached_property
     def convex(self) -> Path:
-        """`hull` as a path."""
+        """The corners of the convex hull, as a path."""
         thresholds, fp, tp = self._corners
         return Path(fp / self.negatives.total, tp / self.positives.total, thresholds)
 
     def path(self, thresholds: Floats) -> Path:
-        """The rates at each of `thresholds`."""
+        """Return the rates at each of `thresholds`."""
         return Path(self.negatives.rate(thresholds), self.positives.rate(thresholds), thresholds)
 
     def as_thresholds(self, scores: Floats) -> Floats:
-        """`flag_nothing`, then the ascending `scores` from the strictest to the loosest."""
+        """Return `flag_nothing`, then the ascending `scores` from the strictest to the loosest."""
         return np.append(self.flag_nothing, scores if self.lower else scores[::-1])
 
     def stricter(self, threshold: float, *, ties: bool = False) -> float:
-        """The next of `thresholds` that is stricter; with `ties`, one that flags the same rows."""
-        both = self.positives, self.negatives
+        """Return the next stricter one of `thresholds`.
+
+        With `ties`, return the one that flags the same rows as `threshold`.
+        """
+        positives = self.positives
+        negatives = self.negatives
         if self.lacks:
-            both = (max(both, key=len),) * 2
-        hits, alarms = (ranking.rows_flagged(threshold, ties=ties) for ranking in both)
-        score = float(polyline.loosest(*both, hits, alarms))
+            # An empty ranking has no score to look up, so the other one stands for both.
+            positives = negatives = max(positives, negatives, key=len)
+        positive_rows = positives.rows_flagged(threshold, ties=ties)
+        negative_rows = negatives.rows_flagged(threshold, ties=ties)
+        score = float(polyline.loosest(positives, negatives, positive_rows, negative_rows))
         return self.flag_nothing if math.isnan(score) else score
 
-    def check_threshold(self, threshold: Any) -> float:
+    def check_threshold(self, threshold: object) -> float:
         """Return `threshold` as a float, or refuse what cannot be one on this curve."""
         if not isinstance(threshold, Real) or isinstance(threshold, bool):
             raise ValueError(f"threshold must be a number, not {threshold!r}.")
@@ -306,13 +341,13 @@ class RankedCurve(PicklesWithoutCaches):
     def point(self, threshold: float, costs: Costs) -> OperatingPoint:
         """Count the rows at a threshold that is known to be valid."""
         return OperatingPoint(
-            float(self.positives.flagged(threshold)),
-            float(self.negatives.flagged(threshold)),
-            self.positives.total,
-            self.negatives.total,
-            costs,
-            self.repeats,
-            self.correction,
+            hits=float(self.positives.flagged(threshold)),
+            false_alarms=float(self.negatives.flagged(threshold)),
+            positives=self.positives.total,
+            negatives=self.negatives.total,
+            costs=costs,
+            repeats=self.repeats,
+            _correction=self.correction,
             threshold=self.stricter(threshold, ties=True) if self.coarse else float(threshold),
             direction="lower" if self.lower else "higher",
             origin=self.origin,

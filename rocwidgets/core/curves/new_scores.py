@@ -9,7 +9,7 @@ from rocwidgets.support.arrays import Floats
 
 
 def one_score_a_row(scores: ArrayLike, target: Hashable) -> Floats:
-    """`scores` as floats, if they are one column with nothing missing."""
+    """Return `scores` as floats, or refuse them unless they are one column with nothing missing."""
     values = np.asarray(scores, dtype=np.float64)
     if values.ndim > 1:
         raise ValueError(f"scores has shape {values.shape}; pass only the column of {target!r}.")

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from rocwidgets.core.curves.hull import upper_hull
-from rocwidgets.support.arrays import Bools, Floats
+from rocwidgets.support.arrays import Bools, Floats, Ints
 
 # A curve of fewer rows is traced whole.
 SMALL = 2_000
@@ -24,7 +24,7 @@ class Grid:
 
 
 def fine_grid(count: int) -> Grid:
-    """`count` even cells, and as many that narrow towards both tails."""
+    """Return a grid of `count` even cells each way, and as many that narrow towards the tails."""
     lines = np.union1d(np.linspace(0, 1, count + 1), ndtr(np.linspace(-5.5, 5.5, count + 1)))
     return Grid(lines, lines)
 
@@ -44,16 +44,16 @@ class Path:
     def __len__(self) -> int:
         return len(self.fpr)
 
-    def __getitem__(self, which: Any) -> Path:
+    def __getitem__(self, which: slice | Ints | Bools) -> Path:
         thresholds = None if self.thresholds is None else self.thresholds[which]
         return Path(self.fpr[which], self.tpr[which], thresholds)
 
-    def threshold(self, vertex: Any) -> float | None:
-        """The threshold of one vertex, if it has one."""
+    def threshold(self, vertex: int | np.integer[Any]) -> float | None:
+        """Return the threshold of one vertex, if it has one."""
         return None if self.thresholds is None else float(self.thresholds[vertex])
 
     def trace(self, grid: Grid) -> Path:
-        """Itself: a path is already as short as it needs to be."""
+        """Return this path, which is already as short as it needs to be."""
         return self
 
     @property
@@ -62,18 +62,20 @@ class Path:
         return self[upper_hull(self.fpr, self.tpr)]
 
     def at_steps(self, steps: Floats) -> Path:
-        """The points so many vertices along; a fraction is a place on a segment."""
+        """Return the points so many vertices along, where a fraction is a place on a segment."""
         vertices = np.arange(len(self))
         return Path(np.interp(steps, vertices, self.fpr), np.interp(steps, vertices, self.tpr))
 
     def subdivided(self, grid: Grid, segments: Bools | None = None) -> Path:
-        """The same polyline with a vertex wherever it, or just `segments`, crosses the grid."""
+        """Return this polyline with a vertex wherever it, or just `segments`, crosses the grid."""
         steps = [np.arange(len(self), dtype=np.float64)]
         for rates, lines in ((self.fpr, grid.fpr), (self.tpr, grid.tpr)):
             inside = lines[(lines > rates[0]) & (lines < rates[-1])]
             start = rates.searchsorted(inside) - 1
             if segments is not None:
-                inside, start = inside[segments[start]], start[segments[start]]
+                is_wanted = segments[start]
+                inside = inside[is_wanted]
+                start = start[is_wanted]
             steps.append(start + (inside - rates[start]) / (rates[start + 1] - rates[start]))
         return self.at_steps(np.unique(np.concatenate(steps)))
 
@@ -82,7 +84,7 @@ class Traceable(Protocol):
     """Whatever can be drawn as a ROC curve."""
 
     def trace(self, grid: Grid) -> Path:
-        """Exact points of the curve, between which it strays by no more than a cell."""
+        """Return exact points of the curve, between which it strays by no more than a cell."""
 
     @property
     def convex(self) -> Path:

@@ -1,24 +1,30 @@
-"""One decision rule and what it does to the rows."""
+"""`OperatingPoint`, a threshold with its counts, and the `Confusion` and `Costs` in it."""
+
+from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Mapping
-from dataclasses import asdict, dataclass
-from html import escape
+from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from numpy.typing import ArrayLike
 
-from rocwidgets.core.curves import handoff
 from rocwidgets.core.curves.formulas import f_beta_of, flagged_of, mcc_of, quotient
 from rocwidgets.core.curves.new_scores import one_score_a_row
-from rocwidgets.core.curves.origin import Origin, Tuning
-from rocwidgets.support.arrays import Bools
-from rocwidgets.text.formatting import count_text, html_table, percent
-from rocwidgets.text.stored_values import FORMAT, VERSION, label_as_json, opened, threshold_as_json
+from rocwidgets.handoff import scikit_learn, stored_point
+from rocwidgets.handoff.origin import Origin
+from rocwidgets.support.arrays import Bools, FloatOrArray, Floats
+from rocwidgets.text.formatting import count_text, html_record, percent
+
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
+    from sklearn.model_selection import FixedThresholdClassifier
+
+Rate = TypeVar("Rate", float, Floats)
 
 
-def check_number(name: str, value: Any, low: float, high: float, *, ends: bool = False) -> float:
+def check_number(name: str, value: object, low: float, high: float, *, ends: bool = False) -> float:
     """Return `value` as a float, or refuse it unless it lies between `low` and `high`."""
     if isinstance(value, Real) and not isinstance(value, bool):
         number = float(value)
@@ -27,14 +33,33 @@ def check_number(name: str, value: Any, low: float, high: float, *, ends: bool =
     if high == math.inf:
         wanted = f"a finite number above {low:g}"
     else:
-        wanted = f"a number from {low:g} to {high:g}" + ("" if ends else ", ends excluded")
-        wanted += " (a share, such as 0.05 for 5%)" if (low, high) == (0, 1) else ""
+        wanted = f"a number from {low:g} to {high:g}"
+        if not ends:
+            wanted += ", ends excluded"
+        if (low, high) == (0, 1):
+            wanted += " (a share, such as 0.05 for 5%)"
     raise ValueError(f"{name} must be {wanted}, not {value!r}.")
 
 
 @dataclass(frozen=True)
 class Costs:
-    """What each kind of error costs, and how common the target is (None: as in the data)."""
+    """What each kind of error costs, and how common the target is assumed to be.
+
+    Attributes
+    ----------
+    fp_cost : float, default 1
+        The cost of a false positive.
+    fn_cost : float, default 1
+        The cost of a false negative.
+    prior : float or None, default None
+        The prevalence of the target. None means that of the data.
+
+    Examples
+    --------
+    >>> costs = rw.Results([0, 0, 1, 1], [1, 3, 2, 4]).choose("cost", fn_cost=5).costs
+    >>> costs
+    Costs(fp_cost=1.0, fn_cost=5.0, prior=None)
+    """
 
     fp_cost: float = 1.0
     fn_cost: float = 1.0
@@ -42,31 +67,34 @@ class Costs:
 
     def __post_init__(self) -> None:
         # Kept as floats: a float32 would round every cost that is computed from it.
-        vars(self).update(
-            fp_cost=check_number("fp_cost", self.fp_cost, 0, math.inf),
-            fn_cost=check_number("fn_cost", self.fn_cost, 0, math.inf),
-            prior=None if self.prior is None else check_number("prior", self.prior, 0, 1),
-        )
+        # The class is frozen, hence `object.__setattr__`.
+        object.__setattr__(self, "fp_cost", check_number("fp_cost", self.fp_cost, 0, math.inf))
+        object.__setattr__(self, "fn_cost", check_number("fn_cost", self.fn_cost, 0, math.inf))
+        if self.prior is not None:
+            object.__setattr__(self, "prior", check_number("prior", self.prior, 0, 1))
 
     def prior_or(self, prevalence: float) -> float:
-        """The prior in force on data of this `prevalence`."""
+        """Return the prior, or `prevalence` if none is set."""
         return prevalence if self.prior is None else self.prior
 
     def per_rate(self, prevalence: float) -> tuple[float, float]:
-        """The expected costs of flagging everything and of flagging nothing."""
+        """Return the cost per unit of FPR and of FNR, on data of this `prevalence`."""
         prior = self.prior_or(prevalence)
         return self.fp_cost * (1 - prior), self.fn_cost * prior
 
-    def expected(self, fpr: Any, fnr: Any, prevalence: float) -> Any:
-        """The expected cost of a row at these error rates."""
+    def expected(self, fpr: Rate, fnr: Rate, prevalence: float) -> Rate:
+        """Return the expected cost of a row at these error rates."""
         per_fpr, per_fnr = self.per_rate(prevalence)
         return per_fpr * fpr + per_fnr * fnr
 
 
-def precision_of(fp: Any, tp: Any, negatives: float, positives: float, prior: float | None) -> Any:
-    """The share of flagged rows that are targets, at `prior`; NaN where nothing is flagged."""
+def precision_of(
+    fp: FloatOrArray, tp: FloatOrArray, negatives: float, positives: float, prior: float | None
+) -> FloatOrArray:
+    """Return the precision at `prior`, which is NaN where nothing is flagged."""
     if prior is not None:
-        fp, tp = quotient(fp, negatives) * (1 - prior), quotient(tp, positives) * prior
+        fp = quotient(fp, negatives) * (1 - prior)
+        tp = quotient(tp, positives) * prior
     return quotient(tp, tp + fp)
 
 
@@ -74,12 +102,29 @@ def precision_of(fp: Any, tp: Any, negatives: float, positives: float, prior: fl
 class Confusion:
     """The four outcomes of a decision, and the measures that follow from them.
 
-    Counts are those of the data, and of one repeat on average where cross-validation was
-    repeated; `hits`, `false_alarms`, `positives` and `negatives` are totals over all `repeats`.
-    Whatever depends on prevalence is at `prior`, and `costs` holds the costs that were assumed.
+    The counts `tp`, `fp`, `fn` and `tn` are those of the data. Where cross-validation was
+    repeated, they are the mean of the repeats. Measures that depend on prevalence are at `prior`.
     Where a class has no rows, the measures that need it are NaN.
 
-    >>> Confusion(hits=3, false_alarms=1, positives=4, negatives=4).precision
+    Attributes
+    ----------
+    hits : float
+        The true positives, summed over all repeats.
+    false_alarms : float
+        The false positives, summed over all repeats.
+    positives : float
+        The rows of the target, summed over all repeats.
+    negatives : float
+        The other rows, summed over all repeats.
+    costs : Costs
+        The costs and the prior that were assumed.
+    repeats : int
+        How often cross-validation scored each row.
+
+    Examples
+    --------
+    >>> confusion = rw.Confusion(hits=3, false_alarms=1, positives=4, negatives=4)
+    >>> confusion.precision
     0.75
     """
 
@@ -90,69 +135,72 @@ class Confusion:
     negatives: float
     costs: Costs = Costs()
     repeats: int = 1
+    # The factor, within rounding of 1, that turns sums of weights into true counts.
     _correction: float = 1.0
 
     @property
     def tp(self) -> float:
-        """Targets that were flagged."""
+        """The true positives, which are the target's rows that were flagged."""
         return self.hits * self._correction / self.repeats
 
     @property
     def fp(self) -> float:
-        """Other rows that were flagged."""
+        """The false positives, which are the other rows that were flagged."""
         return self.false_alarms * self._correction / self.repeats
 
     @property
     def fn(self) -> float:
-        """Targets that were missed."""
+        """The false negatives, which are the target's rows that were not flagged."""
         return (self.positives - self.hits) * self._correction / self.repeats
 
     @property
     def tn(self) -> float:
-        """Other rows that were rightly passed."""
+        """The true negatives, which are the other rows that were not flagged."""
         return (self.negatives - self.false_alarms) * self._correction / self.repeats
 
     @property
     def tpr(self) -> float:
-        """True positive rate: sensitivity, recall."""
+        """The true positive rate, also called sensitivity or recall."""
         return float(quotient(self.hits, self.positives))
 
     @property
     def fpr(self) -> float:
-        """False positive rate: false-alarm rate."""
+        """The false positive rate, which is 1 - specificity."""
         return float(quotient(self.false_alarms, self.negatives))
 
     @property
     def fnr(self) -> float:
-        """False negative rate: miss rate."""
+        """The false negative rate, also called the miss rate."""
         return float(quotient(self.positives - self.hits, self.positives))
 
     @property
     def specificity(self) -> float:
-        """True negative rate."""
+        """The true negative rate."""
         return float(quotient(self.negatives - self.false_alarms, self.negatives))
 
     @property
     def prior(self) -> float:
-        """The share of targets that is assumed: the one that was set, else that of the data."""
+        """The prevalence that is assumed, which is that of the data unless a prior was set."""
         return self.costs.prior_or(float(quotient(self.positives, self.positives + self.negatives)))
 
     @property
     def precision(self) -> float:
-        """The share of flagged rows that are targets (PPV); NaN if nothing is flagged."""
+        """The share of flagged rows that are positives (PPV), or NaN if nothing is flagged."""
         totals = self.negatives, self.positives
         return float(precision_of(self.false_alarms, self.hits, *totals, self.costs.prior))
 
-    sensitivity, ppv = tpr, precision
+    sensitivity = tpr
+    ppv = precision
 
     @property
     def npv(self) -> float:
-        """The share of passed rows that are not targets; NaN if everything is flagged."""
-        other = None if self.costs.prior is None else 1 - self.costs.prior
-        return float(precision_of(self.fn, self.tn, self.positives, self.negatives, other))
+        """The share of unflagged rows that are negatives, or NaN if everything is flagged."""
+        # It is the precision of the opposite decision, for the other class.
+        other_prior = None if self.costs.prior is None else 1 - self.costs.prior
+        return float(precision_of(self.fn, self.tn, self.positives, self.negatives, other_prior))
 
     def _mean(self, of_positives: float, of_negatives: float) -> float:
-        """The mean over all rows, to which a class that is absent adds nothing."""
+        """Return the mean over all rows, to which a class that is absent adds nothing."""
         parts = (self.prior, of_positives), (1 - self.prior, of_negatives)
         return sum(share * value for share, value in parts if share)
 
@@ -173,13 +221,22 @@ class Confusion:
         return self.f_beta(1)
 
     def f_beta(self, beta: float) -> float:
-        """As `f1`, where recall matters `beta` times as much as precision.
+        """Return the F-score in which recall matters `beta` times as much as precision.
 
+        Parameters
+        ----------
+        beta : float
+            A number above 0. With 1 the result is `f1`.
+
+        Examples
+        --------
         >>> Confusion(hits=1, false_alarms=0, positives=2, negatives=2).f_beta(3)
         0.526...
         """
         beta = check_number("beta", beta, 0, math.inf)
-        return float(f_beta_of(self.fpr if self.prior < 1 else 0, self.tpr, self.prior, beta))
+        # Without negatives the FPR is NaN, but the F-score does not need it.
+        fpr = self.fpr if self.prior < 1 else 0
+        return float(f_beta_of(fpr, self.tpr, self.prior, beta))
 
     @property
     def mcc(self) -> float:
@@ -188,27 +245,27 @@ class Confusion:
 
     @property
     def youden(self) -> float:
-        """Youden's index: sensitivity + specificity - 1."""
+        """Youden's index, which is sensitivity + specificity - 1."""
         return self.tpr - self.fpr
 
     @property
     def hter(self) -> float:
-        """The half total error rate: the mean of FPR and FNR."""
+        """The half total error rate, which is the mean of FPR and FNR."""
         return (self.fpr + self.fnr) / 2
 
     @property
     def lr_positive(self) -> float:
-        """What a flag multiplies the target's odds by (LR+); NaN if nothing is flagged."""
+        """The positive likelihood ratio (LR+), TPR / FPR, or NaN if nothing is flagged."""
         return float(quotient(self.tpr, self.fpr))
 
     @property
     def lr_negative(self) -> float:
-        """What a pass multiplies the target's odds by (LR-); NaN if everything is flagged."""
+        """The negative likelihood ratio (LR-), FNR / specificity, or NaN if all is flagged."""
         return float(quotient(self.fnr, self.specificity))
 
     @property
     def odds_ratio(self) -> float:
-        """The diagnostic odds ratio: LR+ over LR-."""
+        """The diagnostic odds ratio, which is LR+ over LR-."""
         return float(quotient(self.lr_positive, self.lr_negative))
 
     @property
@@ -218,32 +275,46 @@ class Confusion:
 
     @property
     def dcf(self) -> float:
-        """The expected cost divided by that of the cheaper of flagging nothing and everything."""
+        """The expected cost over that of the cheaper of flagging nothing and everything (DCF)."""
         trivial = min(self.costs.per_rate(self.prior))
         return self.expected_cost / trivial if trivial else math.nan
 
-    def _lines(self) -> list[dict[str, str]]:
-        cells = {"TP": self.tp, "FN": self.fn, "FP": self.fp, "TN": self.tn}
-        rates = {"TPR": self.tpr, "FPR": self.fpr, "precision": self.precision}
-        prior = "" if self.costs.prior is None else f" (at a prior of {percent(self.prior)})"
-        cost = {"expected cost": f"{self.expected_cost:.3g}{prior}"}
-        counts = {name: count_text(count) for name, count in cells.items()}
-        return [counts, {name: percent(rate) for name, rate in rates.items()} | cost]
+    def _count_texts(self) -> dict[str, str]:
+        return {key.upper(): count_text(getattr(self, key)) for key in ("tp", "fn", "fp", "tn")}
+
+    def _measure_texts(self) -> dict[str, str]:
+        cost = f"{self.expected_cost:.3g}"
+        if self.costs.prior is not None:
+            cost += f" (at a prior of {percent(self.prior)})"
+        rates = {key.upper(): percent(getattr(self, key)) for key in ("tpr", "fpr")}
+        return rates | {"precision": percent(self.precision), "expected cost": cost}
 
     def __repr__(self) -> str:
-        return "\n".join("  ".join(map(" ".join, line.items())) for line in self._lines())
+        lines = [
+            "  ".join(f"{name} {text}" for name, text in texts.items())
+            for texts in (self._count_texts(), self._measure_texts())
+        ]
+        return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        counts, rates = self._lines()
-        return html_table([(counts | rates).values()], counts | rates)
+        return html_record(self._count_texts() | self._measure_texts())
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class OperatingPoint(Confusion):
-    """A `threshold` on one classifier's scores, with its `Confusion`.
+    """A threshold on one classifier's scores, with all the counts and measures of a `Confusion`.
 
-    `direction` is "higher" or "lower": which scores are flagged. `origin` says whose they are.
+    Attributes
+    ----------
+    threshold : float
+        The score from which a row is flagged. A row with exactly this score is flagged.
+    direction : {"higher", "lower"}
+        Whether the scores above the threshold are flagged, or those below it.
+    origin : Origin
+        Whose scores are cut, and what chose the threshold.
 
+    Examples
+    --------
     >>> point = rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).curve().at(0.35)
     >>> point
     score: flag 1 when score >= 0.35
@@ -285,41 +356,29 @@ class OperatingPoint(Confusion):
         >>> stored["threshold"], stored["direction"], stored["chosen_by"]["rule"]
         (0.35, 'higher', 'max_fpr')
         """
-        origin = self.origin
-        return {
-            "format": FORMAT,
-            "version": VERSION,
-            "threshold": threshold_as_json(self.threshold),
-            "direction": self.direction,
-            "classifier": origin.classifier,
-            "target": label_as_json(origin.target),
-            "other_class": label_as_json(origin.other),
-            "scores": {
-                "estimator": origin.estimator,
-                "response_method": origin.response_method,
-                "from_0_to_1": bool(origin.from_0_to_1),
-                "default_threshold": threshold_as_json(origin.default_threshold),
-                "cross_validated": origin.cross_validated,
-                "fold": label_as_json(origin.fold),
-            },
-            "costs": asdict(self.costs),
-            "counts": {
-                "hits": float(self.hits),
-                "false_alarms": float(self.false_alarms),
-                "positives": float(self.positives),
-                "negatives": float(self.negatives),
-                "repeats": int(self.repeats),
-                "scale": float(self._correction),
-            },
-            "chosen_by": None if origin.tuning is None else origin.tuning.to_dict(),
-        }
+        costs = stored_point.StoredCosts(self.costs.fp_cost, self.costs.fn_cost, self.costs.prior)
+        counts = stored_point.StoredCounts(
+            true_positives=float(self.hits),
+            false_positives=float(self.false_alarms),
+            positives=float(self.positives),
+            negatives=float(self.negatives),
+            repeats=int(self.repeats),
+            scale=float(self._correction),
+        )
+        return stored_point.write(
+            stored_point.StoredPoint(self.threshold, self.direction, self.origin, costs, counts)
+        )
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
         """Return the point that `to_dict` stored. Its threshold is never chosen again.
 
         Its counts are those that it was stored with: `results.at(point)` counts other rows.
-        Keys that you have added are ignored.
+
+        Parameters
+        ----------
+        stored : dict
+            What `to_dict` returned. Keys that you have added are ignored.
 
         Raises
         ------
@@ -332,45 +391,30 @@ class OperatingPoint(Confusion):
         >>> rw.OperatingPoint.from_dict(stored).predict([2.5, 3.5])
         array([False,  True])
         """
-        entries = opened(stored)
-        scores = entries.section("scores")
-        costs = entries.section("costs")
-        counts = entries.section("counts")
-        has_default = not scores.is_null("default_threshold")
-        origin = Origin(
-            classifier=entries.optional_text("classifier"),
-            target=entries.label("target"),
-            other=entries.label("other_class"),
-            estimator=scores.optional_text("estimator"),
-            response_method=scores.optional_text("response_method"),
-            from_0_to_1=scores.flag("from_0_to_1"),
-            default_threshold=scores.threshold("default_threshold") if has_default else None,
-            cross_validated=scores.flag("cross_validated"),
-            fold=scores.label("fold"),
-            tuning=None if entries.is_null("chosen_by") else Tuning.from_dict(stored["chosen_by"]),
-        )
-        positives = float(counts.number("positives"))
-        negatives = float(counts.number("negatives"))
+        point = stored_point.read(stored)
         return cls(
-            hits=float(counts.number("hits", positives)),
-            false_alarms=float(counts.number("false_alarms", negatives)),
-            positives=positives,
-            negatives=negatives,
-            costs=Costs(
-                costs.positive("fp_cost"),
-                costs.positive("fn_cost"),
-                costs.optional_number("prior", 1),
-            ),
-            repeats=counts.count("repeats"),
-            _correction=float(counts.positive("scale")),
-            threshold=entries.threshold("threshold"),
-            direction=entries.text("direction", "higher", "lower"),
-            origin=origin,
+            hits=point.counts.true_positives,
+            false_alarms=point.counts.false_positives,
+            positives=point.counts.positives,
+            negatives=point.counts.negatives,
+            costs=Costs(point.costs.fp_cost, point.costs.fn_cost, point.costs.prior),
+            repeats=point.counts.repeats,
+            _correction=point.counts.scale,
+            threshold=point.threshold,
+            direction=point.direction,
+            origin=point.origin,
         )
 
     def predict(self, scores: ArrayLike) -> Bools:
-        """True where a row is flagged. `scores` has one score a row: the target's column.
+        """Return an array that is True where a row is flagged.
 
+        Parameters
+        ----------
+        scores : array-like of shape (n_rows,)
+            One score for each row. Of several columns, pass the target's.
+
+        Examples
+        --------
         >>> rw.Results([0, 1], [0.2, 0.7]).curve().at(0.5).predict([0.4, 0.5, 0.6])
         array([False,  True,  True])
         """
@@ -379,22 +423,22 @@ class OperatingPoint(Confusion):
 
     def wrap(
         self,
-        estimator: Any,
+        estimator: BaseEstimator,
         *,
         response_method: str | None = None,
-        X: Any = None,
-        y: Any = None,
-        sample_weight: Any = None,
-    ) -> Any:
-        """A scikit-learn `FixedThresholdClassifier` that decides as this point does.
+        X: object = None,
+        y: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> FixedThresholdClassifier:
+        """Return a scikit-learn `FixedThresholdClassifier` that decides as this point does.
 
         Parameters
         ----------
-        estimator
+        estimator : scikit-learn classifier
             The one that made the scores. If it is fitted, it needs no second fit.
         response_method : {"predict_proba", "decision_function"}, optional
             Needed for scores that came as numbers, unless they are its probabilities.
-        X, y, sample_weight : optional
+        X, y, sample_weight : array-like, optional
             The rows that this point was counted on. The result must flag as many rows of `X`,
             and with `y` give all four counts.
 
@@ -413,9 +457,9 @@ class OperatingPoint(Confusion):
         >>> point.wrap(model).predict(X)
         array([0, 0, 0, 1])
         """
-        rule, cells = (self.threshold, self.direction), (self.tp, self.fp, self.fn, self.tn)
-        return handoff.fixed_threshold_classifier(
-            self.origin, *rule, estimator, response_method, X, y, sample_weight, cells
+        check = scikit_learn.CountCheck(X, y, sample_weight, self.tp, self.fp, self.fn, self.tn)
+        return scikit_learn.fixed_threshold_classifier(
+            estimator, response_method, self.threshold, self.direction, self.origin, check
         )
 
     def _heading(self) -> str:
@@ -428,4 +472,4 @@ class OperatingPoint(Confusion):
         return f"{self._heading()}\n{super().__repr__()}"
 
     def _repr_html_(self) -> str:
-        return f"<p>{escape(self._heading())}</p>{super()._repr_html_()}"
+        return html_record(self._count_texts() | self._measure_texts(), self._heading())

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rocwidgets.core.curves.counting import Counting, Side
+from rocwidgets.core.curves.counting import Counting, SearchSide
 from rocwidgets.core.curves.sorting import sorted_in_place, sorted_with_order
 from rocwidgets.core.curves.weights import summable
 from rocwidgets.support.arrays import Floats, Ints, blocks, ends_of_runs, frozen, row_type
@@ -33,28 +33,31 @@ class Ranking(Counting, PicklesWithoutCaches):
         if weights is None:
             return cls(frozen(sorted_in_place(scores)), None, lower)
         if len(weights) and weights.min() == weights.max():
+            # Equal weights need not follow their rows, which allows the quicker sort.
             cumulative = np.arange(len(scores) + 1, dtype=np.float64)
             cumulative *= summable(weights[0], len(scores))
             return cls(frozen(sorted_in_place(scores)), frozen(cumulative), lower)
         values, order = sorted_with_order(scores)
         cumulative = np.zeros(len(order) + 1)
-        weights.take(order)[:: 1 if lower else -1].cumsum(out=cumulative[1:])
+        ascending = weights.take(order)
+        first_flagged_first = ascending if lower else ascending[::-1]
+        first_flagged_first.cumsum(out=cumulative[1:])
         return cls(frozen(values), frozen(cumulative), lower)
 
     @classmethod
     def of_steps(cls, thresholds: Floats, flagged: Floats, lower: bool) -> Ranking:
-        """One row for each of `thresholds` (strictest first) at which `flagged` grows."""
+        """Return a ranking with a row at each threshold (strictest first) that flags more."""
         grows = np.diff(flagged, prepend=0) > 0
         values = thresholds[grows] if lower else thresholds[grows][::-1].copy()
         return cls(frozen(values), frozen(np.concatenate([[0.0], flagged[grows]])), lower)
 
     def reversed(self) -> Ranking:
-        """The same unweighted rows, flagged from the other end. It shares the sort."""
+        """Return the same unweighted rows, flagged from the other end. It shares the sort."""
         assert self.cumulative is None
         return Ranking(self.values, None, not self.lower)
 
     def sharing(self, other: Ranking) -> Ranking:
-        """The same ranking, without its own copy of the scores if `other` holds the same."""
+        """Return this ranking on `other`'s array of scores if they are equal, to save memory."""
         same = np.array_equal(self.values, other.values)
         return replace(self, values=other.values) if same else self
 
@@ -80,7 +83,7 @@ class Ranking(Counting, PicklesWithoutCaches):
         return self.values if self.lower else self.values[::-1]
 
     def in_order(self, scores: Floats) -> tuple[Floats, Ints]:
-        """Unsorted `scores`, first flagged first, and where each came from."""
+        """Return `scores` in the order in which they are flagged, and the index that each had."""
         values, order = sorted_with_order(scores)
         return (values, order) if self.lower else (values[::-1], order[::-1])
 
@@ -98,7 +101,7 @@ class Ranking(Counting, PicklesWithoutCaches):
             return np.minimum(weight, self.total).astype(np.intp)
         return self.cumulative.searchsorted(weight, "right") - 1
 
-    def _search(self, scores: Floats, side: Side) -> Ints:
+    def _search(self, scores: Floats, side: SearchSide) -> Ints:
         return self.values.searchsorted(scores, side)
 
     def _score_at(self, places: ArrayLike) -> Floats:
@@ -110,13 +113,13 @@ class Ranking(Counting, PicklesWithoutCaches):
         return bool(np.count_nonzero(self.values[1:] == self.values[:-1]))
 
     def _rows_of_steps(self) -> Ints:
-        """0, then the rows that each distinct score flags."""
+        """Return 0, and then the number of rows that each distinct score flags."""
         changes = np.ones(len(self) + 1, dtype=bool)
         np.not_equal(self.values[1:], self.values[:-1], out=changes[1:-1])
         return np.flatnonzero(changes if self.lower else changes[::-1])
 
     def steps(self) -> tuple[Floats, Floats]:
-        """The distinct scores, strictest first, and the weight that each flags."""
+        """Return the distinct scores, strictest first, and the weight that each flags."""
         if self.has_ties:
             rows = self._rows_of_steps()[1:]
             return self.ordered[rows - 1], self.weight(rows)
@@ -125,24 +128,24 @@ class Ranking(Counting, PicklesWithoutCaches):
         return self.ordered, self.cumulative[1:]
 
     def distinct(self) -> Floats:
-        """The first of `steps`, by itself."""
+        """Return the distinct scores, strictest first."""
         values = self.values[ends_of_runs(self.values)] if self.has_ties else self.values
         return values if self.lower else values[::-1]
 
     def step_rows(self) -> Ints:
-        """The number of rows that have each distinct score."""
+        """Return the number of rows that have each distinct score."""
         return np.diff(self._rows_of_steps())
 
     def step_weights(self) -> Floats:
-        """The weight of the rows that have each distinct score."""
+        """Return the weight of the rows that have each distinct score."""
         if self.cumulative is None:
             return self.step_rows().astype(np.float64)
         return np.diff(self.weight(self._rows_of_steps()) if self.has_ties else self.cumulative)
 
     def interleave(self, scores: Floats) -> tuple[Ints, Ints]:
-        """For each of `scores` (strictest first), the rows flagged before it, and with it.
+        """Return how many rows are flagged before each score (strictest first), and with it.
 
-        Equal to `rows_around`, but quicker because `scores` are sorted.
+        This equals `rows_around`, but is quicker because `scores` are sorted.
         Where nothing ties, both results are one array.
         """
         below, up_to = _ranks(self.values, scores if self.lower else scores[::-1])
@@ -154,16 +157,18 @@ class Ranking(Counting, PicklesWithoutCaches):
 
 
 def _ranks(values: Floats, keys: Floats) -> tuple[Ints, Ints]:
-    """How many `values` are below each key, and how many are at most it. Both inputs ascend."""
+    """Return how many `values` are below each key, and how many at most it. Both inputs ascend."""
     below: Ints = np.empty(len(keys), dtype=row_type(len(values)))
 
     def rank_block(block: slice) -> Ints:
         """Fill a block of `below`, and return the keys in it that equal a value."""
-        some = keys[block]
+        block_keys = keys[block]
         # The block's first and last key bound its search, which then stays in the cache.
-        first, last = values.searchsorted(some[0]), values.searchsorted(some[-1])
-        below[block] = ranks = values[first:last].searchsorted(some) + first
-        return (values.take(ranks, mode="clip") == some).nonzero()[0] + block.start
+        first = values.searchsorted(block_keys[0])
+        last = values.searchsorted(block_keys[-1])
+        ranks = values[first:last].searchsorted(block_keys) + first
+        below[block] = ranks
+        return (values.take(ranks, mode="clip") == block_keys).nonzero()[0] + block.start
 
     tied = np.concatenate(map_on_cores(rank_block, blocks(len(keys)), len(keys)))
     if not len(tied):

@@ -12,13 +12,17 @@ _ROUNDING = 1 + 1e-12
 
 @lru_cache(1024)
 def errors_allowed(rows: int, limit: float, confidence: float) -> int:
-    """The largest k with BinomialCDF(k; rows, limit) <= 1 - confidence; -1 if there is none."""
+    """Return the largest k with BinomialCDF(k; rows, limit) <= 1 - confidence, or else -1."""
     risk = (1 - confidence) * _ROUNDING
-    return bisect_left(range(rows), True, key=lambda k: betaincc(k + 1, rows - k, limit) > risk) - 1
+
+    def is_too_likely(errors: int) -> bool:
+        return betaincc(errors + 1, rows - errors, limit) > risk
+
+    return bisect_left(range(rows), True, key=is_too_likely) - 1
 
 
 def rows_needed(limit: float, confidence: float) -> int:
-    """The fewest rows that show the limit, if none of them is an error. `limit` is not 0."""
+    """Return the fewest rows that show a limit above 0 to hold, if none of them is an error."""
     if limit == 1:
         return 1
     return math.ceil(math.log((1 - confidence) * _ROUNDING) / math.log1p(-limit))

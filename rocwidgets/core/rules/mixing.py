@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,10 +17,33 @@ from rocwidgets.core.rules.search import among_lowest
 from rocwidgets.support.arrays import Floats, frozen
 from rocwidgets.text.table import data_frame
 
+if TYPE_CHECKING:
+    import pandas
+
 
 @dataclass(frozen=True)
 class Vertex:
-    """A corner of a `JointHull`. On a vertical average it has no threshold."""
+    """A corner of a `JointHull`.
+
+    Attributes
+    ----------
+    classifier : str
+        The classifier whose curve has this corner.
+    threshold : float or None
+        The threshold that reaches it. A vertical average has none.
+    fpr : float
+        The false positive rate.
+    tpr : float
+        The true positive rate.
+    fold : hashable or None
+        The fold whose curve has this corner, where folds are kept apart.
+
+    Examples
+    --------
+    >>> vertex = rw.Analysis(rw.Results([1, 1, 0, 0], [4, 1, 3, 2])).hull.vertices[1]
+    >>> vertex.threshold, vertex.fpr, vertex.tpr
+    (4.0, 0.0, 0.5)
+    """
 
     classifier: str
     threshold: float | None
@@ -31,7 +54,25 @@ class Vertex:
 
 @dataclass(frozen=True)
 class Mixture:
-    """Reach `fpr` and `tpr` by deciding a random share of the rows with each of two rules."""
+    """A point on an edge of a `JointHull`, reached by deciding each row by one of two corners.
+
+    Attributes
+    ----------
+    fpr : float
+        The false positive rate of the mixture.
+    tpr : float
+        The true positive rate of the mixture.
+    rules : tuple of Vertex
+        The stricter corner and the looser one.
+    shares : tuple of float
+        The share of the rows, picked at random, that each of the two decides.
+
+    Examples
+    --------
+    >>> mixture = rw.Analysis(rw.Results([1, 1, 0, 0], [4, 1, 3, 2])).hull.mix(fpr=0.25)
+    >>> mixture.tpr, mixture.shares
+    (0.625, (0.75, 0.25))
+    """
 
     fpr: float
     tpr: float
@@ -41,7 +82,19 @@ class Mixture:
 
 @dataclass(frozen=True, eq=False)
 class JointHull:
-    """The best that several classifiers can do together.
+    """The convex hull of several classifiers' curves, which is the best they can do together.
+
+    Attributes
+    ----------
+    vertices : tuple of Vertex
+        The corners, from flagging nothing to flagging everything.
+    fpr : numpy.ndarray
+        The false positive rate at each corner.
+    tpr : numpy.ndarray
+        The true positive rate at each corner.
+
+    Examples
+    --------
 
     >>> scores = {"a": [4, 1, 3, 2], "b": [3, 2, 4, 1]}
     >>> hull = rw.Analysis(rw.Results([1, 1, 0, 0], scores)).hull
@@ -66,13 +119,16 @@ class JointHull:
             order = np.lexsort([tpr, fpr])
             improves = np.diff(np.maximum.accumulate(tpr[order]), prepend=-1) > 0
             # The first curve's last corner is (1, 1), which closes the hull.
-            order = np.append(order[improves], len(next(iter(convex.values()))) - 1)
+            first_curve = next(iter(convex.values()))
+            order = np.append(order[improves], len(first_curve) - 1)
             corners = order[upper_hull(fpr[order], tpr[order])]
         vertices = []
-        for at in corners.tolist():
-            (name, fold), corner = owners[at]
-            rates = float(fpr[at]), float(tpr[at])
-            vertices.append(Vertex(name, convex[name, fold].threshold(corner), *rates, fold))
+        for index in corners.tolist():
+            (classifier, fold), corner = owners[index]
+            threshold = convex[classifier, fold].threshold(corner)
+            vertices.append(
+                Vertex(classifier, threshold, float(fpr[index]), float(tpr[index]), fold)
+            )
         return cls(tuple(vertices), frozen(fpr[corners]), frozen(tpr[corners]))
 
     @property
@@ -91,25 +147,35 @@ class JointHull:
         return float(np.trapezoid(self.tpr, self.fpr))
 
     def cheapest(self, costs: Costs, prevalence: float) -> Vertex:
-        """The corner that the line of equal cost touches; among equals, the strictest."""
+        """Return the corner of the lowest expected cost, the strictest among equals."""
         cost = costs.expected(self.fpr, 1 - self.tpr, prevalence)
         # Near 1, a rounded TPR leaves 1 - TPR too few digits for a relative tolerance.
-        slack = costs.per_rate(prevalence)[1] * math.ulp(1)
+        _, cost_per_fnr = costs.per_rate(prevalence)
+        slack = cost_per_fnr * math.ulp(1)
         return self.vertices[among_lowest(cost, slack).argmax()]
 
     def mix(self, *, fpr: float | None = None, tpr: float | None = None) -> Mixture:
-        """The point of the hull at this FPR or TPR, and how to reach it."""
+        """Return the point of the hull at an FPR or a TPR, and how to reach it.
+
+        Parameters
+        ----------
+        fpr, tpr : float, optional
+            The rate to reach, from 0 to 1. Give exactly one of them.
+        """
         if fpr is not None and tpr is None:
-            rates, rate = self.fpr, check_share("fpr", fpr)
+            rates = self.fpr
+            rate = check_share("fpr", fpr)
             end = rates.searchsorted(rate, "right")
         elif tpr is not None and fpr is None:
-            rates, rate = self.tpr, check_share("tpr", tpr)
+            rates = self.tpr
+            rate = check_share("tpr", tpr)
             end = rates.searchsorted(rate, "left")
         else:
             raise TypeError("Give exactly one of fpr and tpr.")
         end = np.clip(end, 1, len(rates) - 1)
         share = float((rate - rates[end - 1]) / (rates[end] - rates[end - 1]))
-        strict, loose = self.vertices[end - 1], self.vertices[end]
+        strict = self.vertices[end - 1]
+        loose = self.vertices[end]
         return Mixture(
             strict.fpr + share * (loose.fpr - strict.fpr),
             strict.tpr + share * (loose.tpr - strict.tpr),
@@ -117,6 +183,6 @@ class JointHull:
             (1 - share, share),
         )
 
-    def to_frame(self) -> Any:
-        """A pandas frame with a row for each corner."""
+    def to_frame(self) -> pandas.DataFrame:
+        """Return a pandas frame with a row for each corner."""
         return data_frame(self, "classifiers", "thresholds", "fpr", "tpr")

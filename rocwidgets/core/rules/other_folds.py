@@ -1,7 +1,7 @@
 """What a rule chooses on the other folds, for every fold at once and without merging them.
 
-All folds are counted at a few thresholds. Then more are tried, but only between neighbours where
-`Rule.floors` leaves room for a better choice, until there is no such room.
+This is a branch-and-bound search. All folds are counted at a few thresholds. Then more are tried,
+but only in the gaps where `Rule.floors` leaves room for a better choice, until no gap does.
 """
 
 from collections.abc import Sequence
@@ -14,88 +14,115 @@ from rocwidgets.core.rules.rule import Rule
 from rocwidgets.core.rules.search import ROUNDING, TIE_TOLERANCE, among_lowest
 from rocwidgets.support.arrays import Bools, Floats, Ints
 
-_FIRST_CUTS, _CUTS = 64, 4
-# Folds times thresholds. Only a long stretch of equally good points comes near it.
+# How many thresholds the first round tries.
+_FIRST_CUTS = 64
+# Into how many parts each later round cuts a gap.
+_CUTS = 4
+# The most folds times thresholds. Only a long stretch of equally good points comes near it.
 _MOST_CELLS = 2**23
 
 
 def thresholds(
     merged: RankedCurve, folds: Sequence[RankedCurve], rules: Sequence[Rule]
 ) -> list[float] | None:
-    """For each fold, its rule's threshold on the others, where NaN flags nothing.
+    """Return, for each fold, the threshold that its rule chooses on the other folds.
 
-    `merged` has the scores of all folds. The answer is None if the rule has no `losses`, or if too
-    many thresholds are in the running.
+    `merged` has the scores of all folds. A threshold of NaN flags nothing. The result is None if
+    the rule has no `losses`, or if too many thresholds stay equally good.
     """
-    scores = merged.positives.values
-    if not rules[0].at_a_positive:
-        scores = np.sort(np.concatenate([scores, merged.negatives.values]), kind="stable")
-    candidates = np.append(np.nan, scores if merged.lower else scores[::-1])
-    groups: dict[Rule, list[int]] = {}
+    candidates = _candidates(merged, rules[0])
+    folds_by_rule: dict[Rule, list[int]] = {}
     for fold, rule in enumerate(rules):
-        groups.setdefault(rule, []).append(fold)
-    sides = [it.positives for it in folds], [it.negatives for it in folds]
-    positives, negatives = (sum_of_others(np.array([[it.total] for it in side])) for side in sides)
-    prevalence = positives / (positives + negatives)
+        folds_by_rule.setdefault(rule, []).append(fold)
+    positives = [curve.positives for curve in folds]
+    negatives = [curve.negatives for curve in folds]
+    positive_totals = _total_of_others(positives)
+    negative_totals = _total_of_others(negatives)
+    prevalence = positive_totals / (positive_totals + negative_totals)
 
-    def rates(places: Ints) -> Floats:
-        cuts = candidates[places]
-        return np.stack(
-            [_flagged(sides[1], cuts) / negatives, _flagged(sides[0], cuts) / positives]
-        )
+    def rates_at(indices: Ints) -> Floats:
+        """Return the FPR and TPR of these candidates, with the shape (2, folds, candidates)."""
+        fpr = _flagged_in_others(negatives, candidates[indices]) / negative_totals
+        tpr = _flagged_in_others(positives, candidates[indices]) / positive_totals
+        return np.stack([fpr, tpr])
 
+    # `tried` and `chosen` hold indices of candidates.
     tried = np.unique(np.linspace(0, len(candidates) - 1, _FIRST_CUTS).astype(np.intp))
-    # For each threshold that was tried, whether the gap after it is still in the running.
-    points, running = rates(tried), np.ones(len(tried), dtype=bool)
     chosen = np.zeros(len(folds), dtype=np.intp)
+    rates = rates_at(tried)
+    # For each candidate that was tried, whether the gap after it must still be searched.
+    is_open = np.ones(len(tried), dtype=bool)
     while True:
-        hopeful = np.zeros(len(tried), dtype=bool)
-        for rule, rows in groups.items():
-            own = points if len(groups) == 1 else points[:, rows]
-            if (found := _best(rule, own[0], own[1], prevalence[rows])) is None:
+        is_promising = np.zeros(len(tried), dtype=bool)
+        for rule, rows in folds_by_rule.items():
+            fpr, tpr = rates if len(folds_by_rule) == 1 else rates[:, rows]
+            progress = _best_so_far(rule, fpr, tpr, prevalence[rows])
+            if progress is None:
                 return None
-            chosen[rows] = tried[found[0]]
-            hopeful[:-1] |= found[1]
-        running &= hopeful
-        starts, ends = tried[running], tried[np.roll(running, 1)]
+            best_columns, promising_gaps = progress
+            chosen[rows] = tried[best_columns]
+            is_promising[:-1] |= promising_gaps
+        is_open &= is_promising
+
+        starts = tried[is_open]
+        ends = tried[np.roll(is_open, 1)]
         untied = candidates[starts] != candidates[ends]
-        new = np.setdiff1d(
-            np.linspace(starts[untied], ends[untied], _CUTS + 1).astype(np.intp), tried
-        )
-        if not len(new):
+        cuts = np.linspace(starts[untied], ends[untied], _CUTS + 1).astype(np.intp)
+        untried = np.setdiff1d(cuts, tried)
+        if not len(untried):
             return list(candidates[chosen].tolist())
+
+        # The next round needs only "flag nothing", the ends of the open gaps, and the choices.
         kept = np.isin(tried, np.concatenate([[0], starts, ends, chosen]))
-        if (kept.sum() + len(new)) * len(folds) > _MOST_CELLS:
+        if (kept.sum() + len(untried)) * len(folds) > _MOST_CELLS:
             return None
-        order = np.append(tried[kept], new).argsort()
-        tried = np.append(tried[kept], new)[order]
-        running = np.append(running[kept], np.ones(len(new), dtype=bool))[order]
-        points = np.concatenate([points.compress(kept, axis=2), rates(new)], axis=2).take(
-            order, axis=2
-        )
+        tried = np.append(tried[kept], untried)
+        order = tried.argsort()
+        tried = tried[order]
+        is_open = np.append(is_open[kept], np.ones(len(untried), dtype=bool))[order]
+        rates = np.concatenate([rates.compress(kept, axis=2), rates_at(untried)], axis=2)
+        rates = rates.take(order, axis=2)
 
 
-def _best(rule: Rule, fpr: Floats, tpr: Floats, prevalence: Floats) -> tuple[Ints, Bools] | None:
-    """Each row's choice so far, and the gaps between points in which any row may find a better."""
-    losses, floors = rule.losses(fpr, tpr, prevalence), rule.floors(fpr, tpr, prevalence)
+def _candidates(merged: RankedCurve, rule: Rule) -> Floats:
+    """Return NaN for "flag nothing", then the scores that `rule` can choose, strictest first."""
+    scores = merged.positives.values
+    if not rule.at_a_positive:
+        scores = np.sort(np.concatenate([scores, merged.negatives.values]), kind="stable")
+    return np.append(np.nan, scores if merged.lower else scores[::-1])
+
+
+def _best_so_far(
+    rule: Rule, fpr: Floats, tpr: Floats, prevalence: Floats
+) -> tuple[Ints, Bools] | None:
+    """Return each row's best column, and the gaps in which some row may have a better point."""
+    losses = rule.losses(fpr, tpr, prevalence)
+    floors = rule.floors(fpr, tpr, prevalence)
     if losses is None or floors is None:
         return None
     # The loss of flagging nothing gives the scale of the others' rounding.
-    slack, lowest = ROUNDING * losses[:, :1], losses.min(axis=1, keepdims=True)
-    first = among_lowest(losses, slack).argmax(axis=1)
-    # A stricter point need only be as good.
-    stricter, margin = np.arange(floors.shape[1]) < first[:, None], lowest * TIE_TOLERANCE + slack
-    hopeful = (floors < lowest - margin) | (stricter & (floors <= lowest + margin))
-    return first, hopeful.any(axis=0)
+    slack = ROUNDING * losses[:, :1]
+    best_columns = among_lowest(losses, slack).argmax(axis=1)
+    lowest = losses.min(axis=1, keepdims=True)
+    margin = lowest * TIE_TOLERANCE + slack
+    # A stricter point wins a tie, so it need only be as good.
+    is_stricter = np.arange(floors.shape[1]) < best_columns[:, None]
+    is_promising = (floors < lowest - margin) | (is_stricter & (floors <= lowest + margin))
+    return best_columns, is_promising.any(axis=0)
 
 
-def _flagged(folds: Sequence[Ranking], cuts: Floats) -> Floats:
-    return sum_of_others(np.array([ranking.flagged(cuts) for ranking in folds]))
+def _total_of_others(rankings: Sequence[Ranking]) -> Floats:
+    return sum_of_others(np.array([[ranking.total] for ranking in rankings]))
+
+
+def _flagged_in_others(rankings: Sequence[Ranking], thresholds: Floats) -> Floats:
+    return sum_of_others(np.array([ranking.flagged(thresholds) for ranking in rankings]))
 
 
 def sum_of_others(rows: Floats) -> Floats:
     """Return for each row the sum of the others, without the rounding that subtracting leaves."""
     sums = np.zeros_like(rows)
+    # The rows above each, and then those below it.
     rows[:-1].cumsum(axis=0, out=sums[1:])
     sums[:-1] += rows[:0:-1].cumsum(axis=0)[::-1]
     return sums

@@ -29,7 +29,7 @@ _DEALT_EVENLY = 20_000
 
 @dataclass(frozen=True, eq=False)
 class RankedRows:
-    """One class's rows, the first flagged first.
+    """One class's rows, in the order in which a loosening threshold flags them.
 
     An entry stands for `copies` independent rows (None: one), each of which has its weight in
     `weights` (None: 1). Rows that have `clusters` have no copies.
@@ -48,14 +48,16 @@ def candidate_thresholds(
 
     The first flags nothing and the last everything. They are densest around `centre`.
     """
+    n_positives, n_negatives = class_sizes
     scores = [np.array([curve.flag_everything])]
-    scores.append(_scores_around(curve.positives, class_sizes[0], centre))
+    scores.append(_scores_around(curve.positives, n_positives, centre))
     if not rule.at_a_positive:
-        scores.append(_scores_around(curve.negatives, class_sizes[1], centre))
+        scores.append(_scores_around(curve.negatives, n_negatives, centre))
     return curve.as_thresholds(np.unique(np.concatenate(scores)))
 
 
 def _scores_around(ranking: Ranking, size: int, centre: float) -> Floats:
+    """Return the scores that a class of `size` rows offers as thresholds."""
     if size <= _FEW_ROWS:
         return ranking.values
     steps = math.ceil(math.log(size / _NEAR_ROWS, _GROWTH))
@@ -96,6 +98,7 @@ def flagged_by_fold(
         folds = rng.permutation(len(columns)) % FOLDS
     else:
         folds = rng.integers(FOLDS, size=len(columns), dtype=np.int8)
+    # Each row's place in the flattened table, computed in place to save memory.
     columns *= FOLDS
     columns += folds
     table = np.bincount(columns, weights, FOLDS * len(ends)).reshape(len(ends), FOLDS)
@@ -106,44 +109,44 @@ def _deal_copies(
     copies: Floats, weights: Floats | None, columns: Ints, width: int, rng: np.random.Generator
 ) -> Floats:
     """Return each fold's weight in each column, without writing the copies out."""
-    left = np.rint(copies).astype(np.int64)
+    undealt = np.rint(copies).astype(np.int64)
     table = np.empty((FOLDS, width))
     for fold in range(FOLDS):
-        dealt = rng.binomial(left, 1 / (FOLDS - fold))
-        left -= dealt
+        dealt = rng.binomial(undealt, 1 / (FOLDS - fold))
+        undealt -= dealt
         table[fold] = np.bincount(columns, dealt if weights is None else dealt * weights, width)
     return table
 
 
-def held_out_rates(rule: Rule, hits: Floats, false_alarms: Floats) -> tuple[float, float]:
+def held_out_rates(rule: Rule, tp: Floats, fp: Floats) -> tuple[float, float]:
     """Return the TPR and FPR of all folds, each cut where `rule` cuts the others.
 
     The tables are those of `flagged_by_fold`, for the positives and the negatives.
     """
-    chosen = _chosen_columns(rule, sum_of_others(hits), sum_of_others(false_alarms))
-    tpr, fpr = (
-        float(table[np.arange(FOLDS), chosen].sum() / table[:, -1].sum())
-        for table in (hits, false_alarms)
-    )
-    return tpr, fpr
+    chosen = _chosen_columns(rule, sum_of_others(tp), sum_of_others(fp))
+
+    def rate(flagged: Floats) -> float:
+        return float(flagged[np.arange(FOLDS), chosen].sum() / flagged[:, -1].sum())
+
+    return rate(tp), rate(fp)
 
 
-def _chosen_columns(rule: Rule, hits: Floats, false_alarms: Floats) -> Ints:
+def _chosen_columns(rule: Rule, tp: Floats, fp: Floats) -> Ints:
     """Return the column that `rule` chooses in each row: the first, if it cannot meet its limit."""
-    positives = hits[:, -1:]
-    negatives = false_alarms[:, -1:]
+    positives = tp[:, -1:]
+    negatives = fp[:, -1:]
     prevalence = positives / (positives + negatives)
-    losses = rule.losses(false_alarms / negatives, hits / positives, prevalence)
+    losses = rule.losses(fp / negatives, tp / positives, prevalence)
     if losses is not None:
         # The loss of flagging nothing gives the scale of the others' rounding.
         return among_lowest(losses, ROUNDING * losses[:, :1]).argmax(axis=1)
-    folds = zip(hits, false_alarms, strict=True)
+    folds = zip(tp, fp, strict=True)
     return np.array([rule.threshold_or(0, _curve_of(*fold)) for fold in folds], dtype=np.intp)
 
 
-def _curve_of(hits: Floats, false_alarms: Floats) -> RankedCurve:
+def _curve_of(tp: Floats, fp: Floats) -> RankedCurve:
     """Return the curve of one row of the tables, whose thresholds are the columns' numbers."""
-    numbers = np.arange(len(hits), dtype=np.float64)
-    positives = Ranking.of_steps(numbers, hits, lower=True)
-    negatives = Ranking.of_steps(numbers, false_alarms, lower=True)
+    numbers = np.arange(len(tp), dtype=np.float64)
+    positives = Ranking.of_steps(numbers, tp, lower=True)
+    negatives = Ranking.of_steps(numbers, fp, lower=True)
     return RankedCurve(positives, negatives)

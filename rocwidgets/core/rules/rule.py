@@ -1,19 +1,19 @@
-"""What every rule that chooses an operating point can do."""
+"""`Rule`, the base class of every way to choose a threshold."""
 
 from abc import ABC, abstractmethod
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.core.curves.origin import Tuning, fingerprint_of
 from rocwidgets.core.curves.point import Confusion, Costs, OperatingPoint
 from rocwidgets.core.curves.shares import check_share
-from rocwidgets.support.arrays import Floats
+from rocwidgets.support.arrays import FloatOrArray, Floats
 from rocwidgets.support.caching import cached
 
 
 class UnreachableLimit(ValueError):
-    """No threshold meets the limit that was asked for.
+    """The error raised when no threshold meets a rule's limit.
 
     >>> rw.Results([1, 0], [1, 2]).curve().at(min_precision=0.9)
     Traceback (most recent call last):
@@ -23,39 +23,136 @@ class UnreachableLimit(ValueError):
 
 @dataclass(frozen=True)
 class Rule(ABC):
-    """A way to choose a threshold. Its points are costed at `costs`, whatever chose them."""
+    """A way to choose a threshold on a curve.
 
+    To add a rule, write a subclass and list it in `RULES`, in `registry.py`. It then works in
+    `Results.choose`, the widgets, the report, held-out estimates and the bootstrap.
+
+    **Required** are `key`, `label` and `choose`:
+
+    >>> class ClosestToCorner(Rule):
+    ...     key = "corner"
+    ...     label = "Closest to the corner"
+    ...
+    ...     def choose(self, curve):
+    ...         distances = curve.fpr**2 + curve.fnr**2
+    ...         return float(curve.thresholds[distances.argmin()])
+
+    **Optional, to change what is reported:** classifiers are ranked by their expected cost at the
+    chosen thresholds, unless the rule sets `merit`, `more_is_better` and `best_words`. A rule that
+    takes a limit derives from `Limited`, in `limited.py`, which says what else it sets.
+
+    **Optional, for speed alone:** `losses`, `floors` and `at_a_positive`. Without them, each
+    resample and each fold is made into a curve and passed to `choose`.
+
+    The fields are the user's options, which `make_rule` checks and fills in.
+    """
+
+    # The chosen point reports its cost at these, whether or not the rule looks at them.
     costs: Costs = Costs()
     limit: float | None = None
     _: KW_ONLY
+    # The chance with which the limit must hold on new rows.
     confidence: float | None = None
     # For how many classifiers at once the confidence holds.
     classifiers: int = 1
+    # How many times recall matters as much as precision.
     beta: float = 1.0
-    # For a limit whose meaning depends on the rows: the share that it comes to on them, or why
-    # there is none. An `Evaluation` fills it in.
+    # A limit that has a confidence, or is a number of rows, comes to a share that depends on the
+    # rows. An `Evaluation` puts that share here, or else the reason why there is none.
     on_rows: float | str | None = None
 
+    # Required.
+
+    # What users pass as `rule=`. Stored settings and points hold it, so it must never change.
     key: ClassVar[str]
+    # What the menu of rules shows.
     label: ClassVar[str]
-    # Which of `limit`, `confidence` and `beta` it reads.
-    options: ClassVar[tuple[str, ...]] = ()
-    # The measure that tells classifiers apart under this rule, and whether more of it is better.
+
+    @abstractmethod
+    def choose(self, curve: RankedCurve) -> float:
+        """Return one of `curve.thresholds`, the strictest if several are equally good.
+
+        The curve has both classes. Its arrays (`thresholds`, `fpr`, `tpr` and so on) run from
+        flagging nothing to flagging everything. Raise `UnreachableLimit` if no threshold will do.
+        """
+
+    # Optional: what is reported.
+
+    # The measure that ranks classifiers. It is a key of `MEASURES` that `value_of` can read.
     merit: ClassVar[str] = "expected_cost"
     more_is_better: ClassVar[bool] = False
-    # What the best of several classifiers has under this rule.
+    # What the best classifier has: "lowest" or "highest", and then the name of that measure.
     best_words: ClassVar[str] = "lowest cost"
-    # What to look at on held-out rows, beside TPR and FPR.
+    # The measure that is shown for held-out rows, beside TPR and FPR.
     promise: ClassVar[str] = "expected_cost"
-    # None for a rule that takes no limit.
+    # Which of "limit", "confidence" and "beta" the rule reads. The others are refused.
+    options: ClassVar[tuple[str, ...]] = ()
+    # The limit if the user gives none. It is None for a rule that takes no limit.
     default_limit: ClassVar[float | None] = None
-    # Whether its choice is always a positive's score.
-    at_a_positive: ClassVar[bool] = True
+
+    def value_of(self, measure: str, outcome: Confusion) -> float:
+        """Return a measure of `outcome`, which by default is its attribute of that name."""
+        return float(getattr(outcome, measure))
+
+    def loss(self, curve: RankedCurve) -> float:
+        """Return the number that ranks classifiers, of which the lowest wins."""
+        merit = self.value_of(self.merit, self.point(curve))
+        return 1 - merit if self.more_is_better else merit
 
     @classmethod
     def check_limit(cls, name: str, limit: object) -> float:
-        """`limit` in this rule's unit, which is a share, or an error about the argument `name`."""
+        """Return `limit` as a share, or raise an error that calls the argument `name`."""
         return check_share(name, limit)
+
+    def limit_on(self, measure: str) -> float | None:
+        """Return the limit that the rule puts on `measure`, or None if it puts none."""
+        return None
+
+    # Optional: speed-ups, which must agree with `choose`.
+
+    # Set this if the choice is always a positive's score, or flags nothing or everything.
+    # The negatives' scores then need not be tried.
+    at_a_positive: ClassVar[bool] = False
+
+    def losses(self, fpr: Floats, tpr: Floats, prevalence: FloatOrArray) -> Floats | None:
+        """Return a loss for each point of many curves at once, or None to use `choose`.
+
+        `fpr` and `tpr` have a row for each curve and a column for each threshold, the strictest
+        first, and `prevalence` is a column. No loss is negative. In each row, the first of the
+        lowest losses is the choice.
+        """
+        return None
+
+    def floors(self, fpr: Floats, tpr: Floats, prevalence: FloatOrArray) -> Floats | None:
+        """Return a lower bound of the loss between each two neighbouring columns of `losses`.
+
+        The default is the loss at the stricter FPR and the looser TPR. Override it if a lower FPR
+        or a higher TPR can raise your loss.
+        """
+        return self.losses(fpr[:, :-1], tpr[:, 1:], prevalence)
+
+    # The same for every rule: there is nothing to override below.
+
+    def point(self, curve: RankedCurve) -> OperatingPoint:
+        """Return the chosen threshold with its counts."""
+        return _chosen_point(curve, self)
+
+    def point_at(self, curve: RankedCurve, threshold: float) -> OperatingPoint:
+        """Return the point at `threshold`, marked as this rule's choice on `curve`."""
+        origin = replace(curve.origin, chosen_on=curve.origin.rows_id, tuning=self._tuning(curve))
+        return replace(curve.point(threshold, self.costs), origin=origin)
+
+    def threshold_or(self, nothing: float, curve: RankedCurve) -> float:
+        """Return the chosen threshold, or `nothing` if it flags no row or the limit is not met.
+
+        Use it for other rows, whose scores may reach this curve's own `flag_nothing`.
+        """
+        try:
+            point = self.point(curve)
+        except UnreachableLimit:
+            return nothing
+        return point.threshold if point.hits or point.false_alarms else nothing
 
     def for_all(self, classifiers: int) -> Self:
         """Return the rule with a confidence that holds for so many classifiers at once.
@@ -66,7 +163,7 @@ class Rule(ABC):
 
     @property
     def confidence_note(self) -> str | None:
-        """A sentence that says so, where the confidence holds for several classifiers at once."""
+        """The sentence that says that the confidence holds for several classifiers, if it does."""
         if self.classifiers < 2:
             return None
         return f"The confidence holds for {self._all_at_once}."
@@ -75,34 +172,6 @@ class Rule(ABC):
     def _all_at_once(self) -> str:
         which = "both" if self.classifiers == 2 else f"all {self.classifiers:,}"
         return f"{which} classifiers at once"
-
-    @abstractmethod
-    def choose(self, curve: RankedCurve) -> float:
-        """The threshold. It raises `UnreachableLimit` where there is none."""
-
-    def losses(self, fpr: Floats, tpr: Floats, prevalence: Any) -> Floats | None:
-        """For many curves: of each row of points, strictest first, it takes the first lowest.
-
-        None has each row made into a curve for `choose`, which is far slower.
-        """
-        return None
-
-    def floors(self, fpr: Floats, tpr: Floats, prevalence: Any) -> Floats | None:
-        """Between each two neighbours among those points, a loss that no other point is under."""
-        return self.losses(fpr[:, :-1], tpr[:, 1:], prevalence)
-
-    def limit_on(self, measure: str) -> float | None:
-        """The share to which it holds this measure, if any."""
-        return None
-
-    def point(self, curve: RankedCurve) -> OperatingPoint:
-        """The chosen threshold with its counts."""
-        return _point(curve, self)
-
-    def point_at(self, curve: RankedCurve, threshold: float) -> OperatingPoint:
-        """Return the counts at a threshold that this rule chose on `curve`, and remember that."""
-        origin = replace(curve.origin, chosen_on=curve.origin.rows_id, tuning=self._tuning(curve))
-        return replace(curve.point(threshold, self.costs), origin=origin)
 
     def _tuning(self, curve: RankedCurve) -> Tuning:
         scale = curve.correction / curve.repeats
@@ -121,27 +190,7 @@ class Rule(ABC):
             fingerprint=fingerprint_of(curve),
         )
 
-    def value_of(self, measure: str, outcome: Confusion) -> float:
-        """`merit`, `promise` or another measure of a point."""
-        return float(getattr(outcome, measure))
-
-    def loss(self, curve: RankedCurve) -> float:
-        """What ranks classifiers: the lowest wins."""
-        merit = self.value_of(self.merit, self.point(curve))
-        return 1 - merit if self.more_is_better else merit
-
-    def threshold_or(self, nothing: float, curve: RankedCurve) -> float:
-        """The threshold, or `nothing` if it flags no row or the limit cannot be met.
-
-        It is for use on other rows, which this curve's own `flag_nothing` may not be beyond.
-        """
-        try:
-            point = self.point(curve)
-        except UnreachableLimit:
-            return nothing
-        return point.threshold if point.hits or point.false_alarms else nothing
-
 
 @cached(4)
-def _point(curve: RankedCurve, rule: Rule, /) -> OperatingPoint:
+def _chosen_point(curve: RankedCurve, rule: Rule, /) -> OperatingPoint:
     return rule.point_at(curve, rule.choose(curve.defined()))

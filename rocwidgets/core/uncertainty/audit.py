@@ -1,43 +1,79 @@
-"""What is found when one measure is compared across cohorts."""
+"""The outcomes of comparing one measure across cohorts."""
+
+from __future__ import annotations
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from rocwidgets.core.uncertainty.comparison import Comparison
-from rocwidgets.core.uncertainty.intervals import limits_text
-from rocwidgets.support.extras import require
 from rocwidgets.text.cohort_names import cohort_name
-from rocwidgets.text.formatting import html_table, plural
+from rocwidgets.text.formatting import html_lines, limits_text, p_value_text, plural
+from rocwidgets.text.table import frame_of_records
 
+if TYPE_CHECKING:
+    import pandas
 
-class _InWords:
-    def _repr_html_(self) -> str:
-        return html_table([line] for line in repr(self).splitlines())
+_MOST_PAIRS_LISTED = 5
 
 
 @dataclass(frozen=True, repr=False)
 class CohortComparison(Comparison):
-    """The `measure` in cohort `a` minus that in `b`, with the other fields of `Comparison`."""
+    """The difference between two cohorts, with all the attributes of a `Comparison`.
 
-    a: Any
-    b: Any
-    measure: str = "AUC"
+    Attributes
+    ----------
+    a : hashable
+        The key of the first cohort.
+    b : hashable
+        The key of the second cohort, whose measure is subtracted.
 
-    @property
-    def in_words(self) -> str:
-        """The finding as one sentence. A test that finds no difference does not show equality."""
-        named = replace(self, a=cohort_name(self.a), b=cohort_name(self.b))
-        return super(CohortComparison, named).in_words
+    Examples
+    --------
+    >>> results = rw.Results([0, 0, 1, 1, 0, 1] * 4, [1, 3, 2, 4, 0, 5] * 4)
+    >>> comparison = results.by(["x"] * 12 + ["y"] * 12).compare("x", "y")
+    >>> comparison.a, comparison.b, comparison.difference
+    ('x', 'y', 0.0)
+    """
+
+    # A classifier's name is text, but a cohort's key can be any value.
+    a: Hashable  # type: ignore[assignment]
+    b: Hashable  # type: ignore[assignment]
+
+    def _names(self) -> tuple[str, str]:
+        return cohort_name(self.a), cohort_name(self.b)
 
 
 @dataclass(frozen=True, repr=False)
-class CohortTest(_InWords):
-    """A test of whether a `measure` is the same in all `cohorts`, and then of each of the `pairs`.
+class CohortTest:
+    """A test of whether a measure is the same in all cohorts, and then a test of each pair.
 
-    A pair's `p_adjusted` is Holm's, and never below `p_value`. `notes` name the cohorts that were
-    left out. Where no test exists, `reason` says why and the numbers are NaN.
+    Attributes
+    ----------
+    measure : str
+        The name of the measure that is compared.
+    cohorts : tuple of hashable
+        The keys of the cohorts that were tested.
+    level : float
+        The confidence level, such as 0.95.
+    statistic : float
+        The statistic of the overall test.
+    p_value : float
+        The p-value of the overall test.
+    pairs : tuple of CohortComparison
+        The test of each pair. Its `p_adjusted` is Holm's, and never below the overall `p_value`.
+    notes : tuple of str
+        What a reader should know, such as which cohorts were left out.
+    reason : str or None
+        Why no test exists, if none does. The numbers are then NaN.
+
+    Examples
+    --------
+    >>> results = rw.Results([0, 0, 1, 1, 0, 1] * 4, [1, 3, 2, 4, 0, 5] * 4)
+    >>> test = results.by(["x"] * 12 + ["y"] * 12).test()
+    >>> test.cohorts, test.p_value
+    (('x', 'y'), 1.0)
     """
 
     measure: str
@@ -54,36 +90,70 @@ class CohortTest(_InWords):
         """The finding as one sentence. A test that finds no difference does not show equality."""
         if self.reason is not None:
             return f"The {self.measure} cannot be compared. {self.reason}"
-        p = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.3f}"
-        differs = f"{self.measure} differs between the {plural(len(self.cohorts), 'cohort')} ({p})."
-        return (
-            "The " if self.p_value < 1 - self.level else "The data cannot tell whether the "
-        ) + differs
+        cohorts = plural(len(self.cohorts), "cohort")
+        claim = f"{self.measure} differs between the {cohorts} ({p_value_text(self.p_value)})."
+        if self.p_value < 1 - self.level:
+            return f"The {claim}"
+        return f"The data cannot tell whether the {claim}"
 
-    def to_frame(self) -> Any:
-        """A pandas frame with a row for each pair."""
+    def to_frame(self) -> pandas.DataFrame:
+        """Return a pandas frame with a row for each pair."""
         columns = ["a", "b", "difference", "low", "high", "p_value", "p_adjusted", "reason"]
-        records = [[getattr(pair, name) for name in columns] for pair in self.pairs]
-        return require("pandas").DataFrame(records, columns=columns)
+        return frame_of_records(self.pairs, *columns)
 
     @property
     def findings(self) -> list[str]:
-        """`in_words`, and then the pairs that differ most surely."""
-        found = [pair for pair in self.pairs if pair.p_adjusted < 1 - self.level]
-        found.sort(key=lambda pair: (pair.p_adjusted, -abs(pair.z)))
-        more = [f"{len(found) - 5:,} more pairs differ: see to_frame()."] if len(found) > 5 else []
-        return [self.in_words, *(pair.in_words for pair in found[:5]), *more]
+        """The sentence `in_words`, and then one for each of the pairs that differ most surely."""
+        differing = [pair for pair in self.pairs if pair.p_adjusted < 1 - self.level]
+        differing.sort(key=lambda pair: (pair.p_adjusted, -abs(pair.z)))
+        sentences = [self.in_words, *(pair.in_words for pair in differing[:_MOST_PAIRS_LISTED])]
+        unlisted = len(differing) - _MOST_PAIRS_LISTED
+        if unlisted > 0:
+            sentences.append(f"{unlisted:,} more pairs differ: see to_frame().")
+        return sentences
 
     def __repr__(self) -> str:
         return "\n".join([*self.findings, *self.notes])
 
+    def _repr_html_(self) -> str:
+        return html_lines(repr(self))
+
 
 @dataclass(frozen=True, repr=False)
-class Gap(_InWords):
-    """The largest `difference` in a `measure`: that of the cohort `highest` minus `lowest`.
+class Gap:
+    """The largest difference in a measure between any two cohorts.
 
-    `ratio` is the lowest over the highest. Chance alone opens a gap, and the more so the more
-    cohorts there are: `low` and `high` allow for that. They are NaN where `reason` says why.
+    Chance alone opens a gap, and the more so the more cohorts there are. The limits allow for that.
+
+    Attributes
+    ----------
+    measure : str
+        The name of the measure.
+    level : float
+        The confidence level, such as 0.95.
+    highest : hashable
+        The key of the cohort with the highest value.
+    lowest : hashable
+        The key of the cohort with the lowest value.
+    difference : float
+        The highest value minus the lowest.
+    ratio : float
+        The lowest value over the highest.
+    low : float
+        The lower limit of the difference.
+    high : float
+        The upper limit of the difference.
+    notes : tuple of str
+        What a reader should know, such as which cohorts were left out.
+    reason : str or None
+        Why there are no limits, if there are none. They are then NaN.
+
+    Examples
+    --------
+    >>> results = rw.Results([0, 1, 1, 0, 1, 1], [1, 3, 4, 1, 2, 4])
+    >>> gap = results.by(["x"] * 3 + ["y"] * 3).gaps(threshold=3).tpr
+    >>> gap.highest, gap.lowest, gap.difference
+    ('x', 'y', 0.5)
     """
 
     measure: str
@@ -103,19 +173,40 @@ class Gap(_InWords):
         if math.isnan(self.difference):
             return f"There is no gap in {self.measure} to give. {self.reason}"
         size, limits = limits_text(self.difference, self.low, self.high, self.level)
-        limits = "no interval" if self.reason else limits
-        ends = f"Highest: {cohort_name(self.highest)}. Lowest: {cohort_name(self.lowest)}"
-        return f"Largest gap in {self.measure}: {size} ({limits})." + (
-            f" {ends}." if self.difference else ""
-        )
+        if self.reason:
+            limits = "no interval"
+        words = f"Largest gap in {self.measure}: {size} ({limits})."
+        if self.difference:
+            words += f" Highest: {cohort_name(self.highest)}. Lowest: {cohort_name(self.lowest)}."
+        return words
 
     def __repr__(self) -> str:
         return "\n".join([self.in_words, *self.notes])
 
+    def _repr_html_(self) -> str:
+        return html_lines(repr(self))
+
 
 @dataclass(frozen=True, repr=False)
-class Gaps(_InWords):
-    """The largest `Gap` in `tpr` (equal opportunity), `fpr` and `flagged` (demographic parity)."""
+class Gaps:
+    """The largest gaps between cohorts at one threshold, as audits of fairness report them.
+
+    Attributes
+    ----------
+    tpr : Gap
+        The gap in the true positive rate (equal opportunity).
+    fpr : Gap
+        The gap in the false positive rate.
+    flagged : Gap
+        The gap in the share of rows that are flagged (demographic parity).
+
+    Examples
+    --------
+    >>> results = rw.Results([0, 1, 1, 0, 1, 1], [1, 3, 4, 1, 2, 4])
+    >>> gaps = results.by(["x"] * 3 + ["y"] * 3).gaps(threshold=3)
+    >>> gaps.equalized_odds
+    0.5
+    """
 
     tpr: Gap
     fpr: Gap
@@ -124,17 +215,19 @@ class Gaps(_InWords):
     @property
     def equalized_odds(self) -> float:
         """The larger of the gaps in TPR and FPR; NaN if either is."""
-        both = self.tpr.difference, self.fpr.difference
-        return math.nan if math.isnan(sum(both)) else max(both)
+        if math.isnan(self.tpr.difference) or math.isnan(self.fpr.difference):
+            return math.nan
+        return max(self.tpr.difference, self.fpr.difference)
 
-    def to_frame(self) -> Any:
-        """A pandas frame with a row for each gap."""
+    def to_frame(self) -> pandas.DataFrame:
+        """Return a pandas frame with a row for each gap."""
         columns = ["difference", "low", "high", "ratio", "highest", "lowest", "reason"]
-        records = [
-            [measure, *(getattr(gap, name) for name in columns)]
-            for measure, gap in vars(self).items()
-        ]
-        return require("pandas").DataFrame(records, columns=["measure", *columns])
+        frame = frame_of_records([self.tpr, self.fpr, self.flagged], *columns)
+        frame.insert(0, "measure", ["tpr", "fpr", "flagged"])
+        return frame
 
     def __repr__(self) -> str:
         return "\n".join(map(repr, (self.tpr, self.fpr, self.flagged)))
+
+    def _repr_html_(self) -> str:
+        return html_lines(repr(self))

@@ -6,19 +6,47 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rocwidgets.core.uncertainty.intervals import limits_text
-from rocwidgets.text.formatting import html_table
+from rocwidgets.text.formatting import html_lines, limits_text, p_value_text
 
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """The `measure` of classifier `a` minus that of `b` on the same rows, with a two-sided test.
+    """The difference between two classifiers on the same rows, with a two-sided test.
 
-    `p_adjusted` allows for the other pairs that were tested with it (Holm); the interval does
-    not. Where no test exists, `reason` says why and the test's numbers are NaN.
+    Attributes
+    ----------
+    a : str
+        The first classifier.
+    b : str
+        The second classifier.
+    difference : float
+        The measure of `a` minus that of `b`.
+    level : float
+        The confidence level, such as 0.95.
+    method : str
+        The name of the test.
+    low : float
+        The lower limit of the difference. The limits do not allow for other pairs.
+    high : float
+        The upper limit of the difference.
+    z : float
+        The test statistic.
+    p_value : float
+        The p-value of this pair by itself.
+    p_adjusted : float
+        The p-value after Holm's correction for the other pairs that were tested with it.
+    notes : tuple of str
+        What a reader should know about this test.
+    reason : str or None
+        Why no test exists, if none does. The test's numbers are then NaN.
+    measure : str
+        The name of the measure that is compared.
 
+    Examples
+    --------
     >>> y, a, b = [1, 1, 1, 0, 0, 0], [9, 8, 4, 5, 2, 1], [7, 3, 2, 5, 6, 1]
-    >>> round(rw.Results(y, {"a": a, "b": b}).compare("a", "b").difference, 3)
+    >>> comparison = rw.Results(y, {"a": a, "b": b}).compare("a", "b")
+    >>> round(comparison.difference, 3)
     0.333
     """
 
@@ -39,15 +67,20 @@ class Comparison:
     @property
     def in_words(self) -> str:
         """The finding as one sentence. A test that finds no difference does not show equality."""
+        a, b = self._names()
         if self.reason is not None:
             why = self.reason[0].lower() + self.reason[1:]
-            return f"{self.a} and {self.b} cannot be compared: {why}"
-        ahead, behind, low, high = self.a, self.b, self.low, self.high
+            return f"{a} and {b} cannot be compared: {why}"
         if self.difference < 0:
-            ahead, behind, low, high = behind, ahead, -high, -low
-        gap, limits = limits_text(abs(self.difference), low, high, self.level)
-        p = "p < 0.001" if self.p_adjusted < 0.001 else f"p = {self.p_adjusted:.3f}"
-        evidence = f"{limits}; {'adjusted ' if self.p_adjusted != self.p_value else ''}{p}"
+            behind, ahead = self._names()
+            gap, limits = limits_text(abs(self.difference), -self.high, -self.low, self.level)
+        else:
+            ahead, behind = self._names()
+            gap, limits = limits_text(abs(self.difference), self.low, self.high, self.level)
+        p_text = p_value_text(self.p_adjusted)
+        if self.p_adjusted != self.p_value:
+            p_text = f"adjusted {p_text}"
+        evidence = f"{limits}; {p_text}"
         if self.p_adjusted < 1 - self.level:
             return f"{ahead} has a higher {self.measure} than {behind}, by {gap} ({evidence})."
         return (
@@ -55,16 +88,21 @@ class Comparison:
             f"{ahead} minus {behind} is {gap} ({evidence})."
         )
 
+    def _names(self) -> tuple[str, str]:
+        """Return `a` and `b` as a sentence writes them."""
+        return self.a, self.b
+
     def _repr_html_(self) -> str:
-        return html_table([line] for line in repr(self).splitlines())
+        return html_lines(repr(self))
 
     def __repr__(self) -> str:
         return "\n".join([self.in_words, f"Method: {self.method}.", *self.notes])
 
 
 def with_holm(comparisons: Sequence[Comparison]) -> tuple[Comparison, ...]:
-    """The same comparisons, with p-values adjusted for all of them that could be tested."""
+    """Return the comparisons with p-values adjusted for all of them that could be tested."""
     p_values = np.array([comparison.p_value for comparison in comparisons])
+    # NaN sorts last, so these are the indices of the tested pairs, the smallest p-value first.
     tested = p_values.argsort()[: np.count_nonzero(~np.isnan(p_values))]
     scaled = p_values[tested] * np.arange(len(tested), 0, -1)
     p_values[tested] = np.minimum(np.maximum.accumulate(scaled), 1)

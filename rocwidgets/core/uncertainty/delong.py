@@ -18,30 +18,37 @@ from rocwidgets.support.parallel import map_on_cores
 
 
 def variance_of_curve(curve: RankedCurve, freedom: Sequence[float]) -> float:
-    """The variance for independent rows, of which each class has one more than its `freedom`."""
-    positives, negatives, auc = curve.positives.total, curve.negatives.total, curve.auc
+    """Return the AUC's variance for independent rows.
+
+    `freedom` has the degrees of freedom of the positives and of the negatives: their rows less 1.
+    """
+    positives = curve.positives.total
+    negatives = curve.negatives.total
     before, tied = curve.overlap
-    hits = np.concatenate([[0.0], curve.positives.steps()[1]])
-    ahead = curve.negatives.weight(before)
-    through = ahead if tied is before else curve.negatives.weight(tied)
-    of_positives = _squares((ahead + through) / (2 * negatives), 1 - auc, np.diff(hits))
+    # At each distinct positive score, the negatives flagged before it, and those flagged with it.
+    fp_before = curve.negatives.weight(before)
+    fp_with = fp_before if tied is before else curve.negatives.weight(tied)
+    tp = np.concatenate([[0.0], curve.positives.steps()[1]])
+    misplaced = (fp_before + fp_with) / (2 * negatives)
+    of_positives = _sum_of_squares(misplaced, 1 - curve.auc, np.diff(tp))
+    del misplaced  # It is as long as the positives.
     # All negatives between two positive scores share a placement, as do those that tie with one.
-    between = np.append(ahead, negatives)
-    between[1:] -= through
-    hits /= positives
-    of_negatives = _squares(hits, auc, between)
+    between = np.append(fp_before, negatives)
+    between[1:] -= fp_with
+    tpr = np.divide(tp, positives, out=tp)
+    of_negatives = _sum_of_squares(tpr, curve.auc, between)
     if tied is not before:
-        of_negatives += _squares((hits[:-1] + hits[1:]) / 2, auc, through - ahead)
+        of_negatives += _sum_of_squares((tpr[:-1] + tpr[1:]) / 2, curve.auc, fp_with - fp_before)
     return of_positives / positives / freedom[0] + of_negatives / negatives / freedom[1]
 
 
-def _squares(values: Floats, mean: float, weights: Floats) -> float:
+def _sum_of_squares(values: Floats, mean: float, weights: Floats) -> float:
     gaps = values - mean
     return float(np.einsum("i,i,i", gaps, gaps, weights))
 
 
 def share_ahead(ranking: Ranking, scores: Floats) -> Floats:
-    """For each of `scores`, the share of `ranking` that is flagged first, ties as half."""
+    """Return the share of `ranking` that is flagged before each of `scores`, ties as half."""
     ordered, order = ranking.in_order(scores)
     before, tied = ranking.interleave(ordered)
     shares = np.empty(len(scores))
@@ -50,29 +57,33 @@ def share_ahead(ranking: Ranking, scores: Floats) -> Floats:
 
 
 def influences(curve: RankedCurve, scores: Floats, sample: Sample) -> Floats:
-    """Each unit's pull on the AUC, scaled so that the squares add up to its variance.
+    """Return each unit's influence on the AUC, scaled so that the squares sum to its variance.
 
     `scores` are those of `curve`, row by row. The difference between two classifiers' influences
     gives the variance of the difference between their areas.
     """
 
-    def pulls(members: Members) -> Floats:
-        positive = members is sample.positives
-        ahead = share_ahead(curve.negatives if positive else curve.positives, scores[members.rows])
-        gaps = (1 - curve.auc) - ahead if positive else ahead - curve.auc
+    def of_class(members: Members) -> Floats:
+        # How far each row's placement is from the mean placement.
+        if members is sample.positives:
+            gaps = (1 - curve.auc) - share_ahead(curve.negatives, scores[members.rows])
+        else:
+            gaps = share_ahead(curve.positives, scores[members.rows]) - curve.auc
         # The jackknife: what leaving the unit out does to the mean placement. With equal units
         # this is DeLong's own formula; with unequal ones it makes up for a heavy unit's leverage.
         rest = np.maximum(members.total - members.unit_weights, members.total * 1e-15)
         copies = 1 if members.copies is None else members.copies
         return members.by_unit(gaps) / rest * np.sqrt(copies * (1 - 1 / members.count))
 
-    of_positives, of_negatives = map_on_cores(pulls, sample.classes, len(scores))
+    of_positives, of_negatives = map_on_cores(of_class, sample.classes, len(scores))
     if sample.shared is not None:
-        of_positives[sample.shared[0]] += of_negatives[sample.shared[1]]
-        of_negatives[sample.shared[1]] = 0
+        # A cluster that has both classes is one unit, whose two influences add up.
+        among_positives, among_negatives = sample.shared
+        of_positives[among_positives] += of_negatives[among_negatives]
+        of_negatives[among_negatives] = 0
     return np.concatenate([of_positives, of_negatives])
 
 
-def deviation(pulls: Floats) -> float:
-    """The standard deviation that `influences`, or a difference between two, stand for."""
-    return float(np.sqrt(np.einsum("i,i", pulls, pulls)))
+def deviation(unit_influences: Floats) -> float:
+    """Return the standard deviation that `influences`, or a difference between two, stand for."""
+    return float(np.sqrt(np.einsum("i,i", unit_influences, unit_influences)))

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,11 +12,14 @@ from scipy.special import ndtr, stdtrit
 
 from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.core.curves.ranking import Ranking
-from rocwidgets.core.uncertainty.intervals import Interval, limits_text, stretched, wilson_limits
+from rocwidgets.core.uncertainty.intervals import Interval, stretched, wilson_limits
 from rocwidgets.core.uncertainty.units import Members
-from rocwidgets.support.arrays import Floats, frozen
-from rocwidgets.text.formatting import html_table
+from rocwidgets.support.arrays import FloatOrArray, Floats, Ints, frozen
+from rocwidgets.text.formatting import html_table, limits_text
 from rocwidgets.text.table import data_frame
+
+if TYPE_CHECKING:
+    import pandas
 
 # Even steps on a linear axis, and on a probit axis down to one in ten million.
 BAND_FPR = frozen(np.union1d(np.linspace(0, 1, 51), ndtr(np.linspace(-5.2, 3.7, 100))))
@@ -29,13 +32,36 @@ _STRETCH_ABOVE = 1.1
 
 @dataclass(frozen=True, repr=False)
 class RateIntervals:
-    """Intervals of the rates at one threshold.
+    """The confidence intervals of the rates at one threshold.
 
-    `precision` and `lr_positive` are None where nothing is flagged, `npv` and `lr_negative` where
-    everything is, and `odds_ratio` in both cases. An empty cell can make a ratio 0 or infinite.
+    An empty cell of the confusion matrix can make a ratio 0 or infinite.
 
+    Attributes
+    ----------
+    tpr : Interval
+        The true positive rate, or sensitivity.
+    fpr : Interval
+        The false positive rate.
+    fnr : Interval
+        The false negative rate.
+    specificity : Interval
+        The true negative rate.
+    precision : Interval or None
+        The positive predictive value, or None if nothing is flagged.
+    npv : Interval or None
+        The negative predictive value, or None if everything is flagged.
+    lr_positive : Interval or None
+        The positive likelihood ratio, or None if nothing is flagged.
+    lr_negative : Interval or None
+        The negative likelihood ratio, or None if everything is flagged.
+    odds_ratio : Interval or None
+        The diagnostic odds ratio, or None if nothing or everything is flagged.
+
+    Examples
+    --------
     >>> results = rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
-    >>> results.rate_intervals(results.curve().at(0.8)).fpr
+    >>> intervals = results.rate_intervals(results.curve().at(0.8))
+    >>> intervals.fpr
     0.000 (95% interval 0.000 to 0.658; Wilson)
     The threshold is taken as given: one tuned on these rows does worse on new ones.
     """
@@ -50,15 +76,18 @@ class RateIntervals:
     lr_negative: Interval | None
     odds_ratio: Interval | None
 
+    def _existing(self) -> dict[str, Interval]:
+        intervals = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: rate for name, rate in intervals.items() if rate is not None}
+
     def _repr_html_(self) -> str:
-        rates = ((name, at) for name, at in vars(self).items() if at is not None)
         return html_table(
-            [name, *limits_text(at.estimate, at.low, at.high, at.level), at.method]
-            for name, at in rates
+            [name, *limits_text(rate.estimate, rate.low, rate.high, rate.level), rate.method]
+            for name, rate in self._existing().items()
         )
 
     def __repr__(self) -> str:
-        shown = {name: rate for name, rate in vars(self).items() if rate is not None}
+        shown = self._existing()
         lines = [f"{name:<12}{repr(rate).splitlines()[0]}" for name, rate in shown.items()]
         notes = dict.fromkeys(note for rate in shown.values() for note in rate.notes)
         return "\n".join([*lines, *notes])
@@ -66,9 +95,29 @@ class RateIntervals:
 
 @dataclass(frozen=True, eq=False)
 class Band:
-    """Limits of the TPR at each FPR. Each holds by itself, not all of them at once.
+    """A pointwise confidence band. The limits at each FPR hold by themselves, not all at once.
 
-    >>> rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).band(fpr=[0.5]).high
+    Attributes
+    ----------
+    fpr : numpy.ndarray
+        The false positive rates at which the curve is read.
+    tpr : numpy.ndarray
+        The true positive rate at each.
+    low : numpy.ndarray
+        The lower limit of each TPR.
+    high : numpy.ndarray
+        The upper limit of each TPR.
+    level : float
+        The confidence level, such as 0.95.
+    method : str
+        The name of the method that was used.
+    notes : tuple of str
+        What a reader should know about this band.
+
+    Examples
+    --------
+    >>> band = rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).band(fpr=[0.5])
+    >>> band.high
     array([1.])
     """
 
@@ -80,8 +129,8 @@ class Band:
     method: str
     notes: tuple[str, ...] = ()
 
-    def to_frame(self) -> Any:
-        """A pandas frame with a row for each FPR."""
+    def to_frame(self) -> pandas.DataFrame:
+        """Return a pandas frame with a row for each FPR."""
         return data_frame(self, "fpr", "tpr", "low", "high")
 
 
@@ -93,8 +142,10 @@ class Dependence:
     """
 
     def __init__(self, ranking: Ranking, scores: Floats, members: Members, rows: float) -> None:
-        """`scores` are those of `members`; `rows` is their effective number, clusters apart."""
-        self._ranking, self._members, self._rows = ranking, members, rows
+        """Take the `scores` of `members`, and their effective number of `rows` if unclustered."""
+        self._ranking = ranking
+        self._members = members
+        self._rows = rows
         _, order = ranking.in_order(scores)
         weights = np.ones(len(order)) if members.weights is None else members.weights
         shares = weights[order] / members.total
@@ -105,8 +156,9 @@ class Dependence:
         self._products = np.append(0, np.cumsum(copies * shares * whole))
 
     def effective_rows(self, thresholds: ArrayLike, level: float) -> Floats:
-        """How many independent rows would give as sure a rate (Korn and Graubard)."""
-        flagged, units = self._ranking.rows_flagged(thresholds), self._members.effective_count
+        """Return how many independent rows would give as sure a rate (Korn and Graubard)."""
+        flagged = self._ranking.rows_flagged(thresholds)
+        units = self._members.effective_count
         rate = self._ranking.weight(flagged) / self._ranking.total
         variance = self._squares[flagged] - 2 * rate * self._products[flagged] + rate**2 / units
         rows = rate * (1 - rate) / np.maximum(variance, 1e-300)
@@ -117,8 +169,8 @@ class Dependence:
         return np.where(rate * (1 - rate) > 0, np.maximum(rows, 1), units)
 
 
-def _earlier_in_unit(shares: Floats, units: Any) -> Floats:
-    """For each row, the sum of the shares of the rows before it in its unit."""
+def _earlier_in_unit(shares: Floats, units: Ints) -> Floats:
+    """Return, for each row, the sum of the shares of the rows before it in its unit."""
     order = units.argsort(kind="stable")
     running = np.append(0, shares[order].cumsum())
     sizes = np.bincount(units)
@@ -129,43 +181,50 @@ def _earlier_in_unit(shares: Floats, units: Any) -> Floats:
 
 def allowing_for_choice(rate: Interval, *, of_errors: bool = False) -> Interval:
     """Return the interval of a success rate, or an error rate, on rows that chose the threshold."""
-    below, above = _STRETCH_BELOW, _STRETCH_ABOVE
-    if of_errors:
-        below, above = above, below
-    low = stretched(rate.estimate, (rate.low, rate.high), below, (0.0, 1.0))[0]
-    high = stretched(rate.estimate, (rate.low, rate.high), above, (0.0, 1.0))[1]
+    below = _STRETCH_ABOVE if of_errors else _STRETCH_BELOW
+    above = _STRETCH_BELOW if of_errors else _STRETCH_ABOVE
+    low, _ = stretched(rate.estimate, (rate.low, rate.high), below, (0.0, 1.0))
+    _, high = stretched(rate.estimate, (rate.low, rate.high), above, (0.0, 1.0))
     return replace(rate, low=low, high=high)
 
 
 def precision_limits(tpr: Interval, fpr: Interval, prior: float) -> tuple[float, float]:
-    """Limits of the precision at a known prior, from those of the ratio of the two rates."""
+    """Return the precision's limits at a known prior, from those of the ratio of the rates."""
     prior_odds = prior / (1 - prior)
     lowest = prior_odds * _lowest_ratio(tpr, fpr)
     return lowest / (1 + lowest), prior_odds / (prior_odds + _lowest_ratio(fpr, tpr))
 
 
 def ratio(top: Interval, bottom: Interval, method: str) -> Interval | None:
-    """The ratio of two independent estimates; None if one is NaN, or both are 0 or infinite."""
-    if top.estimate == bottom.estimate in (0, math.inf) or math.isnan(
-        top.estimate + bottom.estimate
-    ):
+    """Return the interval of the ratio of two independent estimates.
+
+    The result is None if an estimate is NaN, or if both are 0 or both infinite.
+    """
+    is_indeterminate = top.estimate == bottom.estimate and top.estimate in (0, math.inf)
+    if is_indeterminate or math.isnan(top.estimate) or math.isnan(bottom.estimate):
         return None
-    estimate, high = _over(top.estimate, bottom.estimate), _over(1, _lowest_ratio(bottom, top))
-    return replace(top, estimate=estimate, low=_lowest_ratio(top, bottom), high=high, method=method)
+    return replace(
+        top,
+        estimate=_divide_or_inf(top.estimate, bottom.estimate),
+        low=_lowest_ratio(top, bottom),
+        high=_divide_or_inf(1, _lowest_ratio(bottom, top)),
+        method=method,
+    )
 
 
 def odds(rate: Interval, complement: Interval) -> Interval:
-    """The odds of a rate."""
-    estimate, high = _over(rate.estimate, complement.estimate), _over(rate.high, complement.low)
+    """Return the interval of the odds of a rate, given that of its `complement` too."""
+    estimate = _divide_or_inf(rate.estimate, complement.estimate)
+    high = _divide_or_inf(rate.high, complement.low)
     return replace(rate, estimate=estimate, low=rate.low / complement.high, high=high)
 
 
-def _over(top: float, bottom: float) -> float:
+def _divide_or_inf(top: float, bottom: float) -> float:
     return top / bottom if bottom else math.inf
 
 
 def _lowest_ratio(top: Interval, bottom: Interval) -> float:
-    """The lower limit of a ratio, recovered from the limits of its parts (Donner and Zou)."""
+    """Return the lower limit of a ratio, from the limits of its parts (Donner and Zou)."""
     if not top.low or math.inf in (top.estimate, bottom.high):
         return float(top.low / bottom.high)
     product = top.estimate * bottom.estimate
@@ -175,23 +234,27 @@ def _lowest_ratio(top: Interval, bottom: Interval) -> float:
 
 
 def thresholds_at(curve: RankedCurve, fpr: Floats) -> Floats:
-    """The score of the negative at which the curve passes each FPR."""
+    """Return the score of the negative at which the curve passes each FPR."""
     return curve.negatives.score_after(curve.negatives.rows_within(fpr))
 
 
 def band_limits(
-    curve: RankedCurve, fpr: Floats, positives: Any, negatives: Any, level: float
+    curve: RankedCurve, fpr: Floats, positives: FloatOrArray, negatives: FloatOrArray, level: float
 ) -> tuple[Floats, Floats]:
-    """Limits of the TPR at each FPR, given each class's effective number of rows there.
+    """Return the TPR's limits at each FPR, given each class's effective number of rows there.
 
     Two errors add as squares: that of counting positives at a known threshold, and that of
     placing the threshold, which flags a binomial number of the negatives in the sample.
     """
-    from scipy.stats import binom
+    from scipy.stats import binom  # Here, since scipy.stats is slow to import.
 
-    tpr, trials = curve.tpr_at(fpr), np.maximum(np.rint(negatives), 1)
-    fewest, most = (binom.ppf((1 + side * level) / 2, trials, fpr) / trials for side in (-1, 1))
-    foot, top = curve.tpr_at(np.minimum(fewest, fpr), top=False), curve.tpr_at(most.clip(fpr, 1))
-    low, high = wilson_limits(tpr, positives, level)
-    low, high = tpr - np.hypot(tpr - low, tpr - foot), tpr + np.hypot(high - tpr, top - tpr)
+    tpr = curve.tpr_at(fpr)
+    trials = np.maximum(np.rint(negatives), 1)
+    lowest_fpr = binom.ppf((1 - level) / 2, trials, fpr) / trials
+    highest_fpr = binom.ppf((1 + level) / 2, trials, fpr) / trials
+    placing_low = curve.tpr_at(np.minimum(lowest_fpr, fpr), top=False)
+    placing_high = curve.tpr_at(highest_fpr.clip(fpr, 1))
+    counting_low, counting_high = wilson_limits(tpr, positives, level)
+    low = tpr - np.hypot(tpr - counting_low, tpr - placing_low)
+    high = tpr + np.hypot(counting_high - tpr, placing_high - tpr)
     return frozen(np.where(fpr == 1, 1, low.clip(0, 1))), frozen(high.clip(0, 1))

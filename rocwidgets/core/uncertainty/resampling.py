@@ -12,28 +12,32 @@ from rocwidgets.core.uncertainty.units import Sample
 from rocwidgets.support.arrays import Floats, Ints
 
 # Drawing one cell's binomial count costs about as much as drawing this many single rows.
-_ROWS_A_BINOMIAL = 12
+_ROWS_PER_BINOMIAL = 12
 # A batch of resamples holds about this many rows, which keeps the temporary arrays in the cache.
 _BATCH = 2**15
 
 
 @dataclass(frozen=True)
 class Sampler:
-    """`draw` gives so many resamples for each classifier, each of which takes `width` numbers."""
+    """A source of bootstrap resamples.
+
+    `draw(count)` gives that many for each classifier. One resample takes `width` numbers to draw.
+    """
 
     width: int
     draw: Callable[[int], Iterable[Resamples]]
 
     def batches(self, n_resamples: int) -> list[int]:
-        """How many to draw at a time."""
+        """Return the sizes of the batches in which to draw `n_resamples`."""
         size = max(_BATCH // self.width, 1)
         return [min(size, n_resamples - start) for start in range(0, n_resamples, size)]
 
 
 def multinomial(sizes: Weights, rng: np.random.Generator) -> Callable[[int], Weights]:
-    """Draws so many resamples, each of as many rows as there are in cells of these `sizes`."""
-    total, count = round(sizes.sum()), len(sizes)
-    if total > _ROWS_A_BINOMIAL * count:
+    """Return a function that draws so many resamples of the rows in cells of these `sizes`."""
+    total = round(sizes.sum())
+    count = len(sizes)
+    if total > _ROWS_PER_BINOMIAL * count:
         # As floats, since products of counts this large could overflow.
         return lambda batch: rng.multinomial(total, sizes / total, batch).astype(np.float64)
     cell_of = None if total == count else np.arange(count).repeat(np.rint(sizes).astype(np.intp))
@@ -45,16 +49,17 @@ def multinomial(sizes: Weights, rng: np.random.Generator) -> Callable[[int], Wei
     return draw
 
 
-def _sum_by_cell(cells: Ints, count: int, weights: Floats | None = None) -> Weights:
-    """A `bincount` of each row of `cells`, or of `weights`."""
+def _sum_by_cell(cells: Ints, count: int, weights: Weights | None = None) -> Weights:
+    """Return a `bincount` of each row of `cells`, or of `weights`."""
     batch = len(cells if weights is None else weights)
+    # Each resample gets cell numbers of its own, so that one call counts them all.
     apart = cells if batch == 1 else cells + np.arange(0, batch * count, count)[:, None]
     flat = None if weights is None else weights.ravel()
     return np.bincount(apart.ravel(), flat, batch * count).reshape(batch, count)
 
 
 def _uniform(end: int, size: int, rng: np.random.Generator) -> Ints:
-    """As `rng.integers(end, size=size)`, in half the time: two numbers from each raw word."""
+    """Return draws like `rng.integers(end, size=size)`, in half the time: two from each word."""
     if not 1 < end <= 2**24:
         return rng.integers(end, size=size)
     words = np.random.SFC64(rng.integers(2**63)).random_raw(size // 2 + 1)
@@ -68,20 +73,23 @@ def _uniform(end: int, size: int, rng: np.random.Generator) -> Ints:
 
 
 def of_curve(cells: Cells, rng: np.random.Generator) -> Sampler:
-    """Resamples within each class, where weights count independent rows."""
+    """Return a sampler that draws within each class, where weights count independent rows."""
     sizes = [
         np.diff(ranking.weight(ends), prepend=0)
         for ranking, ends in zip(cells.rankings, cells.ends, strict=True)
     ]
-    positives, negatives = (multinomial(each, rng) for each in sizes)
-    width = sum(min(round(each.sum()), _ROWS_A_BINOMIAL * len(each)) for each in sizes)
+    positives, negatives = (multinomial(class_sizes, rng) for class_sizes in sizes)
+    width = sum(
+        min(round(class_sizes.sum()), _ROWS_PER_BINOMIAL * len(class_sizes))
+        for class_sizes in sizes
+    )
     return Sampler(width, lambda batch: [Resamples(cells, positives(batch), negatives(batch))])
 
 
 def of_units(
     classifiers: Sequence[tuple[Cells, Floats]], sample: Sample, rng: np.random.Generator
 ) -> Sampler:
-    """Resamples of whole units, the same for each classifier's cells and rows' scores."""
+    """Return a sampler of whole units, which draws the same units for every classifier."""
     cells_of_rows = [
         [cells.of_rows(side, scores[members.rows]) for side, members in enumerate(sample.classes)]
         for cells, scores in classifiers
@@ -89,18 +97,25 @@ def of_units(
     times_drawn = _times_drawn(sample, rng)
 
     def draw(batch: int) -> Iterator[Resamples]:
-        weights = [
+        weights: list[Weights] = [
             members.by_row(times) * (1.0 if members.weights is None else members.weights)
             for members, times in zip(sample.classes, times_drawn(batch), strict=True)
         ]
         for (cells, _), of_rows in zip(classifiers, cells_of_rows, strict=True):
-            yield Resamples(cells, *map(_sum_by_cell, of_rows, map(len, cells.ends), weights))
+            positives, negatives = (
+                _sum_by_cell(row_cells, len(ends), row_weights)
+                for row_cells, ends, row_weights in zip(of_rows, cells.ends, weights, strict=True)
+            )
+            yield Resamples(cells, positives, negatives)
 
     return Sampler(sum(len(members.rows) for members in sample.classes), draw)
 
 
 def _times_drawn(sample: Sample, rng: np.random.Generator) -> Callable[[int], list[Weights]]:
-    """How often each class's units are drawn: within each class, unless some unit has both."""
+    """Return a function that draws, for so many resamples, how often each class's units occur.
+
+    Units are drawn within each class, unless some unit has both.
+    """
     positives, negatives = (
         np.ones(len(members.unit_weights)) if members.copies is None else members.copies
         for members in sample.classes
@@ -108,11 +123,13 @@ def _times_drawn(sample: Sample, rng: np.random.Generator) -> Callable[[int], li
     if sample.shared is None:
         classes = multinomial(positives, rng), multinomial(negatives, rng)
         return lambda batch: [draw(batch) for draw in classes]
-    own = np.ones(len(negatives), dtype=bool)
-    own[sample.shared[1]] = False
-    place = len(positives) + own.cumsum() - 1
-    place[sample.shared[1]] = sample.shared[0]
-    pool = multinomial(np.concatenate([positives, negatives[own]]), rng)
+    among_positives, among_negatives = sample.shared
+    has_no_positives = np.ones(len(negatives), dtype=bool)
+    has_no_positives[among_negatives] = False
+    # The pool has the positives' units, and then the others. This is each negative unit's place.
+    place = len(positives) + has_no_positives.cumsum() - 1
+    place[among_negatives] = among_positives
+    pool = multinomial(np.concatenate([positives, negatives[has_no_positives]]), rng)
 
     def from_one_pool(batch: int) -> list[Weights]:
         times = pool(batch)
@@ -127,13 +144,13 @@ def _times_drawn(sample: Sample, rng: np.random.Generator) -> Callable[[int], li
 
 
 def percentile_limits(values: Floats, level: float, wider: float, lowest: float) -> Limits:
-    """The limits of the middle `level` of `values`, stretched `wider`, from `lowest` to 1."""
+    """Return the middle `level` of `values`, stretched by `wider`, within `lowest` and 1."""
     low, median, high = np.quantile(values, [(1 - level) / 2, 0.5, (1 + level) / 2]).tolist()
     return stretched(median, (low, high), wider, (float(lowest), 1.0))
 
 
 def threshold_limits(thresholds: Floats, level: float, wider: float, lower: bool) -> Limits:
-    """The same for thresholds, which must stay real ones: NaN is beyond the strictest score."""
+    """Return percentile limits that are real thresholds. NaN is beyond the strictest score."""
     sign = -1 if lower else 1
     beyond = int((len(thresholds) - 1) * ndtr(-wider * normal_quantile(level)))
     loose, strict = (sign * np.sort(sign * thresholds)[[beyond, -1 - beyond]]).tolist()

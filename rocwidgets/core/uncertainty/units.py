@@ -1,12 +1,12 @@
 """Which rows were sampled together: the independent units that every interval counts."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import cast
 
 import numpy as np
 from scipy.special import stdtrit
 
-from rocwidgets.support.arrays import Floats, Ints
+from rocwidgets.support.arrays import AnyArray, Floats, Ints
 from rocwidgets.support.caching import cached_property
 
 
@@ -25,12 +25,12 @@ class Members:
     copies: Floats | None = None
 
     def by_unit(self, values: Floats) -> Floats:
-        """The weighted sum of the rows' `values` in each unit."""
+        """Return the weighted sum of the rows' `values` in each unit."""
         weighted = values if self.weights is None else values * self.weights
         return np.asarray(weighted if self.units is None else np.bincount(self.units, weighted))
 
     def over_units(self, values: Floats) -> float:
-        """The sum of the units' `values`, each as often as it has copies."""
+        """Return the sum of the units' `values`, each as often as it has copies."""
         return float((values if self.copies is None else values * self.copies).sum())
 
     @cached_property
@@ -53,22 +53,28 @@ class Members:
     @cached_property
     def effective_count(self) -> float:
         """How many units of equal weight would be as informative (Kish)."""
-        return self.count and 1 / self.over_units((self.unit_weights / self.total) ** 2)
+        if not self.count:
+            return 0
+        return 1 / self.over_units((self.unit_weights / self.total) ** 2)
 
     @cached_property
     def degrees_of_freedom(self) -> float:
-        """Satterthwaite's, of a sum of the units' squares: `count` if they weigh the same."""
+        """Satterthwaite's degrees of freedom, which equal `count` if all units weigh the same."""
         squares = (self.unit_weights / self.total) ** 2
         return self.over_units(squares) ** 2 / self.over_units(squares**2)
 
-    def by_row(self, values: Any) -> Any:
-        """For each row, the value of its unit."""
-        return values if self.units is None else values.take(self.units, axis=-1)
+    def by_row(self, values: AnyArray) -> AnyArray:
+        """Return, for each row, the value of its unit."""
+        return values if self.units is None else cast(AnyArray, values.take(self.units, axis=-1))
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Both classes. `shared` holds each class's numbers for the units that have rows of both."""
+    """The units of both classes.
+
+    If some units have rows of both, `shared` holds their numbers among the positives' units, and
+    their numbers among the negatives'.
+    """
 
     positives: Members
     negatives: Members
@@ -82,13 +88,13 @@ class Sample:
     @cached_property
     def freedom(self) -> tuple[float, float]:
         """The degrees of freedom of a variance, and what they would be with equal units."""
-        each = [members.degrees_of_freedom for members in self.classes]
+        by_class = [members.degrees_of_freedom for members in self.classes]
         # A cluster with both classes is one unit, not two.
-        unequal = sum(each) if self.shared is None else max(max(each) - 1, 1)
+        unequal = sum(by_class) if self.shared is None else max(max(by_class) - 1, 1)
         return unequal, sum(members.count for members in self.classes)
 
 
 def widening(freedom: tuple[float, float], level: float) -> float:
-    """How much wider an interval must be because a few heavy units decide its variance."""
+    """Return how much wider an interval must be because a few heavy units decide its variance."""
     unequal, equal = stdtrit(freedom, (1 + level) / 2)
     return float(unequal / equal)

@@ -8,13 +8,11 @@ import reprlib
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any, NoReturn
+from typing import NoReturn, TypeAlias
 
 import numpy as np
 
-FORMAT = "rocwidgets.OperatingPoint"
-# Raise it only for a change that an older reader would misread: unknown keys are ignored.
-VERSION = 1
+JsonLabel: TypeAlias = "bool | int | float | str | list[JsonLabel] | dict[str, str] | None"
 
 _FLAG_NOTHING = "flag nothing"
 # JSON has no such numbers. NaN flags no score, not even an infinite one.
@@ -46,13 +44,14 @@ def threshold_as_json(threshold: float | None) -> float | str | None:
     return float(threshold) if math.isfinite(threshold) else str(float(threshold))
 
 
-def label_as_json(label: Hashable) -> Any:
+def label_as_json(label: Hashable) -> JsonLabel:
     """Return a label as itself, a tuple as a list, and any other type as {kind: text}."""
     if isinstance(label, np.datetime64):
         label = label.astype("datetime64[us]")
     if isinstance(label, np.generic):
         label = label.item()
-    if label is None or type(label) in (bool, int, str):
+    # The exact types, as JSON would lose a subclass such as an enum.
+    if label is None or type(label) is bool or type(label) is int or type(label) is str:
         return label
     if type(label) is float and math.isfinite(label):
         return label
@@ -146,7 +145,7 @@ class Entries:
         return value
 
     def optional_number(self, key: str, highest: float = math.inf) -> float | None:
-        """Return such a number or None."""
+        """Return a finite number from 0 to `highest`, or None."""
         return None if self.is_null(key) else self.number(key, highest)
 
     def positive(self, key: str) -> float:
@@ -181,25 +180,3 @@ class Entries:
         except ValueError:
             self.refuse(key, "a label as to_dict() writes it")
         return label
-
-
-def opened(stored: object) -> Entries:
-    """Return the top level of a stored point, or refuse what this version cannot read as one."""
-    if not isinstance(stored, Mapping):
-        raise ValueError(
-            f"from_dict takes the dict that to_dict() returned, not {type(stored).__name__}. "
-            "Read a file with json.load first, and text with json.loads."
-        )
-    if stored.get("format") != FORMAT:
-        raise ValueError(
-            f"This is not a stored point: its 'format' is not {FORMAT!r}. Pass what "
-            "point.to_dict() returned. Settings go to rw.explore(results, **settings)."
-        )
-    entries = Entries(stored)
-    version = entries.count("version")
-    if version > VERSION:
-        raise ValueError(
-            f"The point is stored in version {version} of its format, and this rocwidgets reads "
-            f"up to version {VERSION}. Upgrade it: pip install --upgrade rocwidgets."
-        )
-    return entries

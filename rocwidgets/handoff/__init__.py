@@ -1,0 +1,1 @@
+"""How a chosen threshold leaves the package: as a stored point, or inside a scikit-learn model."""

@@ -1,1 +1,1 @@
-"""Every way in and every check: arrays, frames, lazy frames, estimators and files."""
+"""Read and check what users pass in: arrays, frames, lazy frames, estimators and files."""

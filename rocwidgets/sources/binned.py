@@ -1,9 +1,11 @@
-"""Curves from counts in bins."""
+"""A source that holds only the counts of a lazy frame, in bins of scores."""
+
+from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, Context
-from typing import NoReturn
+from typing import NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
 
@@ -12,11 +14,15 @@ from rocwidgets.core.curves.ranking import Ranking
 from rocwidgets.sources.bins import Bins
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.cohort_rows import Cohort, CohortOutline
+from rocwidgets.sources.outline import Outline
 from rocwidgets.sources.provenance import Provenance
 from rocwidgets.sources.rows import Rows
-from rocwidgets.sources.source import Outline, RowSource, Source
+from rocwidgets.sources.source import RowSource, Source
 from rocwidgets.support.arrays import Bools, Floats, Ints
 from rocwidgets.support.caching import cached_property
+
+# The bins of each column of scores, by classifier and then by the column's class.
+BinsByColumn: TypeAlias = Mapping[str, Mapping[Hashable, Bins]]
 
 
 class NoRows(ValueError):
@@ -25,36 +31,58 @@ class NoRows(ValueError):
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """A lazy frame's rows, in the groups that no check can tell apart."""
+    """A lazy frame's rows, grouped by everything but their scores, such as label and fold."""
 
-    # One row for each group, with the number of rows and the weight that it stands for.
+    # One row for each group, on which the usual checks were run.
     stand_ins: Rows
+    # Each group's number of rows in the frame, and their weight.
     sizes: Ints
     weights: Floats
-    # Its rows, where a counted row is as many.
+    # Each group's sum of the argument `counts`, or else its number of rows.
     counts: Floats
+    # The number of rows that `dropna` dropped.
     dropped: int
+
+    def where(self, wanted: Bools) -> Groups:
+        """Return only the groups at which `wanted` is True."""
+        return Groups(
+            stand_ins=self.stand_ins.where(wanted),
+            sizes=self.sizes[wanted],
+            weights=self.weights[wanted],
+            counts=self.counts[wanted],
+            dropped=0,
+        )
+
+
+class _TargetCounts(NamedTuple):
+    """The weight of one target's positives and negatives in each bin."""
+
+    bins: Bins
+    positives: Floats
+    negatives: Floats
+    # Whether low scores point to the target.
+    lower: bool
 
 
 class BinSource(Source):
-    """The counts of a lazy frame: for each classifier, the bins of each of its columns."""
+    """The counts of a lazy frame.
 
-    def __init__(
-        self, groups: Groups, bins: Mapping[str, Mapping[Hashable, Bins]], provenance: Provenance
-    ) -> None:
+    The frame is not kept, so that results outlive their connection and can be pickled.
+    """
+
+    def __init__(self, groups: Groups, bins: BinsByColumn, provenance: Provenance) -> None:
         super().__init__()
+        self._groups = groups
+        self._bins = bins
         self._provenance = provenance
-        # The frame is not kept: results outlive their connection, and can be pickled.
-        self._groups, self._sizes, self._bins = groups.stand_ins, groups.sizes, bins
-        labels = self._groups.labels
-        weights = np.bincount(labels.codes, groups.weights, len(labels.values))
+        labels = groups.stand_ins.labels
+        class_weights = np.bincount(labels.codes, groups.weights, len(labels.values))
         self._outline = replace(
-            RowSource(self._groups).outline,
-            class_weights=weights.astype(np.float64),
+            RowSource(groups.stand_ins).outline,
+            class_weights=class_weights.astype(np.float64),
             size=int(groups.sizes.sum()),
             dropped=groups.dropped,
         )
-        self._counted = groups
 
     @property
     def outline(self) -> Outline:
@@ -72,35 +100,32 @@ class BinSource(Source):
         )
 
     def cohorts(self) -> dict[Hashable, Source]:
-        """The counts of each cohort that the frame named."""
-        groups, column = self._counted, self._groups.cohorts
+        """Return a source for each cohort in the frame's `by` columns."""
+        column = self._groups.stand_ins.cohorts
         assert column is not None
-        each = {
+        bins_of_cohorts = {
             name: {label: list(bins.of_each_cohort()) for label, bins in columns.items()}
             for name, columns in self._bins.items()
         }
-        found: dict[Hashable, Source] = {}
+        sources: dict[Hashable, Source] = {}
         for code, key in enumerate(column.values):
-            kept = column.codes == code
-            sums = groups.sizes[kept], groups.weights[kept], groups.counts[kept]
-            own = Groups(groups.stand_ins.where(kept), *sums, dropped=0)
             bins = {
-                name: {c: b[code] for c, b in columns.items()} for name, columns in each.items()
+                name: {label: cohorts[code] for label, cohorts in columns.items()}
+                for name, columns in bins_of_cohorts.items()
             }
-            found[key] = CohortBins(self, column, own, bins)
-        return found
+            sources[key] = CohortBins(self, column, self._groups.where(column.codes == code), bins)
+        return sources
 
-    def where(self, wanted: Bools, provenance: Provenance) -> "BinSource":
+    def where(self, wanted: Bools, provenance: Provenance) -> BinSource:
         """Return the counts of the `wanted` groups of rows, which must be whole cohorts."""
-        groups, column = self._counted, self._groups.cohorts
+        column = self._groups.stand_ins.cohorts
         assert column is not None
-        sums = groups.sizes[wanted], groups.weights[wanted], groups.counts[wanted]
         codes = np.unique(column.codes[wanted])
-        bins = {
-            name: {label: each.of_cohorts(codes) for label, each in columns.items()}
+        kept_bins = {
+            name: {label: bins.of_cohorts(codes) for label, bins in columns.items()}
             for name, columns in self._bins.items()
         }
-        return BinSource(Groups(groups.stand_ins.where(wanted), *sums, dropped=0), bins, provenance)
+        return BinSource(self._groups.where(wanted), kept_bins, provenance)
 
     def merged(self, classifier: str, target: Hashable) -> RankedCurve:
         return self._curve(classifier, target, None)
@@ -108,22 +133,24 @@ class BinSource(Source):
     def of_folds(self, classifier: str, target: Hashable, folds: list[int]) -> RankedCurve:
         return self._curve(classifier, target, folds)
 
-    def _counts(
-        self, classifier: str, target: Hashable, folds: list[int] | None
-    ) -> tuple[Bins, tuple[Floats, ...], bool]:
-        """The bins, the weights of positives and negatives in them, and whether low is flagged."""
-        scores = self._groups.scores[classifier]
-        own, lower = target in scores.classes, scores.towards(target)[1]
-        bins = self._bins[classifier][target if own else scores.classes[0]]
-        return bins, bins.weights(folds)[:: 1 if own else -1], lower
+    def _counts(self, classifier: str, target: Hashable, folds: list[int] | None) -> _TargetCounts:
+        scores = self.outline.scores[classifier]
+        if target in scores.classes:
+            bins = self._bins[classifier][target]
+            positives, negatives = bins.weights(folds)
+            return _TargetCounts(bins, positives, negatives, scores.lower)
+        # Of two classes only the other has a column, which is read from its other end.
+        bins = self._bins[classifier][scores.classes[0]]
+        negatives, positives = bins.weights(folds)
+        return _TargetCounts(bins, positives, negatives, not scores.lower)
 
     def _curve(self, classifier: str, target: Hashable, folds: list[int] | None) -> RankedCurve:
-        bins, sides, lower = self._counts(classifier, target, folds)
+        bins, positive_weights, negative_weights, lower = self._counts(classifier, target, folds)
+        order = _strictest_first(lower)
         # A bin's loosest score flags all of it and nothing looser, in every class and fold.
-        thresholds, step = (bins.high, 1) if lower else (bins.low[::-1], -1)
-        positives, negatives = (
-            Ranking.of_steps(thresholds, weights[::step].cumsum(), lower) for weights in sides
-        )
+        thresholds = (bins.high if lower else bins.low)[order]
+        positives = Ranking.of_steps(thresholds, positive_weights[order].cumsum(), lower)
+        negatives = Ranking.of_steps(thresholds, negative_weights[order].cumsum(), lower)
         if not bins.mixed.any():
             return RankedCurve(positives, negatives)
         return RankedCurve(
@@ -132,73 +159,86 @@ class BinSource(Source):
             bin_edges=Ranking(bins.edges, lower=lower),
             coarse=True,
             pooled_range=(float(bins.low[0]), float(bins.high[-1])),
-            auc_error=float(bins.auc_errors(*sides).sum()),
+            auc_error=float(bins.auc_errors(positive_weights, negative_weights).sum()),
         )
 
     @property
     def binned(self) -> bool:
-        return bool(self._pooled)
+        return bool(self._columns_with_mixed_bins)
 
     @cached_property
-    def _pooled(self) -> list[Bins]:
-        return [b for columns in self._bins.values() for b in columns.values() if b.mixed.any()]
+    def _columns_with_mixed_bins(self) -> list[Bins]:
+        return [
+            bins for columns in self._bins.values() for bins in columns.values() if bins.mixed.any()
+        ]
 
     def extreme_curves(self, classifier: str, target: Hashable) -> tuple[RankedCurve, RankedCurve]:
-        bins, sides, lower = self._counts(classifier, target, None)
-        hits, alarms, mixed = (column[:: 1 if lower else -1] for column in (*sides, bins.mixed))
-        places = np.arange(len(bins), dtype=np.float64)
-        negatives = Ranking.of_steps(places, alarms.cumsum(), True)
+        counts = self._counts(classifier, target, None)
+        order = _strictest_first(counts.lower)
+        mixed = counts.bins.mixed[order]
+        true_positives = counts.positives[order].cumsum()
+        false_positives = counts.negatives[order].cumsum()
+        ranks = np.arange(len(mixed), dtype=np.float64)
+        negatives = Ranking.of_steps(ranks, false_positives, True)
         # Within a mixed bin, the positives come all after the negatives or all before them.
-        lowest, highest = (
-            RankedCurve(
-                Ranking.of_steps(np.where(mixed, places + lag, places), hits.cumsum(), True),
-                negatives,
-            )
-            for lag in (0.5, -0.5)
-        )
-        return lowest, highest
+        last = Ranking.of_steps(np.where(mixed, ranks + 0.5, ranks), true_positives, True)
+        first = Ranking.of_steps(np.where(mixed, ranks - 0.5, ranks), true_positives, True)
+        return RankedCurve(last, negatives), RankedCurve(first, negatives)
 
     def fold_sizes(self, target: Hashable, /) -> tuple[Ints, Ints]:
-        folds, positive = self._groups.folds, self._groups.is_class(target)
+        folds = self._groups.stand_ins.folds
         assert folds is not None
-        positives, negatives = (
-            np.bincount(folds.codes, self._sizes * side).astype(np.int64)
-            for side in (positive, ~positive)
-        )
-        return positives, negatives
+        sizes = self._groups.sizes
+        positive = self._groups.stand_ins.is_class(target)
+        positives = np.bincount(folds.codes, np.where(positive, sizes, 0))
+        negatives = np.bincount(folds.codes, np.where(positive, 0, sizes))
+        return positives.astype(np.int64), negatives.astype(np.int64)
 
     def class_rows(self, target: Hashable) -> list[int]:
-        positive = self._groups.is_class(target)
-        return [round(self._counted.counts[side].sum()) for side in (positive, ~positive)]
+        counts = self._groups.counts
+        positive = self._groups.stand_ins.is_class(target)
+        return [round(counts[positive].sum()), round(counts[~positive].sum())]
 
     def only_zero_and_one(self, classifier: str) -> bool:
-        columns = self._bins[classifier].values()
-        ends = [end for bins in columns for end in (bins.low[:3], bins.high[:3])]
-        return set(np.concatenate(ends).tolist()) == {0, 1}
+        scores: set[float] = set()
+        for bins in self._bins[classifier].values():
+            # Any third value shows in the first three bins.
+            scores.update(bins.low[:3].tolist(), bins.high[:3].tolist())
+        return scores == {0, 1}
 
     def remarks(self) -> tuple[str, ...]:
         if not self.binned:
             return ()
-        bound = max(errors.sum() for bins in self._pooled for errors in bins.errors_of_each_curve())
-        rounded_up = Context(2, ROUND_CEILING).create_decimal(repr(float(bound)))
-        areas = f"within {rounded_up:f} of the exact one" if bound else "exact too"
+        bound = max(
+            errors.sum()
+            for bins in self._columns_with_mixed_bins
+            for errors in bins.errors_of_each_curve()
+        )
+        rounded_up = Context(prec=2, rounding=ROUND_CEILING).create_decimal(repr(float(bound)))
+        accuracy = f"within {rounded_up:f} of the exact one" if bound else "exact too"
         return (
             f"The scores of {self.outline.size:,} rows are counted in bins. Thresholds snap to "
-            f"the bins, their counts are exact, and each AUC is {areas}.",
+            f"the bins, their counts are exact, and each AUC is {accuracy}.",
         )
+
+
+def _strictest_first(lower: bool) -> slice:
+    """Return the slice that puts ascending bins in the order in which they are flagged."""
+    return slice(None) if lower else slice(None, None, -1)
 
 
 class CohortBins(Cohort, BinSource):
     """One cohort's counts, in the bins of the `whole`."""
 
     def __init__(
-        self,
-        whole: Source,
-        column: Categories,
-        groups: Groups,
-        bins: Mapping[str, Mapping[Hashable, Bins]],
+        self, whole: Source, column: Categories, groups: Groups, bins: BinsByColumn
     ) -> None:
         super().__init__(groups, bins, whole.provenance)
-        own = {name: getattr(self._outline, name) for name in ("class_weights", "folds", "size")}
-        self._outline = CohortOutline.within(whole.outline, **own)
-        self.whole, self.column = whole, column
+        self.whole = whole
+        self.column = column
+        self._outline = CohortOutline.within(
+            whole.outline,
+            class_weights=self._outline.class_weights,
+            folds=self._outline.folds,
+            size=self._outline.size,
+        )

@@ -17,9 +17,10 @@ FEW_VALUES = 8
 
 @dataclass(frozen=True, eq=False)
 class Categories:
-    """A column of names: its distinct `values`, and each row's place among them (-1: missing)."""
+    """A column of names, as its distinct values and a code for each row."""
 
     values: tuple[Hashable, ...]
+    # Each row's position in `values`, or -1 if its value is missing.
     codes: Ints
 
     def __len__(self) -> int:
@@ -31,31 +32,32 @@ class Categories:
         if len(self.values) > FEW_VALUES:
             present = self.codes[self.codes >= 0] if self.codes.min(initial=0) < 0 else self.codes
             return np.bincount(present, minlength=len(self.values))
-        return np.array([np.count_nonzero(self.codes == at) for at in range(len(self.values))])
+        return np.array([np.count_nonzero(self.codes == code) for code in range(len(self.values))])
 
     def among(self, values: Sequence[Hashable]) -> Bools:
-        """True at the rows that have one of these values."""
-        found = np.zeros(len(self), dtype=bool)
+        """Return True at the rows that have one of these values."""
+        matches = np.zeros(len(self), dtype=bool)
         for value in values:
-            found |= self.codes == self.values.index(value)
-        return found
+            matches |= self.codes == self.values.index(value)
+        return matches
 
     def arranged(self, values: Sequence[Hashable]) -> Categories:
-        """The same rows, coded by `values`; a row whose value is not there becomes missing."""
+        """Return the same rows, coded by `values`. A row with another value becomes missing."""
         if tuple(values) == self.values:
             return self
-        place = {value: at for at, value in enumerate(values)}
-        return self._recoded(values, [place.get(value, -1) for value in self.values])
+        code_of = {value: code for code, value in enumerate(values)}
+        return self._recoded(values, [code_of.get(value, -1) for value in self.values])
 
     def renamed(self, names: Sequence[Hashable]) -> Categories:
-        """The same rows with a new name for each value. Equal names merge, and None is missing."""
+        """Return the same rows with a name for each value. Equal names merge; None is missing."""
         if tuple(names) == self.values:
             return self
         values = sorted_values(list(set(names) - {None}))
-        place = {value: at for at, value in enumerate(values)}
-        return self._recoded(values, [place.get(name, -1) for name in names])
+        code_of = {value: code for code, value in enumerate(values)}
+        return self._recoded(values, [code_of.get(name, -1) for name in names])
 
     def _recoded(self, values: Sequence[Hashable], new_codes: list[int]) -> Categories:
+        # The code of a missing value, -1, takes the last entry.
         recode = np.array([*new_codes, -1], dtype=code_type(len(values)))
         return Categories(tuple(values), recode.take(self.codes))
 
@@ -63,23 +65,24 @@ class Categories:
         return Categories(self.values, self.codes[rows])
 
     def where(self, kept: Bools | Ints) -> Categories:
-        """These rows only, without the values that they no longer have."""
+        """Return only these rows, without the values that they no longer have."""
         rows = self[kept]
-        left = np.flatnonzero(rows.sizes)
-        if len(left) == len(self.values):
+        remaining = np.flatnonzero(rows.sizes)
+        if len(remaining) == len(self.values):
             return rows
-        recode = np.full(len(self.values) + 1, -1, dtype=code_type(len(left)))
-        recode[left] = np.arange(len(left))
-        return Categories(tuple(self.values[at] for at in left.tolist()), recode.take(rows.codes))
+        recode = np.full(len(self.values) + 1, -1, dtype=code_type(len(remaining)))
+        recode[remaining] = np.arange(len(remaining))
+        values = tuple(self.values[code] for code in remaining.tolist())
+        return Categories(values, recode.take(rows.codes))
 
 
 def code_type(count: int) -> np.dtype[Any]:
-    """The smallest signed type that numbers `count` values."""
+    """Return the smallest signed integer type that can number `count` values."""
     return np.min_scalar_type(-count - 1)
 
 
 def sorted_values(values: list[Any]) -> list[Hashable]:
-    """`values` in order, also where their types differ."""
+    """Return `values` in order, also if their types differ."""
     try:
         return sorted(values)
     except TypeError:
@@ -87,7 +90,7 @@ def sorted_values(values: list[Any]) -> list[Hashable]:
 
 
 def plain(value: Any) -> Any:
-    """A NumPy scalar as the Python value that prints and compares as users expect."""
+    """Return a NumPy scalar as a Python value, which prints and compares as users expect."""
     if isinstance(value, np.datetime64):
         return value.astype("datetime64[us]").item()
     return value.item() if isinstance(value, np.generic) else value

@@ -1,26 +1,26 @@
 """One cohort of a larger set of rows, as a source of its own."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
 from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.sources.categories import Categories
+from rocwidgets.sources.outline import Outline
 from rocwidgets.sources.provenance import Provenance
 from rocwidgets.sources.rows import Rows, Splits
-from rocwidgets.sources.source import Outline, RowSource, Source, sort_curve
-from rocwidgets.support.arrays import Bools, Ints
+from rocwidgets.sources.source import RowSource, Source, sort_curve
+from rocwidgets.support.arrays import Bools, Floats, Ints
 from rocwidgets.support.caching import cached, cached_property
 
 MAX_COHORTS = 500
 
 
 class Shared(Enum):
-    """Stands in a column of cohorts for rows that are in each, as bona fide trials by attack."""
+    """A mark, in a column of cohorts, for rows that belong to each, as bona fide trials do."""
 
     ROWS = "shared rows"
 
@@ -37,30 +37,46 @@ def is_shared(key: Hashable) -> bool:
 def _members(column: Categories, code: int) -> Bools:
     """Return True at a cohort's own rows, and at the shared rows that fit its other columns."""
     members: Bools = column.codes == code
-    own = _parts(column.values[code])
-    for other_code, other in enumerate(column.values):
-        pairs = zip(_parts(other), own, strict=True)
-        if is_shared(other) and all(part in (Shared.ROWS, wanted) for part, wanted in pairs):
+    parts = _parts(column.values[code])
+    for other_code, other_key in enumerate(column.values):
+        if not is_shared(other_key):
+            continue
+        pairs = zip(_parts(other_key), parts, strict=True)
+        if all(other_part in (Shared.ROWS, part) for other_part, part in pairs):
             members |= column.codes == other_code
     return members
 
 
-def _fields_of(outline: Outline) -> dict[str, Any]:
-    return {field.name: getattr(outline, field.name) for field in fields(Outline)}
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CohortOutline(Outline):
-    """A cohort keeps the targets of the `whole`, even where it has no row of one."""
+    """The outline of a cohort. It keeps the targets of the `whole`, even those without rows."""
 
     whole: Outline
 
     @classmethod
-    def within(cls, whole: Outline, **own: Any) -> "CohortOutline":
-        """The outline of a cohort, which differs from that of the `whole` in what is its `own`."""
-        shared = _fields_of(whole)
-        shared.update(own, dropped=0, missing={})
-        return cls(**shared, whole=whole)
+    def within(
+        cls,
+        whole: Outline,
+        *,
+        class_weights: Floats,
+        folds: tuple[Hashable, ...],
+        size: int,
+        multilabel_weight: float | None = None,
+        known_weights: Floats | None = None,
+    ) -> "CohortOutline":
+        """Return a cohort's outline, with the classes and the classifiers of the `whole`."""
+        return cls(
+            classes=whole.classes,
+            class_weights=class_weights,
+            pos_label=whole.pos_label,
+            scores=whole.scores,
+            folds=folds,
+            size=size,
+            sampling=whole.sampling,
+            multilabel_weight=multilabel_weight,
+            known_weights=known_weights,
+            whole=whole,
+        )
 
     @cached_property
     def targets(self) -> tuple[Hashable, ...]:
@@ -68,9 +84,10 @@ class CohortOutline(Outline):
 
     @cached_property
     def with_curves(self) -> tuple[Hashable, ...]:
-        alone = Outline(**_fields_of(self))
-        own = alone.targets if len(self.weight_of) > 1 or self.multilabel_weight else ()
-        return tuple(label for label in self.targets if label in own)
+        if len(self.weight_of) < 2 and not self.multilabel_weight:
+            return ()
+        possible = self._possible_targets()
+        return tuple(label for label in self.targets if label in possible)
 
     @property
     def first_target(self) -> Hashable:
@@ -91,12 +108,14 @@ class CohortRows(Cohort, RowSource):
     """The rows of `whole` that have one value of a column. They are copied only where needed."""
 
     def __init__(self, whole: Source, column: Categories, code: int) -> None:
-        Source.__init__(self)
-        self.whole, self.column, self._code = whole, column, code
+        Source.__init__(self)  # It keeps no rows of its own.
+        self.whole = whole
+        self.column = column
+        self._code = code
 
     @property
     def positions(self) -> Ints:
-        """Where its rows are among those of the whole."""
+        """The positions of its rows among those of the whole."""
         return np.flatnonzero(_members(self.column, self._code))
 
     @property
@@ -108,7 +127,7 @@ class CohortRows(Cohort, RowSource):
         return self.whole.provenance
 
     @property
-    def _is_bare(self) -> bool:
+    def _needs_no_weights(self) -> bool:
         """Whether labels and scores are all that its curves need."""
         rows = self.whole.rows
         unweighted = rows.merged_weights is None and rows.target_weights is None
@@ -116,27 +135,33 @@ class CohortRows(Cohort, RowSource):
 
     @cached_property
     def _outline(self) -> Outline:
-        rows, at = self.whole.rows, self.positions
-        weights = None if rows.weights is None else rows.weights[at]
-        total = len(at) if weights is None else float(weights.sum())
-        members = None if rows.members is None else rows.members[at]
-        target_weights = None if rows.target_weights is None else rows.target_weights[at]
-        truth = Rows(rows.labels[at], {}, None, members, target_weights)
+        rows = self.whole.rows
+        positions = self.positions
+        weights = None if rows.weights is None else rows.weights[positions]
+        # The scores are not needed here, and would be most of the copy.
+        truth = Rows(
+            labels=rows.labels[positions],
+            scores={},
+            pos_label=None,
+            members=None if rows.members is None else rows.members[positions],
+            target_weights=None if rows.target_weights is None else rows.target_weights[positions],
+        )
         return CohortOutline.within(
             self.whole.outline,
             class_weights=truth.class_weights(weights),
             known_weights=truth.known_weights(weights),
-            folds=() if rows.folds is None else rows.folds.where(at).values,
-            size=len(at),
-            multilabel_weight=None if members is None else total,
+            folds=() if rows.folds is None else rows.folds.where(positions).values,
+            size=len(positions),
+            multilabel_weight=truth.multilabel_weight(weights),
         )
 
     def merged(self, classifier: str, target: Hashable) -> RankedCurve:
-        if not self._is_bare:
+        if not self._needs_no_weights:
             return super().merged(classifier, target)
-        rows, at = self.whole.rows, self.positions
+        rows = self.whole.rows
+        positions = self.positions
         scores, lower = rows.scores[classifier].towards(target)
-        return sort_curve(scores[at], rows.is_class(target)[at], None, lower)
+        return sort_curve(scores[positions], rows.is_class(target)[positions], None, lower)
 
     def reversible(self, classifier: str) -> bool:
         return self.whole.reversible(classifier)
@@ -157,7 +182,7 @@ def _rows_of(whole: Source, column: Categories, code: int, /) -> Rows:
 
 
 def split_rows(whole: Source, column: Categories) -> dict[Hashable, Source]:
-    """A source for each value of `column`, which has an entry for each of the rows of `whole`."""
+    """Return a source for each value of `column`, which has an entry for each row of `whole`."""
     return {
         key: CohortRows(whole, column, code)
         for code, key in enumerate(column.values)
@@ -166,12 +191,12 @@ def split_rows(whole: Source, column: Categories) -> dict[Hashable, Source]:
 
 
 def sharing_rows(sources: Mapping[Hashable, Source]) -> tuple[Hashable, Hashable] | None:
-    """Two cohorts that are known to have rows in common, if there are any."""
+    """Return two cohorts that are known to have rows in common, or None if there are none."""
     sources = {key: source.all_targets for key, source in sources.items()}
-    by_root: dict[int, list[Hashable]] = {}
+    keys_by_origin: dict[int, list[Hashable]] = {}
     for key, source in sources.items():
-        by_root.setdefault(origin_id(source), []).append(key)
-    for keys in by_root.values():
+        keys_by_origin.setdefault(origin_id(source), []).append(key)
+    for keys in keys_by_origin.values():
         if _of_one_split([sources[key] for key in keys]):
             continue
         for a, b in combinations(keys, 2):
@@ -181,11 +206,13 @@ def sharing_rows(sources: Mapping[Hashable, Source]) -> tuple[Hashable, Hashable
 
 
 def _of_one_split(sources: list[Source]) -> bool:
-    """Whether these are different cohorts of one column, which spares a look at each pair."""
-    columns = {source.column if isinstance(source, Cohort) else None for source in sources}
+    """Return whether these are different cohorts of one column, and so cannot overlap."""
+    cohorts = [source for source in sources if isinstance(source, Cohort)]
+    columns = {cohort.column for cohort in cohorts}
+    if len(cohorts) < len(sources) or len(columns) > 1:
+        return False
     distinct = len({source.rows_id for source in sources}) == len(sources)
-    column = columns.pop()
-    return distinct and not columns and column is not None and not _has_shared_rows(column)
+    return distinct and not _has_shared_rows(columns.pop())
 
 
 def _has_shared_rows(column: Categories) -> bool:
@@ -193,19 +220,19 @@ def _has_shared_rows(column: Categories) -> bool:
 
 
 def _lineage(source: Source) -> list[Source]:
-    """A source, then the one that it is a cohort of, and so on."""
+    """Return a source, then the one that it is a cohort of, and so on."""
     source = source.all_targets
     return [source, *_lineage(source.whole)] if isinstance(source, Cohort) else [source]
 
 
 def origin_id(source: Source) -> int:
-    """The `rows_id` of the rows that were passed in, of which `source` may be a cohort."""
+    """Return the `rows_id` of the rows that were passed in, of which `source` may be a cohort."""
     return _lineage(source)[-1].rows_id
 
 
 def is_within(source: Source, rows_id: int) -> bool:
-    """Whether `source` has the rows with this `rows_id`, or is a cohort of them."""
-    return any(each.rows_id == rows_id for each in _lineage(source))
+    """Return whether `source` has the rows with this `rows_id`, or is a cohort of them."""
+    return any(ancestor.rows_id == rows_id for ancestor in _lineage(source))
 
 
 def _overlap(a: Source, b: Source) -> bool:
@@ -213,9 +240,11 @@ def _overlap(a: Source, b: Source) -> bool:
         return is_within(a, b.rows_id) or is_within(b, a.rows_id)
     if a.column is b.column and not _has_shared_rows(a.column):
         return a._code == b._code
-    return bool(np.isin(_in_root(a), _in_root(b)).any())
+    return bool(np.isin(_positions_in_origin(a), _positions_in_origin(b)).any())
 
 
-def _in_root(source: CohortRows) -> Ints:
-    whole = source.whole
-    return _in_root(whole)[source.positions] if isinstance(whole, CohortRows) else source.positions
+def _positions_in_origin(source: CohortRows) -> Ints:
+    """Return the positions of a cohort's rows among the rows that were passed in."""
+    if isinstance(source.whole, CohortRows):
+        return _positions_in_origin(source.whole)[source.positions]
+    return source.positions

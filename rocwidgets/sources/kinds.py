@@ -1,16 +1,15 @@
-"""What a classifier's scores are: probabilities, log-likelihood ratios, or only an order."""
+"""Work out whether scores are probabilities, log-likelihood ratios, or only an order."""
 
 import copy
 import re
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
 
 from rocwidgets.core.calibration.reliability import ROUNDING
+from rocwidgets.sources.cohort_rows import Cohort
+from rocwidgets.sources.scores import KINDS, PROBABILITY, SCORE, Kind
+from rocwidgets.sources.scores import LLR as LLR  # moved
 from rocwidgets.sources.source import RowSource, Source
 from rocwidgets.support.caching import cached
-
-PROBABILITY, LLR, SCORE = "probability", "llr", "score"
-KINDS = {PROBABILITY: "probabilities", LLR: "log-likelihood ratios", SCORE: "plain scores"}
 
 _STATED = "as stated"
 # Such scores often lie between 0 and 1 without being probabilities.
@@ -19,31 +18,20 @@ _NAMED_OTHERWISE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Kind:
-    """One of `KINDS`, and how it is known. It is `assumed` where only the values speak for it."""
-
-    key: str
-    reason: str
-    assumed: bool = False
-
-    def __str__(self) -> str:
-        return f"{KINDS[self.key]} ({self.reason})"
-
-
 def score_range(source: Source, name: str) -> tuple[float, float]:
-    """The lowest and the highest of a classifier's scores, for any class."""
+    """Return the lowest and the highest of a classifier's scores, for any class."""
     if isinstance(source, RowSource):
         values = source.all_targets.rows.scores[name].values
         return float(values.min()), float(values.max())
-    ends = [end for it in source.outline.targets for end in source.merged(name, it).score_range]
-    return min(ends), max(ends)
+    ranges = [source.merged(name, target).score_range for target in source.outline.targets]
+    return min(map(min, ranges)), max(map(max, ranges))
 
 
 @cached(lambda source: len(source.outline.scores))
 def within_0_and_1(source: Source, name: str, /) -> bool:
-    """Whether the values could be probabilities."""
-    if isinstance(source, RowSource):  # A glance settles most other scores.
+    """Return whether a classifier's scores could be probabilities."""
+    if isinstance(source, RowSource):
+        # The first rows settle the matter for most scores that are not probabilities.
         first = source.all_targets.rows.scores[name].values[:100]
         if first.min() < -ROUNDING or first.max() > 1 + ROUNDING:
             return False
@@ -53,13 +41,12 @@ def within_0_and_1(source: Source, name: str, /) -> bool:
 
 @cached(lambda source: len(source.outline.scores))
 def kind_of(source: Source, name: str, /) -> Kind:
-    """The kind that was stated, or else that which the estimator or the values show."""
+    """Return the kind that was stated, or else the one that the estimator or the values show."""
     source = source.all_targets
-    shared: Mapping[str, Kind] = vars(source).get("_shared_kinds", {})
-    if name in shared:
-        return shared[name]
-    if (whole := getattr(source, "whole", None)) is not None:
-        return kind_of(whole, name)
+    if name in source.shared_kinds:
+        return source.shared_kinds[name]
+    if isinstance(source, Cohort):
+        return kind_of(source.whole, name)
     scores = source.outline.scores[name]
     if scores.kind is not None:
         return Kind(scores.kind, _STATED)
@@ -89,29 +76,35 @@ def check_stated(source: Source) -> None:
 
 
 def _shared_kind(sources: Mapping[Hashable, Source], name: str) -> Kind:
+    """Return the one kind that a classifier's scores are taken as in all these cohorts."""
     kinds = {key: kind_of(source, name) for key, source in sources.items()}
-    stated = {kind.key: key for key, kind in kinds.items() if kind.reason == _STATED}
-    plain = next((key for key, kind in kinds.items() if kind.key != PROBABILITY), None)
-    if not stated:
-        first = next(iter(kinds.values()))
-        return first if plain is None else Kind(SCORE, f"as in cohort {plain!r}")
-    kind, where = next(iter(stated.items()))
+    # For each kind that was stated, a cohort for which it was.
+    stated_in = {kind.key: key for key, kind in kinds.items() if kind.reason == _STATED}
+    if not stated_in:
+        for key, kind in kinds.items():
+            if kind.key != PROBABILITY:
+                return Kind(SCORE, f"as in cohort {key!r}")
+        return next(iter(kinds.values()))
+
+    stated, cohort = next(iter(stated_in.items()))
     for key, source in sources.items():
-        differs = kinds[key].reason == _STATED and kinds[key].key != kind
-        if differs or (kind == PROBABILITY and not within_0_and_1(source, name)):
+        stated_otherwise = kinds[key].reason == _STATED and kinds[key].key != stated
+        if stated_otherwise or (stated == PROBABILITY and not within_0_and_1(source, name)):
             raise ValueError(
-                f"The scores of {name!r} are {KINDS[kind]} in cohort {where!r}, but {kinds[key]} "
-                f"in {key!r}. Cohorts need scores of one kind: open them with the same kind=."
+                f"The scores of {name!r} are {KINDS[stated]} in cohort {cohort!r}, but "
+                f"{kinds[key]} in {key!r}. Cohorts need scores of one kind: open them with the "
+                "same kind=."
             )
-    return kinds[where]
+    return kinds[cohort]
 
 
 def of_one_kind(sources: Mapping[Hashable, Source]) -> dict[Hashable, Source]:
-    """Copies of the cohorts that would, on their own, take a classifier's scores otherwise."""
+    """Return copies of the cohorts that must take a classifier's scores as the others do."""
     names = next(iter(sources.values())).outline.scores
-    shared, copies = {name: _shared_kind(sources, name) for name in names}, {}
+    shared = {name: _shared_kind(sources, name) for name in names}
+    copies = {}
     for key, source in sources.items():
         if any(kind_of(source, name).key != kind.key for name, kind in shared.items()):
             copies[key] = copy.copy(source)  # It has the same rows, and none of the caches.
-            vars(copies[key])["_shared_kinds"] = shared
+            copies[key].shared_kinds = shared
     return copies

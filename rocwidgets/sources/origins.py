@@ -3,13 +3,13 @@
 from collections.abc import Hashable
 
 from rocwidgets.core.curves.origin import Origin
-from rocwidgets.sources.kinds import LLR, PROBABILITY, kind_of, within_0_and_1
-from rocwidgets.sources.rows import LOG_ODDS
+from rocwidgets.sources.kinds import kind_of, within_0_and_1
+from rocwidgets.sources.scores import LLR, LOG_ODDS, PROBABILITY
 from rocwidgets.sources.source import Source
 
 
 def origin_of(source: Source, name: str, target: Hashable) -> Origin:
-    """The origin of one classifier's curve for `target`."""
+    """Return what is known of one classifier's scores for `target`."""
     scores = source.outline.scores[name]
     default = scores.thresholds.get(target, _default_threshold(source, name))
     plain_numbers = scores.method is None and scores.from_logits != LOG_ODDS
@@ -27,8 +27,11 @@ def origin_of(source: Source, name: str, target: Hashable) -> Origin:
 
 
 def _default_threshold(source: Source, name: str) -> float | None:
-    """Where scores cut by themselves: 0.5 for probabilities, 0 for ratios and margins."""
-    method, kind = source.outline.scores[name].method, kind_of(source, name).key
+    """Return the customary threshold: 0.5 for probabilities, and 0 for ratios and margins."""
+    method = source.outline.scores[name].method
+    kind = kind_of(source, name).key
     if method == "decision_function" or kind == LLR:
         return 0.0
-    return 0.5 if method == "predict_proba" or kind == PROBABILITY else None
+    if method == "predict_proba" or kind == PROBABILITY:
+        return 0.5
+    return None

@@ -1,8 +1,8 @@
-"""Separate sets of rows as one."""
+"""Join the rows of separate cohorts into one source."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from rocwidgets.sources.binned import NoRows
 from rocwidgets.sources.categories import Categories, code_type, plain
 from rocwidgets.sources.cohort_rows import sharing_rows
 from rocwidgets.sources.provenance import Provenance
-from rocwidgets.sources.rows import Rows, Scores, Splits
+from rocwidgets.sources.rows import RowIndex, Rows, Splits
+from rocwidgets.sources.scores import Scores
 from rocwidgets.sources.source import RowSource, Source
 from rocwidgets.support.arrays import Bools, Floats, Ints
 from rocwidgets.text.formatting import listing
@@ -18,66 +19,85 @@ from rocwidgets.text.formatting import listing
 
 @dataclass(frozen=True, eq=False)
 class CohortIndex:
-    """Calls each row by its cohort and its name there."""
+    """The names of pooled rows. Each is a pair of its cohort and its name in that cohort."""
 
     keys: Sequence[Hashable]
-    indexes: Sequence[Any]
+    indexes: Sequence[RowIndex]
+    # The position of each cohort's first row.
     starts: Ints
 
-    def __getitem__(self, positions: Ints) -> list[tuple[Hashable, Any]]:
+    def __getitem__(self, positions: Ints) -> list[tuple[Hashable, Hashable]]:
         parts = np.split(positions, positions.searchsorted(self.starts[1:]))
-        return [
-            (key, plain(name))
-            for key, index, start, at in zip(
-                self.keys, self.indexes, self.starts, parts, strict=True
-            )
-            for name in (at - start if index is None else index[at - start])
-        ]
+        pairs: list[tuple[Hashable, Hashable]] = []
+        for key, index, start, part in zip(
+            self.keys, self.indexes, self.starts, parts, strict=True
+        ):
+            names = part - start if index is None else index[part - start]
+            pairs.extend((key, plain(name)) for name in names)
+        return pairs
 
 
 def pool(sources: Mapping[Hashable, Source]) -> Source:
-    """The rows of cohorts that were found comparable, without their folds."""
-    cannot = "The cohorts cannot be taken together"
-    if shared := sharing_rows(sources):
-        raise ValueError(f"{cannot}, as {shared[0]!r} and {shared[1]!r} have rows in common.")
+    """Return one source with the rows of these comparable cohorts, without their folds."""
+    parts = _rows_to_pool(sources)
+    first = parts[0]
+    classes = first.labels.values
+    labels = np.concatenate([part.labels.arranged(classes).codes for part in parts])
+
+    # Positions count through the cohorts' inputs as if those stood one after another.
+    input_sizes = [part.passed or len(part) for part in parts]
+    starts = np.cumsum([0, *input_sizes[:-1]])
+    positions = np.concatenate(
+        [start + _input_positions(part) for start, part in zip(starts, parts, strict=True)]
+    )
+    splits = None
+    if any(part.times_scored is not None for part in parts):
+        # There are no folds, but a case that was scored several times must still count once.
+        splits = Splits(Categories((), labels[:0]), positions, repeat_of_fold={}, test_to_train=1)
+
+    rows = Rows(
+        labels=Categories(classes, labels),
+        scores={name: _scores([part.scores[name] for part in parts]) for name in first.scores},
+        pos_label=first.pos_label,
+        members=None if first.members is None else _members(parts, classes),
+        target_weights=_target_weights(parts, classes),
+        sample_weight=_weights(parts, [part.sample_weight for part in parts]),
+        counts=_weights(parts, [part.counts for part in parts]),
+        clusters=_clusters(parts, positions),
+        source=positions,
+        passed=sum(input_sizes),
+        index=CohortIndex(list(sources), [part.index for part in parts], starts),
+        splits=splits,
+        unpaired=next((part.unpaired for part in parts if part.unpaired), None),
+        provenance=Provenance(f"the cohorts {listing(sources)}", len(positions)),
+    )
+    return RowSource(rows)
+
+
+def _rows_to_pool(sources: Mapping[Hashable, Source]) -> list[Rows]:
+    """Return the rows of each cohort, or refuse cohorts that cannot be pooled."""
+    refusal = "The cohorts cannot be taken together"
+    if pair := sharing_rows(sources):
+        raise ValueError(f"{refusal}, as {pair[0]!r} and {pair[1]!r} have rows in common.")
     try:
         parts = [source.all_targets.rows for source in sources.values()]
     except NoRows:
         raise ValueError(
-            f"{cannot}, as separate lazy frames are counted in different bins. Choose on one "
+            f"{refusal}, as separate lazy frames are counted in different bins. Choose on one "
             "cohort, or make the cohorts from one frame with a column that names them."
         ) from None
     if len({part.sample_weight is None for part in parts}) > 1:
-        raise ValueError(f"{cannot}, as only some have sampling weights. Choose on one cohort.")
-    first, classes = parts[0], parts[0].labels.values
-    own = [np.arange(len(part)) if part.source is None else part.source for part in parts]
-    passed = [part.passed or len(part) for part in parts]
-    starts = np.cumsum([0, *passed[:-1]])
-    source = np.concatenate([at + start for at, start in zip(own, starts, strict=True)])
-    labels = np.concatenate([part.labels.arranged(classes).codes for part in parts])
-    repeated = any(part.times_scored is not None for part in parts)
-    return RowSource(
-        Rows(
-            Categories(classes, labels),
-            {name: _scores([part.scores[name] for part in parts]) for name in first.scores},
-            first.pos_label,
-            members=None if first.members is None else _members(parts, classes),
-            target_weights=_target_weights(parts, classes),
-            sample_weight=_weights(parts, "sample_weight"),
-            counts=_weights(parts, "counts"),
-            clusters=_clusters(parts, source),
-            source=source,
-            passed=sum(passed),
-            index=CohortIndex(list(sources), [part.index for part in parts], starts),
-            splits=Splits(Categories((), labels[:0]), source, {}, 1) if repeated else None,
-            unpaired=next((part.unpaired for part in parts if part.unpaired), None),
-            provenance=Provenance(f"the cohorts {listing(sources)}", len(source)),
-        )
-    )
+        raise ValueError(f"{refusal}, as only some have sampling weights. Choose on one cohort.")
+    return parts
+
+
+def _input_positions(rows: Rows) -> Ints:
+    return np.arange(len(rows)) if rows.source is None else rows.source
 
 
 def _members(parts: Sequence[Rows], classes: Sequence[Hashable]) -> Bools:
-    return np.concatenate([np.column_stack([p.is_class(c) for c in classes]) for p in parts])
+    tables = [np.column_stack([part.is_class(label) for label in classes]) for part in parts]
+    return np.concatenate(tables)
 
 
 def _target_weights(parts: Sequence[Rows], classes: Sequence[Hashable]) -> Bools | Floats | None:
@@ -88,28 +108,36 @@ def _target_weights(parts: Sequence[Rows], classes: Sequence[Hashable]) -> Bools
 
 
 def _scores(parts: Sequence[Scores]) -> Scores:
-    """The columns that every part has."""
-    classes = tuple(c for c in parts[0].classes if all(c in part.classes for part in parts))
-    values = np.concatenate([p.values[:, [p.classes.index(c) for c in classes]] for p in parts])
-    alike = all(part.thresholds == parts[0].thresholds for part in parts)
-    thresholds = parts[0].thresholds if alike else dict.fromkeys(classes)
-    return replace(parts[0], values=values, classes=classes, thresholds=thresholds)
+    """Join one classifier's scores, keeping the columns that every part has."""
+    first = parts[0]
+    classes = tuple(
+        label for label in first.classes if all(label in part.classes for part in parts)
+    )
+    tables = [part.values[:, list(map(part.classes.index, classes))] for part in parts]
+    same_thresholds = all(part.thresholds == first.thresholds for part in parts)
+    thresholds = first.thresholds if same_thresholds else dict.fromkeys(classes)
+    return replace(first, values=np.concatenate(tables), classes=classes, thresholds=thresholds)
 
 
-def _weights(parts: Sequence[Rows], name: str) -> Floats | None:
-    columns = [getattr(part, name) for part in parts]
+def _weights(parts: Sequence[Rows], columns: Sequence[Floats | None]) -> Floats | None:
+    """Join a column of weights from each part. The rows of a part without one weigh 1."""
     if all(column is None for column in columns):
         return None
-    filled = (np.ones(len(p)) if c is None else c for p, c in zip(parts, columns, strict=True))
-    return np.concatenate(list(filled))
+    filled = [
+        np.ones(len(part)) if column is None else column
+        for part, column in zip(parts, columns, strict=True)
+    ]
+    return np.concatenate(filled)
 
 
-def _clusters(parts: Sequence[Rows], source: Ints) -> Categories | None:
-    """Clusters of one name are one. Where a cohort has none, each row is its own."""
-    names = tuple(dict.fromkeys(v for part in parts if part.clusters for v in part.clusters.values))
+def _clusters(parts: Sequence[Rows], positions: Ints) -> Categories | None:
+    """Join the clusters by name. In a cohort without clusters, each case is one."""
+    columns = [part.clusters for part in parts if part.clusters]
+    names = tuple(dict.fromkeys(name for column in columns for name in column.values))
     if not names:
         return None
-    codes, start = source + len(names), 0
+    codes = positions + len(names)
+    start = 0
     for part in parts:
         if part.clusters is not None:
             codes[start : start + len(part)] = part.clusters.arranged(names).codes

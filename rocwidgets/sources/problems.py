@@ -1,4 +1,4 @@
-"""What is said about input that is refused or doubtful, and the limits on its size."""
+"""The errors and warnings for doubtful input, and the limits on its size."""
 
 import sys
 import warnings
@@ -29,7 +29,26 @@ class DataWarning(UserWarning):
 
 
 class Cure(NamedTuple):
-    """An `argument` that settles a `Question`, its `purpose` in neutral words, and its `value`."""
+    """An argument that would settle a `Question`.
+
+    Attributes
+    ----------
+    argument : str
+        The name of the keyword argument, such as ``"pos_label"``.
+    purpose : str
+        What passing it does, such as ``"to leave those rows out"``.
+    value : str, default "..."
+        The value to pass, as Python code. Three dots stand for what only you know.
+
+    Examples
+    --------
+    >>> try:
+    ...     rw.Results([0, 1, 1], [0.2, None, 0.9])
+    ... except ValueError as question:
+    ...     cure = question.cures[0]
+    >>> cure.argument, cure.value
+    ('dropna', 'True')
+    """
 
     argument: str
     purpose: str
@@ -37,28 +56,60 @@ class Cure(NamedTuple):
 
 
 class Question(ValueError):
-    """The data has more than one reading, or none. A screen can put its controls for the `cures`.
+    """The error for data that can be read in more than one way, or in none.
 
-    The `cause` names no argument. `column` and `values` are those in question.
+    It is raised where a guess could change the numbers. Its message says what is unclear, and
+    which arguments would settle it. The attributes hold those parts, for a program to act on.
 
-    >>> print(Question("Which is the target?", Cure("pos_label", "to name it")))
-    Which is the target? Pass pos_label=... to name it.
+    Attributes
+    ----------
+    cause : str
+        What is unclear, without the advice.
+    cures : tuple of Cure
+        The arguments that would settle it. It is empty if the data itself must change.
+    column : hashable or None
+        The column in question, if it is one column of a table.
+    values : tuple
+        The values in question, such as the labels to choose from. It may be empty.
+
+    Examples
+    --------
+    >>> try:
+    ...     rw.Results(["ill", "well", "well"], [0.9, 0.2, 0.4])
+    ... except ValueError as error:
+    ...     question = error
+    >>> question.cause
+    "Which class do the scores point to? The labels are 'ill', 'well'."
+    >>> question.cures[0].argument, question.values
+    ('pos_label', ('ill', 'well'))
     """
 
     def __init__(
-        self, cause: str, *cures: Cure, column: Hashable = None, values: Iterable[Hashable] = ()
+        self,
+        cause: str,
+        *cures: Cure,
+        column: Hashable = None,
+        values: Iterable[Hashable] = (),
     ) -> None:
         super().__init__(cause, *cures)
-        self.cause, self.cures, self.column, self.values = cause, cures, column, tuple(values)
+        self.cause = cause
+        self.cures = cures
+        self.column = column
+        self.values = tuple(values)
 
     def __str__(self) -> str:
-        ways = ", or ".join(f"{cure.argument}={cure.value} {cure.purpose}" for cure in self.cures)
-        return self.cause + (f" Pass {ways}." if ways else "")
+        if not self.cures:
+            return self.cause
+        options = [f"{cure.argument}={cure.value} {cure.purpose}" for cure in self.cures]
+        return f"{self.cause} Pass {', or '.join(options)}."
 
 
 def warn(message: str) -> None:
-    """Issue a `DataWarning` that points at the caller's own line."""
-    package, frame, level = str(Path(__file__).parents[1]), sys._getframe(), 1
+    """Issue a `DataWarning` that points at the first line outside this package."""
+    package = str(Path(__file__).parents[1])
+    frame = sys._getframe()
+    level = 1
     while frame.f_back and frame.f_code.co_filename.startswith(package):
-        frame, level = frame.f_back, level + 1
+        frame = frame.f_back
+        level += 1
     warnings.warn(message, DataWarning, stacklevel=level)

@@ -1,8 +1,12 @@
-"""Progress of long work."""
+"""Report the progress of long work, to a callback or in a bar."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+if TYPE_CHECKING:
+    from IPython.display import DisplayHandle
+    from tqdm import tqdm
 
 Item = TypeVar("Item")
 
@@ -17,12 +21,12 @@ def with_progress(
 ) -> Iterable[Item]:
     """Yield `items`, and report to `progress`, or else show a bar once they have taken a moment."""
     if progress is not None:
-        return _told(items, total, progress)
+        return _reporting_to(items, total, progress)
     return progress_bar(what, total, iterable=items)
 
 
-def progress_bar(what: str, total: int, **options: Any) -> Any:
-    """A tqdm bar that shows once the work has taken a moment, and leaves nothing behind."""
+def progress_bar(what: str, total: int, **options: Any) -> "tqdm":
+    """Return a tqdm bar that shows once the work has taken a moment, and leaves no trace."""
     from tqdm import tqdm
 
     class Bar(tqdm):
@@ -41,7 +45,7 @@ class _OutputLine:
     tqdm's own bar for notebooks is a widget, whose output is an error once the page is reloaded.
     """
 
-    _handle: Any = None
+    _handle: "DisplayHandle | None" = None
 
     def write(self, line: str) -> None:
         from IPython.display import display
@@ -53,7 +57,7 @@ class _OutputLine:
             self._handle = display(bundle, raw=True, display_id=True)
 
 
-def _told(items: Iterable[Item], total: int, progress: Progress) -> Iterator[Item]:
+def _reporting_to(items: Iterable[Item], total: int, progress: Progress) -> Iterator[Item]:
     progress(0.0)
     for done, item in enumerate(items, start=1):
         yield item

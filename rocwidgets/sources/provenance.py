@@ -1,4 +1,4 @@
-"""What a way in knows of the data that the checked rows no longer show."""
+"""The record of where rows came from, and of what was not counted."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
@@ -6,7 +6,22 @@ from typing import NamedTuple, Self
 
 
 class LeftOut(NamedTuple):
-    """Rows that were read but not counted. The `reason` completes "12 rows ..."."""
+    """Rows that were read but not counted.
+
+    Attributes
+    ----------
+    rows : int
+        How many there are.
+    reason : str
+        Why they were left out, in words that follow "12 rows".
+
+    Examples
+    --------
+    >>> results = rw.Results([0, 1, 1, -1], [0.2, 0.6, 0.9, 0.5], ignore=[-1])
+    >>> left_out = results.description.left_out[0]
+    >>> left_out.rows, left_out.reason
+    (1, 'labelled -1')
+    """
 
     rows: int
     reason: str

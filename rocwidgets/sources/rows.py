@@ -1,79 +1,51 @@
-"""The checked, private copy of the rows that a `Results` is made of."""
+"""The checked, private copy of the user's rows."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.provenance import Provenance
+from rocwidgets.sources.scores import PROBABILITIES as PROBABILITIES  # moved
+from rocwidgets.sources.scores import Scores
 from rocwidgets.support.arrays import Bools, Floats, Ints
 from rocwidgets.support.caching import PicklesWithoutCaches, cached_property
 
-# What logits can be turned into.
-PROBABILITIES = "probabilities"
-LOG_ODDS = "log odds"
-
-
-@dataclass(frozen=True, eq=False)
-class Scores:
-    """One classifier's checked scores: `values[:, k]` is for `classes[k]`."""
-
-    values: Floats
-    classes: tuple[Hashable, ...]
-    lower: bool = False
-    method: str | None = None
-    estimator: str | None = None
-    # Where an estimator with a threshold of its own cuts for each class; None if folds differ.
-    thresholds: Mapping[Hashable, float | None] = field(default_factory=dict)
-    # The kind that the user stated, if any. `kind_of` has the last word.
-    kind: str | None = None
-    # Where they came as logits, what they are now: `PROBABILITIES` or `LOG_ODDS`.
-    from_logits: str | None = None
-
-    def towards(self, target: Hashable) -> tuple[Floats, bool]:
-        """The scores for `target`, and whether the low ones point to it."""
-        if target in self.classes:
-            return self.values[:, self.classes.index(target)], self.lower
-        return self.values[:, 0], not self.lower
-
-    def for_target(self, target: Hashable) -> Scores:
-        """Return only the column of `target`, without copying it."""
-        column, lower = self.towards(target)
-        return replace(self, values=column[:, None], classes=(target,), lower=lower)
+# The user's names for the rows: a pandas index, or anything else that an array of positions
+# can index. None if the rows are known only by their positions.
+RowIndex: TypeAlias = Any
 
 
 @dataclass(frozen=True, eq=False)
 class Splits:
-    """How cross-validation made the rows. It may stand for `folds`.
-
-    `source` is the position in the user's data of each scored row, which repeats where a row was
-    scored more than once. `repeat_of_fold` numbers each fold's round of disjoint test sets.
-    """
+    """How cross-validation made the rows. `checked_rows` takes it in place of `folds`."""
 
     folds: Categories
+    # Each scored row's position in the user's data. It recurs if a row was scored several times.
     source: Ints
+    # The repetition that each fold belongs to. Within one, no row is scored twice.
     repeat_of_fold: dict[Hashable, int]
+    # The size of a fold, divided by the number of rows that its model was trained on.
     test_to_train: float
-    index: Any = None
+    # The names and the number of the rows in the user's data.
+    index: RowIndex = None
     passed: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Unpaired:
-    """Nothing shows that the classifiers' rows are the same cases, for this `reason`.
+    """A record that the classifiers' rows are not known to be the same cases."""
 
-    Classifiers whose rows do line up have the same value in `groups`.
-    """
-
+    # Classifiers whose rows do line up have the same value here.
     groups: Mapping[str, Hashable]
     reason: str
 
     def between(self, a: str, b: str) -> str | None:
-        """The reason, if it applies to these two classifiers."""
+        """Return why these two classifiers cannot be paired, or None if they can."""
         return None if self.groups[a] == self.groups[b] else self.reason
 
 
@@ -81,26 +53,35 @@ class Unpaired:
 class Rows(PicklesWithoutCaches):
     """Columns of equal length, with nothing missing and no row of weight zero."""
 
+    # The true class of each row. In multilabel data it only names the labels: see `members`.
     labels: Categories
+    # The scores of each classifier, by its name.
     scores: dict[str, Scores]
+    # The default target, or None if the user must name one.
     pos_label: Hashable
-    # Where a row may have several labels: a column for each of `labels.values`.
+    # In multilabel data, whether each row has each of `labels.values`.
     members: Bools | None = None
-    # Beside `members`, each row's weight for each target: 0 where that truth is not known.
+    # Beside `members`, each row's weight for each target, which is 0 if that truth is not known.
     # Booleans only leave rows out. Floats are sampling weights too, on top of `sample_weight`.
     target_weights: Bools | Floats | None = None
+
+    # The optional arguments of `Results` with these names.
     folds: Categories | None = None
     sample_weight: Floats | None = None
     counts: Floats | None = None
     clusters: Categories | None = None
-    # Each row's position in the user's data; None where that is its position here.
+
+    # Each row's position in the user's data, or None if that is its position here.
     source: Ints | None = None
-    index: Any = None
-    # How many rows the user's data had; None where `source` is.
+    # The names of the rows in the user's data.
+    index: RowIndex = None
+    # The number of rows in the user's data, or None if it is the number here.
     passed: int | None = None
-    # The `by` columns of a table.
+
+    # Each row's cohort, from the `by` columns of a table.
     cohorts: Categories | None = None
     splits: Splits | None = None
+    # The number of rows that `dropna` dropped, and how many had no value in each column.
     dropped: int = 0
     missing: Mapping[str, int] = field(default_factory=dict)
     unpaired: Unpaired | None = None
@@ -110,15 +91,15 @@ class Rows(PicklesWithoutCaches):
         return len(self.labels)
 
     def not_lined_up(self, unpaired: Unpaired) -> Rows:
-        """The same rows, of which it is not known that the classifiers' are the same cases."""
+        """Return the same rows, with a record that the classifiers' may be different cases."""
         if self.dropped:
             raise ValueError(f"dropna cannot drop a case for every classifier. {unpaired.reason}")
         return replace(self, unpaired=unpaired)
 
     def is_class(self, label: Hashable) -> Bools:
-        """True at the rows that have this label."""
-        at = self.labels.values.index(label)
-        return self.labels.codes == at if self.members is None else self.members[:, at]
+        """Return True at the rows that have this label."""
+        code = self.labels.values.index(label)
+        return self.labels.codes == code if self.members is None else self.members[:, code]
 
     def own_weights(self, target: Hashable) -> Bools | Floats:
         """Return the column of `target_weights` for `target`, or else True for every row."""
@@ -146,10 +127,10 @@ class Rows(PicklesWithoutCaches):
         known = self.is_known(target)
         sample_weight = self.sample_weight
         if self._targets_are_weighted:
-            own = self.own_weights(target).astype(np.float64, copy=False)
-            sample_weight = own if sample_weight is None else own * sample_weight
+            weights = self.own_weights(target).astype(np.float64, copy=False)
+            sample_weight = weights if sample_weight is None else weights * sample_weight
         reason = f"whose truth for {target!r} is not known"
-        columns = replace(
+        one_target = replace(
             self,
             labels=Categories((target,), self.labels.codes),
             members=self.is_class(target)[:, None],
@@ -160,28 +141,36 @@ class Rows(PicklesWithoutCaches):
         )
         # A fold keeps its number for every target, even if none of its rows is left.
         folds = None if self.folds is None else self.folds[known]
-        return replace(columns.where(known), folds=folds)
+        return replace(one_target.where(known), folds=folds)
+
+    def class_weights(self, weights: Floats | None) -> Floats:
+        """Return the sum of `weights`, or else the number of rows, for each class."""
+        if self.members is not None:
+            if self.target_weights is None:
+                return self._column_sums(self.members, weights)
+            return self._column_sums(self.members * self.target_weights, weights)
+        if weights is None:
+            return self.labels.sizes.astype(np.float64)
+        return np.bincount(self.labels.codes, weights, len(self.labels.values)).astype(np.float64)
 
     def known_weights(self, weights: Floats | None) -> Floats | None:
         """Return the weight of all rows for each target, or None if the targets share theirs."""
         if self.target_weights is None:
             return None
-        return (np.ones(len(self)) if weights is None else weights) @ self.target_weights
+        return self._column_sums(self.target_weights, weights)
 
-    def class_weights(self, weights: Floats | None) -> Floats:
-        """The sum of `weights`, or else the number of rows, for each class."""
-        if self.members is not None:
-            own = (
-                self.members if self.target_weights is None else self.members * self.target_weights
-            )
-            return (np.ones(len(self)) if weights is None else weights) @ own
-        if weights is None:
-            return self.labels.sizes.astype(np.float64)
-        return np.bincount(self.labels.codes, weights, len(self.labels.values)).astype(np.float64)
+    def multilabel_weight(self, weights: Floats | None) -> float | None:
+        """Return the weight of all rows if a row may have several labels, and otherwise None."""
+        if self.members is None:
+            return None
+        return len(self) if weights is None else float(weights.sum())
+
+    def _column_sums(self, matrix: Bools | Floats, weights: Floats | None) -> Floats:
+        return (np.ones(len(self)) if weights is None else weights) @ matrix
 
     @cached_property
     def times_scored(self) -> Ints | None:
-        """How often each row's original was scored; None if each was scored once."""
+        """How often cross-validation scored each row's case, or None if it scored each once."""
         if self.splits is None or self.source is None:
             return None
         times = np.bincount(self.source)
@@ -189,9 +178,11 @@ class Rows(PicklesWithoutCaches):
 
     @cached_property
     def repeats(self) -> int:
-        """How often every original was scored, or 1 where that differs between them."""
+        """How often every case was scored, or 1 if that differs between cases."""
         times = self.times_scored
-        return int(times[0]) if times is not None and times.min() == times.max() else 1
+        if times is None or times.min() != times.max():
+            return 1
+        return int(times[0])
 
     @property
     def sampling(self) -> str:
@@ -204,27 +195,32 @@ class Rows(PicklesWithoutCaches):
 
     @cached_property
     def weights(self) -> Floats | None:
-        """The weight of each row within its fold."""
-        if self.sample_weight is None or self.counts is None:
-            return self.counts if self.sample_weight is None else self.sample_weight
+        """The weight of each row within its fold, or None if each counts once."""
+        if self.sample_weight is None:
+            return self.counts
+        if self.counts is None:
+            return self.sample_weight
         return self.sample_weight * self.counts
 
     @cached_property
     def merged_weights(self) -> Floats | None:
-        """The weight of each row among all, so that every original counts `repeats` times."""
+        """The weight of each row among all folds, so that every case counts `repeats` times."""
         if self.times_scored is None or self.repeats > 1:
             return self.weights
         return (1.0 if self.weights is None else self.weights) / self.times_scored
 
     def where(self, wanted: Bools) -> Rows:
-        """Only the rows at which `wanted` is True."""
+        """Return only the rows at which `wanted` is True."""
         kept = np.flatnonzero(wanted)
         return replace(
             self,
             labels=self.labels[kept],
             members=None if self.members is None else self.members[kept],
             target_weights=None if self.target_weights is None else self.target_weights[kept],
-            scores={name: replace(s, values=s.values[kept]) for name, s in self.scores.items()},
+            scores={
+                name: replace(scores, values=scores.values[kept])
+                for name, scores in self.scores.items()
+            },
             folds=None if self.folds is None else self.folds.where(kept),
             sample_weight=None if self.sample_weight is None else self.sample_weight[kept],
             counts=None if self.counts is None else self.counts[kept],
@@ -234,16 +230,17 @@ class Rows(PicklesWithoutCaches):
             passed=len(self) if self.source is None else self.passed,
         )
 
-    def names_of(self, members: Bools, *, on_a_tie: bool) -> Any:
-        """The user's own index of the `members`, or else their positions, each once.
+    def names_of(self, selected: Bools, *, on_a_tie: bool) -> RowIndex:
+        """Return the user's names of the `selected` rows, or else their positions, each once.
 
-        A row that was scored several times is a member if it is one in most of them, and
-        `on_a_tie` if in half.
+        A case that was scored several times is included if most of its rows are selected. If
+        exactly half are, `on_a_tie` decides.
         """
         if self.source is None:
-            positions = np.flatnonzero(members)
+            positions = np.flatnonzero(selected)
         else:
-            votes = np.bincount(self.source, np.where(members, 1, -1))
+            votes = np.bincount(self.source, np.where(selected, 1, -1))
+            elected = votes >= 0 if on_a_tie else votes > 0
             scored = np.bincount(self.source) > 0
-            positions = np.flatnonzero(scored & (votes >= 0 if on_a_tie else votes > 0))
+            positions = np.flatnonzero(scored & elected)
         return positions if self.index is None else self.index[positions]

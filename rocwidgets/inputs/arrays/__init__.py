@@ -1,1 +1,1 @@
-"""Check labels, scores and weights. Every way in ends here."""
+"""Check labels, scores and weights. Frames, files and estimators all pass through here too."""

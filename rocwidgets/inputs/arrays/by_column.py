@@ -1,4 +1,4 @@
-"""Check the column that names each row's cohort, and that separate results are comparable."""
+"""Check the columns that name each row's cohort, and that separate results are comparable."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -15,8 +15,9 @@ from rocwidgets.inputs.arrays.locations import rows_text
 from rocwidgets.inputs.tabular.table import Identifiers
 from rocwidgets.sources.categories import Categories, code_type
 from rocwidgets.sources.cohort_rows import MAX_COHORTS
-from rocwidgets.sources.rows import Rows
-from rocwidgets.sources.source import Outline
+from rocwidgets.sources.outline import Outline
+from rocwidgets.sources.rows import RowIndex, Rows
+from rocwidgets.support.arrays import Ints
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import listing, plural
 
@@ -35,7 +36,8 @@ def check_cohort_names(keys: Iterable[Hashable]) -> None:
     """Refuse cohorts that a table or a legend could not tell apart, such as 1 and "1"."""
     seen: dict[str, Hashable] = {}
     for key in keys:
-        if (first := seen.setdefault(cohort_name(key), key)) is not key:
+        first = seen.setdefault(cohort_name(key), key)
+        if first is not key:
             raise ValueError(
                 f"The cohorts {first!r} and {key!r} are written alike. Give them one type if they "
                 "are the same, or else other names."
@@ -43,43 +45,54 @@ def check_cohort_names(keys: Iterable[Hashable]) -> None:
 
 
 def _key(value: Hashable, whole_days: bool) -> Hashable:
-    """Blank text is missing, and NumPy has made dates into times."""
+    """Return a cohort's key: None for blank text, and a date where NumPy made it a time."""
     if isinstance(value, str):
         return value if value.strip() else None
     return value.date() if whole_days and isinstance(value, datetime) else value
 
 
 def as_cohorts(column: Any, name: str = "by") -> Categories:
-    """One column as cohorts: sorted, or in the order that its categories declare."""
-    found = as_categories(column, name, partial(check_cohort_count, name=name))
-    dtype = getattr(nw.from_native(column, series_only=True, pass_through=True), "dtype", None)
-    whole_days = isinstance(dtype, nw.Date)
-    found = found.renamed([_key(value, whole_days) for value in found.values])
-    # Both pandas' categories and Polars' enums have this attribute.
-    declared = getattr(getattr(column, "dtype", None), "categories", None)
-    order: list[Hashable] = getattr(declared, "to_list", list)()
-    if set(found.values) <= set(order):
-        return found.arranged(sorted(found.values, key=order.index))
-    return found
+    """Return one column as cohorts: sorted, or in the order that its categories declare."""
+    cohorts = as_categories(column, name, partial(check_cohort_count, name=name))
+    series = nw.from_native(column, series_only=True, pass_through=True)
+    whole_days = isinstance(series, nw.Series) and series.dtype == nw.Date
+    cohorts = cohorts.renamed([_key(value, whole_days) for value in cohorts.values])
+    order = _declared_order(column)
+    if set(cohorts.values) <= set(order):
+        return cohorts.arranged(sorted(cohorts.values, key=order.index))
+    return cohorts
+
+
+def _declared_order(column: Any) -> list[Hashable]:
+    """Return the categories of a pandas categorical or a Polars enum, and otherwise none."""
+    dtype = getattr(column, "dtype", None)
+    categories: Any = getattr(dtype, "categories", None)
+    return categories.to_list() if hasattr(categories, "to_list") else []
 
 
 def combinations_of(columns: Sequence[Categories]) -> Categories:
-    """Each combination of values that occurs, as a tuple. One missing part makes it missing."""
+    """Return each row's values in these columns as a tuple, which is missing if any part is."""
     if len(columns) == 1:
         return columns[0]
     keys: list[tuple[Hashable, ...]] = [()]
     codes = np.zeros(len(columns[0]), dtype=np.int32)
     for column in columns:
-        width, known = len(column.values), (codes >= 0) & (column.codes >= 0)
+        # Number each pair of a combination so far and a value of this column.
+        width = len(column.values)
+        known = (codes >= 0) & (column.codes >= 0)
         pairs = codes[known] * width + column.codes[known]
         occurs = np.bincount(pairs) > 0
         check_cohort_count(int(occurs.sum()), len(codes), "The combination of the by columns")
-        keys = [(*keys[at // width], column.values[at % width]) for at in np.flatnonzero(occurs)]
-        codes[known], codes[~known] = (occurs.cumsum() - 1)[pairs], -1
+        keys = [
+            (*keys[pair // width], column.values[pair % width]) for pair in np.flatnonzero(occurs)
+        ]
+        codes[known] = (occurs.cumsum() - 1)[pairs]
+        codes[~known] = -1
     return Categories(tuple(keys), codes.astype(code_type(len(keys))))
 
 
 def _columns_in(values: Any) -> list[Any]:
+    """Return the columns of a frame, a matrix or a list of columns, or else the one column."""
     if nw.dependencies.is_pandas_dataframe(values):
         return [column for _, column in values.items()]
     if is_frame(values):
@@ -99,7 +112,10 @@ def column_names(values: Any) -> list[Hashable]:
 
 
 def cohort_of_each_row(rows: Rows, values: Any) -> Categories:
-    """`values`, which has an entry for each row that was passed in, for the rows that were kept."""
+    """Return the cohort of each of `rows`.
+
+    `values` has an entry for each row that was passed in, also for those that were left out.
+    """
     if isinstance(values, str):
         raise TypeError(
             f"by needs a value for each row, such as frame[{values!r}]: results keep no other "
@@ -107,20 +123,8 @@ def cohort_of_each_row(rows: Rows, values: Any) -> Categories:
         )
     given = _columns_in(values)
     columns = [as_cohorts(column) for column in given]
-    index = shared_index({f"by[{at}]": column for at, column in enumerate(given)})
-    size, places, own = rows.passed or len(rows), rows.source, _pandas_index(rows)
-    if index is not None and own is not None and not index.equals(own):
-        if places is not None:
-            # Values for just the rows that are here, as a cohort's own, are proven by their index.
-            here, among_them = np.unique(places, return_inverse=True)
-            if index.equals(own[here]):
-                size, places, own = len(here), among_them, index
-        if len(index) == size and not index.equals(own):
-            raise ValueError(
-                "by has another index than the rows that were passed in, so pairing them by "
-                "position could mismatch rows. Align it with .reindex(), or pass .to_numpy() if "
-                "the order is already right."
-            )
+    by_index = shared_index({f"by[{number}]": column for number, column in enumerate(given)})
+    size, positions = _alignment(rows, by_index)
     for column in columns:
         if len(column) != size:
             raise ValueError(
@@ -128,75 +132,115 @@ def cohort_of_each_row(rows: Rows, values: Any) -> Categories:
                 "one for each of them, in the same order, also for rows that were left out."
             )
     column = combinations_of(columns)
-    return column if places is None else column[places]
+    return column if positions is None else column[positions]
 
 
-def _pandas_index(rows: Rows) -> Any:
-    # The column that names the cases has kept the index of its frame.
-    own = rows.index.columns[0] if isinstance(rows.index, Identifiers) else rows.index
-    own = own.index if nw.dependencies.is_pandas_series(own) else own
-    return own if nw.dependencies.is_pandas_index(own) else None
+def _alignment(rows: Rows, by_index: RowIndex) -> tuple[int, Ints | None]:
+    """Return how many values `by` must have, and which is each row's. None means in order."""
+    size = rows.passed or len(rows)
+    row_index = _pandas_index(rows)
+    if by_index is None or row_index is None or by_index.equals(row_index):
+        return size, rows.source
+    if rows.source is not None:
+        # Values for just the rows that are here, such as one cohort's, are proven by their index.
+        present, among_present = np.unique(rows.source, return_inverse=True)
+        if by_index.equals(row_index[present]):
+            return len(present), among_present
+    if len(by_index) == size:
+        raise ValueError(
+            "by has another index than the rows that were passed in, so pairing them by "
+            "position could mismatch rows. Align it with .reindex(), or pass .to_numpy() if "
+            "the order is already right."
+        )
+    return size, rows.source
+
+
+def _pandas_index(rows: Rows) -> RowIndex:
+    """Return the pandas index of the rows that were passed in, or None if they had none."""
+    index = rows.index
+    if isinstance(index, Identifiers):
+        # The column that names the cases has kept the index of its frame.
+        index = index.columns[0]
+    if nw.dependencies.is_pandas_series(index):
+        index = index.index
+    return index if nw.dependencies.is_pandas_index(index) else None
 
 
 def without_missing(rows: Rows, column: Categories, dropna: bool) -> tuple[Rows, Categories]:
-    """The rows that have a cohort, and `column` with only the cohorts that have rows."""
+    """Return the rows that have a cohort, and `column` with only the cohorts that have rows."""
     column = column.arranged([*compress(column.values, column.sizes)])
     if column.codes.min() >= 0:
         return rows, column
     missing = column.codes < 0
-    passed = missing if rows.source is None else np.bincount(rows.source, missing) > 0
+    missing_in_input = missing if rows.source is None else np.bincount(rows.source, missing) > 0
     if missing.all():
         raise ValueError("by is missing in every row.")
     if not dropna:
         raise ValueError(
-            f"by is missing in {rows_text(passed, rows.index)}. Give those rows a cohort of "
-            "their own, or pass dropna=True to leave them out."
+            f"by is missing in {rows_text(missing_in_input, rows.index)}. Give those rows a "
+            "cohort of their own, or pass dropna=True to leave them out."
         )
-    count = int(passed.sum())
-    counted = {"dropped": rows.dropped + count, "missing": {**rows.missing, "by": count}}
-    return replace(rows.where(~missing), **counted), column  # type: ignore[arg-type]
+    count = int(missing_in_input.sum())
+    kept = replace(
+        rows.where(~missing), dropped=rows.dropped + count, missing={**rows.missing, "by": count}
+    )
+    return kept, column
 
 
 def check_comparable(outlines: Mapping[Hashable, Outline]) -> None:
     """Refuse cohorts in which one threshold would not mean one thing."""
-    (a, first), *others = outlines.items()
-    for b, other in others:
+    _check_same_names(outlines)
+    for name in next(iter(outlines.values())).scores:
+        scores = {key: outline.scores[name] for key, outline in outlines.items()}
+        _check_same_meaning(name, "direction=", {key: scores[key].lower for key in scores})
+        _check_same_meaning(name, "kind of score", {key: scores[key].method for key in scores})
+        _check_same_meaning(name, "kind=", {key: scores[key].from_logits for key in scores})
+    if not shared_targets(list(outlines.values())):
+        raise ValueError("No class has scores in every cohort. Pass the same columns for each.")
+
+
+def _check_same_names(outlines: Mapping[Hashable, Outline]) -> None:
+    """Refuse cohorts that differ in their classifiers, their classes or their default target."""
+    (first_key, first), *remaining = outlines.items()
+    for key, other in remaining:
         facts = {
             "classifiers": (first.scores, other.scores, "Name them alike, as in {name: scores}."),
             "classes": (first.classes, other.classes, "Spell them alike, or list all in classes=."),
             "pos_label": ([first.pos_label], [other.pos_label], "Give both the same."),
         }
-        for fact, (own, theirs, cure) in facts.items():
-            if set(own) != set(theirs):
+        for fact, (in_first, in_other, advice) in facts.items():
+            if set(in_first) != set(in_other):
                 raise ValueError(
-                    f"The cohorts differ in their {fact}: {a!r} has {listing(own)}, and {b!r} "
-                    f"has {listing(theirs)}. {cure}"
+                    f"The cohorts differ in their {fact}: {first_key!r} has {listing(in_first)}, "
+                    f"and {key!r} has {listing(in_other)}. {advice}"
                 )
-    for name in first.scores:
-        for fact, cure in {
-            "lower": "direction=",
-            "method": "kind of score",
-            "from_logits": "kind=",
-        }.items():
-            found = {getattr(each.scores[name], fact): key for key, each in outlines.items()}
-            if len(keys := [key for value, key in found.items() if value is not None]) > 1:
-                raise ValueError(
-                    f"The scores of {name!r} mean different things in {keys[0]!r} and "
-                    f"{keys[1]!r}, so one threshold cannot serve both. Give both the same {cure}."
-                )
-    if not shared_targets(list(outlines.values())):
-        raise ValueError("No class has scores in every cohort. Pass the same columns for each.")
+
+
+def _check_same_meaning(name: str, setting: str, values: Mapping[Hashable, Hashable]) -> None:
+    """Refuse cohorts whose `values` of a setting differ. None is not known, and fits any."""
+    cohort_with = {value: key for key, value in values.items() if value is not None}
+    if len(cohort_with) > 1:
+        first, second, *_ = cohort_with.values()
+        raise ValueError(
+            f"The scores of {name!r} mean different things in {first!r} and {second!r}, so one "
+            f"threshold cannot serve both. Give both the same {setting}."
+        )
 
 
 def shared_targets(outlines: Sequence[Outline]) -> tuple[Hashable, ...]:
-    """The targets for which every cohort has the same column of scores."""
+    """Return the targets for which every cohort has the same column of scores."""
 
-    def alike(label: Hashable, name: str) -> bool:
+    def has_same_column(label: Hashable, name: str) -> bool:
         columns = [outline.scores[name].classes for outline in outlines]
-        if all(label in own for own in columns):
+        if all(label in classes for classes in columns):
             return True
-        return len(set(columns)) == 1 and all(label in each.targets for each in outlines)
+        # It is the second of two classes, and every cohort reverses the same column for it.
+        return len(set(columns)) == 1 and all(label in outline.targets for outline in outlines)
 
-    some = {label for outline in outlines for label in outline.targets}
-    labels, names = outlines[0].classes, outlines[0].scores
-    return tuple(c for c in labels if c in some and all(alike(c, name) for name in names))
+    targets = {label for outline in outlines for label in outline.targets}
+    first = outlines[0]
+    return tuple(
+        label
+        for label in first.classes
+        if label in targets and all(has_same_column(label, name) for name in first.scores)
+    )

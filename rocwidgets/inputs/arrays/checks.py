@@ -1,8 +1,8 @@
-"""From the arguments of `Results` to checked `Rows`, or to an error with a cure."""
+"""Turn the arguments of `Results` into checked `Rows`, or raise an error that says what to do."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -21,15 +21,15 @@ from rocwidgets.inputs.arrays.multilabel import (
     with_default_label,
     with_known_labels,
 )
-from rocwidgets.inputs.arrays.scores import describe
+from rocwidgets.inputs.arrays.scores import Response, scores_argument
 from rocwidgets.inputs.arrays.stated_kinds import stated_kinds
 from rocwidgets.inputs.arrays.third_labels import ignored_among, means_not_known
 from rocwidgets.inputs.arrays.training_rows import mixes_training_and_test
 from rocwidgets.sources.categories import Categories
-from rocwidgets.sources.kinds import SCORE
 from rocwidgets.sources.problems import MAX_FOLDS, MAX_LEAVE_ONE_OUT, Cure, Question
 from rocwidgets.sources.provenance import Provenance
-from rocwidgets.sources.rows import LOG_ODDS, PROBABILITIES, Rows, Scores, Splits
+from rocwidgets.sources.rows import Rows, Splits
+from rocwidgets.sources.scores import LOG_ODDS, PROBABILITIES, SCORE, Scores
 from rocwidgets.support.arrays import Bools, Floats
 from rocwidgets.support.parallel import map_on_cores
 from rocwidgets.text.formatting import listing, plural
@@ -54,12 +54,16 @@ def checked_rows(
     cohorts: Categories | None = None,
     naming: Naming | None = None,
 ) -> Rows:
-    """Check and copy everything that `Results` was given."""
+    """Check and copy everything that `Results` was given.
+
+    `cohorts` and `naming` come from a table: its `by` columns, and its words for the messages.
+    `folds` may be the `Splits` of a cross-validation.
+    """
     naming = naming or Naming()
     name_of_labels = naming.columns.get("y_true", LABELS)
     if multilabel:
-        truth = as_label_matrix(y_true, name_of_labels, classes, ignore)
-        labels = truth.labels
+        matrix = as_label_matrix(y_true, name_of_labels, classes, ignore)
+        labels = matrix.labels
         ignored = []
     else:
         labels = as_labels(y_true, name_of_labels, classes)
@@ -67,47 +71,30 @@ def checked_rows(
     if not labels.values:
         raise Question(f"{name_of_labels} is empty: it holds no true labels.")
     kept = [label for label in labels.values if label not in ignored]
-    responses = {}
-    for name, scores in score_input.split_classifiers(y_score, kept).items():
-        if multilabel:
-            scores = pairs_as_columns(scores, len(kept), len(labels), logits, describe(name))
-        scores = records_as_columns(scores, kept, multilabel, describe(name))
-        responses[name] = score_input.as_response(scores, kept, describe(name))
+
+    responses = _responses(y_score, kept, len(labels), multilabel, logits)
     lower = score_input.directions(direction, list(responses))
     kinds = stated_kinds(kind, list(responses), logits)
     splits = folds if isinstance(folds, Splits) else None
-    given = {"y_true": y_true}
-    for name, response in responses.items():
-        given |= score_input.given_columns(name, response)
-    given |= {
-        "folds": folds,
-        "sample_weight": sample_weight,
-        "counts": counts,
-        "clusters": clusters,
-    }
     if splits is None and naming.index is None:
-        naming = replace(naming, index=shared_index(given))
+        columns = {"y_true": y_true}
+        for name, response in responses.items():
+            columns |= score_input.given_columns(name, response)
+        columns.update(folds=folds, sample_weight=sample_weight, counts=counts, clusters=clusters)
+        naming = replace(naming, index=shared_index(columns))
 
-    tables = map_on_cores(lambda item: score_input.as_table(*item), responses.items(), len(labels))
+    scores = _checked_scores(responses, lower, kinds, logits, len(labels))
+    if splits is not None:
+        folds = splits.folds
+    elif folds is not None:
+        folds = as_folds(folds)
     rows = Rows(
         labels=labels,
-        scores={
-            name: Scores(
-                table,
-                r.classes or (),
-                lower[name] or r.lower,
-                r.method,
-                r.estimator,
-                r.thresholds,
-                kinds[name],
-                _scale_for_logits(kinds[name]) if logits else None,
-            )
-            for (name, r), table in zip(responses.items(), tables, strict=True)
-        },
+        scores=scores,
         pos_label=None,
-        folds=splits.folds if splits else None if folds is None else as_folds(folds),
-        sample_weight=_weights(sample_weight, "sample_weight", naming),
-        counts=_weights(counts, "counts", naming),
+        folds=folds,
+        sample_weight=_as_weights(sample_weight, "sample_weight", naming),
+        counts=_as_weights(counts, "counts", naming),
         clusters=None if clusters is None else as_categories(clusters, "clusters"),
         source=splits.source if splits else None,
         index=splits.index if splits else naming.index,
@@ -117,22 +104,22 @@ def checked_rows(
         provenance=Provenance(rows_read=len(labels)),
     )
     _check_lengths(rows)
+    # A table has been asked about its training rows already.
     if not naming.columns and rows.folds and mixes_training_and_test(rows.folds.values):
         raise ValueError(
             f"folds marks training and test rows ({listing(rows.folds.values)}), and training "
             "rows would flatter the result. Pass only the test rows, or split them with .by()."
         )
+
     if multilabel:
-        rows = with_known_labels(rows, truth, classes, dropna, naming)
+        rows = with_known_labels(rows, matrix, classes, dropna, naming)
         left_out = rows.without_known_target
         reason = "in which no label can be counted"
     else:
         left_out = labels.among(ignored)
         reason = f"labelled {listing(ignored)}"
         if dropna and classes is None and len(kept) > 2:
-            real = {*positive_labels(pos_label, kept), *ignored, *scored_classes(rows, kept)}
-            known = [c for c in labels.values if c in real or not means_not_known(c)]
-            rows = replace(rows, labels=labels.arranged(known))
+            rows = _with_unknown_labels_missing(rows, pos_label, kept, ignored)
     provenance = rows.provenance.leaving_out(int(np.count_nonzero(left_out)), reason)
     rows = _without_absent_rows(replace(rows, provenance=provenance), left_out, dropna, naming)
     with np.errstate(over="ignore"):
@@ -140,6 +127,7 @@ def checked_rows(
             raise ValueError("The weights are too large to add up. Divide them by their largest.")
     if splits:
         check_fold_count(len(splits.folds.values), len(rows))
+
     if multilabel:
         rows = with_default_label(rows, pos_label)
     else:
@@ -147,12 +135,57 @@ def checked_rows(
     return with_logits_converted(rows) if logits else rows
 
 
-def _scale_for_logits(kind: str | None) -> str:
-    return LOG_ODDS if kind == SCORE else PROBABILITIES
+def _responses(
+    y_score: Any, labels: Sequence[Hashable], row_count: int, multilabel: bool, logits: bool
+) -> dict[str, Response]:
+    """Return each classifier's scores, still unchecked, with the classes that they name."""
+    responses = {}
+    for name, scores in score_input.split_classifiers(y_score, labels).items():
+        argument = scores_argument(name)
+        if multilabel:
+            scores = pairs_as_columns(scores, len(labels), row_count, logits, argument)
+        scores = records_as_columns(scores, labels, multilabel, argument)
+        responses[name] = score_input.as_response(scores, labels, argument)
+    return responses
+
+
+def _checked_scores(
+    responses: Mapping[str, Response],
+    lower: Mapping[str, bool],
+    kinds: Mapping[str, str | None],
+    logits: bool,
+    row_count: int,
+) -> dict[str, Scores]:
+    """Return a private copy of each classifier's scores. Unnamed columns get classes later."""
+
+    def checked(name: str) -> Scores:
+        response = responses[name]
+        scale = LOG_ODDS if kinds[name] == SCORE else PROBABILITIES
+        return Scores(
+            values=score_input.as_table(name, response),
+            classes=response.classes or (),
+            lower=lower[name] or response.lower,
+            method=response.method,
+            estimator=response.estimator,
+            thresholds=response.thresholds,
+            kind=kinds[name],
+            from_logits=scale if logits else None,
+        )
+
+    return dict(zip(responses, map_on_cores(checked, responses, row_count), strict=True))
+
+
+def _with_unknown_labels_missing(
+    rows: Rows, pos_label: Any, kept: Sequence[Hashable], ignored: Sequence[Hashable]
+) -> Rows:
+    """Take labels such as "n/a" as missing, unless an argument or a column of scores names them."""
+    named = {*positive_labels(pos_label, kept), *ignored, *scored_classes(rows, kept)}
+    known = [label for label in rows.labels.values if label in named or not means_not_known(label)]
+    return replace(rows, labels=rows.labels.arranged(known))
 
 
 def as_folds(column: Any, name: str = "folds") -> Categories:
-    """`column` as folds, or a quick refusal."""
+    """Return `column` as folds. Too many distinct values are refused quickly."""
     return as_categories(column, name, partial(check_fold_count, name=name))
 
 
@@ -166,15 +199,18 @@ def check_fold_count(folds: int, rows: int, name: str = "folds") -> None:
         )
 
 
-def _weights(column: Any, name: str, naming: Naming) -> Floats | None:
+def _as_weights(column: Any, name: str, naming: Naming) -> Floats | None:
     if column is None:
         return None
     weights = as_numbers(column, name)
     if weights.ndim != 1:
         raise ValueError(f"{name} must have one number a row, but has shape {weights.shape}.")
-    # The extremes spare most weights the masks. NaN among them is dealt with later.
-    ordinary = len(weights) and weights.min() >= 0 and weights.max() < np.inf
-    faults = {} if ordinary else {"negative": weights < 0, "infinite": np.isinf(weights)}
+    faults = {}
+    # Masks are built only if the extremes show a need. NaN is dealt with later, as missing.
+    in_range = len(weights) > 0 and weights.min() >= 0 and weights.max() < np.inf
+    if not in_range:
+        faults["negative"] = weights < 0
+        faults["infinite"] = np.isinf(weights)
     if name == "counts":
         faults["not a whole number"] = np.floor(weights) < weights
     for fault, where in faults.items():
@@ -187,17 +223,25 @@ def _weights(column: Any, name: str, naming: Naming) -> Floats | None:
     return weights
 
 
-def _columns(rows: Rows) -> Iterator[tuple[str, Floats | Categories]]:
+def _named_columns(rows: Rows) -> Iterator[tuple[str, Floats | Categories]]:
+    """Yield each column of `rows`, with the name of the argument that it came from."""
     yield "y_true", rows.labels
     for name, scores in rows.scores.items():
-        yield describe(name), scores.values
-    for name in ("folds", "sample_weight", "counts", "clusters", "cohorts"):
-        if (column := getattr(rows, name)) is not None:
+        yield scores_argument(name), scores.values
+    optional: dict[str, Floats | Categories | None] = {
+        "folds": rows.folds,
+        "sample_weight": rows.sample_weight,
+        "counts": rows.counts,
+        "clusters": rows.clusters,
+        "cohorts": rows.cohorts,
+    }
+    for name, column in optional.items():
+        if column is not None:
             yield name, column
 
 
 def _check_lengths(rows: Rows) -> None:
-    for name, column in _columns(rows):
+    for name, column in _named_columns(rows):
         if len(column) != len(rows):
             raise ValueError(
                 f"{name} has {plural(len(column), 'row')}, but y_true has {len(rows):,}. "
@@ -205,7 +249,8 @@ def _check_lengths(rows: Rows) -> None:
             )
 
 
-def _missing(column: Floats | Categories) -> Bools | None:
+def _missing_rows(column: Floats | Categories) -> Bools | None:
+    """Return True at the rows in which `column` lacks a value, or None if there are none."""
     # The minimum shows whether anything is missing without building a mask.
     if isinstance(column, Categories):
         return column.codes < 0 if column.codes.min() < 0 else None
@@ -215,11 +260,16 @@ def _missing(column: Floats | Categories) -> Bools | None:
 
 
 def _without_absent_rows(rows: Rows, left_out: Bools, dropna: bool, naming: Naming) -> Rows:
+    """Remove the rows that are `left_out`, that weigh nothing, or that `dropna` drops."""
     unwanted = left_out if rows.weights is None else left_out | (rows.weights == 0)
-    incomplete, lacking = np.zeros(len(rows), dtype=bool), {}
-    for name, column in _columns(rows):
-        missing = _missing(column)
-        if missing is None or not (missing := missing & ~unwanted).any():
+    incomplete = np.zeros(len(rows), dtype=bool)
+    missing_counts = {}
+    for name, column in _named_columns(rows):
+        missing = _missing_rows(column)
+        if missing is None:
+            continue
+        missing = missing & ~unwanted
+        if not missing.any():
             continue
         if not dropna:
             what = "missing" if isinstance(column, Categories) else "missing (NaN)"
@@ -228,7 +278,7 @@ def _without_absent_rows(rows: Rows, left_out: Bools, dropna: bool, naming: Nami
                 Cure("dropna", "to drop such rows for every classifier", "True"),
             )
         incomplete |= missing
-        lacking[naming.of(name)] = int(np.count_nonzero(missing))
+        missing_counts[naming.of(name)] = int(np.count_nonzero(missing))
     absent = unwanted | incomplete
     if absent.all():
         raise ValueError("No row is left: each is left out, incomplete or of weight zero.")
@@ -238,6 +288,6 @@ def _without_absent_rows(rows: Rows, left_out: Bools, dropna: bool, naming: Nami
     return replace(
         rows.where(~absent),
         dropped=int(np.count_nonzero(incomplete)),
-        missing=lacking,
+        missing=missing_counts,
         provenance=rows.provenance.leaving_out(weightless, "of weight zero"),
     )

@@ -14,39 +14,41 @@ from rocwidgets.inputs.arrays.locations import Place, position_text
 from rocwidgets.inputs.arrays.tensors import first_entry, is_array, plain_array, stacked, uneven
 from rocwidgets.sources.categories import FEW_VALUES, Categories, code_type, plain, sorted_values
 from rocwidgets.sources.problems import Question
+from rocwidgets.sources.rows import RowIndex
 from rocwidgets.support.arrays import Bools, Floats
 
 LARGEST_EXACT_INTEGER = 2**53
-_GLANCE = 1_000
+# This many rows show whether a column is likely to have only a few values.
+_FIRST_ROWS = 1_000
 _NUMBER_CODES = "?" + np.typecodes["AllInteger"] + np.typecodes["Float"]
 # Narwhals asks each of its plug-ins about these, which takes longer than a small AUC.
-_PLAIN = np.ndarray, list, tuple, type(None)
+_PLAIN_CONTAINERS = np.ndarray, list, tuple, type(None)
 
 # Called with the number of distinct values and of rows. It raises if the values are too many.
 CountCheck: TypeAlias = Callable[[int, int], None]
 
 
 class NotAColumn(ValueError):
-    """There are several entries a row."""
+    """The input has several entries a row, where one was expected."""
 
 
 def _is_series(column: Any) -> bool:
-    return not isinstance(column, _PLAIN) and nw.dependencies.is_into_series(column)
+    return not isinstance(column, _PLAIN_CONTAINERS) and nw.dependencies.is_into_series(column)
 
 
 def _is_pandas(column: Any) -> bool:
-    return not isinstance(column, _PLAIN) and (
+    return not isinstance(column, _PLAIN_CONTAINERS) and (
         nw.dependencies.is_pandas_series(column) or nw.dependencies.is_pandas_dataframe(column)
     )
 
 
 def is_frame(table: Any) -> bool:
-    """Whether `table` is an eager frame of any library."""
-    return not isinstance(table, _PLAIN) and nw.dependencies.is_into_dataframe(table)
+    """Return whether `table` is an eager frame of any library."""
+    return not isinstance(table, _PLAIN_CONTAINERS) and nw.dependencies.is_into_dataframe(table)
 
 
 def as_array(column: Any, name: str) -> NDArray[Any]:
-    """`column` as an array, with what is missing as NaN or None."""
+    """Return `column` as an array, with NaN or None for what is missing."""
     if _holds_plain_numbers(column):
         return cast(NDArray[Any], column)
     if isinstance(column, str | bytes | Mapping | AbstractSet) or not hasattr(column, "__len__"):
@@ -75,51 +77,57 @@ def as_array(column: Any, name: str) -> NDArray[Any]:
 
 
 def _holds_plain_numbers(column: Any) -> bool:
-    """Whether `column` is a NumPy array of numbers, and nothing more special."""
+    """Return whether `column` is a NumPy array of numbers, and no subclass of one."""
     return type(column) is np.ndarray and column.dtype.char in _NUMBER_CODES
 
 
 def _holds_arrays(column: Any) -> bool:
-    """Whether a list holds arrays or tensors. NumPy reads lists of lists faster by itself."""
+    """Return whether a list holds arrays or tensors. NumPy reads lists of lists faster itself."""
     entry = first_entry(column)
     return is_array(entry) and not isinstance(entry, list)
 
 
 def as_numbers(column: Any, name: str, place: Place = position_text) -> Floats:
-    """A private float64 copy of `column`, in which NaN means missing."""
+    """Return a private float64 copy of `column`, in which NaN means missing."""
     array = as_array(column, name)
     if array.dtype.kind in "cmM":
         raise TypeError(f"{name} must hold real numbers, not {array.dtype}. Convert it first.")
-    real = array.dtype.kind in "biuf"
-    # Polars shares its memory only read-only, so a writable array is a copy already.
-    private = (
-        array is not column and nw.dependencies.is_polars_series(column) and array.flags.writeable
-    )
-    numbers = array.astype(np.float64, copy=not private) if real else _parse(array, name, place)
+    if array.dtype.kind in "biuf":
+        # Polars shares its memory only read-only, so a writable array is a copy already.
+        is_copy = (
+            array is not column
+            and nw.dependencies.is_polars_series(column)
+            and array.flags.writeable
+        )
+        numbers = array.astype(np.float64, copy=not is_copy)
+    else:
+        numbers = _parse_numbers(array, name, place)
     if array.dtype.kind in "iuO" and array.dtype.itemsize > 4:
         _refuse_rounded_integers(array, numbers, name)
     elif (series := as_series(column)) is not None and series.dtype.is_integer():
         # Integers with gaps came as floats, already rounded.
-        whole = series.drop_nulls().to_numpy()
-        _refuse_rounded_integers(whole, whole.astype(np.float64), name)
+        integers = series.drop_nulls().to_numpy()
+        _refuse_rounded_integers(integers, integers.astype(np.float64), name)
     return numbers
 
 
 def as_series(column: Any) -> nw.Series[Any] | None:
-    """`column` as a series of any library, if it is one."""
-    if isinstance(column, _PLAIN):
+    """Return `column` as a Narwhals series, or None if it is no library's series."""
+    if isinstance(column, _PLAIN_CONTAINERS):
         return None
     pyarrow = nw.dependencies.get_pyarrow()
     if pyarrow and isinstance(column, pyarrow.Array | pyarrow.ChunkedArray):
         if pyarrow.types.is_dictionary(column.type):
             column = column.cast(column.type.value_type)
-        column = pyarrow.chunked_array([column]) if isinstance(column, pyarrow.Array) else column
+        if isinstance(column, pyarrow.Array):
+            column = pyarrow.chunked_array([column])
     if not _is_series(column):
         return None
     return nw.from_native(column, series_only=True)
 
 
-def _parse(array: NDArray[Any], name: str, place: Place) -> Floats:
+def _parse_numbers(array: NDArray[Any], name: str, place: Place) -> Floats:
+    """Convert text and objects to numbers, or point to the first entry that is none."""
     import pandas as pd
 
     entries = np.where(pd.isna(array), np.nan, array.astype(object))
@@ -141,25 +149,28 @@ def _parse(array: NDArray[Any], name: str, place: Place) -> Floats:
 
 def _refuse_rounded_integers(array: NDArray[Any], numbers: Floats, name: str) -> None:
     large = np.abs(numbers) >= LARGEST_EXACT_INTEGER
-    for given, held in zip(array[large].tolist(), numbers[large].tolist(), strict=True):
-        if isinstance(given, int) and given != held:
+    for given, rounded in zip(array[large].tolist(), numbers[large].tolist(), strict=True):
+        if isinstance(given, int) and given != rounded:
             raise rounded_integers(name, given)
 
 
 def rounded_integers(name: str, example: int) -> ValueError:
-    """The error for integers that float64 cannot tell apart."""
+    """Return the error for integers that float64 cannot tell apart."""
     return ValueError(
         f"{name} has integers too large to hold exactly as float64, such as {example}, so "
         "distinct scores could tie. Subtract their minimum, or pass their ranks."
     )
 
 
-def as_categories(column: Any, name: str, check: CountCheck | None = None) -> Categories:
-    """`column` as `Categories`, with the values sorted.
+def _allow_any_count(distinct: int, rows: int) -> None:
+    """Accept any number of distinct values."""
+
+
+def as_categories(column: Any, name: str, check: CountCheck = _allow_any_count) -> Categories:
+    """Return `column` as `Categories`, with the values sorted.
 
     `check` sees the number of distinct values before any work is done for each of them.
     """
-    check = check or (lambda distinct, rows: None)
     categories = column if isinstance(column, Categories) else _categories(column, name, check)
     check(len(categories.values), len(categories))
     return categories
@@ -167,9 +178,11 @@ def as_categories(column: Any, name: str, check: CountCheck | None = None) -> Ca
 
 def _categories(column: Any, name: str, check: CountCheck) -> Categories:
     if isinstance(column, list | tuple) and column and isinstance(column[0], tuple):
+        # Each tuple is one value, and not a row of a matrix.
         column = np.fromiter(column, dtype=object, count=len(column))
     if _is_series(column) and nw.dependencies.is_pandas_series(column):
-        if not isinstance(column.dtype, np.dtype) and column.dtype.type is not list:
+        is_extension_type = not isinstance(column.dtype, np.dtype)
+        if is_extension_type and column.dtype.type is not list:
             return _factorize(column, name, check)
     elif (series := as_series(column)) is not None and _numpy_would_change(series):
         return _few_in_series(series) or _many_in_series(series, check)
@@ -178,26 +191,31 @@ def _categories(column: Any, name: str, check: CountCheck) -> Categories:
         array = array[:, 0]
     if array.ndim != 1:
         raise NotAColumn(f"{name} must have one entry a row, but has shape {array.shape}.")
-    return (array.dtype.kind in "biufU" and _few_values(array)) or _factorize(array, name, check)
+    few = _few_in_array(array) if array.dtype.kind in "biufU" else None
+    return few or _factorize(array, name, check)
 
 
 def _numpy_would_change(series: nw.Series[Any]) -> bool:
-    """Text would become an object a row, and integers with gaps would become floats."""
+    """Return whether NumPy would make an object of each row, or floats of integers with gaps."""
     if series.dtype.is_integer() or series.dtype == nw.Boolean:
         return series.null_count() > 0
     return series.dtype in (nw.String, nw.Categorical, nw.Enum)
 
 
 def _few_in_series(series: nw.Series[Any]) -> Categories | None:
-    values = series.head(_GLANCE).drop_nulls().unique().to_list()
+    """Code a series by comparing it with each value. Return None unless it has only a few."""
+    values = series.head(_FIRST_ROWS).drop_nulls().unique().to_list()
     if len(values) > FEW_VALUES:
         return None
-    masks = {value: series == value for value in values}
-    if series.null_count():
-        masks = {value: mask.fill_null(False) for value, mask in masks.items()}
-    found = {value: mask.to_numpy() for value, mask in masks.items()}
-    coded = sum(np.count_nonzero(rows) for rows in found.values())
-    return _from_masks(found, len(series)) if coded + series.null_count() == len(series) else None
+    nulls = series.null_count()
+    masks = {}
+    for value in values:
+        matches = series == value
+        masks[value] = (matches.fill_null(False) if nulls else matches).to_numpy()
+    coded = sum(np.count_nonzero(mask) for mask in masks.values())
+    if coded + nulls < len(series):
+        return None  # Further values follow the first rows.
+    return _from_masks(masks, len(series))
 
 
 def _many_in_series(series: nw.Series[Any], check: CountCheck) -> Categories:
@@ -210,26 +228,30 @@ def _many_in_series(series: nw.Series[Any], check: CountCheck) -> Categories:
     return Categories(tuple(values), codes.to_numpy().astype(code_type(len(values))))
 
 
-def _few_values(array: NDArray[Any]) -> Categories | None:
-    """Code a column by comparing it with each value, which for a few beats hashing every row."""
-    found: dict[Hashable, Bools] = {}
-    if array.dtype.kind == "i" and len(array) > _GLANCE and not np.bitwise_or.reduce(array) >> 7:
-        array = array.astype(np.int8)  # Labels and folds from 0 to 127, which compare faster so.
-    seen = array != array if array.dtype.kind == "f" else np.zeros(len(array), dtype=bool)
-    while not seen.all():
-        if len(found) == FEW_VALUES:
+def _few_in_array(array: NDArray[Any]) -> Categories | None:
+    """Code an array by comparing it with each value. Return None unless it has only a few."""
+    is_long_integer_array = array.dtype.kind == "i" and len(array) > _FIRST_ROWS
+    if is_long_integer_array and 0 <= np.bitwise_or.reduce(array) <= np.iinfo(np.int8).max:
+        array = array.astype(np.int8)  # All values fit, and bytes compare faster.
+    masks: dict[Hashable, Bools] = {}
+    coded = np.isnan(array) if array.dtype.kind == "f" else np.zeros(len(array), dtype=bool)
+    while not coded.all():
+        if len(masks) == FEW_VALUES:
             return None
-        value = array[seen.argmin()]
-        found[value.item()] = array == value
-        seen |= found[value.item()]
-    return _from_masks(found, len(array))
+        value = array[coded.argmin()]
+        mask = array == value
+        masks[value.item()] = mask
+        coded |= mask
+    return _from_masks(masks, len(array))
 
 
-def _from_masks(found: Mapping[Hashable, Bools], rows: int) -> Categories:
-    values = sorted_values(list(found))
+def _from_masks(masks: Mapping[Hashable, Bools], rows: int) -> Categories:
+    """Return the column in which each value stands where its mask is True."""
+    values = sorted_values(list(masks))
     codes = np.full(rows, -1, dtype=np.int8)
-    for code, value in enumerate(values, start=1):
-        codes += found[value].view(np.int8) * np.int8(code)
+    for code, value in enumerate(values):
+        # The same as `codes[mask] = code`, but several times faster.
+        codes += masks[value].view(np.int8) * np.int8(code + 1)
     return Categories(tuple(values), codes)
 
 
@@ -243,16 +265,15 @@ def _factorize(column: Any, name: str, check: CountCheck) -> Categories:
             f"{name} must hold plain values such as numbers or text: {error}."
         ) from None
     check(len(distinct), len(codes))
-    values = [
-        plain(value) for value in (distinct if distinct.dtype.kind == "M" else distinct.tolist())
-    ]
-    return Categories(tuple(values), codes.astype(code_type(len(values)))).arranged(
-        sorted_values(values)
-    )
+    # `tolist` would turn times into integers.
+    entries = distinct if distinct.dtype.kind == "M" else distinct.tolist()
+    values = [plain(value) for value in entries]
+    unsorted = Categories(tuple(values), codes.astype(code_type(len(values))))
+    return unsorted.arranged(sorted_values(values))
 
 
-def shared_index(columns: Mapping[str, Any]) -> Any:
-    """The pandas index of those `columns` that have one, which must agree; else None."""
+def shared_index(columns: Mapping[str, Any]) -> RowIndex:
+    """Return the pandas index of those `columns` that have one, or None. They must agree."""
     indexes = {name: column.index for name, column in columns.items() if _is_pandas(column)}
     if not indexes:
         return None

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from rocwidgets.inputs.arrays.scores import adding_to_one, describe
+from rocwidgets.inputs.arrays.scores import adding_to_one, scores_argument
 from rocwidgets.sources.categories import sorted_values
-from rocwidgets.sources.rows import Rows, Scores
+from rocwidgets.sources.rows import Rows
+from rocwidgets.sources.scores import Scores
 from rocwidgets.text.formatting import listing
 
 
@@ -43,6 +44,7 @@ def with_labels_joined(rows: Rows, labels: Sequence[Hashable]) -> Rows:
 
 
 def _joined_scores(classifier: str, scores: Scores, labels: Sequence[Hashable]) -> Scores:
+    """Return one classifier's scores, with one column for the joined class."""
     name = joined_name(labels)
 
     def renamed(label: Hashable) -> Hashable:
@@ -50,16 +52,18 @@ def _joined_scores(classifier: str, scores: Scores, labels: Sequence[Hashable]) 
 
     classes = tuple(dict.fromkeys(map(renamed, scores.classes)))
     if len(classes) == len(scores.classes):
+        # At most one of the labels has a column, so there is nothing to add up.
         thresholds = {renamed(label): value for label, value in scores.thresholds.items()}
         return replace(scores, classes=classes, thresholds=thresholds)
     if scores.lower or not (scores.from_logits or adding_to_one(scores.values).all()):
         raise ValueError(
-            f"The class columns of {describe(classifier)} are not probabilities, so those of "
-            f"{listing(labels)} cannot be added up. Pass one score a row for the joined class."
+            f"The class columns of {scores_argument(classifier)} are not probabilities, so "
+            f"those of {listing(labels)} cannot be added up. Pass one score a row for the joined "
+            "class."
         )
     # A sum of probabilities is a sum of exponentials of the logits.
     add = np.logaddexp if scores.from_logits else np.add
-    parts = np.array([label in labels for label in scores.classes])
-    total = add.reduce(scores.values[:, parts], axis=1)
-    values = np.insert(scores.values[:, ~parts], classes.index(name), total, axis=1)
+    joined = np.array([label in labels for label in scores.classes])
+    total = add.reduce(scores.values[:, joined], axis=1)
+    values = np.insert(scores.values[:, ~joined], classes.index(name), total, axis=1)
     return replace(scores, values=values, classes=classes)

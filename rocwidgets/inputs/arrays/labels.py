@@ -1,4 +1,4 @@
-"""The true labels, as one column or as a matrix, and the class that scores point to."""
+"""Check the true labels, and settle the class that the scores point to."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
@@ -10,34 +10,32 @@ import numpy as np
 from rocwidgets.inputs.arrays.columns import NotAColumn, as_categories, as_numbers, is_frame
 from rocwidgets.sources.categories import Categories, code_type, plain
 from rocwidgets.sources.problems import MAX_CLASSES, Cure, Question
+from rocwidgets.sources.source import is_zero_or_one
 from rocwidgets.text.formatting import listing
 
 LABELS = "y_true (the labels)"
 
 
 def as_labels(column: Any, name: str, classes: Sequence[Hashable] | None = None) -> Categories:
-    """`column` as classes, or a quick refusal. `classes` name the columns of one-hot labels."""
+    """Return `column` as classes. It may be one-hot, with `classes` to name its columns."""
     try:
         return as_categories(column, name, partial(check_class_count, name=name))
     except NotAColumn:
         matrix = as_numbers(column, name)
     missing = np.isnan(matrix).all(axis=-1)
     known = matrix[~missing]
-    if matrix.ndim != 2 or not (_zero_or_one(known) and (known.sum(axis=1) == 1).all()):
-        labelled = matrix.ndim == 2 and _zero_or_one(known)
+    is_indicator = matrix.ndim == 2 and is_zero_or_one(known)
+    if not (is_indicator and (known.sum(axis=1) == 1).all()):
+        message = f"{name} has shape {matrix.shape}, and is not one label a row."
+        if is_indicator:
+            message += " If each column is a label of its own, pass multilabel=True."
         raise ValueError(
-            f"{name} has shape {matrix.shape}, and is not one label a row. "
-            + ("If each column is a label of its own, pass multilabel=True. " if labelled else "")
-            + "Join batches with np.concatenate. Flatten masks with .reshape(-1), and their scores "
-            "likewise, or with .reshape(-1, classes) once the class axis is the last."
+            f"{message} Join batches with np.concatenate. Flatten masks with .reshape(-1), and "
+            "their scores likewise, or with .reshape(-1, classes) once the class axis is the last."
         )
     names = column_names(column, matrix.shape, classes, name)
     codes = np.where(missing, -1, matrix.argmax(axis=1))
     return Categories(names, codes.astype(code_type(len(names))))
-
-
-def _zero_or_one(matrix: Any) -> bool:
-    return bool(((matrix == 0) | (matrix == 1)).all())
 
 
 def column_names(
@@ -46,9 +44,12 @@ def column_names(
     """Return the label of each column: the name in a frame, or else by `classes` or position."""
     rows, count = shape
     check_class_count(count, rows, name)
-    own = nw.from_native(matrix, eager_only=True).columns if is_frame(matrix) else range(count)
-    unnamed = list(own) == list(range(count))
-    names = tuple(map(plain, classes if unnamed and classes is not None else own))
+    positions = list(range(count))
+    headings = nw.from_native(matrix, eager_only=True).columns if is_frame(matrix) else positions
+    if headings == positions and classes is not None:
+        names = tuple(map(plain, classes))
+    else:
+        names = tuple(map(plain, headings))
     if len(set(names)) != count:
         raise ValueError(f"{name} has {count} columns. Give classes one name for each.")
     return names
@@ -84,7 +85,7 @@ def positive_labels(pos_label: Any, labels: Sequence[Hashable]) -> tuple[Hashabl
 
 
 def positive_class(pos_label: Hashable, present: Sequence[Hashable]) -> Hashable:
-    """`pos_label` as the labels spell it; by default 1 where that is evident, else None."""
+    """Return `pos_label` as the labels spell it. The default is 1 if that is evident, or None."""
     if pos_label is None:
         if set(present) not in ({0, 1}, {-1, 1}, {"0", "1"}):
             return None
@@ -100,7 +101,7 @@ def positive_class(pos_label: Hashable, present: Sequence[Hashable]) -> Hashable
 
 
 def required_positive_class(pos_label: Hashable, present: Sequence[Hashable]) -> Hashable:
-    """Refuse to guess which class a single column of scores points to."""
+    """Return `pos_label`, or else ask which class a single column of scores points to."""
     if pos_label is not None:
         return pos_label
     raise Question(

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from rocwidgets.sources.categories import plain
+from rocwidgets.sources.rows import RowIndex
 from rocwidgets.support.arrays import Bools, Ints
 from rocwidgets.text.formatting import plural
 
@@ -14,23 +15,26 @@ from rocwidgets.text.formatting import plural
 Place: TypeAlias = Callable[[int], str]
 
 
-def position_text(position: int, index: Any = None) -> str:
-    """As in "position 3", with the user's own index where that differs."""
+def position_text(position: int, index: RowIndex = None) -> str:
+    """Return text such as "position 3", with the user's own index if that differs."""
     name = position if index is None else plain(index[position])
-    same = isinstance(name, int) and name == position
-    return f"position {position}" + ("" if same else f", index {name!r}")
+    if isinstance(name, int) and name == position:
+        return f"position {position}"
+    return f"position {position}, index {name!r}"
 
 
 def place_among(place: Place, rows: Ints | None) -> Place:
-    """`place` for a selection of the rows, or for all of them."""
+    """Return `place` for positions among these `rows`. None stands for all rows."""
     return place if rows is None else lambda position: place(int(rows[position]))
 
 
-def rows_text(where: Bools, index: Any = None, place: Place | None = None) -> str:
-    """As in "2 rows (first at position 3)"."""
-    count, first = int(np.count_nonzero(where)), int(where.argmax())
-    at = position_text(first, index) if place is None else place(first)
-    return f"{plural(count, 'row')} ({'first ' if count > 1 else ''}at {at})"
+def rows_text(where: Bools, index: RowIndex = None, place: Place | None = None) -> str:
+    """Return text such as "2 rows (first at position 3)" for the rows where `where` is True."""
+    count = int(np.count_nonzero(where))
+    first = int(where.argmax())
+    location = position_text(first, index) if place is None else place(first)
+    preposition = "first at" if count > 1 else "at"
+    return f"{plural(count, 'row')} ({preposition} {location})"
 
 
 @dataclass(frozen=True)
@@ -41,12 +45,13 @@ class Naming:
     """
 
     columns: Mapping[str, str] = field(default_factory=dict)
+    # Where a row is found. An entry in `places` overrides it for one argument.
     place: Place | None = None
     places: Mapping[str, Place] = field(default_factory=dict)
-    index: Any = None
+    index: RowIndex = None
 
     def of(self, argument: str) -> str:
-        """What to call `argument`."""
+        """Return what the user calls `argument`."""
         return self.columns.get(argument, argument)
 
     def rows(self, argument: str, where: Bools) -> str:

@@ -1,4 +1,4 @@
-"""Scores in the shapes that libraries return them in, as plain columns."""
+"""Turn the outputs of scikit-learn and Hugging Face models into plain columns of scores."""
 
 import re
 from collections.abc import Hashable, Mapping, Sequence
@@ -17,7 +17,7 @@ _NUMBERED_CLASS = re.compile(r"LABEL_(\d+)")
 _ALL_CLASSES = "Call the pipeline with top_k=None, so that every class has its score."
 
 
-def pairs_as_columns(scores: Any, labels: int, rows: int, logits: bool, name: str) -> Any:
+def pairs_as_columns(scores: Any, labels: int, rows: int, logits: bool, name: str) -> object:
     """Return a column for each label, if `scores` has one (rows, 2) array for each.
 
     That is scikit-learn's `predict_proba` for several labels. Other scores come back as they are.
@@ -33,10 +33,13 @@ def pairs_as_columns(scores: Any, labels: int, rows: int, logits: bool, name: st
                 f"Array {position} of {name} has shape {pair.shape}, and not a column each for "
                 "0 and 1. Use Results.from_estimators, which knows the class of each column."
             )
+    # The difference of the two logits is the log odds of the label.
     return np.column_stack([pair[:, 1] - pair[:, 0] if logits else pair[:, 1] for pair in pairs])
 
 
-def records_as_columns(scores: Any, labels: Sequence[Hashable], multilabel: bool, name: str) -> Any:
+def records_as_columns(
+    scores: Any, labels: Sequence[Hashable], multilabel: bool, name: str
+) -> object:
     """Return {class: scores}, if `scores` are the records of a Hugging Face pipeline.
 
     Other scores come back as they are.
@@ -51,8 +54,8 @@ def records_as_columns(scores: Any, labels: Sequence[Hashable], multilabel: bool
     if any(0 < len(record) < len(classes) for record in records):
         raise ValueError(f"Some rows of {name} lack the scores of some classes. {_ALL_CLASSES}")
     columns: dict[Hashable, Any] = {
-        own: [record.get(label, np.nan) for record in records]
-        for label, own in zip(classes, _as_labelled(classes, labels, name), strict=True)
+        spelled: [record.get(label, np.nan) for record in records]
+        for label, spelled in zip(classes, _as_labelled(classes, labels, name), strict=True)
     }
     if nw.dependencies.is_pandas_series(scores):
         return nw.dependencies.get_pandas().DataFrame(columns, index=scores.index)
@@ -68,19 +71,23 @@ def _entries(scores: Any) -> Any:
     series = as_series(scores)
     if series is None or series.dtype not in (nw.Object, nw.Struct, nw.List):
         return None
-    return series.to_list() if _by_class(first_entry(series.head(100).to_list())) else None
+    first = first_entry(series.head(100).to_list())
+    return series.to_list() if _by_class(first) else None
 
 
 def _by_class(entry: Any) -> dict[Hashable, Any] | None:
     """Return one row's score for each class, or None if it is not a pipeline's."""
     if isinstance(entry, Mapping) and {"labels", "scores"} <= entry.keys():
         return dict(zip(entry["labels"], entry["scores"], strict=True))
-    parts = (
-        entry if isinstance(entry, list | tuple | np.ndarray) and np.iterable(entry) else [entry]
-    )
-    if len(parts) and all(isinstance(p, Mapping) and {"label", "score"} <= p.keys() for p in parts):
-        return {part["label"]: part["score"] for part in parts}
+    is_list = isinstance(entry, list | tuple | np.ndarray) and np.iterable(entry)
+    records = entry if is_list else [entry]
+    if len(records) and all(map(_is_record, records)):
+        return {record["label"]: record["score"] for record in records}
     return None
+
+
+def _is_record(entry: object) -> bool:
+    return isinstance(entry, Mapping) and {"label", "score"} <= entry.keys()
 
 
 def _with_other_class(
@@ -89,9 +96,10 @@ def _with_other_class(
     labels: Sequence[Hashable],
     name: str,
 ) -> list[dict[Hashable, Any]]:
-    """Complete records of the predicted class alone, which takes a model of two classes."""
+    """Add the other class to records of the predicted class alone. There must be two classes."""
     scores = [score for record in records for score in record.values()]
-    if len(classes) != 2 or len(labels) != 2 or not 0.5 <= min(scores) <= max(scores) <= 1:
+    two_classes = len(classes) == len(labels) == 2
+    if not (two_classes and 0.5 <= min(scores) <= max(scores) <= 1):
         raise ValueError(f"{name} has only the score of each predicted class. {_ALL_CLASSES}")
     return [
         dict.fromkeys(classes, 1 - max(record.values())) | dict(record) if record else {}

@@ -1,4 +1,4 @@
-"""Several labels a row, each of which is known or not by itself."""
+"""Check data with several labels a row, each of which may be known or not."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -9,11 +9,12 @@ import numpy as np
 from rocwidgets.inputs.arrays.columns import as_numbers
 from rocwidgets.inputs.arrays.labels import column_names, positive_class, positive_labels
 from rocwidgets.inputs.arrays.locations import Naming
-from rocwidgets.inputs.arrays.scores import describe
+from rocwidgets.inputs.arrays.scores import scores_argument
 from rocwidgets.sources.categories import Categories, plain
 from rocwidgets.sources.problems import Cure, Question
-from rocwidgets.sources.rows import Rows, Scores
-from rocwidgets.support.arrays import Bools
+from rocwidgets.sources.rows import Rows
+from rocwidgets.sources.scores import Scores
+from rocwidgets.support.arrays import Bools, Floats
 from rocwidgets.text.formatting import listing, plural
 
 _MOST_LISTED = 6
@@ -49,17 +50,19 @@ def as_label_matrix(
     ignored = np.asfortranarray(np.isin(cells, [] if ignore is None else ignore))
     missing = np.isnan(cells)
     members = (cells == 1) & ~ignored
-    if strays := _distinct(cells[~(members | (cells == 0) | ignored | missing)]):
+    understood = members | (cells == 0) | ignored | missing
+    if other_values := _distinct(cells[~understood]):
         raise Question(
-            f"{name} has {listing(strays, 5)} beside 0 and 1.",
+            f"{name} has {listing(other_values, 5)} beside 0 and 1.",
             Cure("ignore", "to leave those rows out, each for that label alone", "[...]"),
-            values=strays,
+            values=other_values,
         )
     names = column_names(matrix, cells.shape, classes, name)
     return LabelMatrix(names, members, ignored, missing, _distinct(cells[ignored]))
 
 
-def _distinct(cells: Any) -> tuple[Hashable, ...]:
+def _distinct(cells: Floats) -> tuple[Hashable, ...]:
+    """Return the distinct values, with whole numbers as integers."""
     return tuple(int(cell) if cell.is_integer() else cell for cell in np.unique(cells).tolist())
 
 
@@ -68,11 +71,11 @@ def with_known_labels(
 ) -> Rows:
     """Give each label its column of scores, and a weight of 0 wherever it cannot be counted."""
     scores = {
-        name: _in_order_of_labels(name, own, truth.names, classes)
-        for name, own in rows.scores.items()
+        name: _in_order_of_labels(name, table, truth.names, classes)
+        for name, table in rows.scores.items()
     }
     gaps = {"y_true": truth.missing}
-    gaps |= {describe(name): np.isnan(own.values) for name, own in scores.items()}
+    gaps |= {scores_argument(name): np.isnan(table.values) for name, table in scores.items()}
     counted = ~truth.ignored
     if rows.weights is not None:
         counted = counted & (rows.weights != 0)[:, None]
@@ -94,7 +97,10 @@ def with_known_labels(
         rows,
         members=truth.members & known,
         target_weights=None if known.all() else known,
-        scores={name: _without_gaps(own, gaps[describe(name)]) for name, own in scores.items()},
+        scores={
+            name: _without_gaps(table, gaps[scores_argument(name)])
+            for name, table in scores.items()
+        },
         provenance=replace(rows.provenance, notes=(*rows.provenance.notes, *notes)),
     )
 
@@ -102,18 +108,24 @@ def with_known_labels(
 def _in_order_of_labels(
     name: str, scores: Scores, labels: tuple[Hashable, ...], classes: Any
 ) -> Scores:
+    """Return one classifier's scores with a column for each label, in the labels' order."""
     width = scores.values.shape[1]
-    columns = scores.classes or (labels if classes is None else tuple(map(plain, classes)))
+    if scores.classes:
+        columns = scores.classes
+    elif classes is not None:
+        columns = tuple(map(plain, classes))
+    else:
+        columns = labels
     if not scores.classes and width != len(labels):
         raise ValueError(
-            f"{describe(name)} has {plural(width, 'column')}, but there are "
+            f"{scores_argument(name)} has {plural(width, 'column')}, but there are "
             f"{plural(len(labels), 'label')}. Pass one for each, in the same order or named "
             f"after them: {listing(labels, _MOST_LISTED)}."
         )
     if len(columns) != width or not set(labels) <= set(columns):
         raise ValueError(
-            f"The columns of {describe(name)} are for {listing(columns, _MOST_LISTED)}, but the "
-            f"labels are {listing(labels, _MOST_LISTED)}. Name them alike."
+            f"The columns of {scores_argument(name)} are for {listing(columns, _MOST_LISTED)}, "
+            f"but the labels are {listing(labels, _MOST_LISTED)}. Name them alike."
         )
     if columns == labels:
         return replace(scores, classes=labels)
@@ -129,6 +141,7 @@ def _without_gaps(scores: Scores, gaps: Bools) -> Scores:
 
 
 def _left_out_note(labels: Sequence[Hashable], cells: Bools, reason: str) -> tuple[str, ...]:
+    """Return a note on how many rows these cells leave out for each label, if they leave any."""
     counts = dict(zip(labels, cells.sum(axis=0).tolist(), strict=True))
     parts = [f"{plural(count, 'row')} for {label!r}" for label, count in counts.items() if count]
     if not parts:
@@ -142,12 +155,12 @@ def _left_out_note(labels: Sequence[Hashable], cells: Bools, reason: str) -> tup
 def with_default_label(rows: Rows, pos_label: Any) -> Rows:
     """Check that some label has a curve, and settle the default target."""
     labels = rows.labels.values
-    varying = [
+    with_curves = [
         label for label in labels if 0 < rows.is_class(label).sum() < rows.is_known(label).sum()
     ]
-    if not varying:
+    if not with_curves:
         raise ValueError("No label has both positives and negatives, and a curve needs both.")
     named = positive_labels(pos_label, labels)
     if len(named) > 1:
         raise ValueError("With multilabel=True each label has its own scores. Name one pos_label.")
-    return replace(rows, pos_label=positive_class(named[0], varying) if named else None)
+    return replace(rows, pos_label=positive_class(named[0], with_curves) if named else None)

@@ -2,31 +2,31 @@
 
 from collections.abc import Hashable, Iterator
 
-from rocwidgets.inputs.arrays.scores import describe
+from rocwidgets.inputs.arrays.scores import scores_argument
 from rocwidgets.sources.folds import undefined_folds
 from rocwidgets.sources.source import Source
 from rocwidgets.text.formatting import listing, plural
 
+_MOST_COLUMNS_LISTED = 6
+
 
 def notes_on(source: Source) -> Iterator[str]:
-    """The notes that hold whatever the target is."""
+    """Yield the notes on `source` that hold whatever the target is."""
     outline = source.outline
     if outline.dropped:
-        where = ", ".join(
-            f"{count:,} in {name}" for name, count in list(outline.missing.items())[:6]
-        )
-        yield (
-            f"Dropped {plural(outline.dropped, 'row')} with missing values, for every classifier"
-            + (f": {where}." if where else ".")
-        )
+        note = f"Dropped {plural(outline.dropped, 'row')} with missing values, for every classifier"
+        counts = [f"{count:,} in {name}" for name, count in outline.missing.items()]
+        if counts:
+            note += f": {', '.join(counts[:_MOST_COLUMNS_LISTED])}"
+        yield f"{note}."
     weights = zip(outline.classes, outline.class_weights, strict=True)
     if empty := [label for label, weight in weights if not weight]:
         yield f"There are no rows of class {listing(empty)}: no curve, and no part in averages."
     for name in outline.scores:
         if source.only_zero_and_one(name):
             yield (
-                f"{describe(name)} holds only 0 and 1. If these are predicted labels, the AUC is "
-                "just balanced accuracy: pass predict_proba or decision_function instead."
+                f"{scores_argument(name)} holds only 0 and 1. If these are predicted labels, the "
+                "AUC is just balanced accuracy: pass predict_proba or decision_function instead."
             )
     if len(outline.folds) == outline.size:
         yield (

@@ -1,24 +1,24 @@
 """Checks of the lists of numbers that methods of `Results` take."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rocwidgets.core.curves.shares import as_meant
 from rocwidgets.inputs.arrays.columns import as_numbers
+from rocwidgets.support.arrays import Floats
 
 
-def optional_numbers(values: ArrayLike | None, name: str) -> Any:
-    """One number or several as a flat private array; None stays None."""
+def optional_numbers(values: ArrayLike | None, name: str) -> Floats | None:
+    """Return one number or several as a flat private array. None stays None."""
     if values is None:
         return None
     return as_numbers(values if isinstance(values, Iterable) else [values], name).ravel()
 
 
-def optional_rates(fpr: ArrayLike | None) -> Any:
-    """The same for false positive rates."""
+def optional_rates(fpr: ArrayLike | None) -> Floats | None:
+    """Return one false positive rate or several as a flat private array. None stays None."""
     rates = optional_numbers(fpr, "fpr")
     if rates is None:
         return None

@@ -1,7 +1,7 @@
-"""Scores that are not yet plain numbers: ratings, and readings beyond a limit."""
+"""Convert scores that are not yet plain numbers: ratings, and readings beyond a limit."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import narwhals as nw
 import numpy as np
@@ -13,14 +13,31 @@ from rocwidgets.inputs.arrays.tensors import first_entry
 from rocwidgets.sources.problems import Question
 from rocwidgets.support.arrays import Floats
 
-# The comma of "1,000" could mark decimals or thousands, so that is no limit.
 _LIMIT = re.compile(
-    r"\s*(<=?|>=?|≤|≥)\s*(?![1-9]\d{0,2},\d{3}\s*$)([-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*"
+    r"""
+    \s* (?P<sign> <=? | >=? | ≤ | ≥ ) \s*
+    (?! [1-9]\d{0,2} , \d{3} \s* $ )  # The comma of "1,000" could mark decimals or thousands.
+    (?P<number> [-+]? (?: \d+ [.,]? \d* | \.\d+ ) (?: [eE] [-+]? \d+ )? ) \s*
+    """,
+    re.VERBOSE,
 )
 
 
+class _LimitSide(NamedTuple):
+    """The readings that lie below a limit, or those that lie above one."""
+
+    word: str
+    # -1 for below and 1 for above. Values times this are larger the further out they are.
+    direction: int
+    strict_sign: str
+    inclusive_signs: tuple[str, ...]
+
+
+_SIDES = (_LimitSide("below", -1, "<", ("<=", "≤")), _LimitSide("above", 1, ">", (">=", "≥")))
+
+
 def as_scores(column: Any, name: str, place: Place = position_text) -> Floats:
-    """A private float64 copy of scores, in which NaN means missing."""
+    """Return a private float64 copy of a column of scores, in which NaN means missing."""
     if (ranks := rating_ranks(column)) is not None:
         return ranks
     series = None if isinstance(column, np.ndarray | list) else as_series(column)
@@ -38,7 +55,7 @@ def as_scores(column: Any, name: str, place: Place = position_text) -> Floats:
 
 
 def rating_ranks(column: Any) -> Floats | None:
-    """Each row's place among ordered categories, from 0; None for any other column."""
+    """Return each row's rank among ordered categories, from 0, or None for any other column."""
     if isinstance(column, np.ndarray | list):
         return None
     if hasattr(column, "ordered"):  # A pandas Categorical, outside a Series.
@@ -57,32 +74,43 @@ def rating_ranks(column: Any) -> Floats | None:
 
 
 def limit_in(cell: Any) -> tuple[str, float] | None:
-    """The sign and the number of a reading such as "<0.01"."""
-    found = _LIMIT.fullmatch(cell) if isinstance(cell, str) else None
-    return (found[1], float(found[2].replace(",", "."))) if found else None
+    """Return the sign and the number of a reading such as "<0.01", or None for other cells."""
+    match = _LIMIT.fullmatch(cell) if isinstance(cell, str) else None
+    if match is None:
+        return None
+    return match["sign"], float(match["number"].replace(",", "."))
 
 
 def _with_limits(cells: NDArray[Any], name: str, place: Place) -> Floats:
-    """Readings below a limit tie just under all measured values, and those above just over."""
+    """Return numbers for cells of which some are readings beyond a limit.
+
+    All readings below a limit tie just under the lowest limit, and those above just over the
+    highest. A value whose order with such a reading is not known is refused.
+    """
     import pandas as pd
 
     codes, distinct = pd.factorize(cells)
-    limits = {at: found for at, cell in enumerate(distinct) if (found := limit_in(cell))}
+    limits = {code: limit for code, cell in enumerate(distinct) if (limit := limit_in(cell))}
     numbers = as_numbers(np.where(np.isin(codes, list(limits)), np.nan, cells), name, place)
     measured = numbers.copy()
-    for side, signs, word in ((-1, ("<", "<=", "≤"), "below"), (1, (">", ">=", "≥"), "above")):
-        own = {at: limit for at, limit in limits.items() if limit[0] in signs}
-        for at, (sign, limit) in own.items():
-            beyond = (side * measured > side * limit) | ((measured == limit) & (sign != signs[0]))
-            beyond |= (side * numbers > side * limit) & np.isnan(measured)
-            if beyond.any():
-                row = int(beyond.argmax())
+    for side in _SIDES:
+        signs = (side.strict_sign, *side.inclusive_signs)
+        on_this_side = {code: limit for code, limit in limits.items() if limit[0] in signs}
+        if not on_this_side:
+            continue
+        for code, (sign, limit) in on_this_side.items():
+            # By now `numbers` may hold the readings of the other side too.
+            ambiguous = side.direction * numbers > side.direction * limit
+            if sign in side.inclusive_signs:
+                ambiguous |= measured == limit
+            if ambiguous.any():
+                row = int(ambiguous.argmax())
                 raise Question(
-                    f"{name} has {distinct[at]!r} but also {cells[row]!r} at {place(row)}, and "
-                    f"their order is not known. Write every value that is {word} {limit:g} as "
-                    f"{distinct[at]!r}, so that they tie."
+                    f"{name} has {distinct[code]!r} but also {cells[row]!r} at {place(row)}, and "
+                    f"their order is not known. Write every value that is {side.word} {limit:g} "
+                    f"as {distinct[code]!r}, so that they tie."
                 )
-        if own:
-            end = side * max(side * limit for _, limit in own.values())
-            numbers[np.isin(codes, list(own))] = np.nextafter(end, side * np.inf)
+        outermost = max if side.direction > 0 else min
+        end = outermost(limit for _, limit in on_this_side.values())
+        numbers[np.isin(codes, list(on_this_side))] = np.nextafter(end, side.direction * np.inf)
     return numbers

@@ -16,11 +16,15 @@ from rocwidgets.inputs.arrays.score_values import as_scores
 from rocwidgets.inputs.arrays.third_labels import marks_among
 from rocwidgets.sources.categories import plain
 from rocwidgets.sources.problems import MAX_CLASSIFIERS, Cure, Question
-from rocwidgets.sources.rows import Scores
+from rocwidgets.sources.scores import Scores
 from rocwidgets.support.arrays import Bools, Floats
 from rocwidgets.text.formatting import listing, plural
 
+# The name of a classifier that was given none.
+_DEFAULT_NAME = "score"
+# Probabilities may be rounded to two decimals. Among many classes the errors mostly cancel.
 _ROUNDING_OF_PROBABILITIES = 0.005
+_MOST_ROUNDING_ERRORS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +49,11 @@ class Response:
 def split_classifiers(y_score: Any, labels: Sequence[Hashable]) -> dict[str, Any]:
     """Name each classifier in `y_score`. Named columns are classes if the labels name them."""
     columns = _named_columns(y_score)
-    if columns is None or _class_names(columns, labels, "y_score") is not None:
-        name = getattr(y_score, "name", None) if columns is None else None
-        columns = {name if isinstance(name, str) and name else "score": y_score}
+    if columns is None:
+        name = getattr(y_score, "name", None)
+        return {name if isinstance(name, str) and name else _DEFAULT_NAME: y_score}
+    if _class_names(columns, labels, "y_score") is not None:
+        return {_DEFAULT_NAME: y_score}
     if not columns:
         raise ValueError("y_score has no classifiers. Pass scores, or {name: scores}.")
     check_classifier_count(len(columns))
@@ -66,16 +72,18 @@ def check_classifier_count(count: int, source: str = "y_score") -> None:
         )
 
 
-def describe(classifier: str) -> str:
-    """How messages refer to one classifier's scores."""
-    return (
-        "y_score (the scores)"
-        if classifier == "score"
-        else f"y_score (the scores of {classifier!r})"
-    )
+def scores_argument(classifier: str) -> str:
+    """Return what messages call one classifier's scores."""
+    if classifier == _DEFAULT_NAME:
+        return "y_score (the scores)"
+    return f"y_score (the scores of {classifier!r})"
+
+
+describe = scores_argument  # TEMPORARY
 
 
 def _named_columns(scores: Any) -> Mapping[Any, Any] | None:
+    """Return the columns of a mapping or a frame by name, or None if they have no names."""
     if isinstance(scores, Mapping):
         return scores
     if not is_frame(scores):
@@ -90,17 +98,19 @@ def _named_columns(scores: Any) -> Mapping[Any, Any] | None:
 def _class_names(
     columns: Mapping[Any, Any], labels: Sequence[Hashable], name: str
 ) -> tuple[Hashable, ...] | None:
-    """The class of each column, if the columns are named after the labels."""
+    """Return the class of each column, or None unless they are named after the labels."""
     find = LabelNames(labels).find
     classes = tuple(plain(key) if find(key) is None else find(key) for key in columns)
-    strays = marks_among(labels) if len(labels) > 2 else ()
-    labels = [label for label in labels if label in classes or label not in strays]
+    # A label that may mean "not known" needs no column.
+    marks = marks_among(labels) if len(labels) > 2 else ()
+    labels = [label for label in labels if label in classes or label not in marks]
     absent = [label for label in labels if label not in classes]
     if labels and not absent:
         if len(set(classes)) < len(classes):
             raise ValueError(f"{name} has two columns for one class: {listing(columns)}. Drop one.")
         return classes
-    if len(absent) == len(labels) or not set(classes) <= set(labels) or len(classes) < 2:
+    all_name_classes = len(absent) < len(labels) and set(classes) <= set(labels)
+    if not all_name_classes or len(classes) < 2:
         return None
     raise ValueError(
         f"{name} has columns for the classes {listing(classes)} but none for {listing(absent)}. "
@@ -125,24 +135,24 @@ def as_response(scores: Any, labels: Sequence[Hashable], name: str) -> Response:
 
 
 def given_columns(classifier: str, response: Response) -> dict[str, Any]:
-    """The containers that the scores came in, by how messages refer to them."""
+    """Return the containers that the scores came in, by their names in messages."""
     if not isinstance(response.values, Mapping):
-        return {describe(classifier): response.values}
+        return {scores_argument(classifier): response.values}
     return {
-        f"column {name!r} of {describe(classifier)}": column
+        f"column {name!r} of {scores_argument(classifier)}": column
         for name, column in response.values.items()
     }
 
 
 def as_table(classifier: str, response: Response) -> Floats:
-    """A private copy of the scores, with a row for each row and one or more columns."""
+    """Return a private copy of the scores, as a matrix of one or more columns."""
     arrays = [
         as_scores(values, name) for name, values in given_columns(classifier, response).items()
     ]
     most_dimensions = 2 if len(arrays) == 1 else 1
     if len({array.shape for array in arrays}) > 1 or not 1 <= arrays[0].ndim <= most_dimensions:
         raise ValueError(
-            f"{describe(classifier)} must have one score a row or one column a class, "
+            f"{scores_argument(classifier)} must have one score a row or one column a class, "
             f"but has shape {' and '.join(str(array.shape) for array in arrays)}. Join batches "
             "with np.concatenate. Flatten masks with .reshape(-1), or with .reshape(-1, classes) "
             "once the class axis is the last."
@@ -154,19 +164,19 @@ def as_table(classifier: str, response: Response) -> Floats:
 def unnamed_column_classes(
     name: str, scores: Scores, labels: Sequence[Hashable], classes: Sequence[Hashable] | None
 ) -> tuple[Hashable, ...]:
-    """The classes of columns that have no names: `classes`, or else the sorted labels."""
+    """Return the classes of columns without names: `classes`, or else the sorted labels."""
     table = scores.values
     order = tuple(labels if classes is None else classes)
     if table.shape[1] != len(order):
         raise ValueError(
-            f"{describe(name)} has {plural(table.shape[1], 'column')}, but there are "
+            f"{scores_argument(name)} has {plural(table.shape[1], 'column')}, but there are "
             f"{plural(len(order), 'class')}: {listing(order)}. Pass classes=[...] with the class "
             "of each column, or {name: scores} if the columns are classifiers."
         )
     if classes is None and not scores.from_logits and not adding_to_one(table).all():
         raise Question(
-            f"The columns of {describe(name)} have no names and are not probabilities that sum "
-            "to 1. Several classifiers go in as {name: scores}.",
+            f"The columns of {scores_argument(name)} have no names and are not probabilities "
+            "that sum to 1. Several classifiers go in as {name: scores}.",
             Cure("logits", "if they are logits or log-probabilities", "True"),
             Cure("classes", "in their order if each is one class's score as it stands", "[...]"),
         )
@@ -174,24 +184,26 @@ def unnamed_column_classes(
 
 
 def adding_to_one(table: Floats) -> Bools:
-    """True at each row that could be the probabilities of the classes, perhaps rounded."""
-    slack = _ROUNDING_OF_PROBABILITIES * min(table.shape[1], 4) + 1e-9
-    adding = np.abs(table.sum(axis=1) - 1) <= slack
+    """Return True at each row that could be the classes' probabilities, perhaps rounded."""
+    slack = _ROUNDING_OF_PROBABILITIES * min(table.shape[1], _MOST_ROUNDING_ERRORS) + 1e-9
+    sums_to_one = np.abs(table.sum(axis=1) - 1) <= slack
     if table.min() >= -ROUNDING:
-        return np.asarray(adding)
-    return np.asarray(adding & (table >= -ROUNDING).all(axis=1))
+        return np.asarray(sums_to_one)
+    return np.asarray(sums_to_one & (table >= -ROUNDING).all(axis=1))
 
 
 def directions(direction: Any, classifiers: Sequence[str]) -> dict[str, bool]:
-    """Whether each classifier's low scores point to the class."""
-    each = dict.fromkeys(classifiers, "higher" if isinstance(direction, Mapping) else direction)
+    """Return for each classifier whether its low scores point to the class."""
     if isinstance(direction, Mapping):
-        each |= {str(name): value for name, value in direction.items()}
-    for name, value in each.items():
+        stated = dict.fromkeys(classifiers, "higher")
+        stated |= {str(name): value for name, value in direction.items()}
+    else:
+        stated = dict.fromkeys(classifiers, direction)
+    for name, value in stated.items():
         if name not in classifiers:
             raise ValueError(
                 f"direction names {name!r}, but the classifiers are {listing(classifiers)}."
             )
         if not isinstance(value, str) or value not in ("higher", "lower"):
             raise ValueError(f"direction must be 'higher' or 'lower', not {value!r}.")
-    return {name: value == "lower" for name, value in each.items()}
+    return {name: value == "lower" for name, value in stated.items()}

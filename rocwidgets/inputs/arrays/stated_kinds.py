@@ -1,14 +1,14 @@
-"""The `kind` argument of every way in."""
+"""Check the argument `kind`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from rocwidgets.sources.kinds import KINDS, LLR
+from rocwidgets.sources.scores import KINDS, LLR
 from rocwidgets.text.formatting import listing
 
 
 def stated_kinds(kind: Any, classifiers: Sequence[str], logits: bool) -> dict[str, str | None]:
-    """The kind of each classifier's scores; None where it is not stated."""
+    """Return the kind of each classifier's scores, or None where it is not stated."""
     given = kind if isinstance(kind, Mapping) else dict.fromkeys(classifiers, kind)
     stated = {str(name): value for name, value in given.items()}
     if unknown := [name for name in stated if name not in classifiers]:

@@ -1,4 +1,4 @@
-"""Labels that are no class, and would count as negatives if nobody asked."""
+"""Find labels that are no class, and would count as negatives if nobody asked about them."""
 
 import html
 import re
@@ -22,49 +22,55 @@ _NOT_KNOWN = {
 _DASHES = {"-", "--", "–", "—"}
 _NONE = "none"
 # What loss functions, masks and statistics packages write for "leave this out".
-_CODES = {-1, -9, -99, -100, -999, -9999, 9, 99, 255, 999, 9999}
+_MISSING_CODES = {-1, -9, -99, -100, -999, -9999, 9, 99, 255, 999, 9999}
+# Among more classes than this, or in shorter words, real classes may be a letter apart.
 _FEW_CLASSES = 6
+_LENGTHS_WITH_TYPOS = range(6, 40)
+_MOST_LISTED = 5
 _REAL_CLASSES = Cure("classes", "with every label, if all are real classes", "[...]")
 # Terminal colours, HTML tags and Markdown's bold.
 _MARKUP = re.compile(r"\x1b\[[\d;]*m|</?[a-z]+/?>|\*\*")
 
 
-def _bare(label: Hashable) -> str:
-    """A label without what slips in unseen: markup, odd letters, and marks at its ends."""
-    letters = unicodedata.normalize("NFKC", html.unescape(_MARKUP.sub("", str(label)))).replace(
-        "_", " "
-    )
-    seen = "".join(letter for letter in letters if unicodedata.category(letter) != "Cf")
-    return folded(seen).rstrip(".,;:!?。").strip("'\"` ") or folded(label)
+def _normalized(label: Hashable) -> str:
+    """Return a label without markup, invisible letters, and punctuation at its ends."""
+    text = html.unescape(_MARKUP.sub("", str(label)))
+    text = unicodedata.normalize("NFKC", text).replace("_", " ")
+    visible = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
+    return folded(visible).rstrip(".,;:!?。").strip("'\"` ") or folded(label)
 
 
 def means_not_known(label: Hashable) -> bool:
-    """Whether `label` is a word for a missing truth."""
-    return isinstance(label, str) and _bare(label) in _NOT_KNOWN
+    """Return whether `label` is a word for a missing truth."""
+    return isinstance(label, str) and _normalized(label) in _NOT_KNOWN
 
 
 def marks_among(labels: Sequence[Hashable]) -> list[Hashable]:
-    """The labels that may stand for a missing truth: words, codes and dashes."""
-    graded = any("+" in str(label) for label in labels)
-    doubtful, codes = {_NONE} if graded else {_NONE, *_DASHES}, codes_among(labels)
-    return [c for c in labels if means_not_known(c) or c in codes or _bare(c) in doubtful]
-
-
-def codes_among(labels: Sequence[Hashable]) -> list[Hashable]:
-    """The labels such as -100 that stand apart from classes which are numbered from 0 or 1."""
-    numbers = {label: _number(label) for label in labels}
-    present = set(numbers.values())
-
-    # These two are ordinary classes unless the others are the first few numbers.
-    ordinary = {-1: not {0, 1} <= present, 9: not present - _CODES <= {0, 1, 2}}
+    """Return the labels that may mark a missing truth: words, codes and dashes."""
+    graded_with_signs = any("+" in str(label) for label in labels)
+    doubtful = {_NONE} if graded_with_signs else {_NONE, *_DASHES}
+    codes = codes_among(labels)
     return [
         label
-        for label, number in numbers.items()
-        if number in _CODES and number - 1 not in present and not ordinary.get(number)
+        for label in labels
+        if means_not_known(label) or label in codes or _normalized(label) in doubtful
     ]
 
 
-def _number(label: Any) -> Any:
+def codes_among(labels: Sequence[Hashable]) -> list[Hashable]:
+    """Return the labels such as -100 that stand apart from classes numbered from 0 or 1."""
+    numbers = {label: _number(label) for label in labels}
+    present = set(numbers.values())
+    codes = {code for code in _MISSING_CODES if code - 1 not in present}
+    # -1 and 9 are ordinary classes, unless the other classes are the first few numbers.
+    if not {0, 1} <= present:
+        codes.discard(-1)
+    if not present - _MISSING_CODES <= {0, 1, 2}:
+        codes.discard(9)
+    return [label for label, number in numbers.items() if number in codes]
+
+
+def _number(label: Any) -> float | None:
     try:
         return float(label)
     except (TypeError, ValueError):
@@ -72,20 +78,20 @@ def _number(label: Any) -> Any:
 
 
 def ignored_among(labels: Sequence[Hashable], ignore: Any, name: str) -> list[Hashable]:
-    """The `labels` that `ignore` names. A code may be absent, but a misspelt class may not."""
+    """Return the `labels` that `ignore` names. A code may be absent, but a class may not."""
     if ignore is None:
         return []
     several = isinstance(ignore, Iterable) and not isinstance(ignore, str)
     wanted = [plain(label) for label in (ignore if several else [ignore])]
     spelled = {str(label): label for label in labels} | {label: label for label in labels}
-    found = [spelled.get(label, spelled.get(str(label))) for label in wanted]
-    for label, match in zip(wanted, found, strict=True):
+    matches = [spelled.get(label, spelled.get(str(label))) for label in wanted]
+    for label, match in zip(wanted, matches, strict=True):
         if match is None and isinstance(label, str) and not means_not_known(label):
             raise Question(
                 f"{name} has no label {label!r} to leave out. Its labels are {listing(labels)}.",
                 Cure("ignore", "with some of these", "[...]"),
             )
-    return [label for label in labels if label in found]
+    return [label for label in labels if label in matches]
 
 
 def third_label_question(
@@ -95,11 +101,11 @@ def third_label_question(
 
     `cause` goes on from "The labels have 'x'".
     """
-    listed = f"[{listing(strays)}]" if len(strays) <= 5 else "[...]"
+    listed = f"[{listing(strays)}]" if len(strays) <= _MOST_LISTED else "[...]"
     cures = [Cure("ignore", "to leave those rows out", listed), _REAL_CLASSES]
     if may_be_positive:
         cures.append(Cure("pos_label", "with every positive label", "[...]"))
-    return Question(f"{name} has {listing(strays, 5)}{cause}", *cures, values=strays)
+    return Question(f"{name} has {listing(strays, _MOST_LISTED)}{cause}", *cures, values=strays)
 
 
 def refuse_strays(present: Sequence[Hashable], scored: Sequence[Hashable], name: str) -> None:
@@ -124,7 +130,8 @@ def refuse_strays(present: Sequence[Hashable], scored: Sequence[Hashable], name:
     alike: Sequence[Hashable] = lookalikes(present)
     how = "differ only in letter case or spaces"
     if not alike and len(present) > 2:
-        alike, how = _near_copies(present), "are nearly the same"
+        alike = _near_copies(present)
+        how = "are nearly the same"
     if set(alike) & set(unscored):
         raise Question(
             f"{name} has the labels {listing(alike)}, which {how}. Spell them alike if they are "
@@ -135,26 +142,29 @@ def refuse_strays(present: Sequence[Hashable], scored: Sequence[Hashable], name:
 
 
 def _near_copies(labels: Sequence[Hashable]) -> list[Hashable]:
-    seen: dict[str, Hashable] = {}
+    """Return two labels that look like two spellings of one class, or none."""
+    label_of: dict[str, Hashable] = {}
     for label in labels:
-        if (other := seen.setdefault(_bare(label), label)) != label:
-            return [other, label]
-    # Among many classes, some real ones are a letter apart.
-    pairs = permutations(seen, 2) if len(seen) <= _FEW_CLASSES else ()
-    for word, other_word in pairs:
+        first = label_of.setdefault(_normalized(label), label)
+        if first != label:
+            return [first, label]
+    if len(label_of) > _FEW_CLASSES:
+        return []
+    for word, other_word in permutations(label_of, 2):
         # A lone third label may be one of the two, with a remark added.
-        remarked = len(seen) == 3 and other_word.startswith(
-            (f"{word} (", f"{word} [", f"{word} - ")
-        )
-        if remarked or _is_slip(word, other_word):
-            return [seen[word], seen[other_word]]
+        with_remark = (f"{word} (", f"{word} [", f"{word} - ")
+        adds_remark = len(label_of) == 3 and other_word.startswith(with_remark)
+        if adds_remark or _is_typo(word, other_word):
+            return [label_of[word], label_of[other_word]]
     return []
 
 
-def _is_slip(word: str, slip: str) -> bool:
-    """Whether a letter was lost, or two swapped. The first is safe, as in "atypical"."""
-    if len(word) < 6 or not word.isalpha() or word.endswith(("ii", "iv")):
+def _is_typo(word: str, typo: str) -> bool:
+    """Return whether `typo` is `word` with a letter lost, or with two swapped."""
+    ends_in_numeral = word.endswith(("ii", "iv"))
+    if len(word) not in _LENGTHS_WITH_TYPOS or not word.isalpha() or ends_in_numeral:
         return False
-    lost = (word[:at] + word[at + 1 :] for at in range(1, len(word)))
-    swapped = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1))
-    return len(slip) <= len(word) < 40 and (slip in lost or slip in swapped)
+    # A lost first letter makes another word, as with "atypical".
+    lost = (word[:i] + word[i + 1 :] for i in range(1, len(word)))
+    swapped = (word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(len(word) - 1))
+    return typo in lost or typo in swapped

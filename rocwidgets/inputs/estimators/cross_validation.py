@@ -18,17 +18,20 @@ from rocwidgets.inputs.arrays.third_labels import codes_among, means_not_known
 from rocwidgets.inputs.estimators.fitted import (
     ROW_OPTIONS,
     kept_labels,
-    named,
+    named_estimators,
     with_anomalies_as_target,
 )
 from rocwidgets.inputs.estimators.responses import Task, is_booster, response_of
 from rocwidgets.sources.categories import Categories, code_type
 from rocwidgets.sources.problems import warn
 from rocwidgets.sources.progress import with_progress
-from rocwidgets.sources.rows import Rows, Splits
+from rocwidgets.sources.rows import RowIndex, Rows, Splits
 from rocwidgets.support.arrays import Bools, Ints
 from rocwidgets.support.extras import require
 from rocwidgets.text.formatting import listing, plural
+
+# Thresholds that differ by less than this differ only by rounding.
+_SAME_THRESHOLD = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +39,16 @@ class TrainingLabels:
     """The true labels of all rows, in the forms that cross-validation needs."""
 
     classes: tuple[Hashable, ...]
+    # The labels as `fit`, the splitter and `checked_rows` each take them.
     for_fit: NDArray[Any]
     for_splitter: NDArray[Any]
     for_results: Categories | NDArray[Any]
+    # True at the rows whose labels are known well enough to train on, and to score.
     can_train: Bools
     can_test: Bools
-    # The rows with blank scores. It refuses bad options before minutes of fitting, and names
-    # rows by the user's own positions.
-    trial: Rows
+    # The user's rows, checked with blank scores. That refuses bad options before minutes of
+    # fitting, and names rows by the user's own positions.
+    dry_run: Rows
 
 
 def cross_validated_rows(
@@ -56,8 +61,8 @@ def cross_validated_rows(
     n_jobs: int | None,
     **options: Any,
 ) -> Rows:
-    """The scores of each split's test rows, from clones fitted on its training rows."""
-    models = named(estimators)
+    """Return the scores of each split's test rows, from clones fitted on its training rows."""
+    models = named_estimators(estimators)
     for name, model in models.items():
         _check_can_be_refitted(name, model)
     params = dict(params or {})
@@ -68,6 +73,7 @@ def cross_validated_rows(
         groups = params.pop("groups")
     # Where metadata is routed, an inner search may ask for the groups as well.
     routed_groups = groups if routing else None
+    # Groups are the clusters of the intervals, and clusters keep together in the splits.
     if options["clusters"] is None:
         options["clusters"] = groups
     elif groups is None and isinstance(cv, Integral):
@@ -79,29 +85,49 @@ def cross_validated_rows(
     labels = read_labels(y, list(models), columns, options)
     splits = _splits(cv, X, labels, groups)
 
+    task = Task.of(None if options["multilabel"] else labels.classes, options)
+    fit_params = {
+        name: _with_groups(params, model, routed_groups) for name, model in models.items()
+    }
+    scores = _out_of_fold_scores(models, X, labels.for_fit, splits, fit_params, task, n_jobs)
+
+    record = _record_of(splits, len(labels.for_fit), index)
+    for name, column in per_row.items():
+        options[name] = _for_scored_rows(column, name, record.source)
+    options = with_anomalies_as_target(options, scores)
+    if options["multilabel"]:
+        options["classes"] = labels.classes
+    else:
+        options["ignore"] = None  # No ignored row was scored.
+    rows = checked_rows(labels.for_results[record.source], scores, folds=record, **options)
+    return _with_provenance(rows, labels, record)
+
+
+def _out_of_fold_scores(
+    models: Mapping[str, Any],
+    X: Any,
+    y: NDArray[Any],
+    splits: Sequence[tuple[Ints, Ints]],
+    fit_params: Mapping[str, Mapping[str, Any]],
+    task: Task,
+    n_jobs: int | None,
+) -> dict[str, Response]:
+    """Fit each model on each split, and return its scores of the test rows in the splits' order."""
     # Unlike joblib's own, these carry scikit-learn's configuration to the workers.
     parallel = require("sklearn.utils.parallel")
-    task = Task.of(None if options["multilabel"] else labels.classes, options)
-    fit_params = {name: _with_groups(params, m, routed_groups) for name, m in models.items()}
     fit = parallel.delayed(_fit_and_respond)
     jobs = [
-        fit(name, model, X, labels.for_fit, *split, fit_params[name], task)
+        fit(name, model, X, y, train, test, fit_params[name], task)
         for name, model in models.items()
-        for split in splits
+        for train, test in splits
     ]
     finished = parallel.Parallel(n_jobs=n_jobs, return_as="generator")(jobs)
     responses = list(with_progress(finished, len(jobs), "Cross-validating"))
-    scores = {
-        name: _stacked(name, responses[number * len(splits) : (number + 1) * len(splits)], task)
-        for number, name in enumerate(models)
-    }
-
-    record = _record(splits, len(labels.for_fit), index)
-    options |= {name: _scored(column, name, record.source) for name, column in per_row.items()}
-    options = with_anomalies_as_target(options, scores)
-    options |= {"classes": labels.classes} if options["multilabel"] else {"ignore": None}
-    rows = checked_rows(labels.for_results[record.source], scores, folds=record, **options)
-    return _with_account(rows, labels, record)
+    scores = {}
+    for number, name in enumerate(models):
+        start = number * len(splits)
+        scores[name] = _stacked(name, responses[start : start + len(splits)], task)
+    return scores
 
 
 def _one_label_a_row(
@@ -116,18 +142,31 @@ def _one_label_a_row(
     _check_lengths(len(labels), columns)
     classes = kept_labels(labels, options["ignore"])
     positives = positive_labels(options["pos_label"], classes)
-    # A label that may mean "not known" gets no blank column, so the trial asks about it.
-    declared = options["classes"] is not None or len(classes) < 3
-    strays = [] if declared else [*filter(means_not_known, classes), *codes_among(classes)]
-    real = tuple(label for label in classes if label not in strays or label in positives)
-    blank = Response(np.broadcast_to(1 / max(len(real), 1), (len(labels), len(real))), real)
-    trial = checked_rows(y, dict.fromkeys(classifiers, blank), **options)
+    # A label that may mean "not known" gets no blank column, so the dry run asks about it.
+    doubtful = []
+    if options["classes"] is None and len(classes) > 2:
+        doubtful = [*filter(means_not_known, classes), *codes_among(classes)]
+    scored = tuple(label for label in classes if label not in doubtful or label in positives)
+    equal_chances = np.broadcast_to(1 / max(len(scored), 1), (len(labels), len(scored)))
+    blank = Response(equal_chances, scored)
+    dry_run = checked_rows(y, dict.fromkeys(classifiers, blank), **options)
 
-    classes = tuple(c for c in classes if c in trial.labels.values or c in positives)
+    classes = tuple(
+        label for label in classes if label in dry_run.labels.values or label in positives
+    )
     counted = labels.arranged(classes)
-    values = np.array(classes, dtype=None if len(set(map(type, classes))) == 1 else object)
-    kept = counted.codes >= 0
-    return TrainingLabels(classes, values[counted.codes], labels.codes, counted, kept, kept, trial)
+    of_one_type = len(set(map(type, classes))) == 1
+    values = np.array(classes, dtype=None if of_one_type else object)
+    known = counted.codes >= 0
+    return TrainingLabels(
+        classes=classes,
+        for_fit=values[counted.codes],
+        for_splitter=labels.codes,
+        for_results=counted,
+        can_train=known,
+        can_test=known,
+        dry_run=dry_run,
+    )
 
 
 def _several_labels_a_row(
@@ -136,7 +175,7 @@ def _several_labels_a_row(
     truth = as_label_matrix(y, "y", options["classes"], options["ignore"])
     _check_lengths(len(truth.members), columns)
     blank = Response(np.zeros(truth.members.shape, dtype=bool), truth.names)
-    trial = checked_rows(y, dict.fromkeys(classifiers, blank), **options)
+    dry_run = checked_rows(y, dict.fromkeys(classifiers, blank), **options)
     known = ~(truth.ignored | truth.missing)
     complete = np.asarray(known.all(axis=1))
     if not complete.any():
@@ -145,23 +184,30 @@ def _several_labels_a_row(
             "Cross-validate one label at a time."
         )
     members = truth.members.astype(int)
-    scored = np.asarray(known.any(axis=1))
-    return TrainingLabels(truth.names, members, members, as_array(y, "y"), complete, scored, trial)
+    return TrainingLabels(
+        classes=truth.names,
+        for_fit=members,
+        for_splitter=members,
+        for_results=as_array(y, "y"),
+        can_train=complete,
+        can_test=np.asarray(known.any(axis=1)),
+        dry_run=dry_run,
+    )
 
 
-def _with_account(rows: Rows, labels: TrainingLabels, record: Splits) -> Rows:
-    """Say what became of the user's rows, each counted once however often it was scored."""
-    trial = labels.trial
+def _with_provenance(rows: Rows, labels: TrainingLabels, record: Splits) -> Rows:
+    """Record what became of the user's rows, each counted once however often it was scored."""
+    dry_run = labels.dry_run
     tested = np.bincount(record.source, minlength=len(labels.for_fit)) > 0
-    counted = tested if trial.source is None else tested[trial.source]
-    provenance = trial.provenance.leaving_out(int((~counted).sum()), "that no split tested")
+    counted = tested if dry_run.source is None else tested[dry_run.source]
+    provenance = dry_run.provenance.leaving_out(int((~counted).sum()), "that no split tested")
     scored = np.bincount(record.source if rows.source is None else rows.source) > 0
     provenance = provenance.leaving_out(int(counted.sum() - scored.sum()), "with missing scores")
     notes = provenance.notes
     if incomplete := int((labels.can_test & ~labels.can_train).sum()):
         notes += (f"No model was trained on the {plural(incomplete, 'row')} with unknown labels.",)
     provenance = replace(provenance, origin="X and y, scored by cross-validation", notes=notes)
-    return replace(rows, dropped=trial.dropped, missing=trial.missing, provenance=provenance)
+    return replace(rows, dropped=dry_run.dropped, missing=dry_run.missing, provenance=provenance)
 
 
 def _with_groups(params: dict[str, Any], model: Any, groups: Any) -> dict[str, Any]:
@@ -172,9 +218,11 @@ def _with_groups(params: dict[str, Any], model: Any, groups: Any) -> dict[str, A
     return params | {"groups": groups} if routing.consumes("fit", ["groups"]) else params
 
 
-def _scored(column: Any, name: str, source: Ints) -> Any:
-    """The entry of `column` for each scored row."""
-    return (as_categories if name == "clusters" else as_array)(column, name)[source]
+def _for_scored_rows(column: Any, name: str, positions: Ints) -> Categories | NDArray[Any]:
+    """Return the entry of `column` for each scored row."""
+    if name == "clusters":
+        return as_categories(column, name)[positions]
+    return as_array(column, name)[positions]
 
 
 def _check_can_be_refitted(name: str, model: Any) -> None:
@@ -183,7 +231,9 @@ def _check_can_be_refitted(name: str, model: Any) -> None:
             f"{name!r} is a trained booster, which no fold can fit anew. Pass XGBClassifier or "
             "LGBMClassifier, or give rows that it has never seen to Results.from_estimators."
         )
-    parts = [model, *(model.get_params().values() if hasattr(model, "get_params") else ())]
+    parts = [model]
+    if hasattr(model, "get_params"):
+        parts += model.get_params().values()
     frozen = require("sklearn.frozen").FrozenEstimator
     if any(isinstance(part, frozen) and hasattr(part, "classes_") for part in parts):
         raise ValueError(
@@ -203,6 +253,7 @@ def _check_lengths(expected: int, columns: Mapping[str, Any]) -> None:
 
 
 def _splits(cv: Any, X: Any, labels: TrainingLabels, groups: Any) -> list[tuple[Ints, Ints]]:
+    """Return the positions of each split's training rows and test rows."""
     selection = require("sklearn.model_selection")
     y = labels.for_splitter
     if groups is not None:
@@ -218,12 +269,14 @@ def _splits(cv: Any, X: Any, labels: TrainingLabels, groups: Any) -> list[tuple[
         utils = require("sklearn.utils")
         X = utils._safe_indexing(utils.indexable(X)[0], positions)
     splits = []
-    for split in splitter.split(X, y[positions], None if groups is None else groups[positions]):
-        train, test = (positions[rows] for rows in split)
+    split_groups = None if groups is None else groups[positions]
+    for train_among, test_among in splitter.split(X, y[positions], split_groups):
+        train = positions[train_among]
+        test = positions[test_among]
         splits.append((train[labels.can_train[train]], test[labels.can_test[test]]))
     if not splits:
         raise ValueError("cv gave no splits. Pass a splitter, or a list of (train, test).")
-    if groups is not None and any(np.isin(groups[test], groups[a]).any() for a, test in splits):
+    if groups is not None and _splits_a_group(splits, groups):
         raise ValueError(
             f"{type(splitter).__name__} puts one group in both training and test rows, which "
             "flatters the models. Use a group splitter such as StratifiedGroupKFold, or pass "
@@ -232,24 +285,30 @@ def _splits(cv: Any, X: Any, labels: TrainingLabels, groups: Any) -> list[tuple[
     return splits
 
 
-def _record(splits: Sequence[tuple[Ints, Ints]], rows: int, index: Any) -> Splits:
-    """Note where each scored row came from. A repeat ends where a row would be tested again."""
+def _splits_a_group(splits: Sequence[tuple[Ints, Ints]], groups: Ints) -> bool:
+    return any(np.isin(groups[test], groups[train]).any() for train, test in splits)
+
+
+def _record_of(splits: Sequence[tuple[Ints, Ints]], rows: int, index: RowIndex) -> Splits:
+    """Return where each scored row came from. A repeat ends where a row is tested again."""
     repeat_of_fold: dict[Hashable, int] = {}
-    repeat, tested = 0, np.zeros(rows, dtype=bool)
+    repeat = 0
+    tested = np.zeros(rows, dtype=bool)
     for fold, (_, test) in enumerate(splits):
         if tested[test].any():
-            repeat, tested = repeat + 1, np.zeros(rows, dtype=bool)
+            repeat += 1
+            tested[:] = False
         tested[test] = True
         repeat_of_fold[fold] = repeat
     sizes = [len(test) for _, test in splits]
     codes = np.arange(len(splits), dtype=code_type(len(splits))).repeat(sizes)
     return Splits(
-        Categories(tuple(repeat_of_fold), codes),
-        np.concatenate([test for _, test in splits]),
-        repeat_of_fold,
-        sum(sizes) / sum(len(train) for train, _ in splits),
-        index,
-        rows,
+        folds=Categories(tuple(repeat_of_fold), codes),
+        source=np.concatenate([test for _, test in splits]),
+        repeat_of_fold=repeat_of_fold,
+        test_to_train=sum(sizes) / sum(len(train) for train, _ in splits),
+        index=index,
+        passed=rows,
     )
 
 
@@ -263,17 +322,21 @@ def _fit_and_respond(
     params: Mapping[str, Any],
     task: Task,
 ) -> Response:
+    """Fit a clone of `model` on the training rows, and return its scores of the test rows."""
     utils = require("sklearn.utils")
     X = utils.indexable(X)[0]
-    known, unknown = utils._safe_indexing(X, train), utils._safe_indexing(X, test)
+    X_train = utils._safe_indexing(X, train)
+    X_test = utils._safe_indexing(X, test)
     if utils.get_tags(model).input_tags.pairwise:
-        known, unknown = (utils._safe_indexing(part, train, axis=1) for part in (known, unknown))
-    own = {
+        # The columns of a precomputed kernel are rows too.
+        X_train = utils._safe_indexing(X_train, train, axis=1)
+        X_test = utils._safe_indexing(X_test, train, axis=1)
+    train_params = {
         key: utils._safe_indexing(value, train) if _has_rows(value, len(y)) else value
         for key, value in params.items()
     }
-    fitted = require("sklearn.base").clone(model).fit(known, y[train], **own)
-    return response_of(name, fitted, unknown, task)
+    fitted = require("sklearn.base").clone(model).fit(X_train, y[train], **train_params)
+    return response_of(name, fitted, X_test, task)
 
 
 def _has_rows(value: Any, rows: int) -> bool:
@@ -288,19 +351,18 @@ def _stacked(name: str, parts: Sequence[Response], task: Task) -> Response:
     if any(part.estimator != first.estimator for part in parts):
         first = replace(first, estimator=None)  # A search chose another kind in some fold.
     if first.thresholds:
-        # Thresholds that were tuned fold by fold are no one point of the curve.
-        own: Any = {c: [part.thresholds[c] for part in parts] for c in first.thresholds}
-        alike = {
-            label: max(each) if None not in each and np.ptp(each) < 1e-12 else None
-            for label, each in own.items()
+        thresholds = {
+            label: _common_threshold([part.thresholds[label] for part in parts])
+            for label in first.thresholds
         }
-        first = replace(first, thresholds=alike)
-    if classes is None or (first.values.ndim == 1 and (len(classes) == 2 or first.of_anomalies)):
+        first = replace(first, thresholds=thresholds)
+    one_score_a_row = first.values.ndim == 1
+    if classes is None or (one_score_a_row and (len(classes) == 2 or first.of_anomalies)):
         return replace(first, values=np.concatenate([part.values for part in parts]))
     if any(part.values.ndim == 1 for part in parts):
         raise ValueError(f"{name!r} met only two classes in a training fold. Use stratified folds.")
-    never = 0.0 if first.method == "predict_proba" else -np.inf
-    tables = [np.full((len(part.values), len(classes)), never) for part in parts]
+    unmet_score = 0.0 if first.method == "predict_proba" else -np.inf
+    tables = [np.full((len(part.values), len(classes)), unmet_score) for part in parts]
     unmet: set[Hashable] = set()
     for table, part in zip(tables, parts, strict=True):
         table[:, [classes.index(label) for label in part.classes or ()]] = part.values
@@ -308,6 +370,14 @@ def _stacked(name: str, parts: Sequence[Response], task: Task) -> Response:
     if unmet:
         warn(
             f"In some folds {name!r} was trained without class {listing(unmet)}, which scores "
-            f"{never} there. Stratified folds avoid this."
+            f"{unmet_score} there. Stratified folds avoid this."
         )
     return replace(first, values=np.concatenate(tables), classes=classes)
+
+
+def _common_threshold(thresholds: Sequence[float | None]) -> float | None:
+    """Return the folds' one threshold, or None if they differ and so make no point of the curve."""
+    known = [threshold for threshold in thresholds if threshold is not None]
+    if len(known) == len(thresholds) and max(known) - min(known) < _SAME_THRESHOLD:
+        return max(known)
+    return None

@@ -4,7 +4,6 @@ from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from rocwidgets.core.curves.handoff import final_step
 from rocwidgets.inputs.arrays.checks import checked_rows
 from rocwidgets.inputs.arrays.columns import shared_index
 from rocwidgets.inputs.arrays.labels import as_labels
@@ -14,24 +13,30 @@ from rocwidgets.inputs.arrays.third_labels import ignored_among
 from rocwidgets.inputs.estimators.responses import Task, response_of
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.rows import Rows
+from rocwidgets.support.estimators import final_step
 from rocwidgets.support.extras import require
 from rocwidgets.text.formatting import listing
 
+# The keywords of `Results`, other than `folds`, that have an entry for each row.
 ROW_OPTIONS = ("sample_weight", "counts", "clusters")
 
 
 def fitted_rows(estimators: Any, X: Any, y: Any, **options: Any) -> Rows:
-    """The scores that fitted `estimators` give to `X`."""
+    """Return the scores that fitted `estimators` give to `X`, as checked rows."""
     index = shared_index({"X": X, "y": y})
     labels = None
     if not options["multilabel"]:
         y = as_labels(y, "y", options["classes"])
         labels = kept_labels(y, options["ignore"])
     task = Task.of(labels, options)
-    scores = {name: response_of(name, model, X, task) for name, model in named(estimators).items()}
-    others = {name: options[name] for name in ("folds", *ROW_OPTIONS)}
+    scores = {
+        name: response_of(name, model, X, task)
+        for name, model in named_estimators(estimators).items()
+    }
+    per_row = {name: options[name] for name in ("folds", *ROW_OPTIONS)}
     if index is not None:
-        shared_index({"X and y": require("pandas").DataFrame(index=index), **others})
+        # This raises if another column's index differs from theirs.
+        shared_index({"X and y": require("pandas").DataFrame(index=index), **per_row})
     options = with_anomalies_as_target(options, scores)
     rows = checked_rows(y, scores, naming=Naming(index=index), **options)
     provenance = replace(rows.provenance, origin="X and y, scored by fitted estimators")
@@ -48,11 +53,13 @@ def with_anomalies_as_target(
     options: dict[str, Any], scores: Mapping[str, Response]
 ) -> dict[str, Any]:
     """Where a detector's anomalies are labelled -1, make them the default target."""
-    anomalies = options["pos_label"] is None and any(r.classes == (-1,) for r in scores.values())
-    return options | {"pos_label": -1} if anomalies else options
+    scores_anomalies = any(response.classes == (-1,) for response in scores.values())
+    if options["pos_label"] is None and scores_anomalies:
+        return options | {"pos_label": -1}
+    return options
 
 
-def named(estimators: Any) -> dict[str, Any]:
+def named_estimators(estimators: Any) -> dict[str, Any]:
     """Return one estimator, a list or a mapping as {name: estimator}."""
     if isinstance(estimators, Mapping):
         return dict(estimators)

@@ -12,7 +12,7 @@ import numpy as np
 from rocwidgets.inputs.arrays.by_column import as_cohorts, combinations_of
 from rocwidgets.inputs.arrays.checks import checked_rows
 from rocwidgets.inputs.arrays.locations import Naming, place_among
-from rocwidgets.inputs.arrays.scores import Response, check_classifier_count, describe
+from rocwidgets.inputs.arrays.scores import Response, check_classifier_count, scores_argument
 from rocwidgets.inputs.files.content import Content
 from rocwidgets.inputs.tabular.table import Identifiers
 from rocwidgets.inputs.trials.fields import (
@@ -118,8 +118,8 @@ def trial_rows(
         responses[name] = Response(
             trials.scores if rows is None else trials.scores[rows], (target,)
         )
-        names[describe(name)] = "The score"
-        places[describe(name)] = place_among(trials.place, rows)
+        names[scores_argument(name)] = "The score"
+        places[scores_argument(name)] = place_among(trials.place, rows)
     used = sorted({*present, *ignored})
     codes = np.searchsorted(used, np.arange(len(KINDS))).astype(np.int8)[of_kept(truth.kinds)]
     index = Identifiers([of_kept(column) for column in truth.ids.values()]) if truth.ids else None

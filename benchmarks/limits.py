@@ -3,11 +3,12 @@
 It also shows that for the best of several classifiers, and how often the paired test under a rule
 calls one of two equal classifiers better.
 
-python -m benchmarks.limits [runs] [designs | ranked | paired]
+python -m benchmarks.limits [runs] [designs | ranked | paired | large]
 """
 
 import sys
 from functools import partial
+from unittest import mock
 
 import numpy as np
 from scipy.special import ndtr
@@ -16,7 +17,7 @@ import rocwidgets as rw
 from rocwidgets.core.curves.point import Costs
 from rocwidgets.core.rules.registry import RULES, make_rule
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.comparisons import compare_merits
+from rocwidgets.inference.decisions import merit_tests
 from rocwidgets.inference.measures import Evaluation
 from rocwidgets.results import source_of
 
@@ -131,7 +132,7 @@ def finds_a_difference(results, key):
     rule = make_rule(key, 0.75 if key == "min_precision" else None, Costs(fn_cost=3))
     cases = [Case(source_of(results), name, 1) for name in results.classifiers]
     try:
-        [pair] = compare_merits([Evaluation(case, rule) for case in cases])
+        [pair] = merit_tests.compare_merits([Evaluation(case, rule) for case in cases])
     except rw.UnreachableLimit:
         return False
     return pair.p_adjusted < 0.05
@@ -150,6 +151,49 @@ def paired(runs):
         print(f"{key:<32}" + "".join(f"{share:>12.1%}" for share in shares), flush=True)
 
 
+def equal_pair(rng, rows=2_000, alike=0.5, design="plain"):
+    """Two equal classifiers, with so many `rows` in each class unless the positives are rare."""
+    y = np.repeat([0, 1], [rows, rows // 20 if design == "rare" else rows])
+    noise = np.sqrt(alike) * rng.normal(size=len(y))
+    noise = noise + np.sqrt(1 - alike) * rng.normal(size=(2, len(y)))
+    options = {}
+    if design == "weights":
+        options["sample_weight"] = rng.lognormal(0, 1, len(y))
+    if design == "clusters":
+        options["clusters"] = np.arange(len(y)) // 10
+        noise = (noise + rng.normal(size=(2, len(y) // 10)).repeat(10, axis=1)) / np.sqrt(2)
+    scores = 1.5 * y + noise
+    if design == "grades":
+        # The FPR of one grade is then just 5%, the default limit, where the TPR jumps.
+        scores = np.floor(2 * (scores - 1.645))
+    return rw.Results(y, {"a": scores[0], "b": scores[1]}, **options)
+
+
+LARGE_DESIGNS = {
+    "30 rows": {"rows": 30},
+    "500 rows": {"rows": 500},
+    "20,000": {"rows": 20_000},
+    "unlike": {"alike": 0},
+    "99% alike": {"alike": 0.99},
+    **{design: {"design": design} for design in ("rare", "grades", "weights", "clusters")},
+}
+
+
+def large(runs):
+    """As `paired`, for the test that large data gets. Small data gets it with many classifiers."""
+    print(f"Runs of {runs:,} in which the test for large data calls an equal classifier better")
+    print(f"{'':<16}" + "".join(f"{name:>10}" for name in LARGE_DESIGNS))
+    findings = np.zeros((len(RULES), len(LARGE_DESIGNS)))
+    with mock.patch.object(merit_tests, "_SCORES_TO_RESAMPLE", 0):
+        for column, design in enumerate(LARGE_DESIGNS.values()):
+            rng = np.random.default_rng(0)
+            for _ in range(runs):
+                results = equal_pair(rng, **design)
+                findings[:, column] += [finds_a_difference(results, key) for key in RULES]
+    for key, counts in zip(RULES, findings, strict=True):
+        print(f"{key:<16}" + "".join(f"{count / runs:>10.1%}" for count in counts))
+
+
 def designs(runs):
     print(f"Runs of {runs:,} that break a limit on errors of {' and '.join(map(str, LIMITS))}")
     print(f"{'':<32}{'no confidence':>16}{'FPR at most':>16}{'TPR at least':>16}   refused")
@@ -161,7 +205,7 @@ def designs(runs):
         print(f"{name:<32}{shares}{np.isnan(errors[:, 1:]).mean():>10.1%}", flush=True)
 
 
-STUDIES = {"designs": designs, "ranked": ranked, "paired": paired}
+STUDIES = {"designs": designs, "ranked": ranked, "paired": paired, "large": large}
 
 
 def main(runs=2_000, *studies):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 
@@ -21,97 +21,111 @@ from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Floats
 from rocwidgets.text.formatting import listing
 
+Seed: TypeAlias = int | np.random.Generator | None
+# The seed of the figures on screen, so `rng=0` gives the same ones in Python.
+SEED = 0
 # The measures that can be resampled, with the function that does so.
 OF_RESAMPLES = {key: measure.resample for key, measure in MEASURES.items() if measure.resample}
 NO_SPREAD = "The resamples show zero variance, so the interval has no width. That is not certainty."
+# Limits that are this close differ only by rounding, unless they are scores.
+_ROUNDING = 1e-14
 
 
 def bootstrap(
-    asked: Evaluation,
+    evaluation: Evaluation,
     statistics: Sequence[str],
     level: float,
     n_resamples: int,
-    rng: Any,
+    rng: Seed,
     progress: Progress | None,
     retraining: bool = True,
 ) -> dict[str, Interval]:
-    """Percentile intervals of several measures, from one pass of resamples."""
-    statistics = [statistics] if isinstance(statistics, str) else list(statistics)
-    for statistic in statistics:
-        check_statistic(statistic, tuple(OF_RESAMPLES))
+    """Return percentile intervals of several measures by key, from one pass of resamples."""
+    keys = [statistics] if isinstance(statistics, str) else list(statistics)
+    for key in keys:
+        check_statistic(key, tuple(OF_RESAMPLES))
     check_resamples(n_resamples, level)
-    case = asked.case
-    source, target, curve = case.source, case.target, case.curve
-    sampling.check_enough(source, target)
-    estimates = {statistic: MEASURES[statistic].compute(asked) for statistic in statistics}
-    [values] = resampled([asked], statistics, n_resamples, rng, progress)
+    case = evaluation.case
+    sampling.check_enough(case.source, case.target)
+    estimates = {key: MEASURES[key].compute(evaluation) for key in keys}
+    functions = [OF_RESAMPLES[key] for key in keys]
+    [values_by_key] = resampled(
+        [evaluation], functions, n_resamples, rng, progress, choosing="threshold" in keys
+    )
 
-    intervals, notes = {}, sampling.notes_on(source, target)
-    method, wider = method_name(source, retraining), stretch(case, level, retraining)
-    for statistic, column in zip(statistics, values, strict=True):
-        if statistic == "threshold":
-            low, high = resampling.threshold_limits(column, level, wider, curve.lower)
+    notes = sampling.notes_on(case.source, case.target)
+    method = method_name(case.source, retraining)
+    factor = widening_factor(case, level, retraining)
+    intervals = {}
+    for key, values in zip(keys, values_by_key, strict=True):
+        estimate = estimates[key]
+        if key == "threshold":
+            low, high = resampling.threshold_limits(values, level, factor, case.curve.lower)
         else:
-            low, high = resampling.percentile_limits(column, level, wider, min(column.min(), 0))
-        if statistic == "min_dcf":
-            high = max(high, _highest_min_dcf(asked, column, level, retraining))
-        elif statistic in ("partial_auc", "average_precision"):
-            bounds = asked.partial.bounds if statistic == "partial_auc" else (0, 1)
-            low = _lowered(low, estimates[statistic], column, bounds, level, wider)
-        rounding = 0 if statistic == "threshold" else 1e-14
-        flat = (NO_SPREAD,) if math.isclose(low, high, rel_tol=0, abs_tol=rounding) else ()
-        intervals[statistic] = Interval(
-            estimates[statistic], low, high, level, method, notes + flat, *flat
-        )
+            low, high = resampling.percentile_limits(values, level, factor, min(values.min(), 0))
+        if key == "min_dcf":
+            high = max(high, _highest_min_dcf(evaluation, values, level, retraining))
+        elif key in ("partial_auc", "average_precision"):
+            bounds = evaluation.partial.bounds if key == "partial_auc" else (0, 1)
+            low = _corrected_lower_limit(low, estimate, values, bounds, level, factor)
+        tolerance = 0 if key == "threshold" else _ROUNDING
+        if math.isclose(low, high, rel_tol=0, abs_tol=tolerance):
+            all_notes = (*notes, NO_SPREAD)
+            intervals[key] = Interval(estimate, low, high, level, method, all_notes, NO_SPREAD)
+        else:
+            intervals[key] = Interval(estimate, low, high, level, method, notes)
     return intervals
 
 
-def _lowered(
-    low: float, estimate: float, drawn: Floats, bounds: Limits, level: float, wider: float
+def _corrected_lower_limit(
+    low: float, estimate: float, values: Floats, bounds: Limits, level: float, factor: float
 ) -> float:
-    """The lower limit of a measure that rests on the few highest negatives.
+    """Return the lower limit of a measure that rests on the few highest negatives.
 
     A sample that lacks them looks both good and sure, so percentiles put the limit too high.
     """
-    lowest, span = bounds[0], bounds[1] - bounds[0]
-    share = logit_limits((estimate - lowest) / span, wider * float(drawn.std()) / span, level)[0]
-    optimism = max(float(drawn.mean()) - estimate, 0)
-    return max(min(low, lowest + span * share) - 2 * optimism, lowest)
+    lowest, highest = bounds
+    span = highest - lowest
+    sd = factor * float(values.std())
+    logit_low, _ = logit_limits((estimate - lowest) / span, sd / span, level)
+    optimism = max(float(values.mean()) - estimate, 0)
+    return max(min(low, lowest + span * logit_low) - 2 * optimism, lowest)
 
 
-def _highest_min_dcf(asked: Evaluation, drawn: Floats, level: float, retraining: bool) -> float:
-    """The upper limit of minDCF, which percentiles put too low.
+def _highest_min_dcf(
+    evaluation: Evaluation, values: Floats, level: float, retraining: bool
+) -> float:
+    """Return the upper limit of minDCF, which percentiles put too low.
 
     A minimum is optimistic, in the sample and again in each resample, and no resample holds the
     costly errors that the sample missed. Wilson's limits allow for those.
     """
-    point = LowestCost(asked.rule.costs).point(asked.curve)
-    rates = rate_intervals(asked.case, point, level, retraining)
-    per_fpr, per_fnr = point.costs.per_rate(asked.curve.prevalence)
-    reach = math.hypot(
-        per_fpr * (rates.fpr.high - point.fpr), per_fnr * (rates.fnr.high - point.fnr)
+    point = LowestCost(evaluation.rule.costs).point(evaluation.curve)
+    rates = rate_intervals(evaluation.case, point, level, retraining)
+    cost_per_fpr, cost_per_fnr = point.costs.per_rate(evaluation.curve.prevalence)
+    margin = math.hypot(
+        cost_per_fpr * (rates.fpr.high - point.fpr), cost_per_fnr * (rates.fnr.high - point.fnr)
     )
-    optimism = max(point.dcf - float(drawn.mean()), 0)
-    return min(point.dcf + 2 * optimism + reach / min(per_fpr, per_fnr), 1.0)
+    optimism = max(point.dcf - float(values.mean()), 0)
+    return min(point.dcf + 2 * optimism + margin / min(cost_per_fpr, cost_per_fnr), 1.0)
 
 
 def method_name(source: Source, retraining: bool) -> str:
-    """What the bootstrap is called on this data."""
-    method = (
-        "cluster bootstrap" if source.outline.sampling == "clustered" else "stratified bootstrap"
-    )
+    """Return what the bootstrap is called on this data."""
+    is_clustered = source.outline.sampling == "clustered"
+    method = "cluster bootstrap" if is_clustered else "stratified bootstrap"
     return sampling.method_name(source, method, sampling.inflation(source, retraining))
 
 
-def stretch(case: Case, level: float, retraining: bool) -> float:
-    """How much wider limits must be than the resamples show, for retraining and heavy units."""
-    wider = math.sqrt(sampling.inflation(case.source, retraining))
+def widening_factor(case: Case, level: float, retraining: bool) -> float:
+    """Return how much wider limits must be than resamples show, for retraining and heavy units."""
+    factor = math.sqrt(sampling.inflation(case.source, retraining))
     if sampling.is_independent(case.source):
-        return wider
-    return wider * widening(sampling.sample_of(case.source, case.target).freedom, level)
+        return factor
+    return factor * widening(sampling.sample_of(case.source, case.target).freedom, level)
 
 
-def check_resamples(n_resamples: Any, level: float) -> None:
+def check_resamples(n_resamples: object, level: float) -> None:
     """Refuse so few resamples that none is expected beyond a limit."""
     fewest = round(2 / (1 - level))
     if not isinstance(n_resamples, Integral) or int(n_resamples) < fewest:
@@ -121,38 +135,46 @@ def check_resamples(n_resamples: Any, level: float) -> None:
         )
 
 
-def check_statistic(statistic: Any, choices: Sequence[str]) -> None:
-    """Refuse a name that is none of `choices`."""
-    if statistic not in choices:
-        raise ValueError(f"statistic must be one of {listing(choices)}, not {statistic!r}.")
+def check_statistic(key: object, choices: Sequence[str]) -> None:
+    """Refuse a measure that is none of `choices`."""
+    if key not in choices:
+        raise ValueError(f"measure must be one of {listing(choices)}, not {key!r}.")
 
 
 def resampled(
-    asked: Sequence[Evaluation],
-    statistics: Sequence[str | Statistic],
+    evaluations: Sequence[Evaluation],
+    statistics: Sequence[Statistic],
     n_resamples: int,
-    rng: Any,
+    rng: Seed,
     progress: Progress | None,
+    *,
+    choosing: bool = False,
 ) -> Floats:
-    """Values by classifier, statistic and resample. The classifiers share each resample."""
-    source, target = asked[0].case.source, asked[0].case.target
-    functions = [OF_RESAMPLES[each] if isinstance(each, str) else each for each in statistics]
-    may_choose = any(each == "threshold" or callable(each) for each in statistics)
-    pooled = asked[0].rule.at_a_positive or not may_choose
-    cells, generator = [Cells(each.curve, pooled) for each in asked], np.random.default_rng(rng)
-    if len(asked) == 1 and sampling.is_independent(source) and not source.binned:
+    """Return an array of values by classifier, statistic and resample.
+
+    The classifiers share each resample. Pass `choosing` if a statistic has the rule choose a
+    threshold, which may then have to fall among the negatives.
+    """
+    source = evaluations[0].case.source
+    target = evaluations[0].case.target
+    pool_negatives = evaluations[0].rule.at_a_positive or not choosing
+    cells = [Cells(evaluation.curve, pool_negatives) for evaluation in evaluations]
+    generator = np.random.default_rng(rng)
+    if len(evaluations) == 1 and sampling.is_independent(source) and not source.binned:
         # The curve holds each row's own score, so it is all that is needed.
         sampler = resampling.of_curve(cells[0], generator)
     else:
-        scores = [sampling.row_scores(source, each.case.classifier, target) for each in asked]
+        names = [evaluation.case.classifier for evaluation in evaluations]
+        scores = [sampling.row_scores(source, name, target) for name in names]
         sample = sampling.sample_of(source, target)
-        sampler = resampling.of_units([*zip(cells, scores, strict=True)], sample, generator)
-    batches = sampler.batches(n_resamples)
-    values = [
-        [
-            [function(resamples, each) for function in functions]
-            for resamples, each in zip(sampler.draw(batch), asked, strict=True)
+        sampler = resampling.of_units(list(zip(cells, scores, strict=True)), sample, generator)
+
+    def values_of_batch(size: int) -> list[list[Floats]]:
+        return [
+            [statistic(resamples, evaluation) for statistic in statistics]
+            for resamples, evaluation in zip(sampler.draw(size), evaluations, strict=True)
         ]
-        for batch in with_progress(batches, len(batches), "Resampling", progress)
-    ]
-    return np.concatenate(values, axis=-1)
+
+    sizes = sampler.batches(n_resamples)
+    tracked = with_progress(sizes, len(sizes), "Resampling", progress)
+    return np.concatenate([values_of_batch(size) for size in tracked], axis=-1)

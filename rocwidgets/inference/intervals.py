@@ -71,7 +71,7 @@ def delong_interval(case: Case, level: float, method: str, retraining: bool = Tr
         used, (low, high) = "DeLong (Wald)", wald_limits(auc, sd, level)
     elif auc in (0, 1):
         # Pairs that share no row are independent, and none of them is out of order.
-        pairs = min(sampling.unit_counts(source, case.target)[1]) / inflation
+        pairs = min(sampling.unit_counts(source, case.target).effective) / inflation
         used, (low, high) = "Wilson on disjoint pairs", wilson_limits(auc, pairs, level)
         no_width, notes = None, (*notes, SEPARATED)
     else:
@@ -104,7 +104,9 @@ def _deviations(
         if source.rows.sample_weight is not None:
             # Few errors may all have fallen on light rows by luck. Half the variance that they
             # would give on any rows guards against that, and spares weights that were planned.
-            least = delong.variance_of_curve(curve, sampling.row_counts(source, target)[1]) / 2
+            least = (
+                delong.variance_of_curve(curve, sampling.row_counts(source, target).effective) / 2
+            )
     varies = sd > NO_DEVIATION and 0 < curve.auc < 1
     return sd * varies, math.sqrt(least) * varies, freedom, sampling.notes_on(source, target)
 
@@ -189,7 +191,9 @@ def _rate_method(source: Source, method: str, inflation: float, chosen_here: boo
 def _at_sampled_prevalence(case: Case, found: Interval) -> Interval:
     """A predictive value's interval at a known prevalence, widened as the rows only estimate it."""
     share = found.estimate
-    of_log_odds = sum(1 / units for units in sampling.unit_counts(case.source, case.target)[1])
+    of_log_odds = sum(
+        1 / units for units in sampling.unit_counts(case.source, case.target).effective
+    )
     trials = 1 / (1 / trials_behind(found) + share * (1 - share) * of_log_odds)
     low, high = wilson_limits(share, trials, found.level)
     return replace(found, low=low, high=high)
@@ -201,7 +205,7 @@ def dependence_of(source: Source, case: Case, side: int, /) -> Dependence:
     name, target, curve = case.classifier, case.target, case.curve
     members = sampling.sample_of(source, target).classes[side]
     scores = sampling.row_scores(source, name, target)[members.rows]
-    rows = sampling.row_counts(source, target)[1][side]
+    rows = sampling.row_counts(source, target).effective[side]
     return Dependence((curve.positives, curve.negatives)[side], scores, members, rows)
 
 
@@ -215,7 +219,7 @@ def band(
     sizes: list[Any] = []
     for side in with_progress((0, 1), 2, "Confidence band", progress):
         if rate_intervals_are_instant(source):
-            sizes.append(sampling.row_counts(source, target)[0][side])
+            sizes.append(sampling.row_counts(source, target).actual[side])
         else:
             dependence = dependence_of(source, case, side)
             sizes.append(dependence.effective_rows(rates.thresholds_at(curve, at), level))

@@ -20,7 +20,7 @@ from rocwidgets.core.curves.point import OperatingPoint
 from rocwidgets.core.rules.registry import LowestCost, Rule
 from rocwidgets.core.uncertainty.intervals import Interval
 from rocwidgets.core.uncertainty.resampled import Resamples
-from rocwidgets.inference.case import CELLS, Case
+from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.limits import fitted
 from rocwidgets.inference.decisions.threshold_text import threshold_words
 from rocwidgets.inference.intervals import auc_interval_or_reason
@@ -116,6 +116,8 @@ class Measure:
         The function that writes a value.
     help
         Its tooltip, in one line.
+    explanation
+        What the report says of it to a lay reader. It is formatted with the `Costs`.
     group
         What it describes.
     abbreviation
@@ -143,6 +145,7 @@ class Measure:
     format: Callable[[float], str] = fraction_text
     _: KW_ONLY
     help: str = ""
+    explanation: str = ""
     group: MeasureGroup = MeasureGroup.CURVE
     abbreviation: str = ""
     noun: str = ""
@@ -360,13 +363,17 @@ _AT_A_THRESHOLD = (
         group=MeasureGroup.THRESHOLD,
         resample=lambda resamples, evaluation: resamples.thresholds(evaluation.rule),
     ),
-    *(_at_threshold(key, key.upper(), attrgetter(f"point.{key}"), count_text) for key in CELLS),
+    _at_threshold("tp", "TP", attrgetter("point.tp"), count_text, explanation="found"),
+    _at_threshold("fp", "FP", attrgetter("point.fp"), count_text, explanation="false alarms"),
+    _at_threshold("fn", "FN", attrgetter("point.fn"), count_text, explanation="missed"),
+    _at_threshold("tn", "TN", attrgetter("point.tn"), count_text, explanation="rightly passed"),
     _at_threshold(
         "tpr",
         "Hits (TPR)",
         attrgetter("point.tpr"),
         percent,
         help="The share of targets that are flagged",
+        explanation="The share of positives that are found: sensitivity",
         abbreviation="TPR",
         noun="TPR",
         paper_label="Sensitivity",
@@ -390,6 +397,7 @@ _AT_A_THRESHOLD = (
         attrgetter("point.fpr"),
         percent,
         help="The share of the others that are flagged",
+        explanation="The share of negatives that are flagged",
         abbreviation="FPR",
         noun="FPR",
         has_rate_interval=True,
@@ -410,6 +418,7 @@ _AT_A_THRESHOLD = (
         attrgetter("point.precision"),
         percent,
         help="The share of flagged rows that are targets (PPV)",
+        explanation="The share of flagged cases that are positive: PPV",
         noun="precision",
         paper_label="PPV",
         column="ppv",
@@ -423,6 +432,7 @@ _AT_A_THRESHOLD = (
         attrgetter("point.npv"),
         percent,
         help="The share of passed rows that are not targets",
+        explanation="The share of passed cases that are negative",
         follows_prior=True,
         has_rate_interval=True,
     ),
@@ -518,6 +528,7 @@ _AT_A_THRESHOLD = (
         attrgetter("point.expected_cost"),
         three_digits,
         help="The mean cost of a row",
+        explanation="Per case: a false alarm costs {0.fp_cost:g}, a miss {0.fn_cost:g}",
         noun="cost",
         follows_prior=True,
     ),

@@ -1,6 +1,7 @@
 """How the rows were sampled, and what follows from that for every interval and test."""
 
 from collections.abc import Hashable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from rocwidgets.text.formatting import plural
 
 # The confidence level of intervals, unless the user gives another.
 LEVEL = 0.95
+# Whatever comes in a pair, one for each class, is indexed by these. The index is called a side.
+POSITIVES = 0
+NEGATIVES = 1
 # With fewer independent units in a class, intervals cover noticeably less than they claim.
 FEW_UNITS = 20
 # Each row trains the models that score the others, so two rows' errors go together. That can
@@ -34,24 +38,35 @@ _QUALIFIERS = {
 }
 
 
+class ClassSizes(NamedTuple):
+    """The numbers of positives and of negatives. Only the `effective` ones allow for weights."""
+
+    actual: list[int]
+    effective: list[float]
+
+
 def is_independent(source: Source) -> bool:
-    """Whether the weights of a curve count independent rows."""
+    """Tell whether the weights of a curve count independent rows."""
     return source.outline.sampling == "plain"
 
 
 def inflation(source: Source, retraining: bool) -> float:
-    """What a variance is multiplied by to allow for folds that share training rows."""
+    """Return what a variance is multiplied by to allow for folds that share training rows."""
     return _RETRAINING if retraining and len(source.outline.folds) > 1 else 1.0
 
 
 def method_name(source: Source, method: str, inflation: float) -> str:
-    """`method`, with all that it allowed for."""
-    units = "" if "cluster" in method else _QUALIFIERS[source.outline.sampling]
-    return method + units + (", allowing for retraining" if inflation > 1 else "")
+    """Return the name `method`, followed by all that it allowed for."""
+    name = method
+    if "cluster" not in method:
+        name += _QUALIFIERS[source.outline.sampling]
+    if inflation > 1:
+        name += ", allowing for retraining"
+    return name
 
 
 def single_rows(source: Source) -> Rows:
-    """The rows, or the reason why a source that holds none gives no interval."""
+    """Return the source's rows, or raise `NoInterval` if it holds only counts in bins."""
     try:
         return source.rows
     except ValueError as problem:
@@ -59,12 +74,12 @@ def single_rows(source: Source) -> Rows:
 
 
 def row_scores(source: Source, name: str, target: Hashable) -> Floats:
-    """One classifier's scores for `target`, row by row."""
+    """Return the scores of the classifier `name` for `target`, row by row."""
     return single_rows(source.for_target(target)).scores[name].towards(target)[0]
 
 
 def sample_of(source: Source, target: Hashable) -> Sample:
-    """The independent units of each class, among the rows that count for `target`."""
+    """Return the independent units of each class, among the rows that count for `target`."""
     return _cached_sample(source.all_targets, target)
 
 
@@ -75,66 +90,99 @@ def _cached_sample(source: Source, target: Hashable, /) -> Sample:
 
 
 def _sample(rows: Rows, target: Hashable, clusters: Ints | None) -> Sample:
+    """Group the rows into units: by `clusters` if given, or else each row with its repeats."""
     # Counted rows are independent copies, unless they lie within a cluster.
     copies = rows.counts if clusters is None else None
     weights = rows.sample_weight if clusters is None else rows.weights
-    units = clusters
+    unit_of_row = clusters
     if rows.times_scored is not None:
         weights = (1.0 if weights is None else weights) / rows.times_scored
-        units = rows.source if clusters is None else clusters
-    positive = rows.is_class(target)
-    classes = np.flatnonzero(positive), np.flatnonzero(~positive)
-    if units is None:
-        members = [Members(at, _taken(weights, at), None, _taken(copies, at)) for at in classes]
-        return Sample(members[0], members[1])
-    present = [
-        np.bincount(units[at], minlength=int(units.max(initial=0)) + 1) > 0 for at in classes
-    ]
-    numbers = [has.cumsum() - 1 for has in present]
+        unit_of_row = rows.source if clusters is None else clusters
+    is_positive = rows.is_class(target)
+    rows_by_class = np.flatnonzero(is_positive), np.flatnonzero(~is_positive)
+    if unit_of_row is not None:
+        return _sample_of_units(rows_by_class, unit_of_row, weights, copies)
+    positives, negatives = (
+        Members(class_rows, _take(weights, class_rows), None, _take(copies, class_rows))
+        for class_rows in rows_by_class
+    )
+    return Sample(positives, negatives)
+
+
+def _sample_of_units(
+    rows_by_class: tuple[Ints, Ints],
+    unit_of_row: Ints,
+    weights: Floats | None,
+    copies: Floats | None,
+) -> Sample:
+    """Return the sample, in which each class numbers the units that it has from 0."""
+    unit_count = int(unit_of_row.max(initial=0)) + 1
+    has_class = [np.bincount(unit_of_row[rows], minlength=unit_count) > 0 for rows in rows_by_class]
+    numberings = [has_this_class.cumsum() - 1 for has_this_class in has_class]
     members = []
-    for at, number in zip(classes, numbers, strict=True):
-        own, unit_copies = number[units[at]], None
+    for rows, numbering in zip(rows_by_class, numberings, strict=True):
+        units = numbering[unit_of_row[rows]]
+        copies_of_units = None
         if copies is not None:
-            unit_copies = np.zeros(number[-1] + 1)
-            unit_copies[own] = copies[at]
-        members.append(Members(at, _taken(weights, at), own, unit_copies))
-    both = present[0] & present[1]
-    shared = (numbers[0][both], numbers[1][both]) if both.any() else None
-    return Sample(members[0], members[1], shared)
+            copies_of_units = np.zeros(numbering[-1] + 1)
+            copies_of_units[units] = copies[rows]
+        members.append(Members(rows, _take(weights, rows), units, copies_of_units))
+    has_both = has_class[POSITIVES] & has_class[NEGATIVES]
+    shared = None
+    if has_both.any():
+        shared = numberings[POSITIVES][has_both], numberings[NEGATIVES][has_both]
+    return Sample(members[POSITIVES], members[NEGATIVES], shared)
 
 
-def _taken(column: Floats | None, rows: Ints) -> Floats | None:
+def _take(column: Floats | None, rows: Ints) -> Floats | None:
     return None if column is None else column[rows]
 
 
-@cached(8)
-def row_counts(source: Source, target: Hashable, /) -> tuple[list[int], list[float]]:
-    """The real rows of the positives and the negatives, and their effective numbers.
+def join_classes(sample: Sample, of_positives: Floats, of_negatives: Floats) -> Floats:
+    """Return a value for each unit from those in each class, added up where a unit has both."""
+    if sample.shared is None:
+        return np.concatenate([of_positives, of_negatives])
+    among_positives, among_negatives = sample.shared
+    joined = np.concatenate([of_positives, np.delete(of_negatives, among_negatives)])
+    joined[among_positives] += of_negatives[among_negatives]
+    return joined
 
-    A repeated row counts once and a counted row as many; only the latter allow for weights.
-    """
+
+def unit_copies(sample: Sample) -> Floats | float:
+    """Return how many independent units each value of `join_classes` stands for."""
+    if sample.positives.copies is None or sample.negatives.copies is None:
+        return 1.0
+    return np.concatenate([sample.positives.copies, sample.negatives.copies])
+
+
+@cached(8)
+def row_counts(source: Source, target: Hashable, /) -> ClassSizes:
+    """Return the rows of each class. A repeated row counts once, and a counted row as many."""
     outline = source.outline
     if is_independent(source):
         positives = outline.class_weights[outline.classes.index(target)]
         counts = [round(positives), round(outline.total_weight(target) - positives)]
-        return counts, [float(count) for count in counts]
-    return _counts(_sample(single_rows(source.for_target(target)), target, None))
+        return ClassSizes(counts, [float(count) for count in counts])
+    return _sizes_of(_sample(single_rows(source.for_target(target)), target, None))
 
 
 def real_rows(source: Source, target: Hashable) -> list[int]:
-    """The first of `row_counts`, which a source without rows knows too."""
-    return source.class_rows(target) or row_counts(source, target)[0]
+    """Return the actual numbers of positives and negatives, which a binned source knows too."""
+    return source.class_rows(target) or row_counts(source, target).actual
 
 
-def _counts(sample: Sample) -> tuple[list[int], list[float]]:
-    return [m.count for m in sample.classes], [m.effective_count for m in sample.classes]
-
-
-def unit_counts(source: Source, target: Hashable) -> tuple[list[int], list[float]]:
-    """As `row_counts`, but of clusters where there are any."""
+def unit_counts(source: Source, target: Hashable) -> ClassSizes:
+    """Return the clusters of each class where there are any, and else its rows."""
     if is_independent(source):
         return row_counts(source, target)
-    return _counts(sample_of(source, target))
+    return _sizes_of(sample_of(source, target))
+
+
+def _sizes_of(sample: Sample) -> ClassSizes:
+    return ClassSizes(
+        actual=[members.count for members in sample.classes],
+        effective=[members.effective_count for members in sample.classes],
+    )
 
 
 def check_folds(source: Source, target: Hashable) -> None:
@@ -153,20 +201,21 @@ def check_folds(source: Source, target: Hashable) -> None:
 def check_enough(source: Source, target: Hashable) -> None:
     """Refuse leave-one-out, and a class of one unit, whose spread cannot be known."""
     check_folds(source, target)
-    for side, count in zip(("positive", "negative"), unit_counts(source, target)[0], strict=True):
+    counts = unit_counts(source, target).actual
+    for class_name, count in zip(("positive", "negative"), counts, strict=True):
         if count < 2:
-            clustered = source.outline.sampling == "clustered"
-            units = f"clusters with {side} rows" if clustered else f"{side} rows"
-            has = "only 1" if count else "none"
-            raise NoInterval(f"An interval needs at least 2 {units}, and there is {has}.")
+            is_clustered = source.outline.sampling == "clustered"
+            units = f"clusters with {class_name} rows" if is_clustered else f"{class_name} rows"
+            how_many = "only 1" if count else "none"
+            raise NoInterval(f"An interval needs at least 2 {units}, and there is {how_many}.")
 
 
 def notes_on(source: Source, target: Hashable) -> tuple[str, ...]:
-    """What a reader should know of an interval or a test that relies on a large sample."""
-    counts, effective = unit_counts(source, target)
-    fewest = round(min(effective))
+    """Return what a reader should know of an interval or a test that relies on a large sample."""
+    sizes = unit_counts(source, target)
+    fewest = round(min(sizes.effective))
     if fewest >= FEW_UNITS:
         return ()
     units = plural(fewest, "cluster" if source.outline.sampling == "clustered" else "row")
-    size = "has only" if fewest == min(counts) else "weighs as only"
-    return (f"One class {size} {units}, so the interval is rough.",)
+    verb = "has only" if fewest == min(sizes.actual) else "weighs as only"
+    return (f"One class {verb} {units}, so the interval is rough.",)

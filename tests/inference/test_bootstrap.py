@@ -200,12 +200,15 @@ def test_progress_is_told_and_can_cancel():
         results.bootstrap("auc", "c", n_resamples=50, progress=lambda share: 1 / (share - 0.5))
 
 
-@pytest.mark.parametrize(
-    "options", [{"measure": "f1"}, {"n_resamples": 5}, {"n_resamples": 99.5}, {"rule": "best"}]
-)
+@pytest.mark.parametrize("options", [{"n_resamples": 5}, {"n_resamples": 99.5}, {"rule": "best"}])
 def test_bad_options(options):
     with pytest.raises(ValueError, match=f"{next(iter(options))} must be"):
-        design("").results.bootstrap(**{"measure": "auc", "classifier": "a"} | options)
+        design("").results.bootstrap("auc", "a", **options)
+
+
+def test_a_measure_that_cannot_be_resampled():
+    with pytest.raises(ValueError, match="measure must be one of 'auc', 'partial_auc'"):
+        design("").results.bootstrap("f1", "a")
 
 
 @pytest.mark.parametrize("rule", ["youden", "eer", "max_fpr"])
@@ -219,4 +222,5 @@ def test_a_function_can_ask_for_the_rates_that_each_resample_chooses(rule):
         expected = np.transpose([(point.fpr, point.tpr) for point in points])
         return np.abs(resamples.chosen_rates(evaluation.rule) - expected).max(axis=0)
 
-    assert resampled([evaluation], [distance_from_own_curve], 40, 0, None).max() < 1e-12
+    distances = resampled([evaluation], [distance_from_own_curve], 40, 0, None, choosing=True)
+    assert distances.max() < 1e-12

@@ -120,8 +120,13 @@ def test_other_measures_against_a_bootstrap_by_hand(statistic, options, of_curve
 
 
 @pytest.mark.parametrize(
-    "options", [{"measure": "threshold"}, {"measure": "eer", "method": "delong"}, {"fpr": 5}]
+    ("options", "message"),
+    [
+        ({"measure": "threshold"}, "measure must be"),
+        ({"measure": "eer", "method": "delong"}, "method"),
+        ({"fpr": 5}, "fpr"),
+    ],
 )
-def test_what_cannot_be_compared(options):
-    with pytest.raises(ValueError, match=list(options)[-1]):
+def test_what_cannot_be_compared(options, message):
+    with pytest.raises(ValueError, match=message):
         design("").results.compare("a", "b", **options)

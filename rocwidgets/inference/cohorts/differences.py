@@ -167,7 +167,9 @@ class AcrossCohorts:
     def _units(self) -> Floats:
         """The effective number of independent positives and negatives in each tested cohort."""
         cases = [self.cases[key] for key in self._tested]
-        return np.array([sampling.unit_counts(case.source, case.target)[1] for case in cases])
+        return np.array(
+            [sampling.unit_counts(case.source, case.target).effective for case in cases]
+        )
 
     @cached_property
     def _shares(self) -> Shares:
@@ -178,7 +180,7 @@ class AcrossCohorts:
     def _trials_of_areas(self, areas: Floats) -> Floats:
         """A small cohort that looks good by luck also looks sure, so lean on its size instead."""
         cases = [self.cases[key] for key in self._tested]
-        rows = np.array([sampling.row_counts(case.source, case.target)[1] for case in cases])
+        rows = np.array([sampling.row_counts(case.source, case.target).effective for case in cases])
         design = np.ones(len(cases))
         for at, (case, sizes) in enumerate(zip(cases, rows, strict=True)):
             design[at] = sampling.inflation(case.source, True)

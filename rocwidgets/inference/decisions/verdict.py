@@ -7,8 +7,8 @@ import numpy as np
 
 from rocwidgets.core.rules.search import among_lowest
 from rocwidgets.core.uncertainty.comparison import Comparison
-from rocwidgets.inference import comparisons
 from rocwidgets.inference.decisions.decision import Decision
+from rocwidgets.inference.decisions.merit_tests import compare_merits
 from rocwidgets.inference.measures import Evaluation
 from rocwidgets.sources.progress import Progress
 from rocwidgets.support.caching import cached_property
@@ -55,7 +55,7 @@ class Verdict:
         """Test each pair on the rule's own measure, with Holm's adjustment. It resamples."""
         if len(self._contenders) < 2:
             return ()
-        return comparisons.compare_merits(self._contenders, progress)
+        return compare_merits(self._contenders, progress)
 
     def in_words(self, progress: Progress | None = None) -> str:
         """Say who is best on these rows, and than whom a paired test finds it better."""

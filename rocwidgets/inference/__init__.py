@@ -1,1 +1,1 @@
-"""Intervals, tests and measures of one case, by the method that suits the sampling."""
+"""Intervals, tests and measures of a `Case`, by the methods that suit how its rows were sampled."""

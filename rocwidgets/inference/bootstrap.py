@@ -43,7 +43,7 @@ def bootstrap(
     """Return percentile intervals of several measures by key, from one pass of resamples."""
     keys = [statistics] if isinstance(statistics, str) else list(statistics)
     for key in keys:
-        check_statistic(key, tuple(OF_RESAMPLES))
+        check_measure("statistic", key, tuple(OF_RESAMPLES))
     check_resamples(n_resamples, level)
     case = evaluation.case
     sampling.check_enough(case.source, case.target)
@@ -135,10 +135,10 @@ def check_resamples(n_resamples: object, level: float) -> None:
         )
 
 
-def check_statistic(key: object, choices: Sequence[str]) -> None:
-    """Refuse a measure that is none of `choices`."""
+def check_measure(argument: str, key: object, choices: Sequence[str]) -> None:
+    """Refuse a measure that is none of `choices`, with an error that names the `argument`."""
     if key not in choices:
-        raise ValueError(f"measure must be one of {listing(choices)}, not {key!r}.")
+        raise ValueError(f"{argument} must be one of {listing(choices)}, not {key!r}.")
 
 
 def resampled(

@@ -1,28 +1,35 @@
-"""One classifier for one target on one set of rows: what every number is a function of."""
+"""`Case`, of which every reported number is a function, and the caches of its curves."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self
 
 from rocwidgets.core.curves.averaging import Folds
 from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.core.curves.point import OperatingPoint
+from rocwidgets.core.curves.ranking import Ranking
 from rocwidgets.sources.folds import undefined_folds, why_no_average
 from rocwidgets.sources.origins import origin_of
 from rocwidgets.sources.problems import UndefinedCurve
 from rocwidgets.sources.rows import PROBABILITIES
 from rocwidgets.sources.source import Source
+from rocwidgets.support.arrays import Ints
 from rocwidgets.support.caching import cached, peek_cache
 from rocwidgets.text.formatting import listing
 
+if TYPE_CHECKING:
+    import pandas
+
+# The cells of the confusion matrix.
 CELLS = ("tp", "fp", "fn", "tn")
 
 
 @dataclass(frozen=True)
 class Case:
-    """Its curves are cached on the source, so equal cases share them.
+    """One classifier for one target class on one set of rows.
 
-    `source` holds only the rows that count for the target, with that target's weights.
+    `source` holds only the rows that count for the target, with that target's weights. The curves
+    are cached on the source, so equal cases share them.
     """
 
     source: Source
@@ -33,39 +40,45 @@ class Case:
         object.__setattr__(self, "source", self.source.for_target(self.target))
 
     @classmethod
-    def of(cls, source: Source, classifier: Any, target: Any) -> Self:
-        """The case that a user's arguments name, or an error that lists the choices."""
+    def of(cls, source: Source, classifier: str | None, target: Hashable) -> Self:
+        """Return the case that a user's arguments name. An error lists the choices."""
         outline = source.outline
         return cls(source, outline.check_classifier(classifier), outline.check_target(target))
 
     @property
     def curve(self) -> RankedCurve:
         """The curve of all rows."""
-        return _merged(self.source.all_targets, self.classifier, self.target)
+        return _merged_curve(self.source.all_targets, self.classifier, self.target)
+
+    @property
+    def rankings(self) -> tuple[Ranking, Ranking]:
+        """The sorted scores of the positives, and those of the negatives."""
+        curve = self.curve
+        return curve.positives, curve.negatives
 
     @property
     def lacks(self) -> str | None:
-        """Either "no positives" or "no negatives", as a cohort may have, or None."""
+        """The words "no positives" or "no negatives" if a class is absent, else None."""
         return self.curve.lacks
 
     @property
     def folds(self) -> Folds:
         """The curves of the folds that have one."""
-        return _folds(self.source.all_targets, self.classifier, self.target)
+        return _fold_curves(self.source.all_targets, self.classifier, self.target)
 
     def fold_curve(self, fold: Hashable) -> RankedCurve:
-        """The curve of one fold."""
+        """Return the curve of one fold."""
         folds = self.source.outline.folds
         if fold not in folds:
-            known = f"choose from {listing(folds)}" if folds else "pass folds= first"
-            raise ValueError(f"There is no fold {fold!r}: {known}.")
+            advice = f"choose from {listing(folds)}" if folds else "pass folds= first"
+            raise ValueError(f"There is no fold {fold!r}: {advice}.")
         if lack := undefined_folds(self.source, self.target).get(fold):
             raise UndefinedCurve(f"Fold {fold!r} has {lack}, and so no curve. Merge the folds.")
         curve = self.source.of_folds(self.classifier, self.target, [folds.index(fold)])
         return replace(curve, origin=replace(self.curve.origin, fold=fold))
 
     def recount(self, point: OperatingPoint) -> OperatingPoint:
-        """`point` on these rows. One that was counted on a fold of them stays with that fold."""
+        """Return `point` counted on these rows, or on the fold of them that it came from."""
         if (point.direction == "lower") != self.curve.lower:
             raise ValueError(
                 f"The point flags {point.direction} scores, but in these results "
@@ -89,49 +102,55 @@ class Case:
                 "is on another scale. Give both results the same logits= and kind=."
             )
 
-    def rows(self, point: OperatingPoint, cell: str) -> Any:
-        """The user's names for the rows in one cell of the confusion matrix."""
+    def rows(self, point: OperatingPoint, cell: str) -> "pandas.Index | Ints":
+        """Return the user's names for the rows in one cell of the confusion matrix."""
         if not isinstance(cell, str) or cell.lower() not in CELLS:
             raise ValueError(f"The cell must be one of {listing(CELLS)}, not {cell!r}.")
-        rows, flagged, point = self.source.rows, cell.lower() in ("tp", "fp"), self.recount(point)
+        wants_flagged = cell.lower() in ("tp", "fp")
+        wants_positives = cell.lower() in ("tp", "fn")
+        rows = self.source.rows
+        point = self.recount(point)
         first = next(iter(rows.scores))
         if rows.unpaired and (reason := rows.unpaired.between(first, self.classifier)):
             raise ValueError(f"Only the rows of {first!r} can be named. {reason}")
         if rows.folds is not None and point.origin.fold is not None:
             rows = rows.where(rows.folds.codes == rows.folds.values.index(point.origin.fold))
-        decided = point.predict(rows.scores[self.classifier].towards(self.target)[0]) == flagged
-        of_class = rows.is_class(self.target) == (cell.lower() in ("tp", "fn"))
-        return rows.names_of(decided & of_class, on_a_tie=flagged)
+        is_flagged = point.predict(rows.scores[self.classifier].towards(self.target)[0])
+        is_positive = rows.is_class(self.target)
+        in_cell = (is_flagged == wants_flagged) & (is_positive == wants_positives)
+        return rows.names_of(in_cell, on_a_tie=wants_flagged)
 
 
-def _two_targets(source: Source) -> int:
+def _cache_size(source: Source) -> int:
+    """Return the size of a cache that holds two targets of every classifier."""
     return 2 * len(source.outline.scores)
 
 
-def _mirrors(source: Source, name: str, target: Hashable) -> bool:
+def _mirrors_other_class(source: Source, name: str, target: Hashable) -> bool:
+    """Tell whether the curve of `target` is that of the other class, read from the other end."""
     return target not in source.outline.scores[name].classes and source.reversible(name)
 
 
-@cached(_two_targets)
-def _merged(source: Source, name: str, target: Hashable, /) -> RankedCurve:
+@cached(_cache_size)
+def _merged_curve(source: Source, name: str, target: Hashable, /) -> RankedCurve:
     other = source.outline.other_than(target)
-    if _mirrors(source, name, target):
-        curve = _merged(source, name, other)
+    if _mirrors_other_class(source, name, target):
+        curve = _merged_curve(source, name, other)
         return curve.reversed(origin_of(source, name, target))
     curve = source.merged(name, target)
     # Weights must be summed afresh from the other end, but the sorted scores can be shared.
-    if (opposite := peek_cache(_merged, source, name, other)) is not None:
+    if (opposite := peek_cache(_merged_curve, source, name, other)) is not None:
         curve = curve.sharing_scores(opposite)
     return replace(curve, origin=origin_of(source, name, target))
 
 
-@cached(_two_targets)
-def _folds(source: Source, name: str, target: Hashable, /) -> Folds:
+@cached(_cache_size)
+def _fold_curves(source: Source, name: str, target: Hashable, /) -> Folds:
     if reason := why_no_average(source, target):
         raise UndefinedCurve(reason)
-    merged = _merged(source, name, target)
-    if _mirrors(source, name, target):
-        return _folds(source, name, source.outline.other_than(target)).reversed(merged)
+    merged = _merged_curve(source, name, target)
+    if _mirrors_other_class(source, name, target):
+        return _fold_curves(source, name, source.outline.other_than(target)).reversed(merged)
     undefined = undefined_folds(source, target)
     curves = {
         fold: source.of_folds(name, target, [number])

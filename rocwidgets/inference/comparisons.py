@@ -57,7 +57,7 @@ def compare_all(
 
     `statistic` is the key of the measure, and `part` is the range of a partial AUC.
     """
-    bootstrap.check_statistic(statistic, _COMPARABLE)
+    bootstrap.check_measure("measure", statistic, _COMPARABLE)
     method = _check_method(method, statistic)
     names = [case.classifier for case in cases]
     if len(set(names)) < len(names):

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Hashable
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from rocwidgets.core.curves.point import OperatingPoint, check_number
 from rocwidgets.core.uncertainty import delong, rates
@@ -20,6 +20,7 @@ from rocwidgets.core.uncertainty.units import widening
 from rocwidgets.core.uncertainty.unpaired import trials_behind
 from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
+from rocwidgets.inference.sampling import LEVEL, NEGATIVES, POSITIVES
 from rocwidgets.inputs.arrays.notes import inverted_note
 from rocwidgets.sources.progress import Progress, with_progress
 from rocwidgets.sources.source import Source
@@ -41,18 +42,35 @@ SEPARATED = (
     "The classes do not overlap, so DeLong's formula has zero variance. The interval is that of "
     "no error in as many pairs as the smaller class can form."
 )
-_NO_OVERLAP, _ALL_ALIKE = (
-    f"{cause}, so the AUC has zero variance and there is no honest interval."
-    for cause in ("The classes do not overlap", "All rows rank alike")
-)
+
+
+class AucSpread(NamedTuple):
+    """How far chance moves an AUC.
+
+    Attributes
+    ----------
+    sd
+        DeLong's standard deviation.
+    sd_floor
+        The smallest standard deviation that is credible with these weights.
+    degrees_of_freedom
+        Those of the variance, and what they would be if all units weighed the same.
+    notes
+        What a reader should know of an interval that rests on it.
+    """
+
+    sd: float
+    sd_floor: float
+    degrees_of_freedom: tuple[float, float]
+    notes: tuple[str, ...]
 
 
 def auc_interval_or_reason(case: Case) -> Interval | str:
-    """The default interval of the AUC, or a sentence that says why there is none."""
+    """Return the default interval of the AUC, or a sentence that says why there is none."""
     if case.lacks:
         return f"There are {case.lacks}, and so there is no AUC."
     try:
-        interval = delong_interval(case, 0.95, "delong")
+        interval = delong_interval(case, LEVEL, "delong")
     except NoInterval as reason:
         return str(reason)
     if interval.high < 0.5:
@@ -62,57 +80,75 @@ def auc_interval_or_reason(case: Case) -> Interval | str:
 
 
 def delong_interval(case: Case, level: float, method: str, retraining: bool = True) -> Interval:
-    """The interval of the AUC by "delong" or "delong-wald", which is pROC's and adds nothing."""
-    source, auc = case.source, case.curve.auc
+    """Return the interval of the AUC by "delong", or by "delong-wald", which is pROC's."""
+    source = case.source
+    auc = case.curve.auc
     inflation = sampling.inflation(source, retraining and method == "delong")
-    sd, least_sd, freedom, notes = _deviations(source, case)
-    no_width = None if sd else _NO_OVERLAP if auc in (0, 1) else _ALL_ALIKE
+    spread = auc_spread(source, case)
+    notes = spread.notes
+    is_separated = auc in (0, 1)
+    why_no_width = None
+    if not spread.sd:
+        cause = "The classes do not overlap" if is_separated else "All rows rank alike"
+        why_no_width = f"{cause}, so the AUC has zero variance and there is no honest interval."
+
     if method == "delong-wald":
-        used, (low, high) = "DeLong (Wald)", wald_limits(auc, sd, level)
-    elif auc in (0, 1):
+        name = "DeLong (Wald)"
+        low, high = wald_limits(auc, spread.sd, level)
+    elif is_separated:
+        name = "Wilson on disjoint pairs"
         # Pairs that share no row are independent, and none of them is out of order.
         pairs = min(sampling.unit_counts(source, case.target).effective) / inflation
-        used, (low, high) = "Wilson on disjoint pairs", wilson_limits(auc, pairs, level)
-        no_width, notes = None, (*notes, SEPARATED)
+        low, high = wilson_limits(auc, pairs, level)
+        why_no_width = None
+        notes = (*notes, SEPARATED)
     else:
-        sd, wider = max(sd * widening(freedom, level), least_sd), math.sqrt(inflation)
-        # Near 0 and 1 the logit scale alone would stretch the far limit by more than `wider`.
-        as_given, widest = (logit_limits(auc, sd * times, level) for times in (1, wider))
-        used, (low, high) = "DeLong (logit)", stretched(auc, as_given, wider, widest)
-    used = sampling.method_name(source, used, inflation)
-    if source.binned and (error := case.curve.auc_error):
-        low, high, used = max(low - error, 0.0), min(high + error, 1.0), f"{used}, widened for bins"
-    return Interval(
-        auc, low, high, level, used, (*notes, no_width) if no_width else notes, no_width
-    )
+        name = "DeLong (logit)"
+        sd = max(spread.sd * widening(spread.degrees_of_freedom, level), spread.sd_floor)
+        factor = math.sqrt(inflation)
+        # Near 0 and 1 the logit scale alone would stretch the far limit by more than `factor`.
+        widest = logit_limits(auc, sd * factor, level)
+        low, high = stretched(auc, logit_limits(auc, sd, level), factor, widest)
+
+    name = sampling.method_name(source, name, inflation)
+    if source.binned and case.curve.auc_error:
+        low = max(low - case.curve.auc_error, 0.0)
+        high = min(high + case.curve.auc_error, 1.0)
+        name += ", widened for bins"
+    if why_no_width:
+        notes = (*notes, why_no_width)
+    return Interval(auc, low, high, level, name, notes, why_no_width)
 
 
 @cached(lambda source: len(source.outline.scores) * len(source.outline.classes))
-def _deviations(
-    source: Source, case: Case, /
-) -> tuple[float, float, tuple[float, float], tuple[str, ...]]:
-    """The AUC's SD, the least that its weights make credible, its freedom, and the notes."""
-    target, curve, least = case.target, case.curve, 0.0
+def auc_spread(source: Source, case: Case, /) -> AucSpread:
+    """Return the spread of the AUC of `case`, which is cached on its `source`."""
+    target = case.target
+    curve = case.curve
     sampling.check_enough(source, target)
+    sd_floor = 0.0
     if sampling.is_independent(source):
-        rows = [side.total - 1 for side in (curve.positives, curve.negatives)]
-        sd, freedom = math.sqrt(delong.variance_of_curve(curve, rows)), (math.inf, math.inf)
+        rows_less_one = [curve.positives.total - 1, curve.negatives.total - 1]
+        sd = math.sqrt(delong.variance_of_curve(curve, rows_less_one))
+        degrees_of_freedom = (math.inf, math.inf)
     else:
         scores = sampling.row_scores(source, case.classifier, target)
         sample = sampling.sample_of(source, target)
-        sd, freedom = delong.deviation(delong.influences(curve, scores, sample)), sample.freedom
+        sd = delong.deviation(delong.influences(curve, scores, sample))
+        degrees_of_freedom = sample.freedom
         if source.rows.sample_weight is not None:
             # Few errors may all have fallen on light rows by luck. Half the variance that they
             # would give on any rows guards against that, and spares weights that were planned.
-            least = (
-                delong.variance_of_curve(curve, sampling.row_counts(source, target).effective) / 2
-            )
-    varies = sd > NO_DEVIATION and 0 < curve.auc < 1
-    return sd * varies, math.sqrt(least) * varies, freedom, sampling.notes_on(source, target)
+            effective_rows = sampling.row_counts(source, target).effective
+            sd_floor = math.sqrt(delong.variance_of_curve(curve, effective_rows) / 2)
+    notes = sampling.notes_on(source, target)
+    if sd > NO_DEVIATION and 0 < curve.auc < 1:
+        return AucSpread(sd, sd_floor, degrees_of_freedom, notes)
+    return AucSpread(0.0, 0.0, degrees_of_freedom, notes)
 
 
 def rate_intervals_are_instant(source: Source) -> bool:
-    """Whether `rate_intervals` never reads the rows: with weights or clusters it sorts them."""
+    """Tell whether `rate_intervals` never reads the rows. With weights or clusters it sorts."""
     return source.outline.sampling in ("plain", "repeated")
 
 
@@ -126,114 +162,166 @@ def rate_intervals(
 ) -> RateIntervals:
     """Return Wilson intervals of the rates that the threshold of `point` has on the case's rows.
 
-    With `chosen_here`, they allow for the say that these rows had in the threshold.
+    With `chosen_here`, they allow for these rows having helped to choose the threshold.
     """
-    source, point = case.source, case.recount(point)
-    sampling.check_folds(source, case.target)
+    point = case.recount(point)
+    sampling.check_folds(case.source, case.target)
     # One fold has one model, which none of its rows trained.
-    inflation = sampling.inflation(source, retraining and point.origin.fold is None)
-    notes = (_CHOSEN_THRESHOLD if chosen_here else _FIXED_THRESHOLD,)
-    method = _rate_method(source, "Wilson", inflation, chosen_here)
-    ratio = _rate_method(source, "ratio of Wilson limits", inflation, chosen_here)
-    instant = rate_intervals_are_instant(source)
-    sizes = [point.positives / point.repeats, point.negatives / point.repeats]
-    if not instant:
-        if point.origin.fold is not None:
-            raise NoInterval(
-                "With weights or clusters, intervals need a point of the merged curve."
-            )
-        sizes = [
-            size and float(dependence_of(source, case, side).effective_rows(point.threshold, level))
-            for side, size in enumerate(sizes)
-        ]
+    inflation = sampling.inflation(case.source, retraining and point.origin.fold is None)
+    wilson = _WilsonIntervals(case, point, level, inflation, chosen_here)
+    positives, negatives = _effective_class_sizes(case, point, level)
 
-    def wilson(rate: float, size: float) -> Interval:
-        low, high = wilson_limits(rate, size / inflation, level) if size else (math.nan, math.nan)
-        return Interval(rate, low, high, level, method, notes)
+    tpr = wilson.of_rate(point.tpr, positives)
+    fnr = wilson.of_rate(point.fnr, positives)
+    fpr = wilson.of_rate(point.fpr, negatives)
+    specificity = wilson.of_rate(point.specificity, negatives)
+    precision = wilson.of_predictive_value(
+        point.precision, (point.tp, point.fp), (tpr, fpr), point.prior
+    )
+    npv = wilson.of_predictive_value(
+        point.npv, (point.tn, point.fn), (specificity, fnr), 1 - point.prior
+    )
+    if chosen_here:
+        tpr = rates.allowing_for_choice(tpr)
+        specificity = rates.allowing_for_choice(specificity)
+        fpr = rates.allowing_for_choice(fpr, of_errors=True)
+        fnr = rates.allowing_for_choice(fnr, of_errors=True)
+        if precision is not None:
+            precision = rates.allowing_for_choice(precision)
+        if npv is not None:
+            npv = rates.allowing_for_choice(npv)
+    method = wilson.ratio_method
+    lr_positive = rates.ratio(tpr, fpr, method)
+    lr_negative = rates.ratio(fnr, specificity, method)
+    odds_ratio = rates.ratio(rates.odds(tpr, fnr), rates.odds(fpr, specificity), method)
+    return RateIntervals(
+        tpr, fpr, fnr, specificity, precision, npv, lr_positive, lr_negative, odds_ratio
+    )
 
-    def predictive(
-        right: float, wrong: float, value: float, of_rates: tuple[Interval, Interval], prior: float
+
+def _effective_class_sizes(case: Case, point: OperatingPoint, level: float) -> list[float]:
+    """Return as how many independent rows each class counts at the point's threshold."""
+    if rate_intervals_are_instant(case.source):
+        return [point.positives / point.repeats, point.negatives / point.repeats]
+    if point.origin.fold is not None:
+        raise NoInterval("With weights or clusters, intervals need a point of the merged curve.")
+    sizes = [0.0, 0.0]
+    for side, weight in enumerate([point.positives, point.negatives]):
+        if weight:
+            dependence = dependence_of(case.source, case, side)
+            sizes[side] = float(dependence.effective_rows(point.threshold, level))
+    return sizes
+
+
+@dataclass(frozen=True)
+class _WilsonIntervals:
+    """What the intervals of one point's rates have in common."""
+
+    case: Case
+    point: OperatingPoint
+    level: float
+    inflation: float
+    chosen_here: bool
+
+    @property
+    def ratio_method(self) -> str:
+        """The name of the method for what is computed from two rates."""
+        return self._method_name("ratio of Wilson limits")
+
+    @property
+    def _notes(self) -> tuple[str, ...]:
+        return (_CHOSEN_THRESHOLD if self.chosen_here else _FIXED_THRESHOLD,)
+
+    def _method_name(self, method: str) -> str:
+        name = sampling.method_name(self.case.source, method, self.inflation)
+        if not self.chosen_here:
+            return name
+        conjunction = " and" if self.inflation > 1 else ", allowing for"
+        return f"{name}{conjunction} the choice of threshold"
+
+    def of_rate(self, rate: float, rows: float) -> Interval:
+        """Return the interval of a rate among so many independent rows."""
+        low = high = math.nan
+        if rows:
+            low, high = wilson_limits(rate, rows / self.inflation, self.level)
+        return Interval(rate, low, high, self.level, self._method_name("Wilson"), self._notes)
+
+    def of_predictive_value(
+        self,
+        value: float,
+        counts: tuple[float, float],
+        class_rates: tuple[Interval, Interval],
+        prior: float,
     ) -> Interval | None:
+        """Return the interval of the precision or the NPV, or None where there is none.
+
+        `counts` and `class_rates` are of the rows that were decided rightly, and then wrongly.
+        `prior` is the share of the class for which that decision is right.
+        """
+        right, wrong = counts
         if not right and not wrong:
             return None
-        if instant and point.costs.prior is None:
-            return wilson(right / (right + wrong), right + wrong)
-        if case.lacks:
+        prior_is_set = self.point.costs.prior is not None
+        if rate_intervals_are_instant(self.case.source) and not prior_is_set:
+            return self.of_rate(right / (right + wrong), right + wrong)
+        if self.case.lacks:
             return None
-        limits = rates.precision_limits(*of_rates, prior)
-        found = Interval(value, *limits, level, ratio, notes)
-        if point.costs.prior is None:
-            return _at_sampled_prevalence(case, found)
-        return replace(found, notes=(*notes, _FIXED_PRIOR))
-
-    tpr, fpr = wilson(point.tpr, sizes[0]), wilson(point.fpr, sizes[1])
-    fnr, specificity = wilson(point.fnr, sizes[0]), wilson(point.specificity, sizes[1])
-    precision = predictive(point.tp, point.fp, point.precision, (tpr, fpr), point.prior)
-    npv = predictive(point.tn, point.fn, point.npv, (specificity, fnr), 1 - point.prior)
-    if chosen_here:
-        tpr, specificity = (rates.allowing_for_choice(rate) for rate in (tpr, specificity))
-        fpr, fnr = (rates.allowing_for_choice(rate, of_errors=True) for rate in (fpr, fnr))
-        precision, npv = (rate and rates.allowing_for_choice(rate) for rate in (precision, npv))
-    parts = (tpr, fpr), (fnr, specificity), (rates.odds(tpr, fnr), rates.odds(fpr, specificity))
-    ratios = [rates.ratio(top, bottom, ratio) for top, bottom in parts]
-    return RateIntervals(tpr, fpr, fnr, specificity, precision, npv, *ratios)
+        low, high = rates.precision_limits(*class_rates, prior)
+        interval = Interval(value, low, high, self.level, self.ratio_method, self._notes)
+        if prior_is_set:
+            return replace(interval, notes=(*self._notes, _FIXED_PRIOR))
+        return _at_sampled_prevalence(self.case, interval)
 
 
-def _rate_method(source: Source, method: str, inflation: float, chosen_here: bool) -> str:
-    """Return `method`, with all that it allowed for."""
-    name = sampling.method_name(source, method, inflation)
-    if not chosen_here:
-        return name
-    joint = " and" if inflation > 1 else ", allowing for"
-    return f"{name}{joint} the choice of threshold"
-
-
-def _at_sampled_prevalence(case: Case, found: Interval) -> Interval:
-    """A predictive value's interval at a known prevalence, widened as the rows only estimate it."""
-    share = found.estimate
-    of_log_odds = sum(
-        1 / units for units in sampling.unit_counts(case.source, case.target).effective
-    )
-    trials = 1 / (1 / trials_behind(found) + share * (1 - share) * of_log_odds)
-    low, high = wilson_limits(share, trials, found.level)
-    return replace(found, low=low, high=high)
+def _at_sampled_prevalence(case: Case, interval: Interval) -> Interval:
+    """Widen a predictive value's interval, since the rows only estimate the prevalence."""
+    value = interval.estimate
+    class_sizes = sampling.unit_counts(case.source, case.target).effective
+    log_odds_variance = sum(1 / size for size in class_sizes)
+    trials = 1 / (1 / trials_behind(interval) + value * (1 - value) * log_odds_variance)
+    low, high = wilson_limits(value, trials, interval.level)
+    return replace(interval, low=low, high=high)
 
 
 @cached(4)
 def dependence_of(source: Source, case: Case, side: int, /) -> Dependence:
-    """For the positives (side 0) or the negatives (side 1)."""
-    name, target, curve = case.classifier, case.target, case.curve
-    members = sampling.sample_of(source, target).classes[side]
-    scores = sampling.row_scores(source, name, target)[members.rows]
-    rows = sampling.row_counts(source, target).effective[side]
-    return Dependence((curve.positives, curve.negatives)[side], scores, members, rows)
+    """Return how weights and clusters bear on the rates of the `POSITIVES` or `NEGATIVES`."""
+    members = sampling.sample_of(source, case.target).classes[side]
+    scores = sampling.row_scores(source, case.classifier, case.target)[members.rows]
+    effective_rows = sampling.row_counts(source, case.target).effective[side]
+    return Dependence(case.rankings[side], scores, members, effective_rows)
 
 
 def band(
     case: Case, fpr: Floats | None, level: float, progress: Progress | None, retraining: bool = True
 ) -> Band:
-    """Pointwise limits of the merged curve's TPR at each of `fpr`."""
-    source, name, target, curve = case.source, case.classifier, case.target, case.curve
-    at = rates.BAND_FPR if fpr is None else frozen(fpr)
-    sampling.check_enough(source, target)
+    """Return pointwise limits of the merged curve's TPR at each of `fpr`, or on the usual grid."""
+    source = case.source
+    curve = case.curve
+    grid = rates.BAND_FPR if fpr is None else frozen(fpr)
+    sampling.check_enough(source, case.target)
+    inflation = sampling.inflation(source, retraining)
+    # Each class's size is one number, or one for each FPR.
     sizes: list[Any] = []
-    for side in with_progress((0, 1), 2, "Confidence band", progress):
+    for side in with_progress((POSITIVES, NEGATIVES), 2, "Confidence band", progress):
         if rate_intervals_are_instant(source):
-            sizes.append(sampling.row_counts(source, target).actual[side])
+            sizes.append(sampling.row_counts(source, case.target).actual[side] / inflation)
         else:
             dependence = dependence_of(source, case, side)
-            sizes.append(dependence.effective_rows(rates.thresholds_at(curve, at), level))
-    extremes = source.extreme_curves(name, target) if curve.coarse else [curve]
-    inflation = sampling.inflation(source, retraining)
-    positives, negatives = (size / inflation for size in sizes)
-    limits = [rates.band_limits(each, at, positives, negatives, level) for each in extremes]
-    low, high = limits[0][0], limits[-1][1]
+            rows = dependence.effective_rows(rates.thresholds_at(curve, grid), level)
+            sizes.append(rows / inflation)
+    positives, negatives = sizes
+    # Bins hide the true curve, which lies between the worst and the best order within them.
+    extremes = source.extreme_curves(case.classifier, case.target) if curve.coarse else [curve]
+    limits = [rates.band_limits(extreme, grid, positives, negatives, level) for extreme in extremes]
+    low, _ = limits[0]
+    _, high = limits[-1]
     method = sampling.method_name(source, "pointwise, Wilson and order statistics", inflation)
-    return Band(at, frozen(curve.tpr_at(at)), low, high, level, method)
+    return Band(grid, frozen(curve.tpr_at(grid)), low, high, level, method)
 
 
 def reliable_rates(source: Source, target: Hashable, errors: float = 30) -> tuple[float, float]:
-    """The FPR and the FNR below which a curve rests on fewer than `errors` real rows."""
+    """Return the FPR and the FNR below which a curve rests on fewer than `errors` real rows."""
     errors = check_number("errors", errors, 0, math.inf)
     positives, negatives = sampling.real_rows(source, target)
     return min(errors / negatives, 1.0), min(errors / positives, 1.0)

@@ -1,4 +1,4 @@
-"""Areas over all classes."""
+"""The AUC of each class, and its averages over all classes."""
 
 from collections.abc import Hashable
 
@@ -17,7 +17,7 @@ AVERAGES = ("macro", "weighted", "micro", "hand-till")
 
 @cached(lambda source: len(source.outline.scores))
 def class_areas(source: Source, name: str, /) -> dict[Hashable, float]:
-    """The AUC of each class that can be the target."""
+    """Return the AUC of each class that can be the target."""
     targets = source.outline.with_curves
     if len(targets) <= 2:
         return {target: Case(source, name, target).curve.auc for target in targets}
@@ -27,7 +27,7 @@ def class_areas(source: Source, name: str, /) -> dict[Hashable, float]:
 
 @cached(lambda source: len(AVERAGES) * len(source.outline.scores))
 def average_auc(source: Source, name: str, average: str, /) -> float:
-    """One of the `AVERAGES`, over the classes that have rows and scores."""
+    """Return one of the `AVERAGES` of the AUC, over the classes that have rows and scores."""
     if average not in AVERAGES:
         raise ValueError(f"average must be one of {listing(AVERAGES)}, not {average!r}.")
     source = source.all_targets
@@ -41,40 +41,51 @@ def average_auc(source: Source, name: str, average: str, /) -> float:
         raise UndefinedCurve("Hand and Till's AUC needs one class a row. Use 'macro' or 'micro'.")
     if len(scored) == 1:
         return Case(source, name, scored[0]).curve.auc
-    if average in ("micro", "hand-till"):
-        return (_micro if average == "micro" else _hand_till)(source, name, scored)
-    sizes = [outline.class_weights[outline.classes.index(label)] for label in scored]
+    if average == "micro":
+        return _micro(source, name, scored)
+    if average == "hand-till":
+        return _hand_till(source, name, scored)
+    areas = [class_areas(source, name)[label] for label in scored]
+    if average == "macro":
+        return float(np.mean(areas))
+    return float(np.average(areas, weights=_class_sizes(source, scored)))
+
+
+def _class_sizes(source: Source, classes: list[Hashable]) -> list[float]:
+    outline = source.outline
+    weights = list(outline.class_weights)
     if len(source.rounds) > 1:
         # Rows that were scored more often than others must not weigh more.
-        rows = source.rows
-        weights = rows.class_weights(rows.merged_weights)
-        sizes = [weights[outline.classes.index(label)] for label in scored]
-    areas = [class_areas(source, name)[label] for label in scored]
-    return float(np.average(areas, weights=sizes if average == "weighted" else None))
+        weights = list(source.rows.class_weights(source.rows.merged_weights))
+    return [weights[outline.classes.index(label)] for label in classes]
 
 
 def _micro(source: Source, name: str, classes: list[Hashable]) -> float:
+    """Return the AUC of one curve of all pairs of a row and a class."""
     rows = source.rows
     scores = np.concatenate([rows.scores[name].towards(label)[0] for label in classes])
     positive = np.concatenate([rows.is_class(label) for label in classes])
     weights = None if rows.merged_weights is None else np.tile(rows.merged_weights, len(classes))
     if rows.target_weights is not None:
-        own = np.concatenate([rows.own_weights(label) for label in classes], dtype=float)
-        known = own > 0
+        label_weights = np.concatenate([rows.own_weights(label) for label in classes], dtype=float)
+        known = label_weights > 0
         scores = scores[known]
         positive = positive[known]
-        weights = (own if weights is None else own * weights)[known]
+        weights = (label_weights if weights is None else label_weights * weights)[known]
     return sort_curve(scores, positive, weights, rows.scores[name].lower).auc
 
 
 def _hand_till(source: Source, name: str, classes: list[Hashable]) -> float:
+    """Return the mean AUC over all ordered pairs of classes."""
     rows = source.rows
     weights = np.ones(len(rows)) if rows.merged_weights is None else rows.merged_weights
     codes = [rows.labels.values.index(label) for label in classes]
-    sizes, total = np.bincount(rows.labels.codes, weights), 0.0
+    sizes = np.bincount(rows.labels.codes, weights)
+    total = 0.0
     for label, code in zip(classes, codes, strict=True):
-        (scores, lower), own = rows.scores[name].towards(label), rows.is_class(label)
-        ahead = share_ahead(Ranking.sort(scores[own], weights[own], lower), scores)
+        scores, lower = rows.scores[name].towards(label)
+        in_class = rows.is_class(label)
+        ahead = share_ahead(Ranking.sort(scores[in_class], weights[in_class], lower), scores)
         # The mean placement of another class's rows is the area against that class alone.
         others = [other for other in codes if other != code]
         total += (np.bincount(rows.labels.codes, ahead * weights)[others] / sizes[others]).sum()

@@ -207,7 +207,7 @@ def test_bad_options(options):
 
 
 def test_a_measure_that_cannot_be_resampled():
-    with pytest.raises(ValueError, match="measure must be one of 'auc', 'partial_auc'"):
+    with pytest.raises(ValueError, match="statistic must be one of 'auc', 'partial_auc'"):
         design("").results.bootstrap("f1", "a")
 
 

@@ -1,4 +1,4 @@
-"""What one cohort shows at a threshold that it shares with others."""
+"""One cohort's AUC, or its rates at a threshold that it shares with other cohorts."""
 
 import math
 from dataclasses import replace
@@ -28,32 +28,26 @@ COHORT_MEASURES = tuple(key for key, measure in MEASURES.items() if measure.comp
 
 
 def value_of(case: Case, measure: str, threshold: float, costs: Costs) -> float:
-    """One of `COHORT_MEASURES`; NaN where the cohort does not have it."""
+    """Return one of `COHORT_MEASURES`, or NaN where the cohort does not have it."""
     if measure == "auc":
         return math.nan if case.lacks else case.curve.auc
     return float(getattr(case.curve.point(threshold, costs), measure))
 
 
-def estimate(
-    case: Case,
-    measure: str,
-    threshold: float,
-    costs: Costs,
-    level: float = 0.95,
-) -> Interval | str:
-    """One of `COHORT_MEASURES` with its interval (95% for the AUC), or why it has none."""
+def interval_or_reason(case: Case, measure: str, threshold: float, costs: Costs) -> Interval | str:
+    """Return the 95% interval of one of `COHORT_MEASURES`, or why it has none."""
     if measure == "auc":
         return auc_interval_or_reason(case)
     try:
         point = case.curve.point(threshold, costs)
         if measure == "flagged":
-            found = flagged_interval(case, point, level)
+            interval = flagged_interval(case, point, sampling.LEVEL)
         else:
-            found = getattr(rate_intervals(case, point, level), measure)
+            interval = getattr(rate_intervals(case, point, sampling.LEVEL), measure)
     except NoInterval as reason:
         return str(reason)
-    if found is not None and not math.isnan(found.low + found.high):
-        return found
+    if interval is not None and not math.isnan(interval.low + interval.high):
+        return interval
     return f"There are {case.lacks}." if case.lacks else "No row is flagged."
 
 
@@ -66,18 +60,21 @@ def flagged_interval(
     """
     if not case.curve.size:
         raise NoInterval(f"The truth for {case.target!r} is known in none of these rows.")
-    source, share = case.source, value_of(case, "flagged", point.threshold, point.costs)
-    if (prior := point.costs.prior) is not None:
-        found = rate_intervals(case, point, level)
-        parts = (prior, found.tpr), (1 - prior, found.fpr)
+    source = case.source
+    share = value_of(case, "flagged", point.threshold, point.costs)
+    prior = point.costs.prior
+    if prior is not None:
+        # The share is a weighted sum of two independent rates, whose margins add as squares.
+        rates = rate_intervals(case, point, level)
+        parts = (prior, rates.tpr), (1 - prior, rates.fpr)
         down = math.hypot(*(weight * (rate.estimate - rate.low) for weight, rate in parts))
         up = math.hypot(*(weight * (rate.high - rate.estimate) for weight, rate in parts))
-        return replace(found.tpr, estimate=share, low=max(share - down, 0), high=min(share + up, 1))
+        return replace(rates.tpr, estimate=share, low=max(share - down, 0), high=min(share + up, 1))
     if not rate_intervals_are_instant(source):
         everyone = _as_one_class(case) if once else _kept_as_one_class(source, case)
         return rate_intervals(everyone, everyone.curve.point(point.threshold, Costs()), level).tpr
     sampling.check_folds(source, case.target)
-    inflation = sampling.inflation(source, True)
+    inflation = sampling.inflation(source, retraining=True)
     rows = (point.positives + point.negatives) / point.repeats
     method = sampling.method_name(source, "Wilson", inflation)
     return Interval(share, *wilson_limits(share, rows / inflation, level), level, method)
@@ -89,37 +86,40 @@ def _kept_as_one_class(_: Source, case: Case, /) -> Case:
 
 
 def _as_one_class(case: Case) -> Case:
-    """The same rows, all as positives: their TPR is the share flagged."""
+    """Return the same rows, all as positives, so that their TPR is the share flagged."""
     rows = sampling.single_rows(case.source)
     scores, lower = rows.scores[case.classifier].towards(case.target)
-    alike = replace(
+    all_positive = replace(
         rows,
         labels=Categories((True, False), np.zeros(len(rows), dtype=np.int8)),
         members=None,
         scores={case.classifier: Scores(scores[:, None], (True,), lower)},
     )
-    return Case(RowSource(alike), case.classifier, True)
+    return Case(RowSource(all_positive), case.classifier, True)
 
 
 def row_influences(case: Case, measure: str, threshold: float) -> Floats:
-    """How far each row pulls the measure from its value, up to a common factor."""
-    rows, curve = case.source.rows, case.curve
+    """Return each row's influence on the measure, up to a common factor."""
+    rows = case.source.rows
     scores = sampling.row_scores(case.source, case.classifier, case.target)
-    positive = rows.is_class(case.target)
+    is_positive = rows.is_class(case.target)
     if measure == "auc":
-        pulls = _placement_gaps(curve, scores, positive)
+        influences = _auc_influences(case.curve, scores, is_positive)
     else:
-        flagged = curve.point(threshold, Costs()).predict(scores)
-        among = {"tpr": positive, "fpr": ~positive, "precision": flagged}.get(measure, True)
-        outcome = positive if measure == "precision" else flagged
-        pulls = among * (outcome - value_of(case, measure, threshold, Costs()))
-    return pulls if rows.merged_weights is None else pulls * rows.merged_weights
+        # A rate is the mean of an outcome among the rows in its denominator.
+        is_flagged = case.curve.point(threshold, Costs()).predict(scores)
+        denominators = {"tpr": is_positive, "fpr": ~is_positive, "precision": is_flagged}
+        outcomes = is_positive if measure == "precision" else is_flagged
+        residuals = outcomes - value_of(case, measure, threshold, Costs())
+        influences = np.where(denominators.get(measure, True), residuals, 0.0)
+    return influences if rows.merged_weights is None else influences * rows.merged_weights
 
 
-def _placement_gaps(curve: RankedCurve, scores: Floats, positive: Bools) -> Floats:
-    gaps = np.empty(len(scores))
-    behind = 1 - delong.share_ahead(curve.negatives, scores[positive])
-    ahead = delong.share_ahead(curve.positives, scores[~positive])
-    gaps[positive] = (behind - curve.auc) / curve.positives.total
-    gaps[~positive] = (ahead - curve.auc) / curve.negatives.total
-    return gaps
+def _auc_influences(curve: RankedCurve, scores: Floats, is_positive: Bools) -> Floats:
+    """Return how far each row's placement in the other class is from the AUC, per class weight."""
+    positive_placements = 1 - delong.share_ahead(curve.negatives, scores[is_positive])
+    negative_placements = delong.share_ahead(curve.positives, scores[~is_positive])
+    influences = np.empty(len(scores))
+    influences[is_positive] = (positive_placements - curve.auc) / curve.positives.total
+    influences[~is_positive] = (negative_placements - curve.auc) / curve.negatives.total
+    return influences

@@ -1,1 +1,1 @@
-"""A threshold, who chose it, and how far its counts can be trusted."""
+"""Thresholds, the rows that chose them, and how far their counts can be trusted."""

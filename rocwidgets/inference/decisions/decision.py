@@ -1,4 +1,4 @@
-"""A threshold and who chose it. Every output takes its counts and its caveats from here."""
+"""`Decision`, a threshold and who chose it. Every output takes its counts and caveats from it."""
 
 import math
 from collections.abc import Hashable, Mapping
@@ -19,6 +19,7 @@ from rocwidgets.inference.decisions.limits import fitted
 from rocwidgets.inference.decisions.overlap import rows_that_chose, share_rows
 from rocwidgets.inference.decisions.threshold_text import threshold_words
 from rocwidgets.inference.measures import Evaluation
+from rocwidgets.inference.sampling import LEVEL
 from rocwidgets.sources.progress import Progress
 from rocwidgets.support.caching import cached, cached_property
 from rocwidgets.text.cohort_names import cohort_name
@@ -27,7 +28,8 @@ from rocwidgets.text.formatting import shortened, some
 FLATTERED = "The threshold was chosen on these rows, which flatters them."
 # What stands for the rule, in a table or a menu, where the threshold is given.
 BY_HAND = "by hand"
-LEVEL = 0.95
+# A sentence has room for so many characters of a name.
+LONGEST_NAME = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +85,7 @@ class Decision:
 
     @cached_property
     def _choice(self) -> Evaluation:
+        """The rule on the rows that choose."""
         if self.tuning.lacks:
             raise UndefinedCurve(
                 f"The rows that choose have {self.tuning.lacks}. Choose on others."
@@ -91,21 +94,21 @@ class Decision:
 
     @property
     def threshold(self) -> float:
-        """The threshold. It raises where there is a `problem`."""
+        """The threshold. Reading it raises an error where there is a `problem`."""
         return self._choice.point.threshold if self.given is None else self.given
 
     @cached_property
     def problem(self) -> str | None:
         """Why there is no threshold, if there is none."""
         try:
-            self.on(self.tuning).point  # noqa: B018
+            _ = self.on(self.tuning).point
         except (UnreachableLimit, UndefinedCurve) as reason:
             return str(reason)
         return None
 
     @cached(lambda decision: len(decision.cases) + 1)
     def on(self, case: Case, /) -> Evaluation:
-        """Return `case` at the threshold. It raises where there is a `problem`."""
+        """Return the evaluation of `case` at the threshold, or raise if there is a `problem`."""
         if self.given is None and case == self.tuning:
             return self._choice
         curve = case.curve
@@ -113,8 +116,8 @@ class Decision:
         point = curve.point(threshold, self.rule.costs)
         if self.has_cohorts and curve.coarse:
             point = replace(point, threshold=_outside_bins(curve, threshold))
-        chosen = self.origin if self.by_hand else self._choice.point.origin
-        origin = replace(point.origin, chosen_on=chosen.chosen_on, tuning=chosen.tuning)
+        choice = self.origin if self.by_hand else self._choice.point.origin
+        origin = replace(point.origin, chosen_on=choice.chosen_on, tuning=choice.tuning)
         return Evaluation(case, self.rule, applied=replace(point, origin=origin))
 
     def point_on(self, case: Case) -> OperatingPoint | None:
@@ -139,8 +142,9 @@ class Decision:
 
     @cached_property
     def chosen_on(self) -> tuple[Hashable, ...]:
-        """The cohorts whose rows had a say in the threshold."""
-        if (chooser := self._chooser) is None:
+        """The cohorts whose rows helped to choose the threshold."""
+        chooser = self._chooser
+        if chooser is None:
             return ()
         if not self.by_hand and chooser not in self._cohort_of:
             return tuple(self.cases)
@@ -157,7 +161,7 @@ class Decision:
         return bool(self.chosen_on)
 
     def singles_out(self, case: Case) -> bool:
-        """Tell whether `case` had a say while some other cohort had none."""
+        """Tell whether `case` helped to choose the threshold while another cohort did not."""
         return self.had_say(case) and len(self.chosen_on) < len(self.cases)
 
     # How far to trust it.
@@ -167,13 +171,13 @@ class Decision:
         return intervals.rate_intervals_are_instant(case.source)
 
     def rate_intervals(self, case: Case) -> RateIntervals:
-        """Return 95% intervals of the rates of `case`, which allow for any say that it had."""
+        """Return 95% intervals of the rates of `case`, allowing for any choice on its rows."""
         point = self.on(case).point
         return intervals.rate_intervals(case, point, LEVEL, chosen_here=self.had_say(case))
 
     @property
     def why_no_held_out(self) -> str | None:
-        """Why the rule cannot be judged on rows that had no say in its threshold, if so."""
+        """Why the rule cannot be judged on held-out rows, or None if it can."""
         if self.by_hand:
             return "Only a threshold that follows a rule can be held out."
         return self.problem or holdout.why_no_holdout(self.tuning.source, self.target)
@@ -187,7 +191,7 @@ class Decision:
         """How the held-out figures come about, in one sentence."""
         return holdout.how_held_out(self.tuning.source)
 
-    # Its words.
+    # How it is put in words.
 
     @cached_property
     def threshold_words(self) -> str:
@@ -197,7 +201,7 @@ class Decision:
 
     @property
     def rule_words(self) -> str:
-        """The rule as the menu names it, with all that it was told."""
+        """The rule as the menu names it, with its limit, costs or beta."""
         return _rule_words(self.rule)
 
     @property
@@ -220,8 +224,9 @@ class Decision:
             return "other rows"
         if not self.by_hand or self._chooser in self._cohort_of:
             return self._rows_words(self._chooser)
-        cohorts = some([cohort_name(key) for key in self.chosen_on])
-        return f"rows of {cohorts}" if self.has_cohorts else "rows that are among these"
+        if not self.has_cohorts:
+            return "rows that are among these"
+        return f"rows of {some([cohort_name(key) for key in self.chosen_on])}"
 
     @property
     def tuning_words(self) -> str:
@@ -237,16 +242,18 @@ class Decision:
         """Return what a reader of the rates of `case` must know about who chose the threshold."""
         if self.had_say(case):
             return FLATTERED
-        if self.problem or (self.by_hand and self.origin.tuning is None):
+        no_rows_chose = self.by_hand and self.origin.tuning is None
+        if self.problem or no_rows_chose:
             return None
-        chooser = shortened(self._chooser_words, 40)
+        chooser = shortened(self._chooser_words, LONGEST_NAME)
         return f"The threshold was chosen on {chooser}, and applied unchanged."
 
     def overlap_note(self, case: Case) -> str | None:
-        """Return why a cohort had a say, where another cohort chose the threshold."""
+        """Return a note for a cohort that shares rows with the one that chose the threshold."""
         both_cohorts = self._chooser in self._cohort_of and case in self._cohort_of
         if both_cohorts and case != self._chooser and self.had_say(case):
-            return f"This cohort has rows in common with {shortened(self._chooser_words, 40)}."
+            chooser = shortened(self._chooser_words, LONGEST_NAME)
+            return f"This cohort has rows in common with {chooser}."
         return None
 
     def limit_standing(self) -> tuple[str, bool] | None:
@@ -281,10 +288,11 @@ def _rule_words(rule: Rule) -> str:
 
 def _outside_bins(curve: RankedCurve, threshold: float) -> float:
     """Return a shared threshold as it is, unless it cuts a bin. Then it moves to the bin's end."""
-    if (edges := curve.bin_edges) is None:
+    edges = curve.bin_edges
+    if edges is None:
         return threshold
-    passed = int(edges.rows_flagged(threshold))
+    edges_flagged = int(edges.rows_flagged(threshold))
     # Each bin has two edges, so an odd number of them lies beyond a threshold inside one.
-    if passed % 2 == 0:
+    if edges_flagged % 2 == 0:
         return threshold
-    return float(edges.ordered[passed - 2]) if passed > 1 else curve.flag_nothing
+    return float(edges.ordered[edges_flagged - 2]) if edges_flagged > 1 else curve.flag_nothing

@@ -1,8 +1,7 @@
-"""Judge a rule on rows that had no say in its threshold."""
+"""Judge a rule on held-out rows, which did not help to choose the threshold."""
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,10 +13,14 @@ from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.limits import fitted
 from rocwidgets.inference.decisions.random_holdout import held_out_by_splits, why_no_splits
+from rocwidgets.inference.memo import Memo
 from rocwidgets.sources.problems import MAX_FOLDS, UndefinedCurve
 from rocwidgets.sources.progress import Progress, with_progress
 from rocwidgets.sources.source import Source
 from rocwidgets.support.caching import cached
+
+# Random splits of weighted or clustered rows take about so many passes over them.
+_PASSES_OF_SPLITS = 10.0
 
 
 def held_out(case: Case, rule: Rule, progress: Progress | None) -> Confusion:
@@ -27,11 +30,8 @@ def held_out(case: Case, rule: Rule, progress: Progress | None) -> Confusion:
     """
     if reason := why_no_holdout(case.source, case.target):
         raise UndefinedCurve(reason)
-    memo = _memo(case.source, case, rule)
-    if memo.outcome is None:
-        hold_out = _held_out_by_folds if _has_folds(case.source) else held_out_by_splits
-        memo.outcome = hold_out(case, rule, progress)
-    return memo.outcome
+    hold_out = _held_out_by_folds if _has_folds(case.source) else held_out_by_splits
+    return _memo(case.source, case, rule).get(lambda: hold_out(case, rule, progress))
 
 
 def how_held_out(source: Source) -> str:
@@ -39,10 +39,10 @@ def how_held_out(source: Source) -> str:
     start = "Held-out figures judge each"
     if _has_folds(source):
         return f"{start} fold at the threshold that the rule chooses on the other folds."
-    whole = " that keep clusters whole" if source.outline.sampling == "clustered" else ""
+    of_clusters = " that keep clusters whole" if source.outline.sampling == "clustered" else ""
     return (
         f"{start} tenth of the rows at the threshold that the rule chooses on the rest, "
-        f"in random splits{whole}."
+        f"in random splits{of_clusters}."
     )
 
 
@@ -50,70 +50,70 @@ def passes(source: Source) -> float:
     """Return about how many passes over the rows `held_out` takes."""
     if _has_folds(source):
         return len(source.outline.folds)
-    return 0.0 if sampling.is_independent(source) else 10.0
+    return 0.0 if sampling.is_independent(source) else _PASSES_OF_SPLITS
 
 
 def _has_folds(source: Source) -> bool:
     return len(source.outline.folds) > 1
 
 
-@dataclass
-class _Memo:
-    """A place for an outcome. `cached` alone would make `progress` a part of the key."""
-
-    outcome: Confusion | None = None
-
-
 @cached(lambda source: 4 * len(source.outline.scores))
-def _memo(source: Source, case: Case, rule: Rule, /) -> _Memo:
-    return _Memo()
+def _memo(_: Source, case: Case, rule: Rule, /) -> Memo[Confusion]:
+    return Memo()
 
 
 def _held_out_by_folds(case: Case, rule: Rule, progress: Progress | None) -> Confusion:
-    source, rounds = case.source, case.source.rounds
-    numbers = [fold for folds in rounds for fold in folds]
-    tracked = with_progress(numbers, len(numbers), "Holding out", progress)
-    curves = {fold: _fold(source, case, fold) for fold in tracked}
-    hits = false_alarms = positives = negatives = 0.0
-    for folds in rounds:
-        judged = {fold: curves[fold] for fold in folds}
-        thresholds = _thresholds(case, rule, judged, progress)
-        for curve, threshold in zip(judged.values(), thresholds, strict=True):
-            hits += float(curve.positives.flagged(threshold))
-            false_alarms += float(curve.negatives.flagged(threshold))
+    """Return the outcomes of all folds, in each repeat of the cross-validation."""
+    repeats = case.source.rounds
+    all_folds = [fold for folds in repeats for fold in folds]
+    tracked = with_progress(all_folds, len(all_folds), "Holding out", progress)
+    curves = {fold: _fold_curve(case.source, case, fold) for fold in tracked}
+    tp = fp = positives = negatives = 0.0
+    for folds in repeats:
+        of_repeat = {fold: curves[fold] for fold in folds}
+        thresholds = _thresholds_from_others(case, rule, of_repeat, progress)
+        for curve, threshold in zip(of_repeat.values(), thresholds, strict=True):
+            tp += float(curve.positives.flagged(threshold))
+            fp += float(curve.negatives.flagged(threshold))
             positives += curve.positives.total
             negatives += curve.negatives.total
-    correction = curves[numbers[0]].correction
-    return Confusion(hits, false_alarms, positives, negatives, rule.costs, len(rounds), correction)
+    correction = curves[all_folds[0]].correction
+    return Confusion(tp, fp, positives, negatives, rule.costs, len(repeats), correction)
 
 
 @cached(lambda source: len(source.outline.folds))
-def _fold(source: Source, case: Case, fold: int, /) -> RankedCurve:
+def _fold_curve(source: Source, case: Case, fold: int, /) -> RankedCurve:
     return source.of_folds(case.classifier, case.target, [fold])
 
 
-def _thresholds(
+def _thresholds_from_others(
     case: Case, rule: Rule, folds: dict[int, RankedCurve], progress: Progress | None
 ) -> list[float]:
-    """What the others choose for each fold. NaN flags nothing, not even an infinity."""
-    totals = np.array([(it.positives.total, it.negatives.total) for it in folds.values()])
-    parts = [
-        (positives, negatives) for positives, negatives in (1 - totals / totals.sum(0)).tolist()
-    ]
-    ready = {part: fitted(rule, case, part) for part in dict.fromkeys(parts)}
-    rules = [ready[part] for part in parts]
-    if refusal := next((it.on_rows for it in rules if isinstance(it.on_rows, str)), None):
-        raise UnreachableLimit(refusal)
-    if (found := other_folds.thresholds(case.curve, [*folds.values()], rules)) is not None:
-        return found
-    found = []
-    for fold, own in with_progress(
-        zip(folds, rules, strict=True), len(rules), "Choosing", progress
-    ):
+    """Return what the other folds choose for each fold. NaN flags nothing, not even an infinity."""
+    rules = _fitted_to_others(case, rule, folds)
+    thresholds = other_folds.thresholds(case.curve, list(folds.values()), rules)
+    if thresholds is not None:
+        return thresholds
+    # The quick search gave up, so the other folds are merged for each fold in turn.
+    thresholds = []
+    tracked = with_progress(zip(folds, rules, strict=True), len(rules), "Choosing", progress)
+    for fold, fold_rule in tracked:
         others = [other for other in folds if other != fold]
         tuning = case.source.of_folds(case.classifier, case.target, others)
-        found.append(own.threshold_or(math.nan, tuning))
-    return found
+        thresholds.append(fold_rule.threshold_or(math.nan, tuning))
+    return thresholds
+
+
+def _fitted_to_others(case: Case, rule: Rule, folds: dict[int, RankedCurve]) -> list[Rule]:
+    """Return, for each fold, the rule with its limit fitted to the size of the other folds."""
+    sizes = np.array([(curve.positives.total, curve.negatives.total) for curve in folds.values()])
+    shares_of_others = [tuple(shares) for shares in (1 - sizes / sizes.sum(axis=0)).tolist()]
+    # Folds of the same size share one rule.
+    rules = {shares: fitted(rule, case, shares) for shares in dict.fromkeys(shares_of_others)}
+    for fitted_rule in rules.values():
+        if isinstance(fitted_rule.on_rows, str):
+            raise UnreachableLimit(fitted_rule.on_rows)
+    return [rules[shares] for shares in shares_of_others]
 
 
 @cached(2)

@@ -1,4 +1,4 @@
-"""What a limit comes to on one case's rows: a confidence and a count need their number."""
+"""Fit a rule's limit to a case. A count, or a limit with a confidence, depends on its rows."""
 
 import math
 from dataclasses import replace
@@ -14,6 +14,7 @@ from rocwidgets.core.rules.rule import Rule
 from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.inference import intervals, sampling
 from rocwidgets.inference.case import Case
+from rocwidgets.inference.sampling import LEVEL, POSITIVES
 from rocwidgets.sources.binned import NoRows
 from rocwidgets.sources.source import Source, sort_curve
 from rocwidgets.support.arrays import Floats
@@ -23,17 +24,18 @@ from rocwidgets.support.caching import cached
 _ERROR_RATES = 2 ** np.arange(-32, 0, 0.25)
 # The few errors at a limit may by luck be light or far apart, so look at looser thresholds too.
 _LOOSER = 4
-_LEVEL = 0.95
+# This margin keeps a whole number of rows from rounding down to one fewer.
+_MARGIN = 1 + 1e-9
 
 
-def fitted(rule: Rule, case: Case, part: tuple[float, float] = (1.0, 1.0)) -> Rule:
-    """`rule`, ready for the case's curve and its resamples.
+def fitted(rule: Rule, case: Case, shares: tuple[float, float] = (1.0, 1.0)) -> Rule:
+    """Return `rule`, ready for the case's curve and its resamples.
 
-    `part` is the share of the positives and of the negatives that it will choose on.
+    `shares` are those of the positives and of the negatives that it will choose on.
     """
     try:
         if isinstance(rule, ErrorLimit) and rule.confidence is not None:
-            return _with_confidence(rule, case, part[rule.side])
+            return _with_confidence(rule, case, shares[rule.side])
         if isinstance(rule, MaxFlagged) and rule.needs_rows:
             return replace(rule, on_rows=_share_of_count(case, rule.limit))
     except (NoRows, NoInterval) as reason:
@@ -41,76 +43,87 @@ def fitted(rule: Rule, case: Case, part: tuple[float, float] = (1.0, 1.0)) -> Ru
     return rule
 
 
-def _with_confidence(rule: ErrorLimit, case: Case, part: float) -> Rule:
-    errors = rule.error_limit
-    # The margin keeps a whole number of rows from rounding down to one fewer.
-    rows = math.floor(effective_rows(case, rule.side, errors) * part * (1 + 1e-9))
-    if (allowed := binomial.errors_allowed(rows, errors, rule.confidence_of_each)) >= 0:
-        return replace(rule, on_rows=(allowed if rule.at_most else rows - allowed) / rows)
-    cure = f"{'Raise' if rule.at_most else 'Lower'} the limit, or do without the confidence."
-    if not errors:
-        return replace(rule, on_rows=f"No number of rows shows {rule.in_words}. {cure}")
-    needed = binomial.rows_needed(errors, rule.confidence_of_each)
-    holder = "there are" if part == 1 else "the other folds have"
-    if not intervals.rate_intervals_are_instant(case.source):
-        holder = f"with {'clusters' if case.source.outline.sampling == 'clustered' else 'weights'} "
-        holder += f"{'these' if part == 1 else 'the other folds'} count as"
-    takes = f"takes {needed:,} {('positives', 'negatives')[rule.side]}, and {holder} {rows:,}"
-    return replace(rule, on_rows=f"{rule.in_words} {takes}. {cure}")
+def _with_confidence(rule: ErrorLimit, case: Case, share: float) -> Rule:
+    """Return `rule` with the stricter limit that its confidence needs on a share of the rows."""
+    rows = math.floor(effective_rows(case, rule.side, rule.error_limit) * share * _MARGIN)
+    errors = binomial.errors_allowed(rows, rule.error_limit, rule.confidence_of_each)
+    if errors < 0:
+        return replace(rule, on_rows=_too_few_rows(rule, case.source, rows, all_rows=share == 1))
+    return replace(rule, on_rows=(errors if rule.at_most else rows - errors) / rows)
 
 
-def effective_rows(case: Case, side: int, errors: float) -> float:
-    """As how many independent rows the positives (side 0) or negatives count at this error rate."""
+def _too_few_rows(rule: ErrorLimit, source: Source, rows: int, *, all_rows: bool) -> str:
+    """Return the message for a confidence that `rows` cannot give, even without any error."""
+    advice = f"{'Raise' if rule.at_most else 'Lower'} the limit, or do without the confidence."
+    if not rule.error_limit:
+        return f"No number of rows shows {rule.in_words}. {advice}"
+    if intervals.rate_intervals_are_instant(source):
+        there_are = "there are" if all_rows else "the other folds have"
+    else:
+        design = "clusters" if source.outline.sampling == "clustered" else "weights"
+        there_are = f"with {design} {'these' if all_rows else 'the other folds'} count as"
+    needed = binomial.rows_needed(rule.error_limit, rule.confidence_of_each)
+    class_name = "positives" if rule.side == POSITIVES else "negatives"
+    return f"{rule.in_words} takes {needed:,} {class_name}, and {there_are} {rows:,}. {advice}"
+
+
+def effective_rows(case: Case, side: int, error_rate: float) -> float:
+    """Return as how many independent rows the `POSITIVES` or `NEGATIVES` count at an error rate."""
     if intervals.rate_intervals_are_instant(case.source):
         return sampling.real_rows(case.source, case.target)[side]
-    first, last = _ERROR_RATES.searchsorted([errors, _LOOSER * errors]).clip(
-        0, len(_ERROR_RATES) - 1
-    )
-    return float(_effective_rows(case.source, case, side)[first : last + 1].min())
+    positions = _ERROR_RATES.searchsorted([error_rate, _LOOSER * error_rate])
+    first, last = positions.clip(0, len(_ERROR_RATES) - 1)
+    return float(_effective_rows_by_rate(case.source, case, side)[first : last + 1].min())
 
 
 @cached(lambda source: 4 * len(source.outline.scores))
-def _effective_rows(source: Source, case: Case, side: int, /) -> Floats:
-    """At each of `_ERROR_RATES`, so that a new limit reads no row."""
-    ranking = (case.curve.positives, case.curve.negatives)[side]
-    rows = ranking.rows_within(_ERROR_RATES if side else 1 - _ERROR_RATES)
-    # Thresholds that make at least so many errors.
-    thresholds = ranking.score_after(rows if side else np.maximum(rows - 1, 0))
-    columns = sampling.single_rows(source)
-    if columns.clusters is None and columns.counts is None and columns.times_scored is None:
-        return _of_own_weights(ranking, thresholds)
-    return intervals.dependence_of(source, case, side).effective_rows(thresholds, _LEVEL)
+def _effective_rows_by_rate(source: Source, case: Case, side: int, /) -> Floats:
+    """Return the effective rows at each of `_ERROR_RATES`, so that a new limit reads no row."""
+    ranking = case.rankings[side]
+    # These thresholds make at least so many errors.
+    if side == POSITIVES:
+        thresholds = ranking.score_after(np.maximum(ranking.rows_within(1 - _ERROR_RATES) - 1, 0))
+    else:
+        thresholds = ranking.score_after(ranking.rows_within(_ERROR_RATES))
+    rows = sampling.single_rows(source)
+    if rows.clusters is None and rows.counts is None and rows.times_scored is None:
+        return _effective_weighted_rows(ranking, thresholds)
+    return intervals.dependence_of(source, case, side).effective_rows(thresholds, LEVEL)
 
 
-def _of_own_weights(ranking: Ranking, thresholds: Floats) -> Floats:
-    """As `Dependence`, without its sort: where each row is a unit, the ranking has all it needs."""
+def _effective_weighted_rows(ranking: Ranking, thresholds: Floats) -> Floats:
+    """Return the effective rows where each row is a unit, which spares `Dependence`'s sort."""
     assert ranking.cumulative is not None
-    squares = np.append(0, np.cumsum((np.diff(ranking.cumulative) / ranking.total) ** 2))
-    rate, flagged = ranking.rate(thresholds), squares[ranking.rows_flagged(thresholds)]
-    variance = flagged * (1 - rate) ** 2 + (squares[-1] - flagged) * rate**2
-    return np.asarray(np.fmin(quotient(rate * (1 - rate), variance), 1 / squares[-1]))
+    shares = np.diff(ranking.cumulative) / ranking.total
+    running_squares = np.append(0, np.cumsum(shares**2))
+    all_squares = running_squares[-1]
+    flagged_squares = running_squares[ranking.rows_flagged(thresholds)]
+    rate = ranking.rate(thresholds)
+    variance = flagged_squares * (1 - rate) ** 2 + (all_squares - flagged_squares) * rate**2
+    return np.asarray(np.fmin(quotient(rate * (1 - rate), variance), 1 / all_squares))
 
 
 def _share_of_count(case: Case, count: float) -> float:
-    """The share of all weight that the first `count` rows have."""
-    source, curve = case.source, case.curve
-    rows = sum(sampling.real_rows(source, case.target))
+    """Return the share of all weight that the first `count` rows have."""
+    source = case.source
+    share_of_rows = count / sum(sampling.real_rows(source, case.target))
     if sampling.is_independent(source) or source.rows.sample_weight is None:
-        return count / rows
-    plain = _unweighted(source, case)
-    ends = [
-        search.loosest_within(plain, it, count / rows) for it in (plain.positives, plain.negatives)
+        return share_of_rows
+    unweighted = _unweighted_curve(source, case)
+    thresholds = [
+        search.loosest_within(unweighted, ranking, share_of_rows)
+        for ranking in (unweighted.positives, unweighted.negatives)
     ]
-    return max(search.share_flagged(curve, threshold) for threshold in ends)
+    return max(search.share_flagged(case.curve, threshold) for threshold in thresholds)
 
 
 @cached(lambda source: len(source.outline.scores))
-def _unweighted(source: Source, case: Case, /) -> RankedCurve:
-    """The curve without `sample_weight`, whose scale must not change what a count means."""
-    rows, curve = replace(source.rows, sample_weight=None), case.curve
+def _unweighted_curve(source: Source, case: Case, /) -> RankedCurve:
+    """Return the curve without `sample_weight`, whose scale must not change what a count means."""
+    rows = replace(source.rows, sample_weight=None)
+    lower = case.curve.lower
     if rows.merged_weights is None:
-        sides = curve.positives, curve.negatives
-        positives, negatives = (Ranking(side.values, None, side.lower) for side in sides)
+        positives, negatives = (Ranking(ranking.values, None, lower) for ranking in case.rankings)
         return RankedCurve(positives, negatives)
     scores = sampling.row_scores(source, case.classifier, case.target)
-    return sort_curve(scores, rows.is_class(case.target), rows.merged_weights, curve.lower)
+    return sort_curve(scores, rows.is_class(case.target), rows.merged_weights, lower)

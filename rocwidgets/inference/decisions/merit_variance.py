@@ -113,7 +113,7 @@ def _slopes(evaluation: Evaluation) -> list[float]:
             slopes.append(0.0)
             continue
         log_odds_step = _STEP / math.sqrt(max(sizes[side] * rate * (1 - rate), 1))
-        odds_factors = np.exp([[0], [-log_odds_step], [log_odds_step]])
+        odds_factors = np.exp([[0.0], [-log_odds_step], [log_odds_step]])
         rescaling = 1 / (rate * odds_factors + 1 - rate)
         is_flagged = cells.ends[side] <= ranking.rows_flagged(threshold)
         weights = [np.tile(_cell_weights(cells, each), (3, 1)) for each in (POSITIVES, NEGATIVES)]

@@ -1,4 +1,4 @@
-"""Which rows chose a point, and whether two sets of rows have some in common."""
+"""Find which rows chose a point, and whether two sets of rows have some in common."""
 
 import copy
 import math
@@ -20,7 +20,9 @@ from rocwidgets.support.caching import cached
 
 # Scores of which so many are distinct do not meet in other rows by chance.
 _UNTIED = 0.99
+# Rows are taken to be shared where so many scores recur, and so large a share of those sampled.
 _FEWEST_IN_COMMON = 10
+_SHARE_IN_COMMON = 0.1
 # Fewer rows with a few grades could have the very same scores and labels by chance.
 _FEWEST_ALIKE = 50
 _SAMPLE_SIZE = 200
@@ -38,10 +40,12 @@ def remember_parts(whole: Source, parts: Iterable[Source]) -> None:
 
 @cached(1)
 def _splits_of(_: Source, /) -> deque[dict[int, Source]]:
+    """Return the latest splits of a source, each as its parts by their `rows_id`."""
     return deque(maxlen=_SPLITS_REMEMBERED)
 
 
 def _part_of(whole: Source, rows_id: int) -> Source | None:
+    """Return the remembered part of `whole` that has this `rows_id`, if there is one."""
     splits = list(_splits_of(whole.all_targets))
     return next((parts[rows_id] for parts in splits if rows_id in parts), None)
 
@@ -79,8 +83,9 @@ def _source_that_chose(
         curve = Case(source, cohorts[0].classifier, cohorts[0].target).curve
         return fingerprint_of(curve) == tuning.fingerprint
 
-    own = [case.source.all_targets for case in cohorts]
-    related = dict.fromkeys([*own, *(whole for source in own for whole in _lineage(source))])
+    sources = [case.source.all_targets for case in cohorts]
+    wholes = [whole for source in sources for whole in _lineage(source)]
+    related = dict.fromkeys([*sources, *wholes])
     for source in related:
         if source.rows_id == rows_id:
             return source
@@ -95,8 +100,8 @@ def _source_that_chose(
     positives = sum(case.curve.point(case.curve.flag_nothing, Costs()).fn for case in cohorts)
     if len(cohorts) > 1 and math.isclose(positives, tuning.positives):
         with suppress(ValueError):  # Rows that cannot be pooled have chosen nothing together.
-            together = pool(dict(enumerate(own)))
-            remember_parts(together, own)
+            together = pool(dict(enumerate(sources)))
+            remember_parts(together, sources)
             return together if has_the_scores(together) else None
     return None
 
@@ -122,32 +127,31 @@ def scores_recur(a: Case, b: Case) -> bool:
     if not (isinstance(a.source, RowSource) and isinstance(b.source, RowSource)):
         return False
     smaller, larger = sorted((a, b), key=lambda case: case.curve.size)
-    as_many = smaller.curve.size == larger.curve.size >= _FEWEST_ALIKE
-    if as_many and fingerprint_of(a.curve) == fingerprint_of(b.curve):
+    same_size = smaller.curve.size == larger.curve.size >= _FEWEST_ALIKE
+    if same_size and fingerprint_of(a.curve) == fingerprint_of(b.curve):
         return True
     step = smaller.curve.size // _SAMPLE_SIZE + 1
     sampled = 0
     in_common = 0
-    for few, many in zip(_classes(smaller), _untied_classes(larger.source, larger), strict=True):
-        if many is not None:
-            sample = np.unique(few.values[::step])
-            nearest = many.take(many.searchsorted(sample), mode="clip")
+    for ranking, scores in zip(
+        smaller.rankings, _untied_classes(larger.source, larger), strict=True
+    ):
+        if scores is not None:
+            sample = np.unique(ranking.values[::step])
+            nearest = scores.take(scores.searchsorted(sample), mode="clip")
             sampled += len(sample)
             in_common += int(np.count_nonzero(nearest == sample))
-    return in_common >= max(_FEWEST_IN_COMMON, sampled / 10)
-
-
-def _classes(case: Case) -> tuple[Ranking, Ranking]:
-    return case.curve.positives, case.curve.negatives
+    return in_common >= max(_FEWEST_IN_COMMON, sampled * _SHARE_IN_COMMON)
 
 
 @cached(lambda source: len(source.outline.scores))
 def _untied_classes(_: Source, case: Case, /) -> list[Floats | None]:
     """Return each class's sorted scores, or None where they are too often tied to be evidence."""
-    return [
-        side.values if len(side) and len(side.steps()[0]) > _UNTIED * len(side) else None
-        for side in _classes(case)
-    ]
+    return [ranking.values if _is_untied(ranking) else None for ranking in case.rankings]
+
+
+def _is_untied(ranking: Ranking) -> bool:
+    return len(ranking) > 0 and len(ranking.distinct()) > _UNTIED * len(ranking)
 
 
 def _named_rows_recur(a: Case, b: Case) -> bool:
@@ -166,14 +170,14 @@ def _named_rows_recur(a: Case, b: Case) -> bool:
     names = few.index[sample if few.source is None else few.source[sample]]
     if names.nlevels != many.index.nlevels:
         return False
-    places = many.index.get_indexer(names)
+    positions = many.index.get_indexer(names)
     if many.source is not None:
-        row_of_place = np.full(len(many.index) + 1, -1)
-        row_of_place[many.source] = np.arange(len(many))
-        places = row_of_place[places]
-    in_both = places >= 0
+        row_of_position = np.full(len(many.index) + 1, -1)
+        row_of_position[many.source] = np.arange(len(many))
+        positions = row_of_position[positions]
+    in_both = positions >= 0
     scores = few.scores[a.classifier].towards(a.target)[0][sample[in_both]]
-    again = many.scores[a.classifier].towards(a.target)[0][places[in_both]]
+    scores_in_larger = many.scores[a.classifier].towards(a.target)[0][positions[in_both]]
     # Rows that have the commonest score, such as 0, agree by chance.
-    commonest = np.unique(scores, return_counts=True)[1].max(initial=0)
-    return len(scores) - commonest >= _FEWEST_IN_COMMON and np.array_equal(scores, again)
+    most_tied = np.unique(scores, return_counts=True)[1].max(initial=0)
+    return len(scores) - most_tied >= _FEWEST_IN_COMMON and np.array_equal(scores, scores_in_larger)

@@ -14,37 +14,44 @@ from rocwidgets.core.rules.limited import ErrorLimit, MaxFlagged
 from rocwidgets.core.rules.random_splits import FOLDS, RankedRows
 from rocwidgets.core.rules.rule import Rule
 from rocwidgets.inference import sampling
+from rocwidgets.inference.bootstrap import SEED
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.limits import fitted
+from rocwidgets.inference.sampling import NEGATIVES, POSITIVES
 from rocwidgets.sources.binned import NoRows
 from rocwidgets.sources.progress import Progress, with_progress
 from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Floats, Ints, ends_of_runs
 from rocwidgets.support.caching import cached
 
-_SEED = 0
 _MOST_ROUNDS = 10
 # Weights and clusters are dealt row by row, so large data gets fewer rounds, down to one.
 _ROWS_IN_ALL_ROUNDS = 2_000_000
+# The kinds of cluster. Those that have a class are neighbours in this order, so dealing them out
+# in turn puts them into different folds.
+_ONLY_POSITIVES, _BOTH_CLASSES, _ONLY_NEGATIVES = range(3)
+# This margin keeps a whole number of rows from rounding down to one fewer.
+_MARGIN = 1 + 1e-12
 
 
 def held_out_by_splits(case: Case, rule: Rule, progress: Progress | None) -> Confusion:
-    """Return the mean outcomes over rounds in which each tenth is cut where the rest say."""
-    source, curve = case.source, case.curve
+    """Return the mean outcomes over rounds that cut each tenth where the rule cuts the rest."""
+    source = case.source
+    curve = case.curve
     rule = fitted(rule, case)
     # Where all rows cannot meet the limit, there is no threshold to judge, and this raises.
     threshold = rule.point(curve).threshold
     sizes = _class_sizes(source, case.target)
     thresholds = random_splits.candidate_thresholds(curve, rule, sizes, threshold)
     classes = []
-    for side in (0, 1):
+    for side in (POSITIVES, NEGATIVES):
         if progress is not None:
             progress(0.0)  # A chance to cancel, as weights and clusters are sorted next.
         classes.append(_entries(case, side, thresholds))
     entries = sum(rows.size for rows, _ in classes)
     rounds = min(max(_ROWS_IN_ALL_ROUNDS // entries, 1), _MOST_ROUNDS)
     kinds = _cluster_kinds(source, case.target)
-    rng = np.random.default_rng(_SEED)
+    rng = np.random.default_rng(SEED)
     rates = []
     for number in with_progress(range(rounds), rounds, "Holding out", progress):
         folds = None if kinds is None else random_splits.deal_clusters(kinds, rng)
@@ -52,7 +59,8 @@ def held_out_by_splits(case: Case, rule: Rule, progress: Progress | None) -> Con
         round_rule = _for_fewer_rows(rule, source, sizes, rounding=(number + 0.5) / rounds)
         rates.append(random_splits.held_out_rates(round_rule, *tables))
     tpr, fpr = np.mean(rates, axis=0).tolist()
-    positives, negatives = curve.positives.total, curve.negatives.total
+    positives = curve.positives.total
+    negatives = curve.negatives.total
     return Confusion(
         tpr * positives, fpr * negatives, positives, negatives, rule.costs, 1, curve.correction
     )
@@ -67,7 +75,10 @@ def why_no_splits(source: Source, target: Hashable) -> str | None:
     if kinds is None:
         if min(_class_sizes(source, target)) < 2:
             return "Holding out needs two positives or more, and two negatives."
-    elif min(np.count_nonzero(kinds <= 1), np.count_nonzero(kinds >= 1)) < 2:
+        return None
+    with_positives = np.count_nonzero(kinds != _ONLY_NEGATIVES)
+    with_negatives = np.count_nonzero(kinds != _ONLY_POSITIVES)
+    if min(with_positives, with_negatives) < 2:
         return "Holding out needs positives in two clusters or more, and negatives too."
     return None
 
@@ -85,19 +96,23 @@ def _class_sizes(source: Source, target: Hashable, /) -> tuple[int, int]:
 
 @cached(2)
 def _cluster_kinds(source: Source, target: Hashable, /) -> Ints | None:
-    """Return 0 for each cluster of positives, 1 for one of both classes and 2 for the others.
-
-    The clusters that have a class are then neighbours, so dealing puts them into different folds.
-    """
-    if sampling.is_independent(source) or (clusters := source.rows.clusters) is None:
+    """Return which classes each cluster has, or None if there are no clusters."""
+    if sampling.is_independent(source):
         return None
-    positives = np.bincount(clusters.codes[source.rows.is_class(target)], None, len(clusters.sizes))
-    return (positives < clusters.sizes).astype(np.int8) + (positives == 0)
+    clusters = source.rows.clusters
+    if clusters is None:
+        return None
+    of_positive_rows = clusters.codes[source.rows.is_class(target)]
+    positives = np.bincount(of_positive_rows, minlength=len(clusters.sizes))
+    kinds = np.full(len(positives), _ONLY_POSITIVES, dtype=np.int8)
+    kinds[positives < clusters.sizes] = _BOTH_CLASSES
+    kinds[positives == 0] = _ONLY_NEGATIVES
+    return kinds
 
 
 def _entries(case: Case, side: int, thresholds: Floats) -> tuple[RankedRows, Ints]:
-    """Return the positives (side 0) or negatives, and how many entries each threshold flags."""
-    ranking = (case.curve.positives, case.curve.negatives)[side]
+    """Return the rows of one class, and how many entries each threshold flags."""
+    ranking = case.rankings[side]
     if not sampling.is_independent(case.source):
         return _ranked_rows(case.source, case, side), ranking.rows_flagged(thresholds)
     # Rows between two thresholds are all alike, so they are the copies of one entry.
@@ -107,13 +122,12 @@ def _entries(case: Case, side: int, thresholds: Floats) -> tuple[RankedRows, Int
 
 @cached(2)
 def _ranked_rows(source: Source, case: Case, side: int, /) -> RankedRows:
-    """Return one class's weighted or clustered rows, in an order that their own does not affect."""
+    """Return one class's weighted or clustered rows, sorted alike in whatever order they came."""
     rows = source.rows
-    ranking = (case.curve.positives, case.curve.negatives)[side]
-    members = np.flatnonzero(rows.is_class(case.target) == (side == 0))
-    scores, order = ranking.in_order(
-        sampling.row_scores(source, case.classifier, case.target)[members]
-    )
+    ranking = case.rankings[side]
+    members = np.flatnonzero(rows.is_class(case.target) == (side == POSITIVES))
+    all_scores = sampling.row_scores(source, case.classifier, case.target)
+    scores, order = ranking.in_order(all_scores[members])
     members = members[order]
     if rows.clusters is not None:
         weights = None if rows.weights is None else _summable_weights(source)[members]
@@ -122,7 +136,8 @@ def _ranked_rows(source: Source, case: Case, side: int, /) -> RankedRows:
     if ranking.has_ties:
         # The whole part of the key is the score's rank, and the fraction sorts its rows by weight.
         ends = ends_of_runs(scores)
-        order = sorted_with_order(ends.cumsum() - ends + weights / weights.max() / 2)[1]
+        ranks = ends.cumsum() - ends
+        _, order = sorted_with_order(ranks + weights / weights.max() / 2)
         members = members[order]
         weights = weights[order]
     return RankedRows(len(members), weights, None if rows.counts is None else rows.counts[members])
@@ -153,9 +168,8 @@ def _for_fewer_rows(rule: Rule, source: Source, sizes: tuple[int, int], rounding
     else:
         return rule
     limit = rule.limit_in_force if rule.at_most else 1 - rule.limit_in_force
-    # The margin keeps a whole number of rows from rounding down to one fewer.
-    allowed_in_all = math.floor(limit * size * (1 + 1e-12))
-    choosing = size - max(size / FOLDS, 1)
-    allowed = (allowed_in_all + 1) * (choosing + 1) / (size + 1) - 1 + rounding
-    share = min(max(allowed / choosing, 0.0), 1.0)
+    allowed_in_all = math.floor(limit * size * _MARGIN)
+    rows_that_choose = size - max(size / FOLDS, 1)
+    allowed = (allowed_in_all + 1) * (rows_that_choose + 1) / (size + 1) - 1 + rounding
+    share = min(max(allowed / rows_that_choose, 0.0), 1.0)
     return replace(rule, on_rows=share if rule.at_most else 1 - share)

@@ -10,15 +10,17 @@ from rocwidgets.core.rules.registry import Rule, UnreachableLimit
 from rocwidgets.core.uncertainty.intervals import Interval, NoInterval
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.cohorts.estimates import flagged_interval
-from rocwidgets.inference.decisions.decision import LEVEL, Decision
+from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.measures import MEASURES, Evaluation
+from rocwidgets.inference.number_formats import UNDEFINED
+from rocwidgets.inference.sampling import LEVEL
 from rocwidgets.sources.progress import Progress
 from rocwidgets.text.table import Cell
 
 # The rates that papers quote.
 RATES = ("tpr", "specificity", "precision", "npv")
 
-_MISSING = Cell(math.nan, "–")
+_MISSING = Cell(math.nan, UNDEFINED)
 _NO_LIMITS = {"low": math.nan, "high": math.nan}
 _MOVED = "The threshold cuts one of this cohort's bins, and moved to its end."
 
@@ -32,8 +34,8 @@ class RateRow:
     cells
         The "threshold", and then each measure by its key in `MEASURES`.
     held_out
-        The same measures on rows that had no say in the threshold, where they were asked for and
-        these are the rows that chose it.
+        The same measures on rows that did not help to choose the threshold. It is empty unless they
+        were asked for, and these are the rows that chose it.
     caveats
         Who chose the threshold, and why any figure is missing.
     interval_method
@@ -73,10 +75,12 @@ def rate_row(
 
 
 def _apparent(decision: Decision, case: Case, keys: Sequence[str]) -> RateRow:
+    """Return the row as counted on the case's own rows, without intervals."""
     evaluation = decision.on(case)
     threshold = evaluation.point.threshold
-    set_by_hand = decision.by_hand and decision.origin.tuning is None
-    aside = "by hand" if set_by_hand else "given" if decision.by_hand else ""
+    aside = ""
+    if decision.by_hand:
+        aside = "by hand" if decision.origin.tuning is None else "given"
     cells = {"threshold": Cell(threshold, decision.threshold_words, aside)}
     cells |= {key: MEASURES[key].cell(evaluation) for key in keys}
     caveats = [decision.caveat(case), decision.overlap_note(case)]
@@ -89,7 +93,7 @@ def _apparent(decision: Decision, case: Case, keys: Sequence[str]) -> RateRow:
 
 
 def _with_limits(cells: Mapping[str, Cell]) -> dict[str, Cell]:
-    """Give empty limits to the measures that can have them, so that all rows have those columns."""
+    """Return the cells with empty limits where they can have any, so that all rows are alike."""
     return {
         key: replace(cell, more=_NO_LIMITS) if MEASURES[key].has_rate_interval else cell
         for key, cell in cells.items()

@@ -1,58 +1,73 @@
 """Write a threshold in few digits without changing what it flags."""
 
+from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 
 import numpy as np
 
 from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.support.arrays import Ints
 from rocwidgets.support.caching import cached
 
-_FEWEST = 3
+_FEWEST_DIGITS = 3
+# Whole numbers keep their digits, up to as many as a float holds.
+_MOST_WHOLE_DIGITS = 15
 # A threshold this short that is not a score was typed by someone, who expects to see it again.
-_TYPED = 8
+_MOST_TYPED_DIGITS = 8
+
+
+def threshold_words(curve: RankedCurve, threshold: float, *others: RankedCurve) -> str:
+    """Return `threshold_text`, or "flag nothing" or "flag everything" for a trivial threshold."""
+    # With this sign, higher is stricter in both directions.
+    sign = -1 if curve.lower else 1
+    extremes = [sign * end for each in (curve, *others) if each.size for end in each.score_range]
+    if not extremes:
+        return _in_full(threshold)
+    if not sign * threshold <= max(extremes):  # NaN flags nothing too.
+        return "flag nothing"
+    if sign * threshold <= min(extremes):
+        return "flag everything"
+    return threshold_text(curve, threshold, *others)
 
 
 @cached(4)
 def threshold_text(curve: RankedCurve, threshold: float, /, *others: RankedCurve) -> str:
-    """`threshold` in few digits, but enough of them to flag the same rows, of `others` too."""
-    curves = [
-        each if each.bin_edges is None else RankedCurve(each.bin_edges, each.bin_edges)
-        for each in (curve, *others)
-    ]
+    """Return `threshold` in few digits that flag the same rows of `curve` and of `others`."""
+    curves = [_with_bin_edges_as_scores(each) for each in (curve, *others)]
     exact = Decimal(repr(float(threshold)))
-    length = len(exact.normalize().as_tuple().digits)
-    typed = length <= _TYPED and all(
-        it.stricter(threshold, ties=True) != threshold for it in curves
-    )
-    if any(it.coarse for it in curves) or typed or length <= _FEWEST + 1:
-        return _plain(threshold)
-    outward = ROUND_CEILING if curve.lower else ROUND_FLOOR
-    for digits in range(max(_FEWEST, min(exact.adjusted() + 1, 15)), length):
-        near = [float(Context(digits, r).create_decimal(exact)) for r in (ROUND_HALF_EVEN, outward)]
-        cuts = np.array([*near, threshold])
-        rows = np.sum(
-            [r.rows_flagged(cuts) for it in curves for r in (it.positives, it.negatives)], 0
-        )
-        if (same := rows[:2] == rows[2]).any():
-            return _plain(near[same.argmax()])
-    return _plain(threshold)
+    all_digits = len(exact.normalize().as_tuple().digits)
+    is_short = all_digits <= _FEWEST_DIGITS + 1
+    was_typed = all_digits <= _MOST_TYPED_DIGITS and not _is_a_score(threshold, curves)
+    if is_short or was_typed or any(each.coarse for each in curves):
+        return _in_full(threshold)
+
+    towards_looser = ROUND_CEILING if curve.lower else ROUND_FLOOR
+    whole_digits = min(exact.adjusted() + 1, _MOST_WHOLE_DIGITS)
+    for digits in range(max(_FEWEST_DIGITS, whole_digits), all_digits):
+        nearest = float(Context(digits, ROUND_HALF_EVEN).create_decimal(exact))
+        looser = float(Context(digits, towards_looser).create_decimal(exact))
+        rows, rows_at_nearest, rows_at_looser = _rows_flagged([threshold, nearest, looser], curves)
+        if rows_at_nearest == rows:
+            return _in_full(nearest)
+        if rows_at_looser == rows:
+            return _in_full(looser)
+    return _in_full(threshold)
 
 
-def _plain(number: float) -> str:
+def _with_bin_edges_as_scores(curve: RankedCurve) -> RankedCurve:
+    """Return a curve whose scores are those that rounding must not cross."""
+    return curve if curve.bin_edges is None else RankedCurve(curve.bin_edges, curve.bin_edges)
+
+
+def _is_a_score(threshold: float, curves: Sequence[RankedCurve]) -> bool:
+    return any(curve.stricter(threshold, ties=True) == threshold for curve in curves)
+
+
+def _rows_flagged(thresholds: list[float], curves: Sequence[RankedCurve]) -> Ints:
+    """Return how many rows each threshold flags in all `curves` together."""
+    rankings = [ranking for curve in curves for ranking in (curve.positives, curve.negatives)]
+    return np.asarray(np.sum([ranking.rows_flagged(thresholds) for ranking in rankings], axis=0))
+
+
+def _in_full(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
-
-
-def threshold_words(curve: RankedCurve, threshold: float, *others: RankedCurve) -> str:
-    """A threshold with enough digits to give the same counts, or what it does if it is trivial."""
-    sign = -1 if curve.lower else 1
-    ends = [sign * end for each in (curve, *others) if each.size for end in each.score_range]
-    if not ends:
-        return _plain(threshold)
-    loosest, *_, strictest = sorted(ends)
-    if not sign * threshold <= strictest:
-        return "flag nothing"
-    return (
-        "flag everything"
-        if sign * threshold <= loosest
-        else threshold_text(curve, threshold, *others)
-    )

@@ -1,5 +1,6 @@
 """Which classifier is best on the rows that choose, and whether it can be called better."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import compress
 
@@ -7,12 +8,14 @@ import numpy as np
 
 from rocwidgets.core.rules.search import among_lowest
 from rocwidgets.core.uncertainty.comparison import Comparison
-from rocwidgets.inference.decisions.decision import Decision
+from rocwidgets.inference.decisions.decision import LONGEST_NAME, Decision
 from rocwidgets.inference.decisions.merit_tests import compare_merits
 from rocwidgets.inference.measures import Evaluation
 from rocwidgets.sources.progress import Progress
 from rocwidgets.support.caching import cached_property
 from rocwidgets.text.formatting import shortened, some
+
+_SMALLEST_P = 0.001
 
 
 @dataclass(frozen=True)
@@ -27,11 +30,11 @@ class Verdict:
     @cached_property
     def _contenders(self) -> list[Evaluation]:
         """The classifiers that can meet the rule, on the rows that choose."""
-        return [each.on(each.tuning) for each in self.decisions if not each.problem]
+        return [decision.on(decision.tuning) for decision in self.decisions if not decision.problem]
 
     @cached_property
     def best(self) -> tuple[str, ...]:
-        """The classifiers that do best on these rows: usually one."""
+        """The classifiers that do best on these rows, which is one unless they tie."""
         if not self._contenders:
             return ()
         names = [evaluation.case.classifier for evaluation in self._contenders]
@@ -52,22 +55,23 @@ class Verdict:
         return (note,) if note else ()
 
     def comparisons(self, progress: Progress | None = None) -> tuple[Comparison, ...]:
-        """Test each pair on the rule's own measure, with Holm's adjustment. It resamples."""
+        """Test each pair on the rule's own measure, with Holm's adjustment. It reads all rows."""
         if len(self._contenders) < 2:
             return ()
         return compare_merits(self._contenders, progress)
 
     def in_words(self, progress: Progress | None = None) -> str:
-        """Say who is best on these rows, and than whom a paired test finds it better."""
+        """Return which classifier is best here, and which others a paired test finds worse."""
         if not self.badge:
             return ""
         decision = self.decisions[0]
         merit = f"the {decision.rule.best_words} on {decision.tuning_words}"
         if len(self.best) > 1:
-            return f"{_names(list(self.best))} tie for {merit}."
+            return f"{_names(self.best)} tie for {merit}."
         [best] = self.best
+        # The adjusted p-value of each other classifier, by what the test finds.
         beaten: dict[str, float] = {}
-        close: dict[str, float] = {}
+        undecided: dict[str, float] = {}
         reasons = []
         for pair in self.comparisons(progress):
             if best not in (pair.a, pair.b):
@@ -78,20 +82,22 @@ class Verdict:
             elif pair.p_adjusted < 1 - pair.level:
                 beaten[other] = pair.p_adjusted
             else:
-                close[other] = pair.p_adjusted
+                undecided[other] = pair.p_adjusted
         sentences = [f"{best} has {merit}."]
         if beaten:
             evidence = _p_words(max(beaten.values()), "=" if len(beaten) == 1 else "≤")
-            sentences.append(f"A paired test finds it better than {_names([*beaten])} {evidence}.")
-        if close:
-            evidence = _p_words(min(close.values()), "=" if len(close) == 1 else "≥")
-            sentences.append(f"A paired test cannot tell it from {_names([*close])} {evidence}.")
+            sentences.append(f"A paired test finds it better than {_names(beaten)} {evidence}.")
+        if undecided:
+            evidence = _p_words(min(undecided.values()), "=" if len(undecided) == 1 else "≥")
+            sentences.append(f"A paired test cannot tell it from {_names(undecided)} {evidence}.")
         return " ".join([*sentences, *reasons[:1]])
 
 
-def _names(names: list[str]) -> str:
-    return some([shortened(name, 40) for name in names])
+def _names(names: Iterable[str]) -> str:
+    return some([shortened(name, LONGEST_NAME) for name in names])
 
 
 def _p_words(p_value: float, relation: str) -> str:
-    return "(p < 0.001)" if p_value < 0.001 else f"(p {relation} {p_value:.3f})"
+    if p_value < _SMALLEST_P:
+        return f"(p < {_SMALLEST_P})"
+    return f"(p {relation} {p_value:.3f})"

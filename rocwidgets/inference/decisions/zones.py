@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING
 
 from rocwidgets.core.curves.point import Confusion, Costs, OperatingPoint
 from rocwidgets.core.curves.shares import check_share
@@ -12,6 +12,9 @@ from rocwidgets.inference.case import Case
 from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.text.formatting import count_text, percent
 from rocwidgets.text.table import Cell, Table
+
+if TYPE_CHECKING:
+    import pandas
 
 ONE_CUT_OFF = "One cut-off meets both limits, so no row is undecided."
 _HEADINGS = {
@@ -27,10 +30,20 @@ _HEADINGS = {
 
 @dataclass(frozen=True, repr=False)
 class Zones:
-    """The rows that `rule_out` passes are ruled out, and those that `rule_in` flags are ruled in.
+    """Two cut-offs that divide the rows into those ruled out, undecided and ruled in.
 
-    Both are operating points, so `rule_out.npv` and `rule_in.ppv` say how far to trust them.
+    `Results.zones` returns it. Both cut-offs are operating points, so `rule_out.npv` and
+    `rule_in.ppv` say how far to trust them.
 
+    Attributes
+    ----------
+    rule_out : OperatingPoint
+        The looser cut-off. The rows that it does not flag are ruled out.
+    rule_in : OperatingPoint
+        The stricter cut-off. The rows that it flags are ruled in.
+
+    Examples
+    --------
     >>> zones = rw.Results([0, 0, 1, 0, 1], [1, 2, 3, 4, 5]).zones(min_tpr=1, min_specificity=1)
     >>> zones.counts
     {'rule out': (0.0, 2.0), 'undecided': (1.0, 1.0), 'rule in': (1.0, 0.0)}
@@ -42,46 +55,54 @@ class Zones:
     @property
     def one_cut_off(self) -> bool:
         """Whether a single threshold meets both limits. Both points are then that one."""
-        ends = self.rule_out.threshold, self.rule_in.threshold
-        return ends[0] == ends[1] or all(map(math.isnan, ends))
+        loose = self.rule_out.threshold
+        strict = self.rule_in.threshold
+        return loose == strict or (math.isnan(loose) and math.isnan(strict))
 
     @property
     def undecided(self) -> float:
         """The share of rows between the cut-offs, at the prior."""
-        return _flagging(self)["undecided"].flagged
+        return _outcomes_by_zone(self)["undecided"].flagged
 
     @property
     def counts(self) -> dict[str, tuple[float, float]]:
-        """The targets and the other rows in each zone."""
-        return {name: (zone.tp, zone.fp) for name, zone in _flagging(self).items()}
+        """The numbers of positives and of negatives in each zone."""
+        return {name: (zone.tp, zone.fp) for name, zone in _outcomes_by_zone(self).items()}
 
-    def to_frame(self) -> Any:
-        """A pandas frame with a row for each zone: counts, share, risk and likelihood ratio."""
-        return _exact_table(self).to_frame()
+    def to_frame(self) -> "pandas.DataFrame":
+        """Return a row for each zone, with its counts, share, risk and likelihood ratio."""
+        frame: pandas.DataFrame = _exact_table(self).to_frame()
+        return frame
 
     def __repr__(self) -> str:
+        table = _exact_table(self)
         lines = [
             f"{row['zone'].text}, {row['scores'].text}: {row['share'].text} of rows "
             f"(targets {row['positives'].text}, others {row['negatives'].text})"
-            for row in _exact_table(self).rows.values()
+            for row in table.rows.values()
         ]
-        return "\n".join([*lines, *_exact_table(self).notes])
+        return "\n".join([*lines, *table.notes])
 
     def _repr_html_(self) -> str:
         table = _exact_table(self)
         return table.to_html() + "".join(f"<p>{escape(note)}</p>" for note in table.notes)
 
 
-def _flagging(zones: Zones) -> dict[str, Confusion]:
-    """Each zone, as a decision that flags just its rows."""
-    loose, strict = zones.rule_out, zones.rule_in
+def _outcomes_by_zone(zones: Zones) -> dict[str, Confusion]:
+    """Return, for each zone, the outcome of flagging just its rows."""
+    loose = zones.rule_out
+    strict = zones.rule_in
     cells = {
         "rule out": (loose.positives - loose.hits, loose.negatives - loose.false_alarms),
         "undecided": (loose.hits - strict.hits, loose.false_alarms - strict.false_alarms),
         "rule in": (strict.hits, strict.false_alarms),
     }
-    rest = loose.positives, loose.negatives, loose.costs, loose.repeats, loose._correction
-    return {name: Confusion(tp, fp, *rest) for name, (tp, fp) in cells.items()}
+    return {
+        name: Confusion(
+            tp, fp, loose.positives, loose.negatives, loose.costs, loose.repeats, loose._correction
+        )
+        for name, (tp, fp) in cells.items()
+    }
 
 
 def _exact_table(zones: Zones) -> Table:
@@ -89,7 +110,7 @@ def _exact_table(zones: Zones) -> Table:
 
 
 def zone_table(zones: Zones, loose: str, strict: str) -> Table:
-    """A row for each zone, with the two thresholds written like this."""
+    """Return a row for each zone, with the thresholds written as `loose` and `strict`."""
     passed, flagged = (">", "≤") if zones.rule_out.direction == "lower" else ("<", "≥")
     between = "none" if zones.one_cut_off else f"{flagged} {loose} and {passed} {strict}"
     spans = f"{passed} {loose}", between, f"{flagged} {strict}"
@@ -105,10 +126,10 @@ def zone_table(zones: Zones, loose: str, strict: str) -> Table:
                 zone.lr_positive, MEASURES["lr_positive"].format(zone.lr_positive)
             ),
         }
-        for (name, zone), span in zip(_flagging(zones).items(), spans, strict=True)
+        for (name, zone), span in zip(_outcomes_by_zone(zones).items(), spans, strict=True)
     }
     headings = {key: Cell(key, label) for key, label in _HEADINGS.items()}
-    return Table(headings, rows, [ONE_CUT_OFF] * zones.one_cut_off)
+    return Table(headings, rows, [ONE_CUT_OFF] if zones.one_cut_off else [])
 
 
 def zones_of(
@@ -118,11 +139,13 @@ def zones_of(
     costs: Costs,
     confidence: float | None = None,
 ) -> Zones:
-    """The narrowest grey zone within both limits."""
+    """Return the zones that leave the fewest rows undecided within both limits."""
     sensitive = make_rule("min_tpr", check_share("min_tpr", min_tpr), costs, confidence)
     specific = make_rule(
         "min_specificity", check_share("min_specificity", min_specificity), costs, confidence
     )
     rule_out = Evaluation(case, sensitive).point
     rule_in = Evaluation(case, specific).point
-    return Zones(rule_out, rule_out if rule_in.hits >= rule_out.hits else rule_in)
+    if rule_in.hits >= rule_out.hits:  # One cut-off meets both limits.
+        return Zones(rule_out, rule_out)
+    return Zones(rule_out, rule_in)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 from zlib import crc32
 
 import numpy as np
@@ -23,14 +23,16 @@ from rocwidgets.text.table import Cell
 
 
 def _digest(case: Case) -> tuple[Hashable, ...]:
-    """Tells the same scores and labels again, even where they were opened anew."""
-    rankings = case.curve.positives, case.curve.negatives
-    return tuple((it.total, crc32(np.ascontiguousarray(it.values).data)) for it in rankings)
+    """Return a checksum that is equal for the same scores and labels, even if opened anew."""
+    return tuple(
+        (ranking.total, crc32(np.ascontiguousarray(ranking.values).data))
+        for ranking in case.rankings
+    )
 
 
 @dataclass(frozen=True, eq=False)
 class FittedMap:
-    """A map, with what is needed to know the rows that it was fitted on."""
+    """A map to probabilities, with what is needed to know the rows that it was fitted on."""
 
     map: ScoreMap
     classifier: str
@@ -40,23 +42,22 @@ class FittedMap:
     source: Source | None
 
     @classmethod
-    def of(cls, case: Case, method: Any, prior: float | None) -> Self:
+    def of(cls, case: Case, method: object, prior: float | None) -> Self:
         """Fit on `case`, with the classes weighted to `prior` if there is one."""
         if not isinstance(method, str) or method not in METHODS:
             raise ValueError(f"method must be one of {listing(METHODS)}, not {method!r}.")
         curve = unpooled_curve(case)
-        share = Costs(prior=prior).prior_or(curve.prevalence)
-        fitted = METHODS[method](
-            curve, share, kind_of(case.source, case.classifier).key == PROBABILITY
-        )
-        return cls(fitted, case.classifier, case.target, curve.lower, _digest(case), case.source)
+        prior = Costs(prior=prior).prior_or(curve.prevalence)
+        from_probabilities = kind_of(case.source, case.classifier).key == PROBABILITY
+        score_map = METHODS[method](curve, prior, from_probabilities)
+        return cls(score_map, case.classifier, case.target, curve.lower, _digest(case), case.source)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         # A map that is saved for use elsewhere must not carry the rows along.
         return vars(self) | {"source": None}
 
     def has_seen(self, case: Case) -> bool:
-        """Whether some of the rows of `case` are known to have fitted it."""
+        """Tell whether some of the rows of `case` are known to have fitted it."""
         if _digest(case) == self.digest:
             return True
         if self.source is None:
@@ -64,7 +65,7 @@ class FittedMap:
         return share_rows(Case(self.source, self.classifier, self.target), case)
 
     def applied(self, case: Case, kind: str) -> Case:
-        """Other rows, with probabilities or log-likelihood ratios in place of their scores."""
+        """Return `case` with its scores mapped to the `kind` "probability" or "llr"."""
         if self.has_seen(case):
             raise ValueError(
                 "These rows fitted the map, so they would look calibrated whatever it is worth. "
@@ -75,7 +76,8 @@ class FittedMap:
                 f"The map was fitted on scores of {self.classifier!r} that point the other way. "
                 "Give both results the same direction= and the same columns."
             )
-        rows, target = case.source.rows, case.target
+        rows = case.source.rows
+        target = case.target
         convert = self.map.llr if kind == LLR else self.map.probabilities
         values = convert(rows.scores[case.classifier].towards(target)[0])[:, None]
         if rows.members is not None:  # The other labels have no new scores.
@@ -88,22 +90,29 @@ class FittedMap:
 
 @dataclass(frozen=True, eq=False)
 class Judgement:
-    """How a map does on rows that did not fit it. Only the DCFs wait for the costs."""
+    """How a map does on rows that did not fit it.
+
+    Attributes
+    ----------
+    cells
+        The measures of the mapped probabilities, by key.
+    ratios
+        The rows with log-likelihood ratios for scores, whose measures depend on the costs.
+    """
 
     cells: dict[str, Cell]
     ratios: Case
 
     @classmethod
     def of(cls, fitted: FittedMap, case: Case) -> Self:
-        """Apply the map to `case`, and measure."""
-        risks = Evaluation(fitted.applied(case, PROBABILITY))
-        judged = cls(
-            {key: MEASURES[key].cell(risks) for key in OF_PROBABILITIES}, fitted.applied(case, LLR)
-        )
-        judged.at(Costs())  # Sorts, so that later costs are only looked up.
-        return judged
+        """Apply the map to `case`, and measure the result."""
+        of_probabilities = Evaluation(fitted.applied(case, PROBABILITY))
+        cells = {key: MEASURES[key].cell(of_probabilities) for key in OF_PROBABILITIES}
+        judgement = cls(cells, fitted.applied(case, LLR))
+        judgement.at(Costs())  # This sorts the ratios, so that later costs are only looked up.
+        return judgement
 
     def at(self, costs: Costs) -> dict[str, Cell]:
-        """The measures of the probabilities, and of the ratios at these costs."""
-        asked = Evaluation(self.ratios, LowestCost(costs))
-        return self.cells | {key: MEASURES[key].cell(asked) for key in OF_LLRS}
+        """Return the measures of the probabilities, and those of the ratios at these costs."""
+        evaluation = Evaluation(self.ratios, LowestCost(costs))
+        return self.cells | {key: MEASURES[key].cell(evaluation) for key in OF_LLRS}

@@ -7,18 +7,18 @@ from rocwidgets.sources.kinds import LLR, PROBABILITY, kind_of, within_0_and_1
 
 
 def kind_in_use(case: Case, likelihood_ratios: bool) -> str:
-    """The kind of the scores, where an analysis may state that they are `likelihood_ratios`."""
+    """Return the kind of the scores, which an analysis may state to be `likelihood_ratios`."""
     return LLR if likelihood_ratios else kind_of(case.source, case.classifier).key
 
 
 def has_risks(case: Case, likelihood_ratios: bool) -> bool:
-    """Whether `case` has a curve, and each of its rows a probability of its own."""
+    """Tell whether `case` has a curve, and each of its rows a probability of its own."""
     is_probability = kind_in_use(case, likelihood_ratios) == PROBABILITY
     return is_probability and not (case.lacks or case.curve.coarse)
 
 
 def unpooled_curve(case: Case) -> RankedCurve:
-    """The curve, unless a lazy frame's bins have hidden the rows' own scores."""
+    """Return the curve, or raise `NoRows` if a lazy frame's bins hide the rows' own scores."""
     if case.curve.defined().coarse:
         raise NoRows(
             f"This needs each row's own score, and those of {case.classifier!r} were counted in "
@@ -29,13 +29,15 @@ def unpooled_curve(case: Case) -> RankedCurve:
 
 
 def probability_curve(case: Case) -> RankedCurve:
-    """The curve, if its scores are probabilities."""
+    """Return the curve, or raise an error if its scores are not probabilities."""
     kind = kind_of(case.source, case.classifier)
     if kind.key != PROBABILITY:
-        state = " If they are probabilities, open them with kind='probability'."
-        raise ValueError(
+        message = (
             f"The scores of {case.classifier!r} are {kind}, not probabilities. "
             "results.recalibration() fits a map from them to probabilities, to be judged on other "
-            f"rows.{state if within_0_and_1(case.source, case.classifier) else ''}"
+            "rows."
         )
+        if within_0_and_1(case.source, case.classifier):
+            message += " If they are probabilities, open them with kind='probability'."
+        raise ValueError(message)
     return unpooled_curve(case)

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import rocwidgets as rw
+from rocwidgets.analysis import scene_of
 from rocwidgets.analysis.calls import shortest_call
 from rocwidgets.analysis.transaction import RefusedValue
 from rocwidgets.inference.decisions.decision import FLATTERED
@@ -41,9 +42,11 @@ def test_an_analysis_remembers_which_cohort_chose_a_point():
     for each in (analysis, restored, pasted):
         assert each.threshold == point.threshold
         assert each.summary().chose_threshold.tolist() == [False, True]
-        assert "chosen on ext, by the rule “Youden" in each.decision().in_words
-    assert analysis.decision().across("tpr").test() == cohorts.test(measure="tpr", threshold=point)
-    assert "'ext'" in analysis.decision().across("tpr").test().notes[0]
+        assert "chosen on ext, by the rule “Youden" in scene_of(each).decision().in_words
+    assert scene_of(analysis).decision().across("tpr").test() == cohorts.test(
+        measure="tpr", threshold=point
+    )
+    assert "'ext'" in scene_of(analysis).decision().across("tpr").test().notes[0]
     assert cohorts.summary(threshold=analysis.operating_point).chose_threshold.tolist()[1]
 
 
@@ -51,10 +54,10 @@ def test_a_point_that_is_moved_or_meets_new_rows_flatters_none():
     cohorts = two_cohorts()
     analysis = rw.Analysis(cohorts, threshold=cohorts.choose("youden"))
     moved = rw.Analysis(cohorts, **analysis.settings | {"threshold": 0.25})
-    assert (moved.decision().chosen_on, moved.kept_origins) == ((), {})
-    assert moved.decision().in_words == "The threshold was set by hand."
+    assert (scene_of(moved).decision().chosen_on, moved.kept_origins) == ((), {})
+    assert scene_of(moved).decision().in_words == "The threshold was set by hand."
     analysis.results = rw.Cohorts({"dev": opened(frame_of(seed=2)), "ext": cohorts["ext"]})
-    assert analysis.decision().chosen_on == ()
+    assert scene_of(analysis).decision().chosen_on == ()
     assert "chosen on other results" in analysis.summary().notes[0]
 
 
@@ -67,7 +70,9 @@ def test_a_point_of_all_rows_flatters_every_cohort(split):
     for given in (point, stored):
         assert cohorts.summary(threshold=given).chose_threshold.all()
         assert pickle.loads(pickle.dumps(cohorts)).summary(threshold=given).chose_threshold.all()
-        assert rw.Analysis(cohorts, threshold=given).decision().chosen_on == tuple(cohorts)
+        assert scene_of(rw.Analysis(cohorts, threshold=given)).decision().chosen_on == tuple(
+            cohorts
+        )
 
 
 def test_rows_that_hold_some_of_those_that_chose_are_flattered():
@@ -114,7 +119,7 @@ def test_independent_cohorts_never_pass_for_the_same_rows(grades):
 
     cohorts = rw.Cohorts({number: cohort(rng.choice([20, 60, 2000])) for number in range(12)})
     for key in cohorts:
-        assert rw.Analysis(cohorts, tune_on=key).decision().chosen_on == (key,)
+        assert scene_of(rw.Analysis(cohorts, tune_on=key)).decision().chosen_on == (key,)
 
 
 def test_only_the_rows_that_chose_get_wider_intervals():
@@ -142,7 +147,7 @@ def test_cohorts_in_a_new_order_redraw():
         revision = explorer.revision
         explorer.results = rw.Cohorts(dict(reversed(list(cohorts.items()))))
         assert explorer.revision > revision
-        assert [series.name for series in explorer.shown()] == ["ext", "dev"]
+        assert [series.name for series in scene_of(explorer).shown] == ["ext", "dev"]
     assert cohorts == rw.Cohorts(dict(cohorts)) == dict(cohorts)
 
 
@@ -224,24 +229,28 @@ def test_the_best_is_called_better_only_by_a_paired_test():
     labels, scores = scored(300, ["good", "weak"], 9)
     twin = scored(300, ["good"], 9, seed=5)[1]["good"]
     analysis = rw.Analysis(rw.Results(labels, scores | {"twin": twin}), selected=["good", "twin"])
-    [best] = analysis.verdict.best
-    assert analysis.verdict.badge == "lowest cost here"
-    assert analysis.verdict.in_words().startswith(f"{best} has the lowest cost on these rows.")
-    assert "cannot tell" in analysis.verdict.in_words()
-    assert "better" not in analysis.verdict.in_words()
+    [best] = scene_of(analysis).verdict.best
+    assert scene_of(analysis).verdict.badge == "lowest cost here"
+    assert (
+        scene_of(analysis)
+        .verdict.in_words()
+        .startswith(f"{best} has the lowest cost on these rows.")
+    )
+    assert "cannot tell" in scene_of(analysis).verdict.in_words()
+    assert "better" not in scene_of(analysis).verdict.in_words()
     analysis.selected = ["good", "weak"]
-    assert "good has the lowest cost" in analysis.verdict.in_words()
-    assert "better than weak" in analysis.verdict.in_words()
+    assert "good has the lowest cost" in scene_of(analysis).verdict.in_words()
+    assert "better than weak" in scene_of(analysis).verdict.in_words()
     analysis.selected = ["good"]
-    assert (analysis.verdict.badge, analysis.verdict.in_words()) == ("", "")
+    assert (scene_of(analysis).verdict.badge, scene_of(analysis).verdict.in_words()) == ("", "")
 
 
 def test_dragging_one_threshold_keeps_the_other_decisions():
     analysis = rw.Analysis(study())
-    other = analysis.decision("weak")
+    other = scene_of(analysis).decision("weak")
     for threshold in np.linspace(0, 1, 30):
         analysis.threshold = threshold
-        assert analysis.decision("weak") is other
+        assert scene_of(analysis).decision("weak") is other
 
 
 def test_the_compare_panel_has_the_caveat_of_the_test():

@@ -8,6 +8,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import rocwidgets as rw
+from rocwidgets.analysis import scene_of
 from tests.designs import design, repeated
 from tests.oracles import assert_close, quietly
 from tests.studies import scored, study
@@ -166,7 +167,7 @@ def test_training_and_test_rows_choose_together_only_when_told():
         with pytest.raises(ValueError, match="tune_on"):
             call(rule="youden")
     assert cohorts.summary(rule="youden", tune_on=None).chose_threshold.all()
-    assert rw.Analysis(cohorts).decision().chosen_on == ("train",)
+    assert scene_of(rw.Analysis(cohorts)).decision().chosen_on == ("train",)
 
 
 def test_the_csv_has_what_the_panels_show():

@@ -20,7 +20,7 @@ from rocwidgets.inputs.arrays.checks import as_folds
 from rocwidgets.inputs.lazy.expressions import combined
 from rocwidgets.inputs.lazy.survey import Checked, floats
 from rocwidgets.inputs.tabular.table import describe_column
-from rocwidgets.sources.bins import Bins, Cells
+from rocwidgets.sources.bins import BinCells, Bins
 from rocwidgets.support.arrays import Bools, Floats, Ints
 
 # Fineness is the number of bins in which the score doubles. Powers of two make the grids nest.
@@ -73,7 +73,7 @@ class Reduction:
             within = _key(coarsest).is_in(bins.key[split].astype(np.int64).tolist())
             finer = self._count(fineness, within)
             old = bins.cells.take(split[bins.cells.bin])
-            self._check_same_rows(finer, old.rows[old.own].sum(), old.rows.sum())
+            self._check_same_rows(finer, old.rows[old.positive].sum(), old.rows.sum())
             bins = bins.replacing(split, finer)
             on_pass()
         return bins.disjoint()
@@ -106,13 +106,15 @@ class Reduction:
         if rows.cohorts is not None:
             columns = [as_cohorts(found[alias].to_native()) for alias in self.checked.by]
             cohort = combinations_of(columns).arranged(rows.cohorts.values).codes
-        cells = Cells(
-            bin.astype(np.int32),
-            found["own"].to_numpy().astype(bool),
-            fold,
-            cohort,
-            found["rows"].to_numpy().astype(np.int64),
-            floats(found["weight" if weight else "rows"]),
+        cells = BinCells(
+            bin=bin.astype(np.int32),
+            positive=found["own"].to_numpy().astype(bool),
+            fold=fold,
+            cohort=cohort,
+            rows=found["rows"].to_numpy().astype(np.int64),
+            weight=floats(found["weight" if weight else "rows"]),
+            low=floats(found["low"]),
+            high=floats(found["high"]),
         )
         return Bins(low, high, keys, np.full(len(keys), fineness), cells)
 
@@ -134,7 +136,7 @@ class Reduction:
     def _check_same_rows(self, bins: Bins, own: int, rows: int) -> None:
         cells = bins.cells
         strange = (cells.fold < 0).any() or (cells.cohort < 0).any()
-        if (cells.rows[cells.own].sum(), cells.rows.sum()) != (own, rows) or strange:
+        if (cells.rows[cells.positive].sum(), cells.rows.sum()) != (own, rows) or strange:
             raise ValueError(
                 f"The frame gave other rows for {describe_column(self.column)} when it was read "
                 "again. If it samples at random or its files are changing, write it to a file "

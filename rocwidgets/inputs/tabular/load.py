@@ -12,7 +12,7 @@ from rocwidgets.inputs.arrays.columns import as_categories, as_numbers
 from rocwidgets.inputs.arrays.labels import as_labels
 from rocwidgets.inputs.arrays.locations import Naming, place_among
 from rocwidgets.inputs.arrays.score_values import as_scores
-from rocwidgets.inputs.arrays.scores import Response, describe
+from rocwidgets.inputs.arrays.scores import Response, scores_argument
 from rocwidgets.inputs.tabular.folds import fold_column, repeated_splits
 from rocwidgets.inputs.tabular.load_long import UNPROVEN_ORDER, pair_rows
 from rocwidgets.inputs.tabular.roles import Roles
@@ -43,7 +43,7 @@ def load_rows(table: Table, roles: Roles, options: Mapping[str, Any]) -> Rows:
             name = model if model and len(roles.classifiers) == 1 else f"{model} {title}".strip()
             values = {column: _scores(table, column, rows) for column in scores.columns}
             responses[name] = Response(values, scores.classes)
-            places[describe(name)] = place_among(table.place, rows)
+            places[scores_argument(name)] = place_among(table.place, rows)
             columns_of[name] = scores
             model_of[name] = model
     naming = Naming(

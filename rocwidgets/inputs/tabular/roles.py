@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from rocwidgets.inputs.arrays.scores import describe
+from rocwidgets.inputs.arrays.scores import scores_argument
 from rocwidgets.support.caching import cached_property
 from rocwidgets.text.formatting import listing
 
@@ -90,7 +90,7 @@ class Roles:
 
     def names_in_messages(self, classifiers: Mapping[str, ScoreColumns]) -> dict[str, str]:
         """Return what messages call the `shared` columns, and the scores of these classifiers."""
-        scores = {describe(name): each.columns for name, each in classifiers.items()}
+        scores = {scores_argument(name): each.columns for name, each in classifiers.items()}
         names = {}
         for argument, columns in (self.shared | scores).items():
             noun = "column" if len(columns) == 1 else "the set of columns"

@@ -96,7 +96,8 @@ class Sample:
 
     def at(self, threshold):
         flagged = self.where(lambda row: self.flags(row.score, threshold))
-        fp, tp = Fraction(flagged.total(False)), Fraction(flagged.total(True))
+        fp = Fraction(flagged.total(False))
+        tp = Fraction(flagged.total(True))
         return Point(threshold, fp, tp, fp / self.total(False), tp / self.total(True))
 
     def thresholds(self):
@@ -106,7 +107,7 @@ class Sample:
         return [self.at(threshold) for threshold in self.thresholds()]
 
     def reported(self, threshold):
-        """A threshold as the package writes it."""
+        """Return a threshold as the package writes it."""
         beyond = -math.inf if self.lower else math.inf
         if threshold is not None:
             return threshold
@@ -125,14 +126,14 @@ class Sample:
         return sum((b.tpr - a.tpr) * b.precision(prior) for a, b in pairwise(self.points()))
 
     def cheapest(self, fp_cost=1, fn_cost=1, prior=None):
-        """The lowest expected cost, and every point that has it."""
+        """Return the lowest expected cost, and every point that has it."""
         prior = self.prevalence if prior is None else prior
         points = self.points()
         costs = [fp_cost * (1 - prior) * p.fpr + fn_cost * prior * (1 - p.tpr) for p in points]
         return min(costs), [p for p, cost in zip(points, costs, strict=True) if cost == min(costs)]
 
     def within(self, rule, limit, prior=None):
-        """The best point within a limit, or None. Rates are compared as floats report them."""
+        """Return the best point within a limit, or None. Rates are compared as floats."""
         points = self.points()
         if rule == "min_tpr":
             met = [p for p in points if float(p.tpr) >= limit]
@@ -154,19 +155,22 @@ class Sample:
         return float(prior * point.tpr + (1 - prior) * point.fpr) <= limit
 
     def merit(self, rule, point, prior=None, beta=1):
-        """Youden's index, the F-score, or MCC times its size, which is a fraction."""
+        """Return Youden's index, the F-score, or MCC times its size, which is a fraction."""
         prior = self.prevalence if prior is None else prior
-        tp, fn = prior * point.tpr, prior * (1 - point.tpr)
-        fp, tn = (1 - prior) * point.fpr, (1 - prior) * (1 - point.fpr)
+        tp = prior * point.tpr
+        fn = prior * (1 - point.tpr)
+        fp = (1 - prior) * point.fpr
+        tn = (1 - prior) * (1 - point.fpr)
         if rule == "youden":
             return point.tpr - point.fpr
         if rule == "f1":
             return (1 + beta**2) * tp / ((1 + beta**2) * tp + beta**2 * fn + fp)
-        top, bottom = tp * tn - fp * fn, (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)
+        top = tp * tn - fp * fn
+        bottom = (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)
         return top * abs(top) / bottom if bottom else 0
 
     def chosen(self, rule, limit=None, fn_cost=1, prior=None, beta=1):
-        """The point of any rule, from a look at every threshold; None if it cannot be met."""
+        """Return the point of any rule by trying every threshold, or None if it cannot be met."""
         if rule == "cost":
             return self.cheapest(1, fn_cost, prior)[1][0]
         if rule in ("youden", "f1", "mcc"):
@@ -179,7 +183,8 @@ class Sample:
 
 def eer(points):
     for a, b in pairwise(points):
-        start, end = a.fpr + a.tpr - 1, b.fpr + b.tpr - 1
+        start = a.fpr + a.tpr - 1
+        end = b.fpr + b.tpr - 1
         if start < 0 <= end:
             return a.fpr + (b.fpr - a.fpr) * start / (start - end)
     raise AssertionError("Every curve crosses FPR = FNR.")
@@ -191,7 +196,8 @@ def hull(points):
     while (last := corners[-1]).fpr + last.tpr < 2:
 
         def steepness(point, last=last):
-            run, rise = point.fpr - last.fpr, point.tpr - last.tpr
+            run = point.fpr - last.fpr
+            rise = point.tpr - last.tpr
             return rise / (run + rise), run + rise
 
         ahead = [p for p in points if p.fpr >= last.fpr and p.tpr >= last.tpr]
@@ -200,13 +206,13 @@ def hull(points):
 
 
 def heights(points, fpr):
-    """The lowest and the highest TPR of the polyline at `fpr`."""
-    found = [p.tpr for p in points if p.fpr == fpr] or [
+    """Return the lowest and the highest TPR of the polyline at `fpr`."""
+    tprs = [p.tpr for p in points if p.fpr == fpr] or [
         a.tpr + (b.tpr - a.tpr) * (fpr - a.fpr) / (b.fpr - a.fpr)
         for a, b in pairwise(points)
         if a.fpr < fpr < b.fpr
     ]
-    return min(found), max(found)
+    return min(tprs), max(tprs)
 
 
 def rates(points):

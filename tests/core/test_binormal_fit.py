@@ -16,7 +16,8 @@ from tests.oracles import assert_close, quietly
 @pytest.mark.parametrize("name", "abc")
 def test_it_is_least_squares_over_every_point(name, kind, lower):
     curve = design(kind, rows=200, lower=lower).results.curve(name)
-    fit, points = curve.binormal(), ndtri([curve.tpr, curve.fpr])
+    fit = curve.binormal()
+    points = ndtri([curve.tpr, curve.fpr])
     slope, intercept = np.polyfit(*points[:, np.isfinite(points).all(axis=0)], 1)
     assert_close([fit.a, fit.b], [-intercept / slope, 1 / slope])
     assert_close(fit.tpr_at((np.arange(10_000) + 0.5) / 10_000).mean(), fit.auc, 1e-4)

@@ -23,7 +23,8 @@ def assert_has_points(curve, sample, points):
 
 @given(any_samples)
 def test_arrays_for_either_target(sample):
-    results, other = sample.results(), sample.other_target()
+    results = sample.results()
+    other = sample.other_target()
     assert_has_points(results.curve(), sample, sample.points())
     assert_has_points(results.curve(target=False), other, other.points())
 
@@ -42,7 +43,8 @@ def test_summary_numbers_for_either_target(sample, prior):
 
 @given(samples())
 def test_hull_has_the_corners_only(sample):
-    corners, hull = oracles.hull(sample.points()), sample.curve().hull
+    corners = oracles.hull(sample.points())
+    hull = sample.curve().hull
     assert_has_points(hull, sample, corners)
     assert_has_points(hull.hull, sample, corners)
     assert_close(hull.eer, oracles.eer(corners))
@@ -57,17 +59,19 @@ def test_hull_with_weights_that_round(sample):
 
 @given(samples())
 def test_tpr_at_gives_the_top_and_the_foot_of_a_run(sample):
-    points, curve = sample.points(), sample.curve()
+    points = sample.points()
+    curve = sample.curve()
     places = [p.fpr for p in points]
     places += [(a + 2 * b) / 3 for a, b in pairwise(places)]
-    asked = np.array(places, dtype=float)
-    found = np.column_stack([curve.tpr_at(asked, top=False), curve.tpr_at(asked)])
-    assert_close(found, [oracles.heights(points, fpr) for fpr in places], 1e-10)
+    fprs = np.array(places, dtype=float)
+    heights = np.column_stack([curve.tpr_at(fprs, top=False), curve.tpr_at(fprs)])
+    assert_close(heights, [oracles.heights(points, fpr) for fpr in places], 1e-10)
 
 
 @pytest.mark.parametrize("weight", [0.1, 0.7, 1 / 3, 1e-9, 12345.678])
 def test_class_weights_move_no_rate_across_a_limit(weight):
-    labels, scores = np.tile([1, 0], 20), np.arange(40, 0, -1)
+    labels = np.tile([1, 0], 20)
+    scores = np.arange(40, 0, -1)
     plain = rw.Results(labels, scores).curve()
     weighted = rw.Results(labels, scores, sample_weight=np.where(labels, 0.3, weight)).curve()
     assert_close(weighted.fp[-1] / weight, 20)
@@ -117,7 +121,8 @@ def test_threads_give_scikit_learns_numbers():
 def test_to_frame():
     curve = rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).curve()
     frame = curve.to_frame()
-    counts, rates = ["tp", "fp", "fn", "tn"], ["tpr", "fpr", "fnr", "specificity", "precision"]
+    counts = ["tp", "fp", "fn", "tn"]
+    rates = ["tpr", "fpr", "fnr", "specificity", "precision"]
     assert list(frame) == ["threshold", *counts, *rates]
     assert_close(frame.iloc[3], [0.35, 2, 1, 0, 1, 1, 0.5, 0, 0.5, "2/3"])
     frame.loc[0, "tpr"] = 9

@@ -37,7 +37,8 @@ def assert_wraps(curve, model, features, labels, **options):
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
 @pytest.mark.parametrize("classes", [("ill", "well"), (False, True), (1, -1)], ids=str)
 def test_wrap_decides_as_the_point_does_for_either_class(name, dtype, classes):
-    features, labels = X.astype(dtype), np.array(classes)[Y]
+    features = X.astype(dtype)
+    labels = np.array(classes)[Y]
     model = clone(MODELS[name]).fit(features, labels)
     results = rw.Results.from_estimators(model, features, labels)
     for target in classes:

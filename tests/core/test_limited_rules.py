@@ -132,7 +132,9 @@ class TestWrappingAConfidentLimit:
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_leave_one_out_noise_is_never_advised_to_be_reversed():
-    X, y, model = np.zeros((30, 1)), np.arange(30) % 2, LogisticRegression()
+    X = np.zeros((30, 1))
+    y = np.arange(30) % 2
+    model = LogisticRegression()
     scores = cross_val_predict(model, X, y, cv=LeaveOneOut(), method="predict_proba")[:, 1]
     for results in (
         rw.Results.cross_validate(model, X, y, cv=LeaveOneOut()),

@@ -20,7 +20,8 @@ ranges = st.lists(st.fractions(0, 1, max_denominator=12), min_size=2, max_size=2
 def area_under(points, start, end):
     area = 0
     for (x0, y0), (x1, y1) in pairwise(points):
-        left, right = max(x0, start), min(x1, end)
+        left = max(x0, start)
+        right = min(x1, end)
         if left < right:
             area += (right - left) * (y0 + (y1 - y0) * ((left + right) / 2 - x0) / (x1 - x0))
     return area
@@ -28,7 +29,9 @@ def area_under(points, start, end):
 
 @given(oracles.samples(weights=oracles.ROUNDED_WEIGHTS), ranges.map(sorted))
 def test_partial_areas_are_those_of_the_polyline(sample, ends):
-    curve, points, span = sample.curve(), sample.points(), tuple(map(float, ends))
+    curve = sample.curve()
+    points = sample.points()
+    span = tuple(map(float, ends))
     assert_close(curve.partial_auc(span), area_under([(p.fpr, p.tpr) for p in points], *ends))
     sideways = [(p.tpr, 1 - p.fpr) for p in points]
     assert_close(curve.partial_auc(tpr=span), area_under(sideways, *ends))
@@ -63,7 +66,8 @@ def test_one_range_at_a_time():
 @pytest.mark.parametrize("sign", [1, -1])
 def test_likelihood_ratios_by_their_definitions(sign):
     rng = np.random.default_rng(0)
-    y, weights = rng.random(300) < 0.3, rng.integers(1, 5, 300)
+    y = rng.random(300) < 0.3
+    weights = rng.integers(1, 5, 300)
     ratios = (rng.normal(size=300) * 2 + 3 * y - 1).round(1)
     direction = "higher" if sign == 1 else "lower"
     curve = rw.Results(y, sign * ratios, sample_weight=weights, direction=direction).curve()

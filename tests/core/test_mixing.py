@@ -10,7 +10,7 @@ from tests import oracles
 from tests.oracles import assert_close, costs, limits, priors, samples
 
 classifiers = st.lists(samples(), min_size=1, max_size=3).map(
-    lambda found: dict(zip("abc", found, strict=False))
+    lambda samples: dict(zip("abc", samples, strict=False))
 )
 
 
@@ -35,7 +35,8 @@ def test_corners_know_their_rule_and_the_cheapest_is_the_strictest(named, fn_cos
 @given(classifiers, limits)
 def test_a_mixture_reaches_the_hull(named, rate):
     hull, corners = joined(named)
-    by_fpr, by_tpr = hull.mix(fpr=rate), hull.mix(tpr=rate)
+    by_fpr = hull.mix(fpr=rate)
+    by_tpr = hull.mix(tpr=rate)
     assert_close([by_fpr.fpr, by_fpr.tpr], [rate, oracles.heights(corners, rate)[1]], 1e-9)
     turned = [point._replace(fpr=point.tpr, tpr=point.fpr) for point in corners]
     assert_close([by_tpr.fpr, by_tpr.tpr], [oracles.heights(turned, rate)[0], rate], 1e-9)

@@ -56,7 +56,8 @@ def test_measures_at_a_prior_are_those_of_data_with_that_prevalence():
 
 def test_trivial_rules_are_named_and_their_undefined_measures_are_nan():
     curve = rw.Results([0, 1, 0], [2, 3, 4]).curve()
-    nothing, everything = curve.at(math.inf), curve.at(2)
+    nothing = curve.at(math.inf)
+    everything = curve.at(2)
     assert [p.in_words for p in (nothing, curve.at(3), everything)] == [
         "flag nothing",
         None,

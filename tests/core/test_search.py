@@ -17,16 +17,17 @@ from tests.oracles import (
 )
 
 
-def assert_same_points(found, sample, expected):
+def assert_same_points(points, sample, expected):
     np.testing.assert_array_equal(
-        [(p.threshold, p.fp, p.tp) for p in found],
+        [(p.threshold, p.fp, p.tp) for p in points],
         [(sample.reported(p.threshold), float(p.fp), float(p.tp)) for p in expected],
     )
 
 
 @given(samples(), costs, costs, priors)
 def test_optimum(sample, fp_cost, fn_cost, prior):
-    curve, (lowest, points) = sample.curve(), sample.cheapest(fp_cost, fn_cost, prior)
+    curve = sample.curve()
+    (lowest, points) = sample.cheapest(fp_cost, fn_cost, prior)
     options = {"fp_cost": fp_cost, "fn_cost": fn_cost, "prior": prior}
     assert_same_points(curve.all_best(**options), sample, points)
     scaled = curve.best(fp_cost=0.7 * fp_cost, fn_cost=0.7 * fn_cost, prior=prior)
@@ -45,7 +46,8 @@ def test_float32_costs_still_find_equal_optima():
 @given(samples(), limits)
 @pytest.mark.parametrize("rule", ["max_fpr", "min_tpr", "min_specificity", "min_precision"])
 def test_limits(rule, sample, limit):
-    curve, expected = sample.curve(), sample.within(rule, limit)
+    curve = sample.curve()
+    expected = sample.within(rule, limit)
     if expected is None:
         with pytest.raises(rw.UnreachableLimit, match="highest"):
             curve.at(**{rule: limit})
@@ -67,13 +69,14 @@ def test_precision_limit_is_at_the_prior(sample, limit, prior):
 @given(samples(weights=ROUNDED_WEIGHTS), st.data())
 def test_a_limit_holds_to_the_last_bit_and_its_point_is_undominated(sample, data):
     curve = sample.curve()
-    at = data.draw(st.integers(0, len(curve.fpr) - 1))
+    index = data.draw(st.integers(0, len(curve.fpr) - 1))
     for towards in (0, None, 1):
         fpr, tpr = (
             rate if towards is None else np.nextafter(rate, towards)
-            for rate in (curve.fpr[at], curve.tpr[at])
+            for rate in (curve.fpr[index], curve.tpr[index])
         )
-        low, high = curve.at(max_fpr=fpr), curve.at(min_tpr=tpr)
+        low = curve.at(max_fpr=fpr)
+        high = curve.at(min_tpr=tpr)
         fpr, tpr = as_meant([fpr, tpr])  # One bit from a round share, a limit is that share.
         assert low.fpr <= fpr
         assert low.tpr == curve.tpr[curve.fpr <= fpr].max()

@@ -24,7 +24,8 @@ KINDS = {
 @pytest.mark.parametrize("kind", KINDS)
 def test_both_sorts_are_exact(kind, size):
     scores = KINDS[kind](np.random.default_rng(size).normal(size=size))
-    given, expected = scores.copy(), sorted(scores.tolist())
+    given = scores.copy()
+    expected = sorted(scores.tolist())
     values, order = sorted_with_order(scores)
     assert values.tolist() == scores[order].tolist() == expected
     assert np.array_equal(np.sort(order), np.arange(size))

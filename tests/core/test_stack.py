@@ -20,12 +20,14 @@ def test_unequal_folds_together_and_alone(weighted, target, decimals):
     results = rw.Results(y, scores, folds=fold, sample_weight=weights)
     alone = [results.curve(target=target, fold=name)._ranked for name in results.folds]
     together = results._case(None, target).folds
-    # So many that the folds are asked in several batches.
-    rates, cuts = np.linspace(0, 1, 3_001), np.linspace(-3, 3, 3_001)
+    # So many that the folds are counted in several batches.
+    rates = np.linspace(0, 1, 3_001)
+    cuts = np.linspace(-3, 3, 3_001)
 
     assert together.eer == mean_and_sd(curve.eer for curve in alone)
     assert together.auc == mean_and_sd(curve.auc for curve in alone)
-    vertical, by_threshold = together.vertical(rates), together.by_threshold(cuts)
+    vertical = together.vertical(rates)
+    by_threshold = together.by_threshold(cuts)
     assert np.array_equal(
         (vertical.tpr, vertical.tpr_sd), mean_and_sd(curve.tpr_at(rates) for curve in alone)
     )

@@ -194,7 +194,7 @@ def test_bad_values_are_refused(change, message):
         rw.OperatingPoint.from_dict(sample_point().to_dict() | change)
 
 
-def test_what_is_not_a_stored_point_gets_its_cure():
+def test_what_is_not_a_stored_point_is_refused_with_advice():
     with pytest.raises(ValueError, match=r"json\.loads"):
         rw.OperatingPoint.from_dict(SAMPLE.read_text())
     with pytest.raises(ValueError, match=r"Settings go to rw\.explore"):
@@ -206,3 +206,11 @@ def test_added_keys_and_later_rules_do_not_stop_it():
     stored["chosen_by"]["rule"] = "a later rule"
     point = rw.OperatingPoint.from_dict(stored)
     assert sample_results().summary(threshold=point)["tp"][0] == point.tp
+
+
+def test_options_that_do_not_suit_the_stored_rule_are_blamed_on_the_stored_point():
+    stored = sample_point().to_dict()
+    stored["chosen_by"] |= {"rule": "max_fpr", "limit": 7}
+    point = rw.OperatingPoint.from_dict(stored)
+    with pytest.raises(ValueError, match=r"stored point, 'chosen_by'.*'max_fpr': limit must be"):
+        rule_of(point.origin.tuning)

@@ -267,7 +267,7 @@ class ThresholdTrack(_MeanTrack):
     """The threshold average, evaluated only where it is drawn."""
 
     def trace(self, grid: Grid) -> Path:
-        """Return it at the merged curve's thresholds, and at more where those leave gaps."""
+        """Return the average at the merged curve's thresholds, and at more in wide gaps."""
         merged = self.folds.merged
         thresholds = merged.trace(grid).thresholds
         assert thresholds is not None

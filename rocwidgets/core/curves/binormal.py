@@ -8,19 +8,27 @@ from scipy.special import ndtr
 
 from rocwidgets.core.curves.path import Path
 from rocwidgets.support.arrays import Floats, frozen
-from rocwidgets.support.caching import cached_property
+from rocwidgets.support.caching import PicklesWithoutCaches, cached
 
 # The standard normal deviates at which curves and densities are drawn.
 _DEVIATES = np.linspace(-4.5, 4.5, 73)
 
 
 @dataclass(frozen=True)
-class Binormal:
+class Binormal(PicklesWithoutCaches):
     """Two normal distributions of scores, whose means lie `separation` apart around 0.
 
-    The SD of the negatives is 1, and that of the positives `spread`. With `lower`, low scores are
-    flagged.
+    Attributes
+    ----------
+    separation : float
+        The mean of the positives minus that of the negatives.
+    spread : float
+        The standard deviation of the positives. That of the negatives is 1.
+    lower : bool, default False
+        Whether low scores are flagged.
 
+    Examples
+    --------
     >>> model = rw.Binormal(separation=2, spread=1)
     >>> round(model.auc, 3)
     0.921
@@ -45,13 +53,10 @@ class Binormal:
         """How often a positive outranks a negative."""
         return float(ndtr(self._lead / math.hypot(1, self.spread)))
 
-    @cached_property
+    @property
     def path(self) -> Path:
-        """Points of the ROC curve, close together wherever either rate changes."""
-        fpr_deviates = np.union1d(_DEVIATES, self.spread * _DEVIATES - self._lead)
-        return Path(
-            frozen(ndtr(fpr_deviates)), frozen(ndtr((fpr_deviates + self._lead) / self.spread))
-        )
+        """The same as `binormal_path`."""
+        return binormal_path(self)
 
     def densities(self) -> list[tuple[Floats, Floats]]:
         """Return scores and the density at each, for the positives and then the negatives."""
@@ -67,3 +72,11 @@ class Binormal:
         streams = np.random.default_rng(seed).spawn(2)
         classes = zip(streams, self.classes, (positives, negatives), strict=True)
         return np.concatenate([rng.normal(mean, sd, count) for rng, (mean, sd), count in classes])
+
+
+@cached(1)
+def binormal_path(model: Binormal, /) -> Path:
+    """Return points of the model's ROC curve, close together wherever either rate changes."""
+    fpr_deviates = np.union1d(_DEVIATES, model.spread * _DEVIATES - model._lead)
+    tpr_deviates = (fpr_deviates + model._lead) / model.spread
+    return Path(frozen(ndtr(fpr_deviates)), frozen(ndtr(tpr_deviates)))

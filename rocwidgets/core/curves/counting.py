@@ -47,7 +47,7 @@ class Counting(ABC):
         """Return the ascending scores at these places, or at the nearer end."""
 
     def rows_flagged(self, thresholds: ArrayLike, *, ties: bool = True) -> Ints:
-        """Return how many rows each threshold flags. With `ties=False`, equal scores are not."""
+        """Return how many rows each threshold flags, counting equal scores only with `ties`."""
         cuts = np.asarray(thresholds, dtype=np.float64)
         if not self.lower:
             return np.subtract(self.size, self._search(cuts, "left" if ties else "right"))

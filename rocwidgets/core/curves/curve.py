@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike
 
 from rocwidgets.core.curves import polyline
 from rocwidgets.core.curves.hull import upper_hull
-from rocwidgets.core.curves.origin import Origin
 from rocwidgets.core.curves.path import SMALL, Grid, Path
 from rocwidgets.core.curves.point import Costs, OperatingPoint, precision_of
 from rocwidgets.core.curves.ranking import Ranking
 from rocwidgets.core.curves.weights import near_one
+from rocwidgets.handoff.origin import Origin
 from rocwidgets.support.arrays import Floats, Ints, ends_of_runs, frozen, row_type
 from rocwidgets.support.caching import PicklesWithoutCaches, cached, cached_property
 

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from rocwidgets.core.curves.origin import Tuning
 from rocwidgets.core.curves.point import Costs, check_number
 from rocwidgets.core.curves.shares import as_meant
 from rocwidgets.core.rules.limited import MaxFlagged, MaxFPR, MinPrecision, MinSpecificity, MinTPR
 from rocwidgets.core.rules.optimal import MCC, EqualError, FScore, LowestCost, Youden
 from rocwidgets.core.rules.rule import Rule, UnreachableLimit
+from rocwidgets.handoff.origin import Tuning
 from rocwidgets.text.formatting import listing
 
 __all__ = [

@@ -1,4 +1,4 @@
-"""Tests between estimates from different rows. Each counts as a share of so many trials."""
+"""Tests between estimates from different rows. Each estimate is treated as a binomial share."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -381,7 +381,7 @@ class Analysis(Transactional):
         self.target = self.target if target_stays else _opening_target(scene)
 
         hidden = set() if old is None else set(old.classifiers) - set(self.selected)
-        shown = [name for name in self.results.classifiers if name not in hidden]
+        shown = tuple(name for name in self.results.classifiers if name not in hidden)
         # New results alone must not empty the figures.
         self.selected = self.results.classifiers if self.selected and not shown else shown
 

@@ -62,7 +62,9 @@ def test_tab_completion_offers_only_documented_names():
         member = inspect.getattr_static(kind, name, None)
         if hasattr(member, "__get__"):
             return bool(getattr(kind, name).__doc__)
-        return any(f"`{name}`" in base.__doc__ for base in kind.__mro__)
+        # A field is named in a sentence, or listed with its type under "Attributes".
+        docstrings = "".join(base.__doc__ for base in kind.__mro__)
+        return f"`{name}`" in docstrings or f" {name} : " in docstrings
 
     undocumented = [
         f"{type(thing).__name__}.{name}"

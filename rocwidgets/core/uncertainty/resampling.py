@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtr
 
 from rocwidgets.core.uncertainty.intervals import Limits, normal_quantile, stretched
@@ -49,7 +50,7 @@ def multinomial(sizes: Weights, rng: np.random.Generator) -> Callable[[int], Wei
     return draw
 
 
-def _sum_by_cell(cells: Ints, count: int, weights: Weights | None = None) -> Weights:
+def _sum_by_cell(cells: Ints, count: int, weights: NDArray[np.floating] | None = None) -> Weights:
     """Return a `bincount` of each row of `cells`, or of `weights`."""
     batch = len(cells if weights is None else weights)
     # Each resample gets cell numbers of its own, so that one call counts them all.
@@ -97,7 +98,7 @@ def of_units(
     times_drawn = _times_drawn(sample, rng)
 
     def draw(batch: int) -> Iterator[Resamples]:
-        weights: list[Weights] = [
+        weights = [
             members.by_row(times) * (1.0 if members.weights is None else members.weights)
             for members, times in zip(sample.classes, times_drawn(batch), strict=True)
         ]

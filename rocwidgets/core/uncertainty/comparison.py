@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rocwidgets.support.arrays import Floats
 from rocwidgets.text.formatting import html_lines, limits_text, p_value_text
 
 
@@ -99,13 +100,19 @@ class Comparison:
         return "\n".join([self.in_words, f"Method: {self.method}.", *self.notes])
 
 
-def with_holm(comparisons: Sequence[Comparison]) -> tuple[Comparison, ...]:
-    """Return the comparisons with p-values adjusted for all of them that could be tested."""
-    p_values = np.array([comparison.p_value for comparison in comparisons])
-    # NaN sorts last, so these are the indices of the tested pairs, the smallest p-value first.
+def holm_adjusted(p_values: Floats) -> Floats:
+    """Return the p-values adjusted by Holm's method. NaN stands for no test, and stays."""
+    # NaN sorts last, so these are the indices of the tests, the smallest p-value first.
     tested = p_values.argsort()[: np.count_nonzero(~np.isnan(p_values))]
     scaled = p_values[tested] * np.arange(len(tested), 0, -1)
-    p_values[tested] = np.minimum(np.maximum.accumulate(scaled), 1)
+    adjusted = p_values.copy()
+    adjusted[tested] = np.minimum(np.maximum.accumulate(scaled), 1)
+    return adjusted
+
+
+def with_holm(comparisons: Sequence[Comparison]) -> tuple[Comparison, ...]:
+    """Return the comparisons with p-values adjusted for all of them that could be tested."""
+    p_values = holm_adjusted(np.array([comparison.p_value for comparison in comparisons]))
     return tuple(
         replace(comparison, p_adjusted=adjusted)
         for comparison, adjusted in zip(comparisons, p_values.tolist(), strict=True)

@@ -44,7 +44,7 @@ class Cure(NamedTuple):
     --------
     >>> try:
     ...     rw.Results([0, 1, 1], [0.2, None, 0.9])
-    ... except ValueError as question:
+    ... except rw.Question as question:
     ...     cure = question.cures[0]
     >>> cure.argument, cure.value
     ('dropna', 'True')
@@ -76,7 +76,7 @@ class Question(ValueError):
     --------
     >>> try:
     ...     rw.Results(["ill", "well", "well"], [0.9, 0.2, 0.4])
-    ... except ValueError as error:
+    ... except rw.Question as error:
     ...     question = error
     >>> question.cause
     "Which class do the scores point to? The labels are 'ill', 'well'."

@@ -1,4 +1,4 @@
-"""A file's bytes, from a path or an upload: unpacked, within limits, and as UTF-8."""
+"""Get a file's bytes from a path or an upload: unpacked, within limits, and as UTF-8."""
 
 from __future__ import annotations
 
@@ -25,15 +25,19 @@ MAX_LINE_BYTES = 4_000_000
 MAX_UPLOAD_COLUMNS = 2_000
 MAX_UPLOAD_NAME_LENGTH = 500
 _HEAD_LINES = 6
+_GZIP_START = b"\x1f\x8b"
 OTHER_ENCODING = Cure("encoding", "to name another one, such as cp1252 or utf-16")
 
 
 @dataclass(frozen=True, eq=False)
 class Content:
-    """What to hand to Polars: a path, which it maps into memory, or bytes."""
+    """The content of one file, with the checks of its size."""
 
+    # A path, which Polars maps into memory, or the bytes themselves.
     source: Path | bytes
+    # What messages call the file.
     name: str
+    # Only uploads are held to the limits on size.
     uploaded: bool
     gzipped: bool = False
 
@@ -52,7 +56,7 @@ class Content:
                 f"Expected a file's path or its bytes, not {type(source).__name__}. "
                 "For a data frame, use rw.Results.from_frame."
             )
-        return content._unpacked() if content.head(2) == b"\x1f\x8b" else content
+        return content._unpacked() if content.starts_with(_GZIP_START) else content
 
     @property
     def size(self) -> int:
@@ -60,33 +64,42 @@ class Content:
         return len(self.source) if isinstance(self.source, bytes) else self.source.stat().st_size
 
     def open(self) -> BinaryIO:
-        """The bytes as a stream."""
+        """Return the bytes as a stream."""
         return io.BytesIO(self.source) if isinstance(self.source, bytes) else self.source.open("rb")
 
     def head(self, size: int = HEAD_BYTES) -> bytes:
-        """The first bytes; all of them for a `size` of -1."""
+        """Return the first bytes, or all of them for a `size` of -1."""
         with self.open() as stream:
             return stream.read(size)
 
+    def starts_with(self, signature: bytes) -> bool:
+        """Return whether these are the file's first bytes."""
+        return self.head(len(signature)) == signature
+
     def first_lines(self, size: int = HEAD_BYTES) -> str:
-        """The whole lines among the first bytes, and at least a few of them."""
+        """Return the whole lines among the first `size` bytes, and at least a few lines."""
         head = self.head(size)
-        if len(head) == size:
-            if max(head.count(b"\n"), head.count(b"\r")) < _HEAD_LINES and size < MAX_LINE_BYTES:
+        if len(head) == size:  # The file goes on.
+            line_count = max(head.count(b"\n"), head.count(b"\r"))
+            if line_count < _HEAD_LINES and size < MAX_LINE_BYTES:
                 return self.first_lines(4 * size)
-            head = head[: max(head.rfind(b"\n"), head.rfind(b"\r")) + 1]
-            if not head:
+            last_line_end = max(head.rfind(b"\n"), head.rfind(b"\r"))
+            if last_line_end < 0:
                 raise self._endless_line()
+            head = head[: last_line_end + 1]
         return self.decode(head, "utf-8-sig")
 
     def check_lines(self, end_of_line: bytes) -> None:
         """Refuse an upload with a line too long to be a row."""
-        if self.uploaded:
-            data, start = self.head(-1), 0
-            while len(data) - start > MAX_LINE_BYTES:
-                start = data.rfind(end_of_line, start, start + MAX_LINE_BYTES) + 1
-                if not start:
-                    raise self._endless_line()
+        if not self.uploaded:
+            return
+        data = self.head(-1)
+        start = 0
+        while len(data) - start > MAX_LINE_BYTES:
+            line_end = data.rfind(end_of_line, start, start + MAX_LINE_BYTES)
+            if line_end < 0:
+                raise self._endless_line()
+            start = line_end + 1
 
     def _endless_line(self) -> ValueError:
         return ValueError(
@@ -95,13 +108,13 @@ class Content:
         )
 
     def as_utf8(self, encoding: str) -> Content:
-        """The same text in UTF-8, the one encoding that Polars reads."""
+        """Return the same text in UTF-8, the one encoding that Polars reads."""
         if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
             return self
         return replace(self, source=self.decode(self.head(-1), encoding).encode())
 
     def decode(self, data: bytes, encoding: str) -> str:
-        """`data` as text, or an error that names the argument to pass."""
+        """Return `data` as text, or ask for the right encoding."""
         try:
             return data.decode(encoding)
         except UnicodeError as error:
@@ -135,7 +148,7 @@ class Content:
         self.check_size(size, MAX_UNPACKED_BYTES, "bytes when unpacked")
 
     def unreadable(self, kind: str, error: BaseException) -> ValueError:
-        """The error for a file that its library refused."""
+        """Return the error for a file that could not be read as this `kind` of file."""
         cause = str(error).partition("\n")[0]
         return ValueError(f"{self.name} cannot be read as {kind}: {cause}. Save it again.")
 

@@ -1,4 +1,6 @@
-"""CSV and TSV: the layout comes from the first rows, and Polars reads the rest."""
+"""Read CSV and TSV. The layout comes from the first rows, and Polars reads the rest."""
+
+from __future__ import annotations
 
 import csv
 import io
@@ -8,23 +10,36 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 from statistics import median_high
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rocwidgets.inputs.files.content import OTHER_ENCODING, Content
-from rocwidgets.inputs.files.layout import FIRST_ROWS, Header, Layout, find_layout, is_number
+from rocwidgets.inputs.files.layout import (
+    FIRST_ROWS,
+    Header,
+    Layout,
+    RawTable,
+    find_layout,
+    is_number,
+)
 from rocwidgets.inputs.files.numbers import has_codes, marks_in
 from rocwidgets.sources import progress
 from rocwidgets.sources.problems import Question
 from rocwidgets.support.extras import require
 
+if TYPE_CHECKING:
+    import polars
+
+# Reading a file of this size or more shows a progress bar.
 PROGRESS_BYTES = 100_000_000
 _SEPARATORS = "\t;|,"
+# A separator is judged on the last of the first rows, which lie below any title.
+_ROWS_TO_JUDGE_SEPARATOR = 10
 
 
 def read_delimited(
     content: Content, decimal: str | None, header: Header, *, as_text: bool = False
-) -> tuple[Any, Layout, set[str]]:
-    """The rows under the header, their layout, and the decimal marks that the file uses."""
+) -> RawTable:
+    """Return the rows under the header. Columns of plain numbers are parsed, unless `as_text`."""
     pl = require("polars")
     head = content.first_lines()
     if "\0" in head:
@@ -34,7 +49,7 @@ def read_delimited(
     content.check_lines(end_of_line.encode())
     try:
         separator = _separator(head)
-        rows, lines = _first_rows(head, separator)
+        rows, last_lines = _first_rows(head, separator)
     except csv.Error as error:
         raise content.unreadable("CSV", error) from error
     layout = find_layout(rows, content, header)
@@ -56,27 +71,30 @@ def read_delimited(
         line_bytes=len(head) / len(head.splitlines()),
         first_width=len(rows[layout.start]),
         separator=separator,
-        skip_lines=[0, *lines][layout.start],
+        skip_lines=last_lines[layout.start - 1] if layout.start else 0,
         eol_char=end_of_line,
     )
-    text, named = [pl.String] * width, len(layout.names)
-    quick = text if as_text else [_plain_type(body, at, marks, pl) for at in range(width)]
-    # A later cell may not be a plain number, and a later row may have more cells.
-    for types in [quick] if quick == text else [quick, text]:
+    named = len(layout.names)
+    all_text = [pl.String] * width
+    guessed = all_text if as_text else [_plain_type(body, column, marks) for column in range(width)]
+    # The guess fails if a later cell is no plain number, and both if a later row has more cells.
+    attempts = [all_text] if guessed == all_text else [guessed, all_text]
+    for types in attempts:
         with suppress(pl.exceptions.PolarsError):
             frame = read(types=types)
             if all(column.null_count() == len(column) for column in frame[:, named:]):
-                return frame[:, :named], layout, marks
+                return RawTable(frame[:, :named], layout, marks)
     try:
         _refuse_long_rows(content, separator, layout)
-        return read(types=text, truncate_ragged_lines=True)[:, :named], layout, marks
+        frame = read(types=all_text, truncate_ragged_lines=True)
     except (csv.Error, pl.exceptions.PolarsError) as error:
         raise content.unreadable("CSV (is a quotation mark left open?)", error) from error
+    return RawTable(frame[:, :named], layout, marks)
 
 
 def scan(
     content: Content,
-    types: list[Any],
+    types: list[type[polars.DataType]],
     *,
     line_bytes: float,
     first_width: int,
@@ -84,18 +102,24 @@ def scan(
     skip_lines: int = 0,
     eol_char: str = "\n",
     **options: Any,
-) -> Any:
-    """Read columns of these types, a row for each line, and show progress in a large file."""
+) -> polars.DataFrame:
+    """Read columns of these types, a row for each line, and show progress in a large file.
+
+    `line_bytes` is the usual length of a line, and `first_width` the first one's number of cells.
+    """
     pl = require("polars")
-    source, padded = content.source, first_width != len(types)
+    source = content.source
+    padded = first_width != len(types)
     if padded:
         # Polars takes the number of columns from the first line, so give it one of empty cells.
-        lines = content.head(-1).removeprefix(BOM_UTF8).split(eol_char.encode(), skip_lines)[-1]
-        source, skip_lines = (separator * (len(types) - 1) + eol_char).encode() + lines, 0
-    lazy = pl.scan_csv(
+        empty_line = separator * (len(types) - 1) + eol_char
+        data = content.head(-1).removeprefix(BOM_UTF8)
+        source = empty_line.encode() + data.split(eol_char.encode(), skip_lines)[-1]
+        skip_lines = 0
+    lazy: polars.LazyFrame = pl.scan_csv(
         source,
         has_header=False,
-        schema={f"column {at + 1}": kind for at, kind in enumerate(types)},
+        schema={f"column {number}": dtype for number, dtype in enumerate(types, start=1)},
         glob=False,
         separator=separator,
         skip_lines=skip_lines,
@@ -109,10 +133,10 @@ def scan(
     return frame[1:] if padded else frame
 
 
-def _with_progress(lazy: Any, rows: int, what: str) -> Any:
+def _with_progress(lazy: polars.LazyFrame, rows: int, what: str) -> polars.DataFrame:
     with progress.progress_bar(what, rows) as bar:
 
-        def counted(batch: Any) -> Any:
+        def counted(batch: polars.DataFrame) -> polars.DataFrame:
             bar.update(len(batch))
             return batch
 
@@ -120,9 +144,10 @@ def _with_progress(lazy: Any, rows: int, what: str) -> Any:
 
 
 def _first_rows(head: str, separator: str) -> tuple[list[list[str]], list[int]]:
-    """The first rows, and the line on which each ends."""
+    """Return the first rows, and the number of the line on which each ends."""
     reader = csv.reader(io.StringIO(head, newline=""), delimiter=separator)
-    rows, lines = [], []
+    rows = []
+    lines = []
     for row in islice(reader, FIRST_ROWS):
         rows.append(row)
         lines.append(reader.line_num)
@@ -130,40 +155,44 @@ def _first_rows(head: str, separator: str) -> tuple[list[list[str]], list[int]]:
 
 
 def _separator(head: str) -> str:
-    """The separator that leaves the most in whole numbers: "1;0,5" is not split at its comma."""
-
-    def fit(separator: str) -> int:
-        rows = [row for row in _first_rows(head, separator)[0] if any(map(str.strip, row))]
-        if not rows or median_high(map(len, rows)) < 2:
-            return -1
-        return sum(len(cell.strip()) for row in rows[-10:] for cell in row if is_number(cell))
-
-    fits = {separator: fit(separator) for separator in _SEPARATORS if separator in head}
-    return max(fits, key=fits.__getitem__) if max(fits.values(), default=-1) >= 0 else " "
+    """Return the separator that keeps most numbers whole. "1;0,5" is not split at its comma."""
+    characters_in_numbers = {}
+    for separator in _SEPARATORS:
+        if separator not in head:
+            continue
+        rows, _ = _first_rows(head, separator)
+        rows = [row for row in rows if any(map(str.strip, row))]
+        if rows and median_high(map(len, rows)) >= 2:
+            cells = [cell for row in rows[-_ROWS_TO_JUDGE_SEPARATOR:] for cell in row]
+            numbers = filter(is_number, cells)
+            characters_in_numbers[separator] = sum(len(number.strip()) for number in numbers)
+    return max(characters_in_numbers, key=lambda key: characters_in_numbers[key], default=" ")
 
 
 def _has_row_names(layout: Layout, body: list[list[str]]) -> bool:
-    """R's write.table names each row, and leaves that column out of the header."""
+    """Return whether each row starts with a name that the header omits, as in R's write.table."""
     one_more = all(len(row) == len(layout.names) + 1 and row[-1].strip() for row in body)
     return one_more and len({row[0] for row in body}) == len(body)
 
 
-def _plain_type(body: list[list[str]], at: int, marks: set[str], pl: Any) -> Any:
-    """The type that Polars can parse this column as, going by its first cells."""
-    cells = pl.Series([row[at] for row in body if at < len(row) and row[at]], dtype=pl.String)
+def _plain_type(body: list[list[str]], column: int, marks: set[str]) -> type[polars.DataType]:
+    """Return the type that Polars can parse a column as, going by its first cells."""
+    pl = require("polars")
+    filled = [row[column] for row in body if column < len(row) and row[column]]
+    cells = pl.Series(filled, dtype=pl.String)
     if len(cells) and not has_codes(cells):
         if not cells.cast(pl.Int64, strict=False).null_count():
             return pl.Int64
         if cells.str.to_lowercase().is_in(["true", "false"]).all():
             return pl.Boolean
-        plain = marks != {","} and cells.str.contains(r"[.eE]").any()
-        if plain and not cells.cast(pl.Float64, strict=False).null_count():
+        has_decimal_points = marks != {","} and cells.str.contains(r"[.eE]").any()
+        if has_decimal_points and not cells.cast(pl.Float64, strict=False).null_count():
             return pl.Float64
     return pl.String
 
 
 def _refuse_long_rows(content: Content, separator: str, layout: Layout) -> None:
-    """Polars does not say which row is too long, so look for it."""
+    """Refuse a row with more cells than the header, which Polars would not point to."""
     text = content.decode(content.head(-1), "utf-8-sig")
     rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
     for number, row in enumerate(islice(rows, layout.start, None), layout.start + 1):

@@ -1,20 +1,25 @@
-"""JSON records, JSON columns and JSON Lines.
+"""Read JSON records, JSON columns and JSON Lines.
 
 Python's own parser is used because it reads the NaN and Infinity that Python writes.
 """
 
+from __future__ import annotations
+
 import json
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rocwidgets.inputs.files.content import Content
-from rocwidgets.inputs.files.layout import Layout
+from rocwidgets.inputs.files.layout import Layout, RawTable
 from rocwidgets.support.extras import require
 from rocwidgets.text.formatting import listing
 
+if TYPE_CHECKING:
+    import polars
+
 # More than a bracket, since a CSV may start with a name such as "[CRP]".
 _START = re.compile(rb"""(\xef\xbb\xbf)?\s*(//.*\n\s*)?(\[\s*[]{[]|\{\s*["}])""")
-_SPACE = re.compile(r"\s*")
+_NOT_SPACE = re.compile(r"\S")
 # While it is parsed, an object takes the memory of about so many values.
 _OBJECT_CELLS = 3
 
@@ -26,8 +31,8 @@ def is_json(content: Content) -> bool:
     return _START.match(content.head()) is not None
 
 
-def read_json(content: Content) -> tuple[Any, Layout]:
-    """Return the file's frame and its layout."""
+def read_json(content: Content, decimal: str | None) -> RawTable:
+    """Return the file's table. Only columns that JSON holds as floats or vectors are parsed."""
     pl = require("polars")
     data = content.head(-1)
     if content.uploaded:
@@ -41,7 +46,7 @@ def read_json(content: Content) -> tuple[Any, Layout]:
     except (json.JSONDecodeError, RecursionError, UnicodeError) as error:
         raise content.unreadable("JSON", error) from error
     frame = pl.DataFrame({f"column {number}": column for number, column in enumerate(series)})
-    return frame, Layout(list(columns), start=0)
+    return RawTable(frame, Layout(list(columns), start=0), {decimal} if decimal else set())
 
 
 def _documents(text: str) -> list[Any]:
@@ -49,8 +54,8 @@ def _documents(text: str) -> list[Any]:
     decoder = json.JSONDecoder()
     documents = []
     position = 0
-    while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
-        document, position = decoder.raw_decode(text, position)
+    while start := _NOT_SPACE.search(text, position):
+        document, position = decoder.raw_decode(text, start.start())
         documents.append(document)
     return documents
 
@@ -73,7 +78,8 @@ def _columns(document: Any, content: Content) -> Columns:
             )
         if len(lists) == 1 and tables:
             return _from_records(lists[tables[0]], content)
-        if len(lists) > 1 and not {"columns", "data"} <= set(lists):
+        is_split_form_of_pandas = {"columns", "data"} <= set(lists)
+        if len(lists) > 1 and not is_split_form_of_pandas:
             return _of_equal_length(lists, content)
         if set(map(type, document.values())) == {dict}:
             return _from_objects(document, content)
@@ -130,7 +136,7 @@ def _unnested(columns: Columns, content: Content) -> Columns:
     return flat
 
 
-def _as_series(values: list[Any]) -> Any:
+def _as_series(values: list[Any]) -> polars.Series:
     """Return a column of one type. Mixed values become text, which is then read as in a CSV."""
     pl = require("polars")
     types = set(map(type, values)) - {type(None)}

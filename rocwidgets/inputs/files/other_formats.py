@@ -1,4 +1,4 @@
-"""Files that are not opened, but are named for what they are, with the way to load them."""
+"""Refuse formats that are not opened, and say how to load them instead."""
 
 import re
 

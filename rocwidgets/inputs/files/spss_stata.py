@@ -1,10 +1,12 @@
-"""The data files of SPSS and Stata, through pyreadstat."""
+"""Read the data files of SPSS and Stata, through pyreadstat."""
+
+from __future__ import annotations
 
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rocwidgets.inputs.arrays.columns import LARGEST_EXACT_INTEGER
 from rocwidgets.inputs.arrays.name_matching import tidy
@@ -14,12 +16,18 @@ from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.problems import MAX_UNPACKED_BYTES, MAX_UPLOAD_CELLS
 from rocwidgets.support.extras import require
 
+if TYPE_CHECKING:
+    import polars
+
 # Before version 13, Stata's files start with their release, byte order and type.
 _STARTS = {
     "SPSS": re.compile(rb"\$FL[23]"),
     "Stata": re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01"),
 }
 
+_MOST_CODES_LISTED = 7
+
+# The label of each code, by column.
 ValueLabels = dict[str, dict[Any, str]]
 
 
@@ -33,7 +41,8 @@ class LabelledTable(Table):
         """Return a column of names, with each code as its value label."""
         categories = super().categories(column, code)
         if labels := self.value_labels.get(str(column)):
-            return categories.renamed([labels.get(each, str(each)) for each in categories.values])
+            names = [labels.get(value, str(value)) for value in categories.values]
+            return categories.renamed(names)
         return categories
 
     def notes_on_numbers(self, column: Hashable) -> tuple[str, ...]:
@@ -42,7 +51,7 @@ class LabelledTable(Table):
         if not labels:
             return ()
         meanings = [f"{code} is {labels[code]!r}" for code in sorted(labels)]
-        if len(meanings) > 7:
+        if len(meanings) > _MOST_CODES_LISTED:
             meanings = [*meanings[:3], "…", *meanings[-3:]]
         return (f"Column {column!r} is counted by its codes: {', '.join(meanings)}.",)
 
@@ -52,8 +61,8 @@ def program_of(content: Content) -> str | None:
     return next((name for name, start in _STARTS.items() if start.match(content.head(16))), None)
 
 
-def read_labelled(content: Content, program: str) -> tuple[Any, ValueLabels]:
-    """Return the frame, and the label of each code in the columns that have value labels.
+def read_labelled(content: Content, program: str) -> LabelledTable:
+    """Return the file's table, with the value labels of its columns of codes.
 
     Values that the file declares missing, such as 999 or .a, are missing.
     """
@@ -83,12 +92,15 @@ def read_labelled(content: Content, program: str) -> tuple[Any, ValueLabels]:
         elif labels:
             value_labels[column.name] = labels
         columns.append(column)
-    return pl.DataFrame(columns), value_labels
+    row_numbers = range(1, len(frame) + 1)
+    return LabelledTable(
+        pl.DataFrame(columns), content.name, row_numbers, value_labels=value_labels
+    )
 
 
 def _check_whole(content: Content) -> None:
     """Refuse a Stata file without its end, where its value labels are: it would open as codes."""
-    if content.head(11) != b"<stata_dta>":
+    if not content.starts_with(b"<stata_dta>"):
         return
     with content.open() as stream:
         stream.seek(max(0, content.size - 64))
@@ -117,15 +129,15 @@ def _read_within_limits(read: Callable[..., tuple[Any, Any]], content: Content) 
     return frame, metadata
 
 
-def _whole_numbers_as_integers(column: Any) -> Any:
-    """SPSS stores every number as a float, labels and identifiers too."""
+def _whole_numbers_as_integers(column: polars.Series) -> polars.Series:
+    """Return whole numbers as integers. SPSS stores even labels and identifiers as floats."""
     if not column.dtype.is_float():
         return column
     whole = (column == column.floor()) & (column.abs() < LARGEST_EXACT_INTEGER)
     return column.cast(int) if whole.all() else column
 
 
-def _labels_in_use(column: Any, labels: Mapping[Any, str]) -> dict[Any, str]:
+def _labels_in_use(column: polars.Series, labels: Mapping[Any, str]) -> dict[Any, str]:
     """Return the label of each code that occurs. Two codes never get the same one."""
     if not labels:
         return {}
@@ -137,7 +149,7 @@ def _labels_in_use(column: Any, labels: Mapping[Any, str]) -> dict[Any, str]:
     }
 
 
-def _is_measurement(column: Any, labels: Mapping[Any, str]) -> bool:
+def _is_measurement(column: polars.Series, labels: Mapping[Any, str]) -> bool:
     """Return whether a column has fractions that no label explains."""
     if not column.dtype.is_float():
         return False

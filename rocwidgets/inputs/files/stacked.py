@@ -1,6 +1,8 @@
 """Refuse a file in which a second table stands under the first."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,6 +11,9 @@ from rocwidgets.inputs.files.layout import is_numeric, is_word
 from rocwidgets.inputs.tabular.table import SAMPLE_ROWS, Table
 from rocwidgets.support.extras import require
 from rocwidgets.text.formatting import listing
+
+if TYPE_CHECKING:
+    import polars
 
 # A title may stand between the empty row and the second header.
 _ROWS_AFTER_GAP = 3
@@ -42,7 +47,7 @@ def refuse_second_table(table: Table) -> None:
             )
 
 
-def _is_mostly_numbers(column: Any) -> bool:
+def _is_mostly_numbers(column: polars.Series) -> bool:
     if column.dtype != require("polars").String:
         return False
     return is_numeric(column.drop_nulls().head(SAMPLE_ROWS).to_list())

@@ -1,14 +1,16 @@
-"""Excel workbooks, through fastexcel."""
+"""Read Excel workbooks, through fastexcel."""
+
+from __future__ import annotations
 
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 from rocwidgets.inputs.files.content import Content
-from rocwidgets.inputs.files.layout import FIRST_ROWS, Layout, find_layout, is_number
+from rocwidgets.inputs.files.layout import FIRST_ROWS, RawTable, find_layout, is_number
 from rocwidgets.inputs.files.numbers import marks_in
 from rocwidgets.inputs.files.other_formats import refuse_other_formats
 from rocwidgets.inputs.files.workbook_size import check_size, unpacked_size
@@ -16,14 +18,18 @@ from rocwidgets.sources.problems import Cure, Question
 from rocwidgets.support.extras import require
 from rocwidgets.text.formatting import listing
 
+if TYPE_CHECKING:
+    import polars
+    from fastexcel import DType, ExcelReader
+
 
 def is_workbook(content: Content) -> bool:
-    """Whether the file starts as an xlsx does."""
-    return content.head(4) == b"PK\x03\x04"
+    """Return whether the file starts as an xlsx does."""
+    return content.starts_with(b"PK\x03\x04")
 
 
 def sheet_names(content: Content) -> list[str]:
-    """The sheets of a workbook, none of which is loaded; none for any other file."""
+    """Return the names of a workbook's sheets, without loading any. Other files have none."""
     refuse_other_formats(content)  # NumPy's npz starts as a workbook does.
     if not is_workbook(content):
         return []
@@ -39,7 +45,7 @@ def only_table(content: Content) -> str:
 
 
 @contextmanager
-def _opened(content: Content) -> Iterator[Any]:
+def _opened(content: Content) -> Iterator[ExcelReader]:
     fastexcel = require("fastexcel")
     try:
         if content.uploaded:
@@ -51,15 +57,16 @@ def _opened(content: Content) -> Iterator[Any]:
 
 def read_workbook(
     content: Content, decimal: str | None, sheet: str | None, header: bool | None
-) -> tuple[Any, Layout, set[str]]:
-    """The rows under the header as text, their layout, and the decimal marks in use."""
+) -> RawTable:
+    """Return the rows under the header of one sheet, as text."""
     with _opened(content) as book:
         check_size(content)
         if sheet is not None and sheet not in book.sheet_names:
             raise ValueError(
                 f"{content.name} has no sheet {sheet!r}, only {listing(book.sheet_names)}."
             )
-        sheet = _only_table(book, content.name) if sheet is None else sheet
+        if sheet is None:
+            sheet = _only_table(book, content.name)
         text = _cells(book, sheet, "string")
         content.check_columns(text.width)
         numbers = _cells(book, sheet, "float")
@@ -68,34 +75,36 @@ def read_workbook(
     layout = find_layout(rows, content, header)
     if len(book.sheet_names) > 1:
         layout = replace(layout, sheet=sheet)
-    return frame[layout.start :], layout, {decimal} if decimal else marks_in(rows[layout.start :])
+    marks = {decimal} if decimal else marks_in(rows[layout.start :])
+    return RawTable(frame[layout.start :], layout, marks)
 
 
-def _cells(book: Any, sheet: str, kind: str, rows: int | None = None) -> Any:
+def _cells(book: ExcelReader, sheet: str, kind: DType, rows: int | None = None) -> polars.DataFrame:
     # With skip_rows given, empty rows at the top are kept, so rows have their numbers in Excel.
     return book.load_sheet(
         sheet, header_row=None, skip_rows=0, n_rows=rows, dtypes=kind
     ).to_polars()
 
 
-def _first_rows(frame: Any) -> list[tuple[str, ...]]:
+def _first_rows(frame: polars.DataFrame) -> list[tuple[str, ...]]:
     return list(frame.head(FIRST_ROWS).fill_null("").rows())
 
 
-def _exact(text: Any, numbers: Any) -> Any:
-    """fastexcel rounds a number that it gives as text, so write those again in full."""
+def _exact(text: polars.Series, numbers: polars.Series) -> polars.Series:
+    """Return `text` with its numbers written in full, since fastexcel rounds them in text."""
     rounded = text.cast(float, strict=False) != numbers
     return numbers.cast(str).zip_with(rounded.fill_null(False), text)
 
 
-def _only_table(book: Any, name: str) -> str:
-    """The one sheet that has rows of numbers; the others may be notes or blank."""
+def _only_table(book: ExcelReader, name: str) -> str:
+    """Return the one sheet that has rows of numbers. The rest may be notes or blank."""
     if len(book.sheet_names) == 1:
         return str(book.sheet_names[0])
     tables = []
     for sheet in book.sheet_names:
         rows = _first_rows(_cells(book, sheet, "string", FIRST_ROWS))
-        if sum(sum(map(bool, row)) > 1 and any(map(is_number, row)) for row in rows) > 1:
+        cases = [row for row in rows if sum(map(bool, row)) > 1 and any(map(is_number, row))]
+        if len(cases) > 1:
             tables.append(sheet)
     if len(tables) != 1:
         raise Question(

@@ -1,10 +1,11 @@
-"""The fields of a file of trials: split at spaces, and taken as labels or scores."""
+"""Split a file of trials into fields, and read those as labels or scores."""
 
 from __future__ import annotations
 
 import re
+from codecs import BOM_UTF8
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,8 +17,12 @@ from rocwidgets.inputs.files.layout import is_number
 from rocwidgets.inputs.files.numbers import typed
 from rocwidgets.inputs.files.tables import without_empty_rows
 from rocwidgets.inputs.tabular.table import SAMPLE_ROWS, Table
+from rocwidgets.support.arrays import Floats, Ints
 from rocwidgets.support.extras import require
 from rocwidgets.text.formatting import listing
+
+if TYPE_CHECKING:
+    import polars
 
 # A verifier tells the first from the second, and a countermeasure the third from the fourth.
 KINDS = ("genuine", "impostor", "bonafide", "spoof")
@@ -34,19 +39,21 @@ _ZEROS = re.compile(r"\.0+(e\+00)?$")
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """A file's trials. It has their scores, or their `kinds` as positions in `KINDS`, or both.
+    """The trials of one file, with their scores, their kinds or both."""
 
-    `ids` name a trial, by role: "model" is what was enrolled, and "test" what it is compared with.
-    `details` are the other columns, such as "gender" or "attack". `columns` has the header's names
-    for the "label" and the "scores", where the file has a header.
-    """
-
+    # What messages call the file, and where they find a trial in it.
     name: str
     place: Place
-    ids: dict[str, Any]
+    # The columns that identify a trial, by role. "model" is what was enrolled, and "test" is
+    # what it is compared with.
+    ids: dict[str, polars.Series]
+    # An array of floats, or None in a key.
     scores: Any = None
+    # An array of positions in `KINDS`, or None in a file without labels.
     kinds: Any = None
-    details: dict[str, Any] = field(default_factory=dict)
+    # The other columns, such as "gender" or "attack".
+    details: dict[str, polars.Series] = field(default_factory=dict)
+    # The header's names for the "label" and the "scores", if the file has a header.
     columns: dict[str, str] = field(default_factory=dict)
     # The paths that were read, where `name` is not one.
     files: tuple[str, ...] = ()
@@ -54,13 +61,13 @@ class Trials:
     of_countermeasure: bool | None = None
 
     @classmethod
-    def of(cls, table: Table, ids: dict[str, Any], **columns: Any) -> Trials:
-        """The trials in the rows of `table`."""
+    def of(cls, table: Table, ids: dict[str, polars.Series], **columns: Any) -> Trials:
+        """Return the trials in the rows of `table`."""
         return cls(str(table.name), table.place, ids, **columns)
 
 
 def split_lines(content: Content, *, whole_lines: bool = False) -> Table:
-    """The lines split at spaces, as text."""
+    """Return the lines as a table of text, split at spaces unless `whole_lines`."""
     pl = require("polars")
     content = replace(content, source=_single_spaced(content.head(-1)))
     lines = [line for line in content.first_lines().splitlines() if line]
@@ -81,7 +88,7 @@ def split_lines(content: Content, *, whole_lines: bool = False) -> Table:
     except pl.exceptions.PolarsError as error:
         content.decode(content.head(-1), "utf-8")  # If that is the cause, its error is clearer.
         raise content.unreadable("a list of trials", error) from error
-    numbers: Any = range(1, len(frame) + 1)
+    numbers: range | Ints = range(1, len(frame) + 1)
     if frame.to_series().null_count():
         frame, numbers = without_empty_rows(frame, 1)
     table = Table(frame[:, :width], content.name, numbers)
@@ -89,15 +96,15 @@ def split_lines(content: Content, *, whole_lines: bool = False) -> Table:
     if uneven.any():
         raise ValueError(
             f"Each trial needs the same fields, but {first_row(table)}, and "
-            f"{table.place(uneven.arg_max())} has another number of them. Remove any title, and "
-            "any spaces within names."
+            f"{table.place(uneven.arg_true()[0])} has another number of them. Remove any title, "
+            "and any spaces within names."
         )
     return table
 
 
 def _single_spaced(data: bytes) -> bytes:
-    """One space between fields, and comments blanked, with every line still in its place."""
-    data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\t", b" ")
+    """Return the text with one space between fields and comments blanked. No line moves."""
+    data = data.removeprefix(BOM_UTF8).replace(b"\t", b" ")
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     blank = np.frombuffer(data, np.uint8) <= ord(" ")
@@ -110,60 +117,64 @@ def _single_spaced(data: bytes) -> bytes:
 
 
 def first_row(table: Table) -> str:
-    """The first line, for a message."""
+    """Return a clause that quotes the first line, for a message."""
     return f"{table.place(0)} is {listing(table.frame.row(0))}"
 
 
-def glance(column: Any) -> Any:
-    """Some cells from all along a column: files are often sorted by label."""
+def sample_of(column: polars.Series) -> polars.Series:
+    """Return some cells from all along a column, since files are often sorted by label."""
     return column.gather_every(1 + len(column) // SAMPLE_ROWS)
 
 
-def is_numeric(column: Any) -> bool:
-    """Whether most cells are numbers."""
-    cells = glance(column).to_list()
+def is_numeric(column: polars.Series) -> bool:
+    """Return whether most cells are numbers."""
+    cells = sample_of(column).to_list()
     return 2 * sum(map(is_number, cells)) > len(cells)
 
 
-def has_fractions(column: Any) -> bool:
-    """Whether a column holds numbers that could be neither identifiers nor labels."""
+def has_fractions(column: polars.Series) -> bool:
+    """Return whether a column holds numbers that could be neither identifiers nor labels."""
     return is_numeric(column) and column.str.contains(r"[.,]").any() and not is_label(column)
 
 
-def meanings(values: Any) -> dict[str, int]:
-    """Which of `values` are labels, and the kind of trial that each means."""
+def meanings(values: polars.Series) -> dict[str, int]:
+    """Return the kind of trial that each of `values` means, for those that are labels."""
     spelled = {value: _ZEROS.sub("", value.lower()) for value in values}
     return {value: KIND_OF_WORD[word] for value, word in spelled.items() if word in KIND_OF_WORD}
 
 
-def is_label(column: Any) -> bool:
-    """Whether a column holds labels: mostly, if they are words, and only, if they are numbers."""
-    cells = glance(column)
+def is_label(column: polars.Series) -> bool:
+    """Return whether a column holds labels: mostly if they are words, and only if numbers."""
+    cells = sample_of(column)
     known = meanings(cells.unique())
     if not is_numeric(column):
         return bool(2 * cells.is_in(list(known)).sum() > len(cells))
-    # Numbered identifiers may be 0 or 1 nearly throughout.
-    return len(known) == cells.n_unique() and bool(
-        len(meanings(distinct := column.unique())) == len(distinct)
-    )
+    if len(known) < cells.n_unique():
+        return False
+    # Numbered identifiers may be 0 or 1 nearly throughout, so look at every row.
+    distinct = column.unique()
+    return len(meanings(distinct)) == len(distinct)
 
 
-def kinds_in(table: Table, column: Any) -> Any:
-    """A column of labels as positions in `KINDS`."""
+def kinds_in(table: Table, column: polars.Series) -> Ints:
+    """Return a column of labels as positions in `KINDS`."""
     kinds = np.full(len(column), -1, dtype=np.int8)
     for value, kind in meanings(column.drop_nulls().unique().head(SAMPLE_ROWS)).items():
+        # The same as assigning `kind` through the mask, but several times faster.
         kinds += column.eq_missing(value).to_numpy() * np.int8(kind + 1)
     if kinds.min() < 0:
-        at = int(kinds.argmin())
+        row = int(kinds.argmin())
         raise ValueError(
-            f"The label at {table.place(at)} is {column[at]!r}. Trials are labelled target and "
+            f"The label at {table.place(row)} is {column[row]!r}. Trials are labelled target and "
             "nontarget, 1 and 0, 1 and -1, or bonafide and spoof."
         )
     return kinds
 
 
-def kinds_by_identity(claimed: Any, real: Any, spoofed: Any = None) -> Any:
-    """A trial is genuine where the two identities are the same, unless it is `spoofed`."""
+def kinds_by_identity(
+    claimed: polars.Series, real: polars.Series, spoofed: polars.Series | None = None
+) -> Ints:
+    """Return the kind of each trial. It is genuine if the identities agree, unless `spoofed`."""
     _refuse_two_spellings(claimed, real)
     kinds = np.where((claimed == real).to_numpy(), np.int8(GENUINE), np.int8(IMPOSTOR))
     if spoofed is not None:
@@ -171,16 +182,16 @@ def kinds_by_identity(claimed: Any, real: Any, spoofed: Any = None) -> Any:
     return kinds
 
 
-def _refuse_two_spellings(claimed: Any, real: Any) -> None:
+def _refuse_two_spellings(claimed: polars.Series, real: polars.Series) -> None:
     """Refuse "Ann" as only a claimed or only a real identity, where the other column has "ann"."""
-    identities = [column.drop_nulls().unique().sort() for column in (claimed, real)]
-    for own, others in (identities, identities[::-1]):
-        unmatched = own.filter(~own.is_in(others.implode()))
-        alike = unmatched.filter(
-            _plain_spelling(unmatched).is_in(_plain_spelling(others).implode())
-        )
+    claimed = claimed.drop_nulls().unique().sort()
+    real = real.drop_nulls().unique().sort()
+    for names, other_names in ((claimed, real), (real, claimed)):
+        unmatched = names.filter(~names.is_in(other_names.implode()))
+        other_spellings = _plain_spelling(other_names)
+        alike = unmatched.filter(_plain_spelling(unmatched).is_in(other_spellings.implode()))
         if len(alike):
-            other = others.filter(_plain_spelling(others) == _plain_spelling(alike)[0])[0]
+            other = other_names.filter(other_spellings == _plain_spelling(alike)[0])[0]
             raise ValueError(
                 f"The identities {alike[0]!r} and {other!r} are nearly the same, so genuine trials "
                 "could count as impostors. Spell each identity in one way, or give two people "
@@ -188,12 +199,12 @@ def _refuse_two_spellings(claimed: Any, real: Any) -> None:
             )
 
 
-def _plain_spelling(names: Any) -> Any:
+def _plain_spelling(names: polars.Series) -> polars.Series:
     return names.str.normalize("NFKC").str.to_lowercase().str.strip_chars(" .,;")
 
 
-def scores_in(table: Table, column: Any) -> Any:
-    """A column of text as scores."""
+def scores_in(table: Table, column: polars.Series) -> Floats:
+    """Return a column of text as scores."""
     numbers = column.cast(float, strict=False)
     if numbers.null_count():
         numbers = typed(column.alias("score"), set())

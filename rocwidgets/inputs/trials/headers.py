@@ -1,8 +1,10 @@
-"""Files of trials whose columns have names: those of NIST SRE, ASVspoof 5 and bob."""
+"""Read files of trials whose columns have names: those of NIST SRE, ASVspoof 5 and bob."""
+
+from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from rocwidgets.inputs.arrays.name_matching import words
 from rocwidgets.inputs.files.content import Content
@@ -10,6 +12,9 @@ from rocwidgets.inputs.files.delimited import read_delimited
 from rocwidgets.inputs.files.tables import cleaned
 from rocwidgets.inputs.trials.fields import Trials, kinds_by_identity, kinds_in, scores_in
 from rocwidgets.text.formatting import listing
+
+if TYPE_CHECKING:
+    import polars
 
 # The columns for each role, the preferred first, by their names without case or punctuation.
 _IDS = {
@@ -30,7 +35,7 @@ _HEADER = re.compile(
 
 
 def has_header(content: Content) -> bool:
-    """Whether the file starts with the names of one of these formats."""
+    """Return whether the file starts with the column names of one of these formats."""
     lines = content.first_lines(4096).splitlines()
     return any(_HEADER.search(line) for line in lines if not line.startswith("#"))
 
@@ -50,24 +55,35 @@ def read_named(
 
     A key is read for scores that are `of_countermeasure` or not, as it may have labels for both.
     """
-    frame, layout, _ = read_delimited(content, None, _HEADER, as_text=True)
-    table = cleaned(frame, layout, content.name, None)
+    table = cleaned(
+        read_delimited(content, None, _HEADER, as_text=True), content.name, as_text=True
+    )
+    # Columns leave this mapping as they get a role. Those that stay are the trials' details.
     spare = {_plain_name(column.name): column.str.strip_chars() for column in table.frame}
 
-    def take(names: Sequence[str]) -> Any:
+    def take(names: Sequence[str]) -> polars.Series | None:
         return next((spare.pop(name) for name in names if name in spare), None)
 
-    ids = {role: column for role, names in _IDS.items() if (column := take(names)) is not None}
+    ids = {}
+    for role, names in _IDS.items():
+        if (column := take(names)) is not None:
+            ids[role] = column
     if score_column is None:
         # ASVspoof 5 fills the scores that a system does not have with dashes.
         scores = take([name for name in _SCORES if name in spare and (spare[name] != "-").any()])
-    elif (scores := take([_plain_name(score_column)])) is None:
-        raise ValueError(
-            f"{table.name} has no column {score_column!r}, only {listing(table.columns)}."
-        )
-    if scored and scores is not None:
+    else:
+        scores = take([_plain_name(score_column)])
+        if scores is None:
+            raise ValueError(
+                f"{table.name} has no column {score_column!r}, only {listing(table.columns)}."
+            )
+    if not scored:
+        scores = None
+    if scores is not None:
         of_countermeasure = _OF_COUNTERMEASURE.get(_plain_name(scores.name))
     labels = take(("cmlabel", *_LABELS) if of_countermeasure else _LABELS)
+
+    # With a claimed and a real identity, a trial needs no label.
     by_identity = {"model", "subject"} <= set(ids)
     lacks_scores = scored and scores is None
     lacks_labels = not scored and labels is None and not by_identity
@@ -83,19 +99,22 @@ def read_named(
         )
     for column in list(ids.values())[:2]:
         if column.null_count():
-            at = table.place(column.is_null().arg_max())
-            raise ValueError(f"The trial at {at} has no {column.name}. Fill it in, or remove it.")
+            place = table.place(column.is_null().arg_true()[0])
+            raise ValueError(
+                f"The trial at {place} has no {column.name}. Fill it in, or remove it."
+            )
+
     kinds = None if labels is None else kinds_in(table, labels)
     if by_identity:
         attack = spare.get("probeattacktype")
         # An empty cell is no attack. Python's None may have been written out.
         spoofed = None if attack is None else ~attack.fill_null("").is_in(["", "None"])
         kinds = kinds_by_identity(ids["model"], ids["subject"], spoofed)
-    used = {"label": labels, "scores": scores if scored else None}
+    used = {"label": labels, "scores": scores}
     return Trials.of(
         table,
         ids,
-        scores=scores_in(table, scores) if scored else None,
+        scores=None if scores is None else scores_in(table, scores),
         kinds=kinds,
         details={column.name: column for column in spare.values()},
         columns={role: column.name for role, column in used.items() if column is not None},

@@ -1,7 +1,9 @@
 """Find each trial of a key in a file of scores, by the identifiers that both have."""
 
+from __future__ import annotations
+
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,16 +12,20 @@ from rocwidgets.support.arrays import Bools, Ints
 from rocwidgets.support.extras import require
 from rocwidgets.text.formatting import listing, plural
 
+if TYPE_CHECKING:
+    import polars
+
 
 def rows_for(truth: Trials, trials: Trials, needed: Bools) -> Ints | None:
-    """The row of `trials` for each `needed` trial of `truth`; None if they are in one order."""
+    """Return the row of `trials` for each `needed` trial of `truth`, or None if they line up."""
     if truth.ids and trials.ids:
         rows = _joined(truth, trials, needed)
     else:
         _check_same_sizes(truth, trials)
         rows = None
     if trials.kinds is not None:
-        differs = needed & ((trials.kinds if rows is None else trials.kinds[rows]) != truth.kinds)
+        kinds = trials.kinds if rows is None else trials.kinds[rows]
+        differs = needed & (kinds != truth.kinds)
         if differs.any():
             raise ValueError(
                 f"{trials.name} and {truth.name} disagree on the label of "
@@ -30,43 +36,47 @@ def rows_for(truth: Trials, trials: Trials, needed: Bools) -> Ints | None:
 
 
 def same_placeholders(truth: Trials, trials: Trials) -> bool:
-    """Whether two files have the same identifiers line by line, which do not tell trials apart."""
-    alike = truth.ids and _id_frame(truth).equals(_id_frame(trials))
-    return bool(alike) and _repeated(truth) is not None
+    """Return whether two files have equal identifiers line by line, which are not unique."""
+    if not truth.ids or not _id_frame(truth).equals(_id_frame(trials)):
+        return False
+    return _repeated(truth) is not None
 
 
-def _id_frame(trials: Trials) -> Any:
+def _id_frame(trials: Trials) -> polars.DataFrame:
     return require("polars").DataFrame(trials.ids)
 
 
-def _example(trials: Trials, at: int) -> str:
-    name = " ".join(str(column[at]) for column in trials.ids.values())
-    return f"such as {name!r} at {trials.place(at)}"
+def _example(trials: Trials, rows: Bools) -> str:
+    """Return words that point to the first trial at which `rows` is True."""
+    row = int(rows.argmax())
+    name = " ".join(str(column[row]) for column in trials.ids.values())
+    return f"such as {name!r} at {trials.place(row)}"
 
 
-def _repeated(trials: Trials) -> Any:
-    """True at each trial that came before; None if there is none."""
+def _repeated(trials: Trials) -> Bools | None:
+    """Return True at each trial that came before, or None if there is no such trial."""
     ids = _id_frame(trials)
     # Distinct hashes prove distinct trials, at a fraction of the cost.
     if ids.hash_rows().n_unique() == len(ids):
         return None
     again = ~ids.to_struct().is_first_distinct()
-    return again if again.any() else None
+    return again.to_numpy() if again.any() else None
 
 
 def _refuse_repeats(trials: Trials) -> None:
     if (again := _repeated(trials)) is not None:
         raise ValueError(
-            f"{trials.name} has {plural(again.sum(), 'repeated trial')}, "
-            f"{_example(trials, again.arg_max())}. Keep one line for each trial."
+            f"{trials.name} has {plural(int(again.sum()), 'repeated trial')}, "
+            f"{_example(trials, again)}. Keep one line for each trial."
         )
 
 
 def _check_same_sizes(truth: Trials, trials: Trials) -> None:
+    """Refuse files without identifiers, unless they have as many trials of each kind."""
     sizes = [
-        {KINDS[kind]: int(count) for kind, count in enumerate(np.bincount(each.kinds)) if count}
-        for each in (truth, trials)
-        if each.kinds is not None
+        {KINDS[kind]: int(count) for kind, count in enumerate(np.bincount(file.kinds)) if count}
+        for file in (truth, trials)
+        if file.kinds is not None
     ]
     if len(sizes) < 2 or sizes[0] != sizes[1]:
         raise ValueError(
@@ -75,26 +85,33 @@ def _check_same_sizes(truth: Trials, trials: Trials) -> None:
         )
 
 
-def _on_shared_ids(truth: Trials, trials: Trials) -> list[Trials]:
-    """Both, with just the identifiers that both have: only NIST names the channel, say."""
-    both = [dict(truth.ids), dict(trials.ids)]
-    for one, other in (both, both[::-1]):
-        # In a visual track an image is enrolled, which other formats call the model.
-        if "image" in one and "model" not in one and "image" not in other:
-            one["model"] = one.pop("image")
-    shared = [role for role in both[0] if role in both[1]]
+def _on_shared_ids(truth: Trials, trials: Trials) -> tuple[Trials, Trials]:
+    """Return both with only the identifiers that they share. Only NIST names the channel, say."""
+    truth_ids = _ids_named_like(truth, trials)
+    trial_ids = _ids_named_like(trials, truth)
+    shared = [role for role in truth_ids if role in trial_ids]
     if not shared:
         raise ValueError(f"{truth.name} and {trials.name} do not name their trials alike.")
-    return [
-        replace(each, ids={role: ids[role] for role in shared})
-        for each, ids in zip((truth, trials), both, strict=True)
-    ]
+    return (
+        replace(truth, ids={role: truth_ids[role] for role in shared}),
+        replace(trials, ids={role: trial_ids[role] for role in shared}),
+    )
+
+
+def _ids_named_like(trials: Trials, other: Trials) -> dict[str, polars.Series]:
+    """Return the identifiers of `trials`, under the roles that they have in the `other` file."""
+    ids = dict(trials.ids)
+    # In a visual track an image is enrolled, which other formats call the model.
+    if "image" in ids and "model" not in ids and "image" not in other.ids:
+        ids["model"] = ids.pop("image")
+    return ids
 
 
 def _joined(truth: Trials, trials: Trials, needed: Bools) -> Ints | None:
     truth, trials = _on_shared_ids(truth, trials)
     _refuse_repeats(truth)
-    wanted, given = _id_frame(truth), _id_frame(trials)
+    wanted = _id_frame(truth)
+    given = _id_frame(trials)
     if wanted.equals(given):
         return None
     _refuse_repeats(trials)
@@ -107,13 +124,12 @@ def _joined(truth: Trials, trials: Trials, needed: Bools) -> Ints | None:
     )["row"]
     extra = np.ones(len(given), dtype=bool)
     extra[rows.drop_nulls().to_numpy()] = False
+    missing = needed & rows.is_null().to_numpy()
     faults = []
-    if (missing := needed & rows.is_null().to_numpy()).any():
-        example = _example(truth, int(missing.argmax()))
-        faults.append(f"{plural(int(missing.sum()), 'missing trial')}, {example}")
+    if missing.any():
+        faults.append(f"{plural(int(missing.sum()), 'missing trial')}, {_example(truth, missing)}")
     if extra.any():
-        example = _example(trials, int(extra.argmax()))
-        faults.append(f"{plural(int(extra.sum()), 'extra trial')}, {example}")
+        faults.append(f"{plural(int(extra.sum()), 'extra trial')}, {_example(trials, extra)}")
     if faults:
         raise ValueError(
             f"Against {truth.name}, {trials.name} has {', and '.join(faults)}. "

@@ -1,11 +1,13 @@
 """Open verification trials: scores joined to their key on the trials' identifiers."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -36,6 +38,9 @@ from rocwidgets.support.arrays import Bools
 from rocwidgets.support.extras import require
 from rocwidgets.text.formatting import listing
 
+if TYPE_CHECKING:
+    import polars
+
 _UNNAMED_TRIALS = (
     "The rows could not be paired, as the files do not all name their trials. Start each line "
     "with the trial's name or, if the order is surely the same, give the scores to rw.Results."
@@ -45,7 +50,7 @@ _UNNAMED_TRIALS = (
 def open_trials(
     scores: Any, key: Any, genuine: Any, impostor: Any, encoding: str, score_column: str | None
 ) -> tuple[Trials, dict[str, Trials]]:
-    """The trials that have the labels and the `details`, and those of each system."""
+    """Return the trials that have the labels and the `details`, and those of each system."""
 
     def content(file: Any) -> Content:
         return Content.of(file).as_utf8(encoding)
@@ -57,7 +62,7 @@ def open_trials(
         return next(iter(systems.values())), systems
     if scores is None or genuine is not None or impostor is not None:
         raise TypeError("Pass scores, with a key if they need one, or both genuine= and impostor=.")
-    files = _named(scores)
+    files = _files_by_system(scores)
     systems = {name: read_scores(content(file), score_column) for name, file in files.items()}
     of_countermeasure = _of_countermeasure(systems)
     systems = {name: judged_as(trials, of_countermeasure) for name, trials in systems.items()}
@@ -65,13 +70,14 @@ def open_trials(
         if not all(trials.ids for trials in systems.values()):
             raise ValueError("These scores name no trials to look up. Leave the key out.")
         return judged_as(read_key(content(key), of_countermeasure), of_countermeasure), systems
-    truth, *others = systems.values()
+    truth, *other_systems = systems.values()
     if truth.kinds is None:
         raise ValueError(
             f"{truth.name} does not say which trials are genuine. Pass the file that "
             "does: rw.read_trials(scores, key)."
         )
-    if others and all(same_placeholders(truth, other) for other in others):
+    if other_systems and all(same_placeholders(truth, other) for other in other_systems):
+        # Such identifiers tell no trials apart, so nothing can be joined on them.
         systems = {name: replace(trials, ids={}) for name, trials in systems.items()}
     return next(iter(systems.values())), systems
 
@@ -98,42 +104,47 @@ def trial_rows(
     pos_label: Hashable,
     **options: Any,
 ) -> Rows:
-    """The trials that `where` keeps, with the options of `Results`."""
+    """Return the trials that `where` keeps as checked rows, with the options of `Results`."""
     by = [] if by is None else _as_list(by)
-    kept, left_out = _kept(truth, where or {}, by)
+    kept, left_out = _kept_trials(truth, where or {}, by)
     ignored = _kinds_named(ignore)
     needed = kept & ~np.isin(truth.kinds, ignored) if ignored else kept
     present = [kind for kind in range(len(KINDS)) if (needed & (truth.kinds == kind)).any()]
     _check_kinds(truth.name, present, classes)
     target = KINDS[BONAFIDE if BONAFIDE in present else GENUINE]
-    chosen = None if kept.all() else np.flatnonzero(kept)
+    kept_rows = None if kept.all() else np.flatnonzero(kept)
 
     def of_kept(column: Any) -> Any:
-        return column if chosen is None else column[chosen]
+        return column if kept_rows is None else column[kept_rows]
 
-    responses, names, places = {}, {"y_true": truth.name}, {}
+    responses = {}
+    names = {"y_true": truth.name}
+    places = {}
     for name, trials in systems.items():
-        rows = None if trials is truth else rows_for(truth, trials, needed)
-        rows = chosen if rows is None else of_kept(rows)
-        responses[name] = Response(
-            trials.scores if rows is None else trials.scores[rows], (target,)
-        )
+        joined_rows = None if trials is truth else rows_for(truth, trials, needed)
+        rows = kept_rows if joined_rows is None else of_kept(joined_rows)
+        scores = trials.scores if rows is None else trials.scores[rows]
+        responses[name] = Response(scores, (target,))
         names[scores_argument(name)] = "The score"
         places[scores_argument(name)] = place_among(trials.place, rows)
-    used = sorted({*present, *ignored})
-    codes = np.searchsorted(used, np.arange(len(KINDS))).astype(np.int8)[of_kept(truth.kinds)]
+
+    used_kinds = sorted({*present, *ignored})
+    code_of_kind = np.searchsorted(used_kinds, np.arange(len(KINDS))).astype(np.int8)
+    labels = Categories(
+        tuple(KINDS[kind] for kind in used_kinds), code_of_kind[of_kept(truth.kinds)]
+    )
     index = Identifiers([of_kept(column) for column in truth.ids.values()]) if truth.ids else None
     if by:
         columns = [_cohorts(truth, name, kept) for name in by]
         options["cohorts"] = combinations_of(columns)
         names["cohorts"] = f"The {listing(by)}"
     checked = checked_rows(
-        Categories(tuple(KINDS[kind] for kind in used), codes),
+        labels,
         responses,
         pos_label=target if pos_label is None else pos_label,
         classes=classes,
         ignore=[KINDS[kind] for kind in ignored],
-        naming=Naming(names, place_among(truth.place, chosen), places, index),
+        naming=Naming(names, place_among(truth.place, kept_rows), places, index),
         **options,
     )
     if checked.cohorts is not None and all(map(is_shared, checked.cohorts.values)):
@@ -150,7 +161,7 @@ def trial_rows(
     return checked
 
 
-def _detail(truth: Trials, name: str, argument: str) -> Any:
+def _detail(truth: Trials, name: str, argument: str) -> polars.Series:
     if name not in truth.details:
         raise ValueError(
             f"{truth.name} has no column {name!r} for {argument}=. It has "
@@ -169,10 +180,11 @@ def _cohorts(truth: Trials, name: str, kept: Bools) -> Categories:
     values = (*cohorts.values, Shared.ROWS)
     codes = cohorts.codes.astype(code_type(len(values)))
     codes[unspoofed[kept]] = len(cohorts.values)
+    # `where` drops the placeholder that these trials had, as no row has it any more.
     return Categories(values, codes).where(np.ones(len(codes), dtype=bool))
 
 
-def _kept(
+def _kept_trials(
     truth: Trials, where: Mapping[str, Any], by: Sequence[str]
 ) -> tuple[Bools, list[LeftOut]]:
     """Return the trials whose details are as wanted, and how many each condition left out."""
@@ -231,52 +243,69 @@ def _check_kinds(name: str, present: list[int], classes: Sequence[Hashable] | No
         )
 
 
-def _named(files: Any) -> dict[str, Any]:
-    """Each system's file by its name: the file's own, or its path where those are alike."""
+def _files_by_system(files: Any) -> dict[str, Any]:
+    """Return each system's file by the system's name."""
     if not isinstance(files, Mapping):
         files = list(files) if isinstance(files, list | tuple) else [files]
-        paths = [Path(f) if isinstance(f, str | os.PathLike) else Path("score") for f in files]
-        names = [Path(path.name.removesuffix(".gz")).stem for path in paths]
-        names = names if len(set(names)) == len(names) else [str(path) for path in paths]
-        if len(set(names)) < len(names):
-            raise ValueError("Two systems would have the same name. Pass {name: file}.")
-        files = dict(zip(names, files, strict=True))
+        files = dict(zip(_system_names(files), files, strict=True))
     if not files:
         raise ValueError("No score file is given. Pass one, a list, or {name: file}.")
     check_classifier_count(len(files), "The list of files")
     return {str(name): file for name, file in files.items()}
 
 
+def _system_names(files: Sequence[Any]) -> list[str]:
+    """Return the files' own names, or their paths if those names are alike."""
+    paths = [Path(file if isinstance(file, str | os.PathLike) else "score") for file in files]
+    names = [Path(path.name.removesuffix(".gz")).stem for path in paths]
+    if len(set(names)) < len(names):
+        names = [str(path) for path in paths]
+    if len(set(names)) < len(names):
+        raise ValueError("Two systems would have the same name. Pass {name: file}.")
+    return names
+
+
 def _from_lists(
     genuine: Any, impostor: Any, content: Callable[[Any], Content]
 ) -> dict[str, Trials]:
-    pl = require("polars")
-    firsts, seconds = _named(genuine), _named(impostor)
-    if not isinstance(impostor, Mapping) and len(firsts) == len(seconds):
-        seconds = dict(zip(firsts, seconds.values(), strict=True))
-    if set(firsts) != set(seconds):
+    """Return each system's trials, from a list of genuine scores and one of impostor scores."""
+    genuine_files = _files_by_system(genuine)
+    impostor_files = _files_by_system(impostor)
+    if not isinstance(impostor, Mapping) and len(genuine_files) == len(impostor_files):
+        # The files pair up in their order, whatever they are called.
+        impostor_files = dict(zip(genuine_files, impostor_files.values(), strict=True))
+    if set(genuine_files) != set(impostor_files):
         raise ValueError(
-            f"genuine has {listing(firsts)} and impostor has {listing(seconds)}. "
+            f"genuine has {listing(genuine_files)} and impostor has {listing(impostor_files)}. "
             "Give each system one of each."
         )
-    systems = {}
-    for name, file in firsts.items():
-        first, second = read_list(content(file)), read_list(content(seconds[name]))
-        scores = np.concatenate([first.scores, second.scores])
-        labels = np.repeat([GENUINE, IMPOSTOR], [len(first.scores), len(second.scores)])
-        ids = {}
-        if first.ids and second.ids:
-            names = pl.concat([first.ids["test"], second.ids["test"]])
-            # What precedes a score is free text, and need not name the trial.
-            ids = {"test": names} if names.n_unique() == len(names) else {}
-        place = partial(_place_in_either, first, second)
-        files = (first.name, second.name)
-        systems[name] = Trials(" with ".join(files), place, ids, scores, labels, files=files)
+    systems = {
+        name: _concatenated(read_list(content(file)), read_list(content(impostor_files[name])))
+        for name, file in genuine_files.items()
+    }
     if len(systems) == 1 and not isinstance(genuine, Mapping):
-        return {"score": systems.popitem()[1]}
+        return {"score": next(iter(systems.values()))}
     return systems
 
 
-def _place_in_either(first: Trials, second: Trials, position: int) -> str:
-    beyond = position - len(first.scores)
-    return first.place(position) if beyond < 0 else second.place(beyond)
+def _concatenated(genuine: Trials, impostor: Trials) -> Trials:
+    ids = {}
+    if genuine.ids and impostor.ids:
+        names = require("polars").concat([genuine.ids["test"], impostor.ids["test"]])
+        # What precedes a score is free text, and need not name the trial.
+        if names.n_unique() == len(names):
+            ids["test"] = names
+    return Trials(
+        name=f"{genuine.name} with {impostor.name}",
+        place=partial(_place_in_either, genuine, impostor),
+        ids=ids,
+        scores=np.concatenate([genuine.scores, impostor.scores]),
+        kinds=np.repeat([GENUINE, IMPOSTOR], [len(genuine.scores), len(impostor.scores)]),
+        files=(genuine.name, impostor.name),
+    )
+
+
+def _place_in_either(genuine: Trials, impostor: Trials, position: int) -> str:
+    if position < len(genuine.scores):
+        return genuine.place(position)
+    return impostor.place(position - len(genuine.scores))

@@ -1,16 +1,21 @@
-"""What `results.description` says of the files that trials came from."""
+"""Record the files that trials came from, for `results.description`."""
+
+from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from rocwidgets.inputs.trials.fields import Trials, glance
+from rocwidgets.inputs.trials.fields import Trials, sample_of
 from rocwidgets.sources.categories import FEW_VALUES
 from rocwidgets.sources.cohort_rows import is_shared
 from rocwidgets.sources.provenance import Provenance
 from rocwidgets.sources.rows import Rows
 from rocwidgets.text.formatting import some
+
+if TYPE_CHECKING:
+    import polars
 
 _SHARED_TRIALS = (
     "Each attack's cohort has all the trials that are no spoofs. Taken together, the cohorts "
@@ -30,14 +35,14 @@ def trial_provenance(
     origin = some([PurePath(path).name for path in paths])
     if all(trials is not truth for trials in systems.values()):
         origin += f", with its key in {PurePath(truth.name).name}"
-    score_columns = [each.columns["scores"] for each in systems.values() if each.columns]
+    score_columns = [trials.columns["scores"] for trials in systems.values() if trials.columns]
     roles = {
         "label": (truth.columns["label"],) if "label" in truth.columns else (),
         "scores": tuple(dict.fromkeys(score_columns)),
         "by": tuple(by),
         "where": tuple(where),
     }
-    details: dict[str, Any] = {}
+    details: dict[str, polars.Series] = {}
     for trials in (*systems.values(), truth):
         details |= trials.details
     notes = rows.provenance.notes
@@ -57,9 +62,9 @@ def trial_provenance(
     )
 
 
-def _few_values(column: Any) -> tuple[Hashable, ...]:
-    """Return a column's values if they are few. A glance spares most long lists the count."""
-    if glance(column).n_unique() > FEW_VALUES:
+def _few_values(column: polars.Series) -> tuple[Hashable, ...]:
+    """Return a column's values if they are few. A sample spares most long lists the count."""
+    if sample_of(column).n_unique() > FEW_VALUES:
         return ()
     values = column.drop_nulls().unique().sort()
     return tuple(values) if len(values) <= FEW_VALUES else ()

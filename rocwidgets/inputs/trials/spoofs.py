@@ -1,7 +1,9 @@
 """The rules of the ASVspoof challenges, and those of their files that have no header."""
 
+from __future__ import annotations
+
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,22 +14,25 @@ from rocwidgets.inputs.trials.fields import (
     SPOOF,
     Trials,
     first_row,
-    glance,
     has_fractions,
     is_numeric,
     kinds_in,
     meanings,
+    sample_of,
     scores_in,
 )
 from rocwidgets.support.arrays import Bools
 
-_ROOMS = "asv_room asv_mic dis_to_asv att_room att_mic att_d att_to_spk"
+if TYPE_CHECKING:
+    import polars
+
+_ACOUSTICS = "asv_room asv_mic dis_to_asv att_room att_mic att_d att_to_spk"
 # The fields of the official keys. Their number, and the place of the label, tell them apart.
 _KEYS = [
     "speaker trial attack label",  # 2019, verification
     "speaker trial environment attack label",  # 2019, countermeasures
     "speaker trial codec transmission attack label trim subset",  # 2021 LA
-    f"speaker trial {_ROOMS} label trim subset",  # 2021 PA
+    f"speaker trial {_ACOUSTICS} label trim subset",  # 2021 PA
     "speaker trial codec source attack label trim subset vocoder task team genders language",  # DF
     "speaker trial gender codec codec_q codec_seed attack_tag attack label tmp",  # 5, track 1
 ]
@@ -49,7 +54,7 @@ def judged_as(trials: Trials, of_countermeasure: bool | None) -> Trials:
     return trials
 
 
-def trials_without_attack(truth: Trials, column: Any) -> Bools | None:
+def trials_without_attack(truth: Trials, column: polars.Series) -> Bools | None:
     """Return True at the trials that are no spoofs, if `column` describes spoofs only; else None.
 
     Such a column, the attack for one, has a value for all other trials that no spoof has.
@@ -62,63 +67,77 @@ def trials_without_attack(truth: Trials, column: Any) -> Bools | None:
 
 
 def label_field(table: Table) -> int | None:
-    """Where the labels are, if the file speaks of spoofs or bona fide speech; else None."""
-    seen = [glance(column).unique() for column in table.frame]
-    if not any(kind >= BONAFIDE for values in seen for kind in meanings(values).values()):
+    """Return which field has the labels, or None unless the file speaks of spoofs."""
+    samples = [sample_of(column).unique() for column in table.frame]
+    if not any(kind >= BONAFIDE for values in samples for kind in meanings(values).values()):
         return None
-    ranks = {}
-    for at, (column, values) in enumerate(zip(table.frame, seen, strict=True)):
+    merits = {}
+    for field, (column, values) in enumerate(zip(table.frame, samples, strict=True)):
         if len(meanings(values)) == len(values) and not is_numeric(column):
-            # The field of attacks also says "bonafide", so beside target it is not the label.
+            # The field of attacks also says "bonafide", so prefer one with a verifier's labels.
             kinds = set(meanings(column.unique()).values())
-            ranks[at] = min(kinds) <= IMPOSTOR, len(kinds)
-    return max(ranks, key=ranks.__getitem__, default=None)
+            has_verifier_labels = min(kinds) <= IMPOSTOR
+            merits[field] = (has_verifier_labels, len(kinds))
+    return max(merits, key=lambda field: merits[field], default=None)
 
 
 def spoof_scores(table: Table, label: int) -> Trials:
-    """Lines with a score and a label, such as "trial attack label score"."""
+    """Read lines with a score and a label, such as "trial attack label score"."""
     columns = table.frame.get_columns()
-    numeric = [at for at, column in enumerate(columns) if is_numeric(column)]
+    numeric = [field for field, column in enumerate(columns) if is_numeric(column)]
     if numeric != [len(columns) - 1]:
-        numeric = [at for at in numeric if has_fractions(columns[at])]
+        numeric = [field for field in numeric if has_fractions(columns[field])]
     if len(numeric) != 1:
         raise ValueError(
             f"It is not evident which field of {table.name} is the score: {first_row(table)}. "
             "The scores come first in the call, then the key."
         )
     kinds = kinds_in(table, columns[label])
-    others = [column for at, column in enumerate(columns) if at not in (label, *numeric)]
+    rest = [column for field, column in enumerate(columns) if field not in (label, *numeric)]
+    has_verifier_labels = kinds.min() <= IMPOSTOR
+    ids = {}
     details = {}
-    if kinds.min() <= IMPOSTOR:
-        if others and meanings(glance(others[-1]).unique()):
-            details["attack"] = others.pop()
-        ids = dict(zip(("model", "test"), others, strict=False)) if len(others) > 1 else {}
-    elif others:
-        at = max(range(min(2, len(others))), key=lambda at: others[at].n_unique())
-        ids = {"test": others[at]}
-        details = {"attack": others[-1]} if others[at + 1 :] else {}
-    else:
-        ids = {}
+    if has_verifier_labels:
+        # A field of attacks shows itself by saying "bonafide" for the other trials.
+        if rest and meanings(sample_of(rest[-1]).unique()):
+            details["attack"] = rest.pop()
+        if len(rest) > 1:
+            ids = {"model": rest[0], "test": rest[1]}
+    elif rest:
+        # A speaker may come before the trial, and has fewer distinct values.
+        second_is_trial = len(rest) > 1 and rest[1].n_unique() > rest[0].n_unique()
+        trial_field = 1 if second_is_trial else 0
+        ids = {"test": rest[trial_field]}
+        if len(rest) > trial_field + 1:
+            details["attack"] = rest[-1]
     scores = scores_in(table, columns[numeric[0]])
     return Trials.of(table, ids, scores=scores, kinds=kinds, details=details)
 
 
 def spoof_key(table: Table, label: int) -> Trials:
-    """A key that starts with the speaker and the trial, or with the trial alone."""
+    """Read a key whose lines start with the speaker and the trial, or with the trial alone."""
     columns = table.frame.get_columns()
     kinds = kinds_in(table, columns[label])
-    verifies = kinds.min() <= IMPOSTOR
-    layouts = [key.split() for key in ([_TRACK_2_KEY] if verifies else []) + _KEYS]
-    names = next(
-        (key for key in layouts if len(key) == len(columns) and key[label] == "label"),
-        [f"field {at + 1}" for at in range(len(columns))],
-    )
-    details = {names[at]: column for at, column in enumerate(columns) if at != label}
-    first = list(details)[:2]
-    if not first:
+    has_verifier_labels = bool(kinds.min() <= IMPOSTOR)
+    names = _field_names(len(columns), label, has_verifier_labels)
+    details = {names[field]: column for field, column in enumerate(columns) if field != label}
+    leading = list(details)[:2]
+    if not leading:
         raise ValueError(f"{table.name} has labels, but does not name their trials.")
-    if verifies and len(first) == 2:
-        ids = {"model": details[first[0]], "test": details.pop(first[1])}
+    if has_verifier_labels and len(leading) == 2:
+        ids = {"model": details[leading[0]], "test": details.pop(leading[1])}
     else:
-        ids = {"test": details.pop(max(reversed(first), key=lambda at: details[at].n_unique()))}
+        # The trial has more distinct values than the speaker. On a tie it is the second.
+        trial = max(reversed(leading), key=lambda name: details[name].n_unique())
+        ids = {"test": details.pop(trial)}
     return Trials.of(table, ids, kinds=kinds, details=details)
+
+
+def _field_names(count: int, label: int, has_verifier_labels: bool) -> list[str]:
+    """Return the fields of the official key that has this shape, or else numbered names."""
+    keys = [_TRACK_2_KEY, *_KEYS] if has_verifier_labels else _KEYS
+    for key in keys:
+        names = key.split()
+        if len(names) == count and names[label] == "label":
+            return names
+    return [f"field {number}" for number in range(1, count + 1)]

@@ -34,10 +34,6 @@ class BinCells:
     low: Floats
     high: Floats
 
-    @property
-    def own(self) -> Bools:  # TEMPORARY
-        return self.positive
-
     def take(self, kept: Bools | Ints) -> BinCells:
         """Return only these cells."""
         return BinCells(*(column[kept] for column in self._columns()))
@@ -49,10 +45,6 @@ class BinCells:
 
     def _columns(self) -> list[np.ndarray]:
         return [getattr(self, column.name) for column in fields(self)]
-
-
-def Cells(a: Ints, b: Bools, c: Ints, d: Ints, e: Ints, f: Floats) -> BinCells:  # TEMPORARY
-    return BinCells(a, b, c, d, e, f, f * np.nan, f * np.nan)
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,8 +143,6 @@ class Bins(PicklesWithoutCaches):
         high = np.full(len(used), -np.inf)
         np.minimum.at(low, bin_of_cell, cells.low)
         np.maximum.at(high, bin_of_cell, cells.high)
-        if np.isnan(low).any():  # TEMPORARY
-            low, high = self.low[used], self.high[used]
         cells = replace(
             cells, bin=bin_of_cell, fold=_renumbered(cells.fold), cohort=_renumbered(cells.cohort)
         )

@@ -90,12 +90,14 @@ def _with_limits(cells: NDArray[Any], name: str, place: Place) -> Floats:
     import pandas as pd
 
     codes, distinct = pd.factorize(cells)
-    limits = {code: limit for code, cell in enumerate(distinct) if (limit := limit_in(cell))}
+    limits = {code: reading for code, cell in enumerate(distinct) if (reading := limit_in(cell))}
     numbers = as_numbers(np.where(np.isin(codes, list(limits)), np.nan, cells), name, place)
     measured = numbers.copy()
     for side in _SIDES:
         signs = (side.strict_sign, *side.inclusive_signs)
-        on_this_side = {code: limit for code, limit in limits.items() if limit[0] in signs}
+        on_this_side = {
+            code: (sign, limit) for code, (sign, limit) in limits.items() if sign in signs
+        }
         if not on_this_side:
             continue
         for code, (sign, limit) in on_this_side.items():

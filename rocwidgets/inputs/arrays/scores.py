@@ -79,9 +79,6 @@ def scores_argument(classifier: str) -> str:
     return f"y_score (the scores of {classifier!r})"
 
 
-describe = scores_argument  # TEMPORARY
-
-
 def _named_columns(scores: Any) -> Mapping[Any, Any] | None:
     """Return the columns of a mapping or a frame by name, or None if they have no names."""
     if isinstance(scores, Mapping):

@@ -52,7 +52,7 @@ def kept_labels(labels: Categories, ignore: Any) -> tuple[Hashable, ...]:
 def with_anomalies_as_target(
     options: dict[str, Any], scores: Mapping[str, Response]
 ) -> dict[str, Any]:
-    """Where a detector's anomalies are labelled -1, make them the default target."""
+    """Return the options with -1 as the default target, if a detector calls anomalies that."""
     scores_anomalies = any(response.classes == (-1,) for response in scores.values())
     if options["pos_label"] is None and scores_anomalies:
         return options | {"pos_label": -1}

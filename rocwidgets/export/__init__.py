@@ -1,8 +1,10 @@
-"""The same layers, drawn by matplotlib for papers and slides."""
+"""Plots and tables for use outside the notebook. matplotlib draws the same layers as the screen."""
+
+from __future__ import annotations
 
 import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,24 +12,49 @@ from rocwidgets.analysis import Analysis
 from rocwidgets.export.arguments import as_analysis
 from rocwidgets.export.fonts import missing_font_note
 from rocwidgets.export.legends import plots_and_legends
-from rocwidgets.export.panels import draw_panel, new_axes
+from rocwidgets.export.panels import draw_panel, new_axes, root_figure
 from rocwidgets.plots.views import VIEWS
 from rocwidgets.results import Cohorts, Results
 from rocwidgets.text.formatting import listing
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from numpy.typing import NDArray
 
 
 def plot(
     analysis: Analysis | Results | Cohorts,
     views: str | Sequence[str] = ("roc", "det"),
     *,
-    ax: Any = None,
-) -> Any:
-    """Draw views of `analysis` as they are now, and return the `matplotlib.figure.Figure`.
+    ax: Axes | Sequence[Axes] | NDArray[np.object_] | None = None,
+) -> Figure:
+    """Draw views of an analysis as they are now, with matplotlib.
 
-    The views are "roc", "det", "pr", "scores", "rates", "cost", "calibration", "benefit",
-    "cohorts" and "classes". `ax` is one of your own axes for each view; without it a new figure is
-    made, which pyplot does not track.
+    Parameters
+    ----------
+    analysis : Analysis, Results or Cohorts
+        An explorer is an `Analysis`. Results are taken at the default settings.
+    views : str or sequence of str, default ("roc", "det")
+        Any of "roc", "det", "pr", "scores", "rates", "cost", "calibration", "benefit", "cohorts"
+        and "classes".
+    ax : matplotlib.axes.Axes, or a sequence or array of them, default None
+        Your own axes, one for each view. None makes a new figure, which pyplot does not track.
 
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The figure that holds the axes.
+
+    Raises
+    ------
+    ValueError
+        If a view is unknown, or the axes are too few, too many, or hold such a plot already.
+    ModuleNotFoundError
+        Without matplotlib, which the `plot` extra has.
+
+    Examples
+    --------
     >>> figure = rw.plot(rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]), views="roc")
     >>> figure.axes[0].get_title()
     'ROC curve'
@@ -36,17 +63,17 @@ def plot(
     views = [views] if isinstance(views, str) else list(views)
     if not views or not set(views) <= set(VIEWS):
         raise ValueError(f"views must be among {listing(VIEWS)}, not {views!r}.")
-    if ax is not None and np.size(ax) != len(views):
+    given_axes = None if ax is None else np.array(ax, dtype=object).ravel().tolist()
+    if given_axes is not None and len(given_axes) != len(views):
         raise ValueError(
-            f"There are {len(views)} views but {np.size(ax)} axes. Pass one axes for each view, "
-            "or choose fewer, such as views='roc'."
+            f"There are {len(views)} views but {len(given_axes)} axes. Pass one axes for each "
+            "view, or choose fewer, such as views='roc'."
         )
-    with analysis.lock:
-        plots, legends = plots_and_legends(analysis, views)
-    all_axes = new_axes(plots, legends) if ax is None else np.ravel(ax).tolist()
-    for axes, drawn, legend in zip(all_axes, plots, legends, strict=True):
-        draw_panel(axes, drawn, legend)
-    figure = all_axes[0].get_figure(root=True)
+    plots, legends = plots_and_legends(analysis, views)
+    all_axes = given_axes or new_axes(plots, legends)
+    for axes, view_plot, legend in zip(all_axes, plots, legends, strict=True):
+        draw_panel(axes, view_plot, legend)
+    figure = root_figure(all_axes[0])
     if note := missing_font_note(figure):
         warnings.warn(note, stacklevel=2)
     return figure

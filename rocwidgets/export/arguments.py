@@ -1,11 +1,11 @@
-"""What everything that exports takes as its first argument."""
+"""The first argument of every function that exports."""
 
 from rocwidgets.analysis import Analysis
 from rocwidgets.results import Cohorts, Results
 
 
 def as_analysis(given: Analysis | Results | Cohorts, caller: str) -> Analysis:
-    """`given`, at the default settings if it has none of its own."""
+    """Return `given` as an `Analysis`. Results get the default settings."""
     if isinstance(given, Results | Cohorts):
         return Analysis(given)
     if not isinstance(given, Analysis):

@@ -16,7 +16,9 @@ _NOT_IN_LATEX = "⊏⊐⟿"
 # These commands exist only in the font encoding T1, which a document need not have chosen.
 _NEEDS_T1 = re.compile(r"\\(k|dh|DH|dj|DJ|ng|NG|th|TH|guil[a-z]+|quote(dbl|singl)base)(?![A-Za-z])")
 _IN_T1 = r"{\fontencoding{T1}\selectfont"
+_CONTROLS_AND_SURROGATES = ("Cc", "Cs")
 _HEADING_WIDTH = 11
+# With more columns, intervals go below their estimates.
 _ROOMY_COLUMNS = 7
 _COMMAND = re.compile(r"\\[A-Za-z]+")
 # Nearly every table has these, and needs no stand-ins for them.
@@ -60,7 +62,7 @@ def _heading(text: str) -> str:
 
 
 def _above_interval(text: str) -> str:
-    """Put an estimate above its interval, for the same reason."""
+    """Put an estimate above its interval, which keeps a table of many columns narrow."""
     estimate, bracket, interval = text.partition(" (")
     if not bracket:
         return latex_text(text)
@@ -76,23 +78,24 @@ def latex_text(text: str) -> str:
 
 def unprintable(texts: Iterable[str]) -> str:
     """Return the characters of scripts for which a document needs fonts of its own."""
-    return "".join(each for each in _beyond_ascii(texts) if _code(each) == each)
+    return "".join(sign for sign in _beyond_ascii(texts) if _code(sign) == sign)
 
 
 def _beyond_ascii(texts: Iterable[str]) -> list[str]:
     characters = dict.fromkeys(unicodedata.normalize("NFC", "".join(texts)))
-    return [each for each in characters if not each.isascii()]
+    return [character for character in characters if not character.isascii()]
 
 
 def _code_point(character: str) -> str:
-    return f"[U+{ord(character):04X}]"
+    return f"{{[U+{ord(character):04X}]}}"
 
 
 def _code(character: str) -> str:
+    """Return the LaTeX for one character, or the character itself where there is none."""
     if character in _ASCII:
         return _ASCII[character]
-    if unicodedata.category(character) in ("Cc", "Cs"):
-        return f"{{{_code_point(character)}}}"
+    if unicodedata.category(character) in _CONTROLS_AND_SURROGATES:
+        return _code_point(character)
     code: str = unicode_to_latex(character, unknown_char_warning=False)
     # Documents that are set up for Cyrillic read it as it is, under any engine.
     if character in _NOT_IN_LATEX or "CYRILLIC" in unicodedata.name(character, ""):
@@ -109,7 +112,7 @@ def _stand_ins(texts: Iterable[str]) -> list[str]:
     definitions = {}
     for character in _beyond_ascii(texts):
         code = _code(character)
-        stand_in = f"{{{_code_point(character)}}}"
+        stand_in = _code_point(character)
         if code == character:
             # Under this name LaTeX looks up how to print a character of UTF-8 input.
             name = rf"\csname u8:\detokenize{{{character}}}\endcsname"

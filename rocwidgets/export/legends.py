@@ -1,41 +1,48 @@
-"""What the legend of a static figure says."""
+"""The plots of a static figure, and what their legends say."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
-from rocwidgets.analysis import Analysis
-from rocwidgets.plots.calibration import calibration_plot, calibration_with_figures
-from rocwidgets.plots.layers import Layer, Plot, Points
-from rocwidgets.plots.views import VIEWS, CurvePlot, average_precision, min_dcf
+from rocwidgets.analysis import Analysis, Scene, lock_of, scene_of
+from rocwidgets.analysis.jobs import request_answers
+from rocwidgets.plots.layers import Key, Plot, Points
+from rocwidgets.plots.views import VIEWS
 from rocwidgets.tables.series import legend_table
 
-Legend: TypeAlias = list[tuple[Layer | None, str]]
 
+def plots_and_legends(analysis: Analysis, names: Sequence[str]) -> tuple[list[Plot], list[Key]]:
+    """Return the plot of each of these views, and a legend for each.
 
-def plots_and_legends(analysis: Analysis, views: Sequence[str]) -> tuple[list[Plot], list[Legend]]:
-    """Each view, and a legend that names its classifiers and what no earlier one explains."""
+    A legend names the plot's series, and explains the marks that no earlier one has explained.
+    """
     plots: list[Plot] = []
     legends = []
-    for view in map(VIEWS.__getitem__, views):
-        if isinstance(view.draw, CurvePlot):
-            # These two give the active classifier's figure, which here stands beside every name.
-            view = replace(view, draw=view.draw.without(min_dcf, average_precision))
-        if view.draw is calibration_with_figures:
-            view = replace(view, draw=calibration_plot)
-        drawn = view(analysis, wait=True)
-        table = legend_table(analysis, list(drawn.legend), view.measures)
-        named: Legend = [(drawn.legend[series], line) for series, line in table.to_legend().items()]
-        named += [(None, remark) for remark in table.notes]
-        legends.append(named + _key(drawn, plots))
-        plots.append(drawn)
+    with lock_of(analysis):
+        scene = scene_of(analysis)
+        for name in names:
+            view = VIEWS[name]
+            draw = view.draw_exported or view.draw
+            plot = draw(scene, request_answers(analysis, view.needs, wait=True))
+            legends.append(_series_entries(scene, plot, view.measures) + _new_entries(plot, plots))
+            plots.append(plot)
     return plots, legends
 
 
-def _key(drawn: Plot, earlier: Sequence[Plot]) -> Legend:
-    explained = {(type(layer), words) for other in earlier for layer, words in other.key}
-    return [
-        (replace(layer, colors=(layer.key_color,)) if isinstance(layer, Points) else layer, words)
-        for layer, words in drawn.key
-        if (type(layer), words) not in explained and words != drawn.scope
-    ]
+def _series_entries(scene: Scene, plot: Plot, measures: Sequence[str]) -> Key:
+    """Return each series' line with its name and `measures`, and then the notes on those."""
+    table = legend_table(scene, list(plot.legend), measures)
+    words_of = table.to_legend()
+    entries: Key = [(line, words_of[series]) for series, line in plot.legend.items()]
+    return entries + [(None, note) for note in table.notes]
+
+
+def _new_entries(plot: Plot, earlier_plots: Sequence[Plot]) -> Key:
+    """Return the plot's key, without what stands in its scope or in an earlier key."""
+    explained = {(type(layer), words) for other in earlier_plots for layer, words in other.key}
+    entries: Key = []
+    for layer, words in plot.key:
+        if (type(layer), words) in explained or words == plot.scope:
+            continue
+        sample = replace(layer, colors=(layer.key_color,)) if isinstance(layer, Points) else layer
+        entries.append((sample, words))
+    return entries

@@ -1,22 +1,25 @@
 """The table for a paper, in the forms that Word, Markdown and LaTeX take."""
 
+from __future__ import annotations
+
 import math
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from html import escape
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar
 
-from rocwidgets.analysis import Analysis
+from rocwidgets.analysis import Analysis, lock_of, scene_of
+from rocwidgets.analysis.jobs import request_answers
 from rocwidgets.export.arguments import as_analysis
 from rocwidgets.export.latex import latex_table, unprintable
+from rocwidgets.inference.decisions.rate_rows import RATES
 from rocwidgets.plots.risks import with_risks
 from rocwidgets.results import Cohorts, Results
 from rocwidgets.support.extras import require
 from rocwidgets.tables.paper import (
     HELD_OUT,
-    RATES,
     counted_paragraphs,
     interval_table,
     subject_notes,
@@ -25,29 +28,40 @@ from rocwidgets.tables.probabilities import (
     CALIBRATIONS,
     RECALIBRATION,
     calibration_table,
+    recalibrates,
     recalibration_table,
 )
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.text.formatting import listing
 from rocwidgets.text.table import Cell, Table
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+Value = TypeVar("Value")
+
 _MOST_DIGITS = 8
-_MARKDOWN = str.maketrans({sign: f"\\{sign}" for sign in "\\`*_[]<>|$&~^@"})
-_RULE = "1px solid"
+_MARKDOWN_ESCAPES = str.maketrans({sign: f"\\{sign}" for sign in "\\`*_[]<>|$&~^@"})
+_BORDER = "1px solid"
 
 
-def spreadsheet_text(cell: Any) -> Any:
+def spreadsheet_text(cell: Value) -> Value | str:
     """Keep a spreadsheet from running a user's name as a formula."""
     risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{cell}" if risky else cell
 
 
+def _interval(cell: Cell) -> tuple[float, float]:
+    return cell.more.get("low", math.nan), cell.more.get("high", math.nan)
+
+
 def _digits_for(cell: Cell, fewest: int) -> int:
-    """Enough digits that an estimate is not rounded to 0 or 1, nor its interval to a point."""
-    low, high = (cell.more.get(end, math.nan) for end in ("low", "high"))
+    """Return enough digits not to round an estimate to 0 or 1, nor its interval to a point."""
+    low, high = _interval(cell)
     for digits in range(fewest, _MOST_DIGITS):
-        at_an_end = 0 < cell.value < 1 and round(cell.value, digits) in (0, 1)
-        if not at_an_end and not (low < high and round(low, digits) == round(high, digits)):
+        rounds_to_end = 0 < cell.value < 1 and round(cell.value, digits) in (0, 1)
+        rounds_to_point = low < high and round(low, digits) == round(high, digits)
+        if not rounds_to_end and not rounds_to_point:
             return digits
     return _MOST_DIGITS
 
@@ -55,7 +69,7 @@ def _digits_for(cell: Cell, fewest: int) -> int:
 def _printed(cell: Cell, digits: int) -> str:
     if math.isnan(cell.value):
         return "–"
-    low, high = (cell.more.get(end, math.nan) for end in ("low", "high"))
+    low, high = _interval(cell)
     interval = "" if math.isnan(low) else f" ({low:.{digits}f}–{high:.{digits}f})"
     return f"{cell.value:.{digits}f}{interval}"
 
@@ -72,25 +86,50 @@ def _one_line(words: str) -> str:
     return " ".join(words.split())
 
 
+def _html_row(tag: str, texts: Iterable[str], borders: str = "") -> str:
+    name, *figures = map(escape, texts)
+    style = f"padding:2px 8px;{borders}"
+    # This format keeps a user's name as text in Excel.
+    name_style = f"{style}text-align:left;mso-number-format:'\\@'"
+    cells = [f'<{tag} style="{name_style}">{name}</{tag}>']
+    cells += [f'<{tag} style="{style}text-align:right">{figure}</{tag}>' for figure in figures]
+    return f"<tr>{''.join(cells)}</tr>"
+
+
 class PaperTable:
-    """The texts of a table, and the `note` to print below it. A notebook shows it ready to copy."""
+    """A table for a paper, which `paper_table` returns. A notebook shows it ready to copy.
+
+    Attributes
+    ----------
+    note : str
+        The sentences to print below the table.
+
+    Examples
+    --------
+    >>> table = rw.paper_table(rw.Results([0, 0, 1, 1] * 20, [1, 3, 2, 4] * 20))
+    >>> table.to_markdown()[:38]
+    '| Classifier | Positives | Negatives |'
+    """
+
+    note: str
 
     def __init__(self, table: Table, digits: int) -> None:
         self._headings = [heading.text for heading in table.headings.values()]
-        self._rows = list(zip(*(_column(table, it, digits) for it in table.headings), strict=True))
+        columns = [_column(table, key, digits) for key in table.headings]
+        self._rows: list[tuple[str, ...]] = list(zip(*columns, strict=True))
         self.note = _one_line(" ".join(table.notes))
 
-    def to_frame(self) -> Any:
-        """The texts as a pandas frame."""
+    def to_frame(self) -> pd.DataFrame:
+        """Return the texts of the cells as a pandas frame."""
         return require("pandas").DataFrame(self._rows, columns=self._headings)
 
     def to_markdown(self) -> str:
-        """A pipe table, as GitHub, Pandoc and Quarto read it."""
+        """Return a pipe table, as GitHub, Pandoc and Quarto read it."""
         rows = (self._headings, *self._rows)
-        head, *body = ([text.translate(_MARKDOWN) for text in row] for row in rows)
+        head, *body = ([text.translate(_MARKDOWN_ESCAPES) for text in row] for row in rows)
         lines = [head, [":--", *["--:"] * (len(head) - 1)], *body]
         table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-        return f"{table}\n\n{self.note.translate(_MARKDOWN)}\n"
+        return f"{table}\n\n{self.note.translate(_MARKDOWN_ESCAPES)}\n"
 
     def to_latex(self) -> str:
         """Return a `tabular` as wide as the line, for the packages booktabs and graphicx.
@@ -103,7 +142,7 @@ class PaperTable:
 
     @property
     def latex_warning(self) -> str | None:
-        """What to know if some text is in a script that plain pdflatex cannot print."""
+        """The warning that `to_latex` gives if plain pdflatex cannot print some text, or None."""
         characters = unprintable([*self._headings, *chain(*self._rows), self.note])
         if not characters:
             return None
@@ -113,21 +152,12 @@ class PaperTable:
         )
 
     def to_html(self) -> str:
-        """A table that carries its own rules, so that Word keeps them."""
-
-        def line(tag: str, texts: Iterable[str], style: str = "") -> str:
-            # The first is a user's name, which this format keeps as text in Excel.
-            name, *figures = map(escape, texts)
-            start = f'<{tag} style="padding:2px 8px;{style}text-align:'
-            cells = [f"{start}left;mso-number-format:'\\@'\">{name}</{tag}>"]
-            cells += [f'{start}right">{figure}</{tag}>' for figure in figures]
-            return f"<tr>{''.join(cells)}</tr>"
-
+        """Return a table that carries its own borders, so that Word keeps them."""
         *body, last = self._rows
         lines = [
-            line("th", self._headings, f"border-top:{_RULE};border-bottom:{_RULE};"),
-            *(line("td", row) for row in body),
-            line("td", last, f"border-bottom:{_RULE};"),
+            _html_row("th", self._headings, f"border-top:{_BORDER};border-bottom:{_BORDER};"),
+            *(_html_row("td", row) for row in body),
+            _html_row("td", last, f"border-bottom:{_BORDER};"),
         ]
         # These classes keep a notebook from typesetting what stands between two dollar signs.
         return (
@@ -143,38 +173,39 @@ class PaperTable:
 
 
 def _rates(analysis: Analysis) -> Table:
-    table = interval_table(analysis)
-    if analysis.across_cohorts:
+    scene = scene_of(analysis)
+    table = interval_table(scene)
+    if scene.across_cohorts:
         return table
-    return replace(table, notes=[*table.notes, analysis.verdict.in_words()])
+    return replace(table, notes=[*table.notes, scene.verdict.in_words()])
 
 
 def _calibration(analysis: Analysis) -> Table:
-    if not with_risks(analysis):
+    scene = scene_of(analysis)
+    if not with_risks(scene):
         raise ValueError(
             "No selected classifier gives each row a probability. For other scores, "
             "results.recalibration() fits a map to probabilities."
         )
-    CALIBRATIONS.request(analysis, wait=True)
-    table = calibration_table(analysis)
-    notes = subject_notes(analysis)
-    scope = scope_note(analysis)  # Those sentences say the same.
-    if analysis.prior is not None:
+    table = calibration_table(scene, request_answers(analysis, [CALIBRATIONS], wait=True))
+    notes = subject_notes(scene)
+    scope = scope_note(scene)  # It is left out, as those notes say the same.
+    if scene.prior is not None:
         notes.append("Calibration is at the data's own prevalence.")
     return replace(table, notes=[*notes, *(note for note in table.notes if note not in scope)])
 
 
 def _recalibration(analysis: Analysis) -> Table:
-    if analysis.recalibration is None or analysis.tune_on is None:
+    scene = scene_of(analysis)
+    if not recalibrates(scene):
         raise ValueError(
             "This table needs cohorts, and an analysis with tune_on (the cohort that fits the map) "
             "and recalibration='logistic' or 'isotonic'."
         )
-    RECALIBRATION.request(analysis, wait=True)
-    table = recalibration_table(analysis)
+    table = recalibration_table(scene, request_answers(analysis, [RECALIBRATION], wait=True))
     if not table.rows:
         raise ValueError(" ".join(table.notes))
-    return replace(table, notes=[f"The positive class is {analysis.target}.", *table.notes])
+    return replace(table, notes=[f"The positive class is {scene.target}.", *table.notes])
 
 
 _TABLES = {"rates": _rates, "calibration": _calibration, "recalibration": _recalibration}
@@ -183,7 +214,7 @@ _TABLES = {"rates": _rates, "calibration": _calibration, "recalibration": _recal
 def paper_table(
     analysis: Analysis | Results | Cohorts, *, of: str = "rates", digits: int = 2
 ) -> PaperTable:
-    """The table on screen as a paper prints it, with each interval beside its estimate.
+    """Return the table on screen as a paper prints it, with each interval beside its estimate.
 
     Parameters
     ----------
@@ -219,9 +250,9 @@ def paper_table(
     if of not in _TABLES:
         raise ValueError(f"of must be one of {listing(_TABLES)}, not {of!r}.")
     analysis = as_analysis(analysis, "paper_table")
-    with analysis.lock:
+    with lock_of(analysis):
         if not analysis.selected:
             raise ValueError("No classifier is selected, so there is no table.")
         table = _TABLES[of](analysis)
-        notes = dict.fromkeys([*table.notes, *counted_paragraphs(analysis)])
+        notes = dict.fromkeys([*table.notes, *counted_paragraphs(scene_of(analysis))])
         return PaperTable(replace(table, notes=list(notes)), digits)

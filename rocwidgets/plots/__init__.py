@@ -1,1 +1,1 @@
-"""Pure functions from an `Analysis` to layers and axes. No drawing library is known here."""
+"""Pure functions from a `Scene` to layers and axes. No drawing library is known here."""

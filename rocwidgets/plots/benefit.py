@@ -1,15 +1,19 @@
-"""The decision curve: what acting on each classifier is worth, beside treating all and none."""
+"""The decision curve: what acting on each classifier is worth, beside treating all and none.
 
-from collections.abc import Sequence
+Throughout, `top_risk` is the highest risk on the x axis.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby
-from typing import Any
+from itertools import compress, groupby
+from typing import NamedTuple
 
 import numpy as np
 
-from rocwidgets.analysis import Analysis
-from rocwidgets.analysis.scene import Scene, Series
+from rocwidgets.analysis import Scene
+from rocwidgets.analysis.jobs import Answers
+from rocwidgets.analysis.series import Series, SeriesSet
 from rocwidgets.core.calibration.net_benefit import (
     NetBenefit,
     benefit_of,
@@ -19,193 +23,243 @@ from rocwidgets.core.calibration.net_benefit import (
     risk_of,
 )
 from rocwidgets.core.calibration.reliability import as_thresholds
+from rocwidgets.inference.measures import MEASURES
 from rocwidgets.plots import risks
+from rocwidgets.plots.captions import key_name
 from rocwidgets.plots.decisions import point_marker
 from rocwidgets.plots.geometry import simplified
-from rocwidgets.plots.layers import Area, Axis, Line, Plot, broken_line, rectangle
-from rocwidgets.plots.mouse import Place, strips
+from rocwidgets.plots.layers import (
+    Area,
+    Axis,
+    Line,
+    Plot,
+    Traits,
+    broken_line,
+    rate_axis,
+    rectangle,
+)
 from rocwidgets.plots.scope import scope_words
-from rocwidgets.plots.spaces import CELLS, rate_axis
+from rocwidgets.plots.spaces import CELLS
 from rocwidgets.plots.style import color_of, dash_of
 from rocwidgets.plots.ticks import linear_ticks
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
 from rocwidgets.text.formatting import percent, shortened
 
-# As shares of the most that can be gained: where curves are cut off, and the strip beneath them.
-_FLOOR, _STRIP, _BOTTOM = -0.2, -0.25, -0.3
-# Some series, and the stretch of risks over which none is better.
-Stretch = tuple[tuple[Series, ...], float, float]
+# Heights as shares of the most that can be gained: the top of the axis, where curves are cut
+# off, the strip beneath them, and the bottom of the axis.
+_TOP = 1.05
+_FLOOR = -0.2
+_STRIP = -0.25
+_BOTTOM = -0.3
+# How many series a tooltip lists, and how many it names as the highest.
+_MOST_LISTED = 8
+_MOST_NAMED = 3
+
+
+class _BenefitStretch(NamedTuple):
+    """A stretch of risks, and the series that are `highest` there and above both trivial rules."""
+
+    highest: tuple[Series, ...]
+    low: float
+    high: float
+
+
+def benefit_plot(scene: Scene, answers: Answers) -> Plot:
+    """Draw each classifier's net benefit against the risk at which one would act."""
+    drawn = risks.with_risks(scene)
+    priors = [scene.costs.prior_or(series.curve.prevalence) for series in drawn]
+    top_risk = max(
+        map(highest_useful_risk, [series.curve for series in drawn], priors), default=1.0
+    )
+    most_benefit = max(priors, default=1.0)
+    plot = Plot("Decision curve", *_axes(top_risk, most_benefit))
+    plot.scope = scope_words(scene, uses_prior=True)
+    if not drawn:
+        risks.say_why_empty(plot, scene)
+        return plot
+
+    lines = {series: _lines(series, top_risk, scene.prior, plot.x, plot.y) for series in drawn}
+    treat_all = {series: line for series, (_, line) in lines.items()}
+    _add_treat_all(plot, treat_all, same_for_all=len(set(priors)) == 1)
+    plot.add("treat none", Line([0, top_risk], [0, 0], "muted", 1.6), "treat none")
+    for series, (line, _) in lines.items():
+        plot.add_curve(series, line)
+    floor = _FLOOR * most_benefit
+    plot.add("floor", Area(*rectangle(plot.x.low, plot.x.high, plot.y.low, floor), "paper", 1))
+
+    active = risks.active_among(scene, drawn)
+    # Cohorts differ in what treating all is worth, so they are not compared with each other.
+    compared = (active or drawn[0],) if scene.across_cohorts else drawn
+    stretches = _stretches(scene.series, compared, top_risk, scene.prior)
+    _add_strip(plot, compared, stretches, _STRIP * most_benefit, named=scene.across_cohorts)
+    if scene.prior is not None:
+        plot.note(f"at prior {percent(scene.prior)}")
+    risks.add_notes(plot, scene, drawn)
+    _add_risk(plot, scene, active, top_risk, floor)
+    _add_mouse(plot, scene, drawn, stretches, top_risk)
+    return plot
+
+
+def _axes(top_risk: float, most_benefit: float) -> tuple[Axis, Axis]:
+    x = rate_axis("Risk at which you would act", (0, top_risk), horizontal=True)
+    ticks = linear_ticks(0, _TOP * most_benefit, as_percent=False, horizontal=False)
+    label = MEASURES["net_benefit"].label
+    y = Axis(f"{label} (targets a row)", _BOTTOM * most_benefit, _TOP * most_benefit, ticks)
+    return replace(x, short_label="Risk"), replace(y, short_label=label)
 
 
 @lru_cache(maxsize=4)
-def _risks_up_to(top: float) -> Floats:
-    return np.append(0.0, even_risks(top, CELLS))
+def _risks_up_to(top_risk: float) -> Floats:
+    return np.append(0.0, even_risks(top_risk, CELLS))
 
 
 @cached(1)
-def _benefit(series: Series, top: float, prior: float | None, /) -> NetBenefit:
-    return net_benefit(series.curve, _risks_up_to(top), prior)
-
-
-def _thinned(at: Floats, values: Floats, x: Axis, y: Axis) -> tuple[Floats, Floats]:
-    u, v = simplified(x.to_unit(at), y.to_unit(values).clip(-0.5))
-    return x.from_unit(u), y.from_unit(v)
+def _benefit(series: Series, top_risk: float, prior: float | None, /) -> NetBenefit:
+    return net_benefit(series.curve, _risks_up_to(top_risk), prior)
 
 
 @cached(1)
 def _lines(
-    series: Series, top: float, prior: float | None, x: Axis, y: Axis, /
+    series: Series, top_risk: float, prior: float | None, x: Axis, y: Axis, /
 ) -> tuple[Line, Line]:
-    """The lines of the classifier, and of treating all of its rows."""
-    found = _benefit(series, top, prior)
-    model = Line(*_thinned(found.risks, found.model, x, y), color_of(series), 2.4, dash_of(series))
-    return model, Line(*_thinned(found.risks, found.treat_all, x, y), "muted", 1.4, "dashed")
+    """Return the line of the series, and that of treating all of its rows."""
+    benefit = _benefit(series, top_risk, prior)
+
+    def thinned(values: Floats) -> tuple[Floats, Floats]:
+        # Net benefit falls without bound as the risk nears 1.
+        u, v = simplified(x.to_unit(benefit.risks), y.to_unit(values).clip(min=-0.5))
+        return x.from_unit(u), y.from_unit(v)
+
+    model = Line(*thinned(benefit.model), color_of(series), 2.4, dash_of(series))
+    return model, Line(*thinned(benefit.treat_all), "muted", 1.4, "dashed")
 
 
-def benefit_plot(analysis: Analysis) -> Plot:
-    """Each classifier's net benefit against the risk at which one would act."""
-    drawn, prior = risks.with_risks(analysis), analysis.prior
-    priors = {series: analysis.costs.prior_or(series.curve.prevalence) for series in drawn}
-    top = max((highest_useful_risk(it.curve, share) for it, share in priors.items()), default=1.0)
-    most = max(priors.values(), default=1.0)
-    x = replace(rate_axis("Risk at which you would act", (0, top), True), short_label="Risk")
-    ticks = linear_ticks(0, 1.05 * most, as_percent=False, horizontal=False)
-    y = Axis("Net benefit (targets a row)", _BOTTOM * most, 1.05 * most, ticks, True, "Net benefit")
-    plot = Plot("Decision curve", x, y, scope=scope_words(analysis, uses_prior=True))
-    if not drawn:
-        risks.say_why_empty(plot, analysis)
-        return plot
-    lines = {series: _lines(series, top, prior, x, y) for series in drawn}
-    # Cohorts differ in what treating all is worth, and are no rivals of each other.
-    rivals = not analysis.across_cohorts
-    if len(set(priors.values())) == 1:
-        plot.add("treat all", lines[drawn[0]][1], "treat all")
-    else:
-        for series, (_, everyone) in lines.items():
-            faint = Line(everyone.x, everyone.y, color_of(series), 1, opacity=0.6)
-            plot.add(f"treat all/{series.name}", faint)
-        plot.key.append((Line([], [], "muted", 1, opacity=0.6), "treat all"))
-    plot.add("treat none", Line([0, top], [0, 0], "muted", 1.6), "treat none")
-    for series, (line, _) in lines.items():
-        plot.add(f"curve/{series.name}", line)
-        plot.legend[series] = line
-    plot.add("floor", Area(*rectangle(x.low, x.high, y.low, _FLOOR * most), "paper", 1))
-    active = risks.active_among(analysis, drawn)
-    contenders = drawn if rivals else (active or drawn[0],)
-    stretches = _stretches(analysis.scene, contenders, top, prior)
-    _add_strip(plot, contenders, stretches, _STRIP * most, named=not rivals)
-    if prior is not None:
-        plot.key.append((None, f"at prior {percent(prior)}"))
-    risks.add_remarks(plot, analysis, drawn)
-    _add_risk(plot, analysis, active, top, _FLOOR * most)
-    _add_mouse(plot, analysis, drawn, stretches, top)
-    return plot
+def _add_treat_all(plot: Plot, lines: Mapping[Series, Line], *, same_for_all: bool) -> None:
+    if same_for_all:
+        plot.add("treat all", next(iter(lines.values())), "treat all")
+        return
+    for series, line in lines.items():
+        plot.add(f"treat all/{series.name}", Line(line.x, line.y, color_of(series), 1, opacity=0.6))
+    plot.key.append((Line([], [], "muted", 1, opacity=0.6), "treat all"))
 
 
 @cached(2)
 def _stretches(
-    scene: Scene, rivals: tuple[Series, ...], top: float, prior: float | None, /
-) -> list[Stretch]:
-    """Who is best along the axis: nobody, where treating all or none is as good."""
-    found = [_benefit(series, top, prior) for series in rivals]
-    values, at = np.array([it.model for it in found]), np.append(found[0].risks, top)
-    best = (values == values.max(axis=0)) & np.array([it.helps for it in found])
-    stretches, start = [], 0
-    for is_best, stretch in groupby(best.T.tolist()):
-        end = start + len(list(stretch))
-        highest = tuple(
-            series for series, best_here in zip(rivals, is_best, strict=True) if best_here
-        )
-        stretches.append((highest, float(at[start]), float(at[end])))
+    all_series: SeriesSet, compared: tuple[Series, ...], top_risk: float, prior: float | None, /
+) -> list[_BenefitStretch]:
+    benefits = [_benefit(series, top_risk, prior) for series in compared]
+    values = np.array([benefit.model for benefit in benefits])
+    helps = np.array([benefit.helps for benefit in benefits])
+    is_highest = (values == values.max(axis=0)) & helps
+    edges = np.append(benefits[0].risks, top_risk)
+    stretches = []
+    start = 0
+    for flags, run in groupby(is_highest.T.tolist()):
+        end = start + len(list(run))
+        highest = tuple(compress(compared, flags))
+        stretches.append(_BenefitStretch(highest, float(edges[start]), float(edges[end])))
         start = end
     return stretches
 
 
 def _add_strip(
-    plot: Plot, rivals: Sequence[Series], stretches: list[Stretch], height: float, *, named: bool
+    plot: Plot,
+    compared: Sequence[Series],
+    stretches: list[_BenefitStretch],
+    height: float,
+    *,
+    named: bool,
 ) -> None:
-    """Colour the risks at which one classifier is best. Where several tie, it is grey."""
-    spans: dict[Series | None, list[Any]] = {}
-    for highest, low, high in stretches:
-        if highest:
-            owner = highest[0] if len(highest) == 1 else None
-            spans.setdefault(owner, []).append(([low, high], [height] * 2))
-    for series in (*rivals, None):
-        if series in spans:
-            name = "ties" if series is None else f"best/{series.name}"
-            plot.add(
-                name, Line(*broken_line(*spans[series]), color_of(series) if series else "muted", 9)
-            )
-    whose = f"{shortened(rivals[0].name, 16)} " * named
-    meaning = "highest here" if len(rivals) > 1 else f"{whose}above both here"
-    if spans:
-        plot.key.append((Line([], [], "muted", 7), meaning + " (grey: tie)" * (None in spans)))
+    """Colour the risks at which one series is highest. Where several tie, the strip is grey."""
+
+    def add(name: str, parts: list[_BenefitStretch], color: str) -> None:
+        if parts:
+            pieces = [([part.low, part.high], [height, height]) for part in parts]
+            plot.add(name, Line(*broken_line(*pieces), color, 9))
+
+    for series in compared:
+        wins = [stretch for stretch in stretches if stretch.highest == (series,)]
+        add(f"best/{series.name}", wins, color_of(series))
+    ties = [stretch for stretch in stretches if len(stretch.highest) > 1]
+    add("ties", ties, "muted")
+    if not any(stretch.highest for stretch in stretches):
+        return
+    meaning = "highest here" if len(compared) > 1 else "above both here"
+    if named:
+        meaning = f"{key_name(compared[0])} {meaning}"
+    if ties:
+        meaning += " (grey: tie)"
+    plot.key.append((Line([], [], "muted", 7), meaning))
 
 
-def _worth_words(found: NetBenefit) -> str:
-    worth = np.format_float_positional(found.model[0] + 0.0, 3, fractional=False, trim="-")
-    avoided = f"{found.interventions_avoided[0]:z.1f} interventions in 100 avoided"
-    return f"benefit {worth}, {avoided}".replace("-", "−")
+def _benefit_words(benefit: NetBenefit) -> str:
+    """Return the net benefit at a single risk in words."""
+    # Adding 0.0 turns -0.0 into 0.0.
+    value = np.format_float_positional(benefit.model[0] + 0.0, 3, fractional=False, trim="-")
+    avoided = f"{benefit.interventions_avoided[0]:z.1f} interventions in 100 avoided"
+    return f"benefit {value}, {avoided}".replace("-", "−")
 
 
 def _add_risk(
-    plot: Plot, analysis: Analysis, active: Series | None, top: float, floor: float
+    plot: Plot, scene: Scene, active: Series | None, top_risk: float, floor: float
 ) -> None:
     """Mark the risk that the costs imply, and what the threshold in use is worth there."""
-    risk, point = risk_of(analysis.costs), analysis.operating_point
-    at, beyond = min(risk, top), risk > top
-    words = f"risk {percent(risk)}" + ", off the axis" * beyond
-    plot.add(
-        "risk",
-        Line([at, at], [floor, plot.y.high], "ink", 1, "dotted" if beyond else "solid"),
-        words,
-    )
-    if active is None or beyond:
+    risk = risk_of(scene.costs)
+    heights = [floor, plot.y.high]
+    meaning = f"risk {percent(risk)}"
+    if risk > top_risk:
+        at_edge = Line([top_risk, top_risk], heights, "ink", 1, "dotted")
+        plot.add("risk", at_edge, f"{meaning}, off the axis")
         return
-    curve = active.curve
-    found = net_benefit(curve, np.array([risk]), analysis.prior)
-    if point is not None and analysis.show_operating_point:
-        worth = benefit_of(point.tpr, point.fpr, risk, point.prior)
-        marker = point_marker([at], [max(worth, floor)], color_of(active), off_axes=worth < floor)
+    plot.add("risk", Line([risk, risk], heights, "ink", 1), meaning)
+    if active is None:
+        return
+    benefit = net_benefit(active.curve, np.array([risk]), scene.prior)
+    point = scene.operating_point
+    if point is not None and scene.show_operating_point:
+        value = benefit_of(point.tpr, point.fpr, risk, point.prior)
+        marker = point_marker([risk], [max(value, floor)], color_of(active), off_axes=value < floor)
+        meaning = "threshold"
         # A threshold that a rule chose need not be the risk, and then lies off the curve.
-        on_curve = (point.tpr, point.fpr) == (found.tpr[0], found.fpr[0])
-        own = f" ({analysis.decision().threshold_words})"
-        plot.add("operating point", marker, "threshold" + ("" if on_curve else own))
-    plot.key.append((None, f"{shortened(active.name, 16)} at the risk: {_worth_words(found)}"))
+        if (point.tpr, point.fpr) != (benefit.tpr[0], benefit.fpr[0]):
+            meaning += f" ({scene.decision().threshold_words})"
+        plot.add("operating point", marker, meaning)
+    plot.note(f"{key_name(active)} at the risk: {_benefit_words(benefit)}")
 
 
-def _round_risk(position: float, top: float) -> float:
-    """The risk at a place on the axis, with two digits where it is small or close to 1."""
-    risk = float(np.clip(position, top / 200, min(top, 0.995)))
+def _round_risk(position: float, top_risk: float) -> float:
+    """Return the risk at a place on the axis, with two digits where it is small or close to 1."""
+    risk = float(np.clip(position, top_risk / 200, min(top_risk, 0.995)))
     return float(f"{risk:.2g}") if risk < 0.9 else round(risk, 3)
 
 
 def _add_mouse(
-    plot: Plot, analysis: Analysis, drawn: Sequence[Series], stretches: list[Stretch], top: float
+    plot: Plot,
+    scene: Scene,
+    drawn: Sequence[Series],
+    stretches: list[_BenefitStretch],
+    top_risk: float,
 ) -> None:
-    handles = strips(plot.x, plot.y)
-    plot.add("handles", handles)
-
-    def describe(_: str, number: int) -> list[str]:
-        risk = _round_risk(np.asarray(handles.x)[number], top)
-        highest, low, high = next(each for each in reversed(stretches) if each[1] <= risk)
-        best = " and ".join(shortened(series.name) for series in highest[:3])
+    def tooltip_at(position: float) -> list[str]:
+        risk = _round_risk(position, top_risk)
         lines = [f"Risk {percent(risk)}: a miss costs {(1 - risk) / risk:.3g} false alarms"]
-        for series in drawn[:8]:
-            found = net_benefit(series.curve, np.array([risk]), analysis.prior)
-            lines.append(f"{shortened(series.name)}: {_worth_words(found)}")
-        verdict = f"Highest here: {best}" if highest else "None is above treating all or none"
+        for series in drawn[:_MOST_LISTED]:
+            benefit = net_benefit(series.curve, np.array([risk]), scene.prior)
+            lines.append(f"{shortened(series.name)}: {_benefit_words(benefit)}")
+        highest, low, high = next(stretch for stretch in reversed(stretches) if stretch.low <= risk)
+        names = " and ".join(shortened(series.name) for series in highest[:_MOST_NAMED])
+        verdict = f"Highest here: {names}" if highest else "None is above treating all or none"
         return [*lines, f"{verdict}, from {percent(low)} to {percent(high)}"]
 
-    def pick(pressed: Place, moved: Place | None) -> dict[str, Any]:
-        risk = _round_risk((moved or pressed)[0], top)
+    def traits_at(position: float) -> Traits:
+        risk = _round_risk(position, top_risk)
         # Each curve shows what flagging from this risk is worth, so each classifier does that.
-        cuts = {
-            (it.case.classifier, it.case.target): float(as_thresholds(it.curve, risk))
-            for it in drawn
-        }
-        fn_cost = float(f"{analysis.fp_cost * (1 - risk) / risk:.15g}")
-        return {"fn_cost": fn_cost, "kept_thresholds": analysis.kept_thresholds | cuts}
+        thresholds = dict(scene.kept_thresholds)
+        for series in drawn:
+            case = series.case
+            thresholds[case.classifier, case.target] = float(as_thresholds(series.curve, risk))
+        fn_cost = float(f"{scene.fp_cost * (1 - risk) / risk:.15g}")
+        return {"fn_cost": fn_cost, "kept_thresholds": thresholds}
 
-    plot.describe, plot.pick = describe, pick
+    plot.follow_mouse_along_x(tooltip_at, traits_at)

@@ -1,18 +1,25 @@
 """How plots and read-outs name thresholds, rules and costs."""
 
-from rocwidgets.analysis import Analysis
+from rocwidgets.analysis import Scene
+from rocwidgets.analysis.series import Series
 from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.core.rules.mixing import Vertex
 from rocwidgets.core.rules.registry import LowestCost, Rule
 from rocwidgets.inference.decisions.threshold_text import threshold_text
 from rocwidgets.inference.measures import MEASURES
-from rocwidgets.text.formatting import percent
+from rocwidgets.text.formatting import percent, shortened
 
 _NO_LIMIT = LowestCost()
+_LONGEST_NAME_IN_KEY = 16
+
+
+def key_name(series: Series) -> str:
+    """Return a series' name, short enough for a plot's key."""
+    return shortened(series.name, _LONGEST_NAME_IN_KEY)
 
 
 def vertex_words(curve: RankedCurve, vertex: Vertex) -> str:
-    """The threshold of a hull's corner; on a vertical average, which has none, its rates."""
+    """Return the threshold of a hull's corner, or on a vertical average its rates."""
     if vertex.fpr == vertex.tpr and vertex.fpr in (0, 1):
         return "flag everything" if vertex.fpr else "flag nothing"
     if vertex.threshold is None:
@@ -22,21 +29,24 @@ def vertex_words(curve: RankedCurve, vertex: Vertex) -> str:
 
 
 def rates_words(fpr: float, tpr: float, rule: Rule = _NO_LIMIT) -> str:
-    """A place in ROC space, in enough digits to tell it from the limit of `rule`."""
-    return f"TPR {MEASURES['tpr'].under(rule, tpr)}, FPR {MEASURES['fpr'].under(rule, fpr)}"
+    """Return a TPR and an FPR, in enough digits to tell them from the limit of `rule`."""
+    rates = (MEASURES["tpr"], tpr), (MEASURES["fpr"], fpr)
+    return ", ".join(f"{rate.abbreviation} {rate.under(rule, value)}" for rate, value in rates)
 
 
-def costs_words(analysis: Analysis) -> str:
-    """The prior and the costs that a figure rests on."""
-    costs = f"FP:FN cost {analysis.fp_cost:g}:{analysis.fn_cost:g}"
-    own = analysis.cohorts is not None and analysis.prior is None
-    return (
-        "the cohort's own prior" if own else f"prior {percent(analysis.prior_in_use)}"
-    ) + f", {costs}"
+def costs_words(scene: Scene) -> str:
+    """Return the prior and the costs that a figure rests on."""
+    if scene.cohorts is not None and scene.prior is None:
+        prior = "the cohort's own prior"
+    else:
+        prior = f"prior {percent(scene.prior_in_use)}"
+    return f"{prior}, FP:FN cost {scene.fp_cost:g}:{scene.fn_cost:g}"
 
 
-def why_no_curve(analysis: Analysis) -> str | None:
-    """Why the active classifier has no curve in the cohort on show, if it has none."""
-    if analysis.active is None:
+def why_no_curve(scene: Scene) -> str | None:
+    """Return why the active classifier has no curve in the cohort on show, if it has none."""
+    if scene.active is None:
         return "No classifier is selected."
-    return analysis.case.lacks and f"This cohort has {analysis.case.lacks}."
+    if scene.case.lacks:
+        return f"This cohort has {scene.case.lacks}."
+    return None

@@ -4,64 +4,68 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from rocwidgets.analysis import Analysis, jobs
+from rocwidgets.analysis import Scene
+from rocwidgets.analysis.jobs import Answers, Job, in_steps
 from rocwidgets.analysis.runner import Pending
-from rocwidgets.analysis.settings import Snapshot
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.inference.sampling import FEW_UNITS, real_rows
 from rocwidgets.plots.captions import why_no_curve
-from rocwidgets.plots.forest import Entry, forest_plot
+from rocwidgets.plots.forest import ForestRow, forest_plot
 from rocwidgets.plots.layers import Plot, remark_plot
 from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.style import color_of
 from rocwidgets.sources.progress import Progress
+from rocwidgets.sources.source import Source
 from rocwidgets.text.formatting import area_text, plural
 from rocwidgets.text.table import Cell
 
 _TITLE = "Classes, worst first"
 
 
-def classes_plot(analysis: Analysis) -> Plot:
-    """The active classifier's AUC for each class. A click makes a class the target."""
-    if why := why_no_curve(analysis):
-        return remark_plot(_TITLE, why)
-    if isinstance(found := CLASS_AREAS.answer(analysis), Pending):
-        return remark_plot(_TITLE, f"Sorting each class: {found}")
-    color = color_of(analysis.active_series)
-    entries = [
-        Entry(
-            str(label),
-            cell,
-            color,
-            {"target": label},
-            plural(rows, "row"),
-            rows < FEW_UNITS,
-            label == analysis.target,
-        )
-        for label, (cell, rows) in sorted(found.items(), key=lambda item: item[1][0].value)
-    ]
-    plot = forest_plot(_TITLE, "AUC against the rest", entries, as_percent=False)
-    plot.scope = scope_words(analysis, across="classes")
-    if plot.scope:
-        plot.key.append((None, plot.scope))
-    macro = area_text(float(np.mean([entry.cell.value for entry in entries])))
-    plot.key.append((None, f"macro AUC {macro}"))
-    return plot
+def _class_areas(
+    source: Source, classifier: str, progress: Progress
+) -> dict[Hashable, tuple[Cell, int]]:
+    """Return each class's AUC against the rest, and its number of rows."""
+    areas = {}
+    for target, _ in in_steps(source.outline.targets, progress):
+        auc = MEASURES["auc"].cell(Evaluation(Case(source, classifier, target)))
+        positives, _negatives = real_rows(source, target)
+        areas[target] = auc, positives
+    return areas
 
 
-def _class_areas(at: Snapshot, progress: Progress) -> dict[Hashable, tuple[Cell, int]]:
-    return {
-        label: (
-            MEASURES["auc"].cell(Evaluation(Case(at.source, at.active, label))),
-            real_rows(at.source, label)[0],
-        )
-        for label, _ in jobs.in_steps(at.source.outline.targets, progress)
-    }
-
-
-CLASS_AREAS = jobs.Job(
-    ("source", "active"),
-    _class_areas,
-    lambda analysis: None if analysis.case.lacks else len(analysis.results.targets) / 4,
+CLASS_AREAS = Job(
+    inputs=lambda scene: (scene.source, scene.classifier),
+    work=_class_areas,
+    passes=lambda scene: None if scene.case.lacks else len(scene.results.targets) / 4,
 )
+
+
+def classes_plot(scene: Scene, answers: Answers) -> Plot:
+    """Draw the active classifier's AUC for each class. A click makes a class the target."""
+    if reason := why_no_curve(scene):
+        return remark_plot(_TITLE, reason)
+    areas = answers[CLASS_AREAS]
+    if isinstance(areas, Pending):
+        return remark_plot(_TITLE, f"Sorting each class: {areas}")
+    rows = [
+        ForestRow(
+            name=str(target),
+            cell=auc,
+            color=color_of(scene.active_series),
+            traits={"target": target},
+            size_words=plural(positives, "row"),
+            rough=positives < FEW_UNITS,
+            highlighted=target == scene.target,
+        )
+        for target, (auc, positives) in areas.items()
+    ]
+    rows.sort(key=lambda row: row.cell.value)
+    plot = forest_plot(_TITLE, "AUC against the rest", rows, as_percent=False)
+    plot.scope = scope_words(scene, across="classes")
+    if plot.scope:
+        plot.note(plot.scope)
+    macro_auc = float(np.mean([row.cell.value for row in rows]))
+    plot.note(f"macro AUC {area_text(macro_auc)}")
+    return plot

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rocwidgets.analysis import Analysis, jobs
-from rocwidgets.analysis.averaging import MERGE
+from rocwidgets.analysis import Scene, jobs
+from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.runner import Pending
-from rocwidgets.analysis.scene import Scene, Series
+from rocwidgets.analysis.series import Series, SeriesSet
 from rocwidgets.core.curves.path import Path
 from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.core.uncertainty.rates import Band
 from rocwidgets.inference.intervals import reliable_rates
 from rocwidgets.inference.sampling import FEW_UNITS, real_rows
 from rocwidgets.plots.captions import why_no_curve
-from rocwidgets.plots.geometry import HANDLE_SPACING, drawn, evenly_along, nearest
+from rocwidgets.plots.geometry import HANDLE_SPACING, PlacesOnLine, drawn, evenly_along, nearest
 from rocwidgets.plots.layers import Area, Handles, Line, Plot, broken_line
 from rocwidgets.plots.scope import partial_area_words
 from rocwidgets.plots.spaces import Space, in_sight
@@ -26,15 +26,18 @@ from rocwidgets.support.caching import cached, cached_property
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import shortened, some
 
-# More lines than there are colours.
+# More lines than there are colours are a crowd.
 CROWD = len(COLORS)
-_BARS = 9
-_CAP = 0.008
+# The curves of more folds than this are drawn fainter.
+_MANY_FOLDS = 20
+_BARS_PER_CURVE = 9
+# Half the length of an error bar's cap, as a share of the axis.
+_HALF_CAP = 0.008
 
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
-    """A line in one space, with handles along it and the piece of the line that each is on."""
+    """A line in one space, with handles along it."""
 
     x: Floats
     y: Floats
@@ -42,29 +45,32 @@ class Drawing:
 
     @classmethod
     def of(cls, paths: list[Path], space: Space) -> Drawing:
+        """Return the drawing of `paths`, each of which becomes one piece of the line."""
         return cls(*drawn(paths, space), space)
 
     @cached_property
-    def _stops(self) -> tuple[Floats, Floats, Ints]:
+    def _places(self) -> PlacesOnLine:
         return evenly_along(*self.space.shares(self.x, self.y), HANDLE_SPACING)
 
     @cached_property
     def handles(self) -> Handles:
-        return Handles(*self.space.from_unit(*self._stops[:2]))
+        """Handles along the visible part of the line."""
+        return Handles(*self.space.from_unit(self._places.u, self._places.v))
 
     @property
     def pieces(self) -> Ints:
-        return self._stops[2]
+        """For each handle, the index of the piece that it is on."""
+        return self._places.pieces
 
     @cached_property
-    def seen(self) -> bool:
-        """Whether any of it lies within the axes, be it only between two vertices."""
+    def visible(self) -> bool:
+        """Whether any of the line lies within the axes, be it only between two vertices."""
         return bool(in_sight(*self.space.shares(self.x, self.y)).any() or len(self.pieces))
 
 
 @cached(4)
 def drawing(series: Series, space: Space, /) -> Drawing:
-    """A series' curve, or its folds' curves."""
+    """Return the drawing of a series' curve, or of its folds' curves."""
     space = space.of(series)
     if series.averaging.is_mean:
         return Drawing.of([mean_path(series, space)], space)
@@ -73,205 +79,234 @@ def drawing(series: Series, space: Space, /) -> Drawing:
 
 @cached(2)
 def mean_path(series: Series, space: Space, /) -> Path:
-    """A series' average, which costs a look at every fold."""
+    """Return a series' average curve, which costs a look at every fold."""
     return series.tracks[None].trace(space.grid)
 
 
 @cached(4)
-def _draw_all(scene: Scene, space: Space, /) -> None:
-    scene.each(lambda series: drawing(series, space))
+def _draw_in_parallel(all_series: SeriesSet, space: Space, /) -> None:
+    """Fill the cache of `drawing`, also for series that are not selected yet."""
+    all_series.each(lambda series: drawing(series, space))
 
 
-def curves(plot: Plot, analysis: Analysis, space: Space) -> None:
-    """The selected classifiers' curves."""
-    _draw_all(analysis.scene, space)
-    shown = analysis.shown()
-    for series in shown:
-        line, pieces = drawing(series, space), len(series.tracks)
-        width, opacity = (2.4, 1.0) if pieces == 1 else (1.3, 0.75 if pieces <= 20 else 0.4)
-        if series.among_cohorts and pieces == 1:
-            width, opacity = _emphasis(series, series is analysis.active_series, len(shown))
-        plot.legend[series] = Line(
-            line.x, line.y, color_of(series), width, dash_of(series), opacity
+def curves(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
+    """Add the curve of each series that is shown."""
+    _draw_in_parallel(scene.series, space)
+    for series in scene.shown:
+        line = drawing(series, space)
+        width, opacity = _width_and_opacity(scene, series)
+        plot.add_curve(
+            series, Line(line.x, line.y, color_of(series), width, dash_of(series), opacity)
         )
-        plot.add(f"curve/{series.name}", plot.legend[series])
-    if analysis.cohorts and analysis.selected and len(analysis.results.classifiers) > 1:
-        plot.subtitle = shortened(
-            analysis.active if analysis.across_cohorts else cohort_name(analysis.cohort)
-        )
-    if not shown:
-        plot.say(why_no_curve(analysis) or "No cohort has both classes.")
-    elif not any(drawing(series, space).seen for series in shown):
-        if all(series.curve.auc == 1 for series in shown):
-            plot.say("The classes are perfectly separated:", "a rate of 0% lies off these axes.")
-        else:
-            plot.say("No part of the curves", "lies within these axes.")
-    elif unseen := [series for series in shown if not drawing(series, space).seen]:
-        why = "perfect, so " * all(series.curve.auc == 1 for series in unseen)
-        plot.key.append((None, f"{some([shortened(it.name) for it in unseen])}: {why}off the axes"))
+    if scene.cohorts and scene.selected and len(scene.results.classifiers) > 1:
+        shared = scene.classifier if scene.across_cohorts else cohort_name(scene.cohort)
+        plot.subtitle = shortened(shared)
+    _explain_missing_curves(plot, scene, space)
+
+
+def _width_and_opacity(scene: Scene, series: Series) -> tuple[float, float]:
+    """Return how a line is drawn. Folds, small cohorts and cohorts in a crowd stay faint."""
+    if len(series.tracks) > _MANY_FOLDS:
+        return 1.3, 0.4
+    if len(series.tracks) != 1:
+        return 1.3, 0.75
+    if not series.among_cohorts:
+        return 2.4, 1.0
+    if series is scene.active_series:
+        return 3.0, 1.0
+    if is_rough(series) or len(scene.shown) > CROWD:
+        return 1.2, 0.45
+    return 2.0, 1.0
 
 
 def is_rough(series: Series) -> bool:
-    """Whether its curve rests on too few rows of a class to be taken at its word."""
+    """Return whether a series' curve rests on too few rows of a class to be trusted."""
     return 0 < min(real_rows(series.case.source, series.case.target)) < FEW_UNITS
 
 
-def _emphasis(series: Series, on_show: bool, among: int) -> tuple[float, float]:
-    """The width and opacity of a cohort's line: a few rows, or one line in a crowd, stay faint."""
-    if on_show:
-        return 3.0, 1.0
-    return (1.2, 0.45) if is_rough(series) or among > CROWD else (2.0, 1.0)
+def _explain_missing_curves(plot: Plot, scene: Scene, space: Space) -> None:
+    if not scene.shown:
+        plot.say(why_no_curve(scene) or "No cohort has both classes.")
+        return
+    missing = [series for series in scene.shown if not drawing(series, space).visible]
+    if not missing:
+        return
+    all_perfect = all(series.curve.auc == 1 for series in missing)
+    if len(missing) < len(scene.shown):
+        names = some([shortened(series.name) for series in missing])
+        reason = "perfect, so off the axes" if all_perfect else "off the axes"
+        plot.note(f"{names}: {reason}")
+    elif all_perfect:
+        plot.say("The classes are perfectly separated:", "a rate of 0% lies off these axes.")
+    else:
+        plot.say("No part of the curves", "lies within these axes.")
 
 
 @cached(4)
-def _reference(space: Space, corners: tuple[tuple[float, float], ...], /) -> Drawing:
-    """The straight ROC segments through these (FPR, TPR) corners."""
-    return Drawing.of([Path(*np.array(corners, dtype=np.float64).T)], space)
+def _through(space: Space, corners: tuple[tuple[float, float], ...], /) -> Drawing:
+    """Return the drawing of the straight ROC segments through these (FPR, TPR) corners."""
+    fpr, tpr = np.array(corners, dtype=np.float64).T
+    return Drawing.of([Path(fpr, tpr)], space)
 
 
-def chance(plot: Plot, analysis: Analysis, space: Space) -> None:
-    """What guessing achieves."""
-    if analysis.show_chance:
-        line = _reference(space, ((0, 0), (1, 1)))
-        meaning = "random guess" if line.seen else None
+def chance(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
+    """Add the line of a classifier that guesses."""
+    if scene.show_chance:
+        line = _through(space, ((0, 0), (1, 1)))
+        meaning = "random guess" if line.visible else None
         plot.add("chance", Line(line.x, line.y, "muted", 1.2, "dashed"), meaning)
 
 
-def theory(plot: Plot, analysis: Analysis, space: Space) -> None:
-    """The true curve under a simulated sample's."""
-    if (path := analysis.true_path) is not None:
-        plot.add("theory", _theory(path, space), "theory")
+def theory(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
+    """Add the true curve of a simulated sample."""
+    if scene.true_path is not None:
+        plot.add("theory", _theory_line(scene.true_path, space), "theory")
 
 
 @cached(3)
-def _theory(path: Path, space: Space, /) -> Line:
+def _theory_line(path: Path, space: Space, /) -> Line:
     return Line(*space.place(path.fpr, path.tpr), COLORS[2], 6, opacity=0.55)
 
 
-def perfect(plot: Plot, analysis: Analysis, space: Space) -> None:
-    """What a classifier that separates the classes achieves."""
-    if analysis.show_perfect:
-        line = _reference(space, ((0, 0), (0, 1), (1, 1)))
+def perfect(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
+    """Add the curve of a classifier that separates the classes."""
+    if scene.show_perfect:
+        line = _through(space, ((0, 0), (0, 1), (1, 1)))
         plot.add("perfect", Line(line.x, line.y, "ink", 1.8, "dotted"), "perfect")
 
 
-def areas(plot: Plot, analysis: Analysis, space: Space) -> None:
-    """The area under each ROC curve."""
-    for series in analysis.shown() if analysis.show_area else ():
-        plot.add(f"area/{series.name}", _area(series, space))
+def areas(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
+    """Shade the area under each ROC curve."""
+    if scene.show_area:
+        for series in scene.shown:
+            plot.add(f"area/{series.name}", _area(series, space))
 
 
 @cached(1)
 def _area(series: Series, space: Space, /) -> Area:
     line = drawing(series, space)
-    (right,), (floor,) = space.place([1], [0])
-    ends = np.flatnonzero(np.isnan(line.y))
-    pieces = zip(np.split(line.x, ends), np.split(line.y, ends), strict=True)
-    closed = [(np.append(x[y == y], right), np.append(y[y == y], floor)) for x, y in pieces]
-    return Area(*broken_line(*closed), color_of(series), 0.14)
+    right, floor = space.place([1], [0])
+    gaps = np.flatnonzero(np.isnan(line.y))
+    polygons = []
+    for x, y in zip(np.split(line.x, gaps), np.split(line.y, gaps), strict=True):
+        on_line = ~np.isnan(y)
+        polygons.append((np.append(x[on_line], right), np.append(y[on_line], floor)))
+    return Area(*broken_line(*polygons), color_of(series), 0.14)
 
 
-def partial_range(plot: Plot, analysis: Analysis, space: Space) -> None:
-    """The rates over which the partial AUC is taken."""
-    if not (ends := analysis.partial_fpr or analysis.partial_tpr):
-        return
-    along, across = np.repeat(ends, 2), [0, 1, 1, 0]
-    corners = (along, across) if analysis.partial_fpr else (across, along)
-    meaning = partial_area_words(analysis.partial_area)
-    plot.add("partial", Area(*space.place(*corners), "#DB9600", 0.16), meaning)
-
-
-def few_errors(plot: Plot, analysis: Analysis, space: Space) -> None:
-    """Where a rate rests on so few errors that it may be off by a third or more."""
-    if analysis.show_few_errors and analysis.shown() and not analysis.across_cohorts:
-        plot.add("few errors", _few_errors(analysis.scene_of(MERGE), space), "under 30 errors")
-
-
-@cached(2)
-def _few_errors(scene: Scene, space: Space, /) -> Area:
-    each = (reliable_rates(it.case.source, it.case.target) for it in scene.drawable)
-    fpr, fnr = np.max(list(each), axis=0)
-    corners = [0, 0, 1, 1, fpr, fpr], [0, 1, 1, 1 - fnr, 1 - fnr, 0]
-    return Area(*space.place(*corners), "muted", 0.09)
-
-
-def error_bars(plot: Plot, analysis: Analysis, space: Space) -> None:
-    """The spread of the folds around an average."""
-    scene, kind = analysis.scene, analysis.error_bars
-    if not scene.averaging.is_mean or not kind or not analysis.shown():
-        return
-    if min(len(case.folds.curves) for case in analysis.cases) < 2:
-        plot.key.append((None, "no bars: only one fold has a curve"))
-        return
-    for series in analysis.shown():
-        plot.add(f"bars/{series.name}", _bars(series, space, kind, len(scene.series)))
-    meaning = (
-        "bars: one SD over folds" if kind == "sd" else "bars: corrected 95% interval of the mean"
-    )
-    plot.key.append((None, meaning))
-
-
-@cached(2)
-def _bars(series: Series, space: Space, kind: str, among: int, /) -> Line:
-    folds, path = series.case.folds, mean_path(series, space)
-    reach = 1.0 if kind == "sd" else folds.interval_in_sds()
-    # Classifiers' bars are staggered, so that they do not hide each other.
-    shares = (np.arange(_BARS) + (series.place + 1) / (among + 1)) / _BARS
-    if path.thresholds is None:
-        mean = folds.vertical(space.grid.fpr[(shares * space.cells).astype(int)])
-        pieces = _capped(space, mean.fpr, mean.tpr, 0, reach * mean.tpr_sd)
+def partial_range(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
+    """Shade the rates over which the partial AUC is taken."""
+    whole_axis = [0, 1, 1, 0]
+    if scene.partial_fpr:
+        corners = space.place(np.repeat(scene.partial_fpr, 2), whole_axis)
+    elif scene.partial_tpr:
+        corners = space.place(whole_axis, np.repeat(scene.partial_tpr, 2))
     else:
-        handles = drawing(series, space).handles
-        places = np.column_stack(space.shares(handles.x, handles.y))
-        places = places[(shares * len(places)).astype(int)] if len(places) else places
-        vertices = space.to_unit(path.fpr, path.tpr)
-        at = folds.by_threshold(path.thresholds[sorted({nearest(*vertices, p)[0] for p in places})])
-        pieces = _capped(space, at.fpr, at.tpr, 0, reach * at.tpr_sd)
-        pieces += _capped(space, at.fpr, at.tpr, reach * at.fpr_sd, 0)
+        return
+    plot.add("partial", Area(*corners, COLORS[4], 0.16), partial_area_words(scene.partial_area))
+
+
+def few_errors(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
+    """Shade where a rate rests on so few errors that it may be off by a third or more."""
+    if scene.show_few_errors and scene.shown and not scene.across_cohorts:
+        plot.add("few errors", _few_errors_area(scene.merged_series, space), "under 30 errors")
+
+
+@cached(2)
+def _few_errors_area(all_series: SeriesSet, space: Space, /) -> Area:
+    cases = [series.case for series in all_series.drawable]
+    fpr, fnr = np.max([reliable_rates(case.source, case.target) for case in cases], axis=0)
+    corners = space.place([0, 0, 1, 1, fpr, fpr], [0, 1, 1, 1 - fnr, 1 - fnr, 0])
+    return Area(*corners, "muted", 0.09)
+
+
+def error_bars(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
+    """Add bars that show the spread of the folds around an average."""
+    kind = scene.error_bars
+    if not scene.averaging.is_mean or not kind or not scene.shown:
+        return
+    if min(len(case.folds.curves) for case in scene.cases) < 2:
+        plot.note("no bars: only one fold has a curve")
+        return
+    for series in scene.shown:
+        plot.add(f"bars/{series.name}", _bars(series, space, kind, len(scene.series)))
+    if kind == "sd":
+        plot.note("bars: one SD over folds")
+    else:
+        plot.note("bars: corrected 95% interval of the mean")
+
+
+@cached(2)
+def _bars(series: Series, space: Space, kind: str, series_count: int, /) -> Line:
+    folds = series.case.folds
+    sds = 1.0 if kind == "sd" else folds.interval_in_sds()
+    # Each series' bars are a little further along, so that they do not hide each other.
+    stagger = (series.place + 1) / (series_count + 1)
+    shares = (np.arange(_BARS_PER_CURVE) + stagger) / _BARS_PER_CURVE
+    thresholds = mean_path(series, space).thresholds
+    if thresholds is None:
+        vertical = folds.vertical(space.grid.fpr[(shares * space.cells).astype(int)])
+        pieces = _capped(space, vertical.fpr, vertical.tpr, sds * vertical.tpr_sd, upright=True)
+    else:
+        mean = folds.by_threshold(thresholds[_vertices_along(series, space, shares)])
+        pieces = _capped(space, mean.fpr, mean.tpr, sds * mean.tpr_sd, upright=True)
+        pieces += _capped(space, mean.fpr, mean.tpr, sds * mean.fpr_sd, upright=False)
     return Line(*space.from_unit(*broken_line(*pieces)), color_of(series), 1.1, opacity=0.8)
 
 
+def _vertices_along(series: Series, space: Space, shares: Floats) -> list[int]:
+    """Return the indices of the mean curve's vertices at these shares of its visible length."""
+    handles = drawing(series, space).handles
+    u, v = space.shares(handles.x, handles.y)
+    if not len(u):
+        return []
+    path = mean_path(series, space)
+    vertices = space.to_unit(path.fpr, path.tpr)
+    indices = (shares * len(u)).astype(int)
+    return sorted({nearest(*vertices, (u[index], v[index]))[0] for index in indices})
+
+
 def _capped(
-    space: Space, fpr: Floats, tpr: Floats, fpr_reach: Floats | int, tpr_reach: Floats | int
+    space: Space, fpr: Floats, tpr: Floats, reach: Floats, *, upright: bool
 ) -> list[tuple[list[float], list[float]]]:
-    """Bars in one direction, each with a cap at both ends, as shares of the axes."""
-    ends = [
-        space.to_unit((fpr + sign * fpr_reach).clip(0, 1), (tpr + sign * tpr_reach).clip(0, 1))
-        for sign in (-1, 1)
-    ]
-    across, up = (_CAP, 0) if isinstance(fpr_reach, int) else (0, _CAP)
+    """Return bars that `reach` both ways in TPR, or else in FPR, as shares of the axes."""
+    fpr_reach, tpr_reach = (0, reach) if upright else (reach, 0)
+    cap_u, cap_v = (_HALF_CAP, 0) if upright else (0, _HALF_CAP)
+    starts = space.to_unit((fpr - fpr_reach).clip(0, 1), (tpr - tpr_reach).clip(0, 1))
+    ends = space.to_unit((fpr + fpr_reach).clip(0, 1), (tpr + tpr_reach).clip(0, 1))
     pieces = []
-    for u0, v0, u1, v1 in zip(*ends[0], *ends[1], strict=True):
+    for u0, v0, u1, v1 in zip(*starts, *ends, strict=True):
         if (u0, v0) != (u1, v1):
             pieces.append(([u0, u1], [v0, v1]))
-            pieces += [
-                ([u - across, u + across], [v - up, v + up]) for u, v in ((u0, v0), (u1, v1))
-            ]
+            pieces.append(([u0 - cap_u, u0 + cap_u], [v0 - cap_v, v0 + cap_v]))
+            pieces.append(([u1 - cap_u, u1 + cap_u], [v1 - cap_v, v1 + cap_v]))
     return pieces
 
 
-def bands(plot: Plot, analysis: Analysis, space: Space) -> None:
-    """Pointwise confidence bands around the curves of the merged rows."""
-    if not analysis.show_band or not analysis.selected:
+def bands(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
+    """Add pointwise confidence bands around the curves of the merged rows."""
+    if not scene.show_band or not scene.selected:
         return
-    if not analysis.scene.averaging.merged:
-        plot.key.append((None, "bands need merged folds"))
+    if not scene.averaging.merged:
+        plot.note("bands need merged folds")
         return
     try:
-        found = jobs.BANDS.answer(analysis)
+        band_of_case = answers[jobs.BANDS]
     except NoInterval as reason:
-        plot.key.append((None, f"no band: {reason}"))
+        plot.note(f"no band: {reason}")
         return
-    if not isinstance(found, Pending):
-        for series in analysis.shown():
-            outline = _band_outline(found[series.case], space)
+    meaning = "pointwise 95% band"
+    if isinstance(band_of_case, Pending):
+        meaning += f": {band_of_case}"
+    else:
+        for series in scene.shown:
+            outline = _band_outline(band_of_case[series.case], space)
             plot.add(f"band/{series.name}", Area(*outline, color_of(series)))
-    waiting = f": {found}" if isinstance(found, Pending) else ""
-    plot.key.append((Area([], [], "muted", 0.25), f"pointwise 95% band{waiting}"))
+    plot.key.append((Area([], [], "muted", 0.25), meaning))
 
 
 @cached(2)
 def _band_outline(band: Band, space: Space, /) -> tuple[Floats, Floats]:
-    edges = [Path(band.fpr, np.maximum.accumulate(tpr)) for tpr in (band.low, band.high)]
-    (low_x, low_y), (high_x, high_y) = (drawn([edge], space) for edge in edges)
+    low_x, low_y = drawn([Path(band.fpr, np.maximum.accumulate(band.low))], space)
+    high_x, high_y = drawn([Path(band.fpr, np.maximum.accumulate(band.high))], space)
     return np.concatenate([low_x, high_x[::-1]]), np.concatenate([low_y, high_y[::-1]])

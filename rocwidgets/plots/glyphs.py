@@ -17,24 +17,26 @@ _SHAPES = {
 
 
 def glyph(layer: Layer | None, width: int = 18) -> str:
-    """A small sample of how `layer` is drawn."""
+    """Return a small sample of how `layer` is drawn. `width` is that of a line, in pixels."""
     if isinstance(layer, Line):
         dashes = " ".join(map(str, DASH_PATTERNS[layer.dash])) or "none"
-        style = (
-            f"stroke:{css_color(layer.color)};stroke-width:{layer.width};opacity:{layer.opacity}"
-        )
-        shape = f'<path d="M0,7h{width}" style="{style};stroke-dasharray:{dashes}"/>'
-    elif isinstance(layer, Area):
+        stroke = f"stroke:{css_color(layer.color)};stroke-width:{layer.width}"
+        style = f"{stroke};opacity:{layer.opacity};stroke-dasharray:{dashes}"
+        return _svg(f"M0,7h{width}", style, width)
+    if isinstance(layer, Area):
         style = f"fill:{css_color(layer.color)};opacity:{min(1, 2 * layer.opacity)}"
-        shape, width = f'<path d="M0,2h12v10h-12z" style="{style}"/>', 12
-    elif isinstance(layer, Points):
+        return _svg("M0,2h12v10h-12z", style)
+    if isinstance(layer, Points):
         style = f"fill:{css_color(layer.key_color)};stroke:{css_color(layer.outline)}"
-        shape, width = f'<path d="{_SHAPES[layer.marker]}" style="{style}"/>', 12
-    else:
-        return ""
-    return f'<svg width="{width}" height="14" aria-hidden="true">{shape}</svg>'
+        return _svg(_SHAPES[layer.marker], style)
+    return ""
+
+
+def _svg(outline: str, style: str, width: int = 12) -> str:
+    path = f'<path d="{outline}" style="{style}"/>'
+    return f'<svg width="{width}" height="14" aria-hidden="true">{path}</svg>'
 
 
 def css_color(color: str) -> str:
-    """A layer's colour, following the notebook's theme."""
+    """Return a layer's colour as CSS that follows the notebook's theme."""
     return _THEME.get(color, color)

@@ -1,22 +1,24 @@
 """The overlays that a curve is read against: a smooth fit, a grey zone and others' points."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from itertools import compress
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from rocwidgets.analysis import Analysis, jobs
+from rocwidgets.analysis import Scene
+from rocwidgets.analysis.jobs import Answers, Job, in_steps
 from rocwidgets.analysis.marked_points import place_of
 from rocwidgets.analysis.runner import Pending
-from rocwidgets.analysis.settings import Snapshot
 from rocwidgets.core.curves.binormal_fit import BinormalFit, fit_binormal
 from rocwidgets.core.curves.path import Path
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.zones import Zones
-from rocwidgets.plots.captions import why_no_curve
+from rocwidgets.plots.captions import key_name, why_no_curve
 from rocwidgets.plots.decisions import crowding_of
 from rocwidgets.plots.geometry import drawn
-from rocwidgets.plots.labels import Box, beside, boxes
+from rocwidgets.plots.labels import Box, label_boxes, labels_beside, marker_boxes
 from rocwidgets.plots.layers import Area, Line, Plot, Points, Text, rectangle
 from rocwidgets.plots.spaces import Space, in_sight
 from rocwidgets.plots.style import color_of
@@ -26,36 +28,45 @@ from rocwidgets.support.caching import cached
 from rocwidgets.text.formatting import area_text, percent, shortened
 
 
-def _fits(at: Snapshot, progress: Progress) -> dict[Case, BinormalFit]:
+def _fits(cases: Sequence[Case], progress: Progress) -> dict[Case, BinormalFit]:
+    """Return the binormal fit of each case whose classes overlap enough for one."""
     fits = {}
-    for case, _ in jobs.in_steps(at.cases, progress):
+    for case, _ in in_steps(cases, progress):
         with suppress(ValueError):
             fits[case] = fit_binormal(case.curve)
     return fits
 
 
-BINORMAL_FITS = jobs.Job(("cases",), _fits, lambda it: len(it.cases) if it.show_binormal else None)
+BINORMAL_FITS = Job(
+    inputs=lambda scene: (scene.cases,),
+    work=_fits,
+    passes=lambda scene: len(scene.cases) if scene.show_binormal else None,
+)
 
 
-def binormal(plot: Plot, analysis: Analysis, space: Space) -> None:
-    """The smooth curve that is fitted to each one of the merged rows."""
-    if not analysis.show_binormal or not analysis.shown():
+def binormal(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
+    """Add the smooth curve that is fitted to each series' merged rows."""
+    if not scene.show_binormal or not scene.shown:
         return
-    if isinstance(fits := BINORMAL_FITS.answer(analysis), Pending):
-        plot.key.append((None, f"binormal fit: {fits}"))
+    fits = answers[BINORMAL_FITS]
+    if isinstance(fits, Pending):
+        plot.note(f"binormal fit: {fits}")
         return
-    shown = analysis.shown()
-    for series in shown:
+    for series in scene.shown:
         if series.case in fits:
-            line = Line(*_smooth(fits[series.case], space), color_of(series), 5, opacity=0.35)
-            plot.add(f"binormal/{series.name}", line)
+            x, y = _smooth(fits[series.case], space)
+            plot.add(f"binormal/{series.name}", Line(x, y, color_of(series), 5, opacity=0.35))
     if fits:
-        merged = "" if analysis.scene.averaging.merged else " of merged rows"
-        area = f", AUC {area_text(fits[shown[0].case].auc)}" if len(shown) == 1 else ""
-        plot.key.append((Line([], [], "muted", 5, opacity=0.5), f"binormal fit{merged}{area}"))
-    if unfitted := [series.name for series in shown if series.case not in fits]:
-        whose = f"{len(unfitted)} curves" if len(unfitted) > 1 else shortened(unfitted[0], 16)
-        plot.key.append((None, f"too little overlap to fit {whose}"))
+        meaning = "binormal fit"
+        if not scene.averaging.merged:
+            meaning += " of merged rows"
+        if len(scene.shown) == 1:
+            meaning += f", AUC {area_text(fits[scene.cases[0]].auc)}"
+        plot.key.append((Line([], [], "muted", 5, opacity=0.5), meaning))
+    unfitted = [series for series in scene.shown if series.case not in fits]
+    if unfitted:
+        whose = f"{len(unfitted)} curves" if len(unfitted) > 1 else key_name(unfitted[0])
+        plot.note(f"too little overlap to fit {whose}")
 
 
 @cached(2)
@@ -66,48 +77,55 @@ def _smooth(fit: BinormalFit, space: Space, /) -> tuple[Floats, Floats]:
     return drawn([Path(fpr, fit.tpr_at(fpr))], space)
 
 
-def shade_undecided(plot: Plot, zones: Zones, x: Any, y: Any) -> None:
-    """The grey zone, as the box with these sides."""
+def shade_undecided(plot: Plot, zones: Zones, x: ArrayLike, y: ArrayLike) -> None:
+    """Shade the grey zone, as the box between the two values of `x` and the two of `y`."""
     if zones.one_cut_off:
-        plot.key.append((None, "no grey zone"))
+        plot.note("no grey zone")
         return
-    corners = rectangle(x[0], x[1], y[0], y[1])
-    plot.add("zone", Area(*corners, "muted", 0.25), f"undecided {percent(zones.undecided)}")
+    xs, ys = rectangle(*np.ravel(x), *np.ravel(y))
+    plot.add("zone", Area(xs, ys, "muted", 0.25), f"undecided {percent(zones.undecided)}")
     # A stretch of the curve that is level or upright has a box with no inside.
-    across, up = (np.append(it, it[0]) for it in corners)
-    plot.add("zone edge", Line(across, up, "muted", 1))
+    plot.add("zone edge", Line([*xs, xs[0]], [*ys, ys[0]], "muted", 1))
 
 
-def grey_zone(plot: Plot, analysis: Analysis, space: Space) -> None:
-    """The stretch of the active curve between ruling in and ruling out."""
-    if analysis.show_zones and not why_no_curve(analysis) and (zones := analysis.zones):
-        ends = zones.rule_in, zones.rule_out
-        shade_undecided(plot, zones, *space.place([it.fpr for it in ends], [it.tpr for it in ends]))
-
-
-def marked_points(plot: Plot, analysis: Analysis, space: Space) -> None:
-    """Points from elsewhere, by name."""
-    if not analysis.marked_points or not analysis.shown():
+def grey_zone(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
+    """Shade the stretch of the active curve between ruling in and ruling out."""
+    if not scene.show_zones or why_no_curve(scene) or not scene.zones:
         return
-    names = np.array([shortened(name, 20) for name in analysis.marked_points], dtype=object)
-    u, v = space.to_unit(*np.transpose([*map(place_of, analysis.marked_points.values())]))
-    seen = in_sight(u, v)
-    colors, curves = (
-        ("ink",) * int(seen.sum()),
-        crowding_of(analysis.scene, analysis.shown(), space),
-    )
-    leaders, labels = beside(
-        space, u[seen], v[seen], [*names[seen]], colors, curves, _taken(plot, space)
-    )
-    marks = Points(*space.from_unit(u[seen], v[seen]), colors, "triangle-up", 11)
-    plot.layers |= {"marked leaders": leaders, "marked": marks, "marked labels": labels}
-    if missed := [*names[~seen]]:
-        whose = missed[0] if len(missed) == 1 else f"{len(missed)} marked points"
-        plot.key.append((None, f"off the axes: {whose}"))
+    ends = scene.zones.rule_in, scene.zones.rule_out
+    x, y = space.place([point.fpr for point in ends], [point.tpr for point in ends])
+    shade_undecided(plot, scene.zones, x, y)
+
+
+def marked_points(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
+    """Add the points that the user has marked, with their names."""
+    if not scene.marked_points or not scene.shown:
+        return
+    names = [shortened(name, 20) for name in scene.marked_points]
+    fpr, tpr = np.transpose([place_of(rates) for rates in scene.marked_points.values()])
+    u, v = space.to_unit(fpr, tpr)
+    visible = in_sight(u, v)
+    u = u[visible]
+    v = v[visible]
+    texts = list(compress(names, visible))
+    colors = ("ink",) * len(texts)
+    curves = crowding_of(scene.series, scene.shown, space)
+    leaders, labels = labels_beside(space, u, v, texts, colors, curves, _taken(plot, space))
+    plot.add("marked leaders", leaders)
+    plot.add("marked", Points(*space.from_unit(u, v), colors, "triangle-up", 11))
+    plot.add("marked labels", labels)
+    missing = list(compress(names, ~visible))
+    if missing:
+        whose = missing[0] if len(missing) == 1 else f"{len(missing)} marked points"
+        plot.note(f"off the axes: {whose}")
 
 
 def _taken(plot: Plot, space: Space) -> list[Box]:
-    """The room that marks and labels have already."""
-    layers = (it for it in plot.layers.values() if isinstance(it, Points | Text))
-    each = (boxes(*space.shares(it.x, it.y), getattr(it, "text", ())) for it in layers)
-    return [box for some in each for box in some]
+    """Return the room that the plot's marks and labels take already."""
+    boxes = []
+    for layer in plot.layers.values():
+        if isinstance(layer, Points):
+            boxes += marker_boxes(*space.shares(layer.x, layer.y))
+        elif isinstance(layer, Text):
+            boxes += label_boxes(*space.shares(layer.x, layer.y), layer.text)
+    return boxes

@@ -1,44 +1,38 @@
-"""What the views of probabilities share: whose they can draw, and what they say of the rest."""
+"""What the views of probabilities share: which series they can draw, and notes on the rest."""
 
 from collections.abc import Sequence
 
-from rocwidgets.analysis import Analysis
-from rocwidgets.analysis.averaging import MERGE
-from rocwidgets.analysis.scene import Series
+from rocwidgets.analysis import Scene
+from rocwidgets.analysis.series import Series
 from rocwidgets.inference.probabilities.score_kinds import has_risks, kind_in_use
-from rocwidgets.plots.captions import why_no_curve
+from rocwidgets.plots.captions import key_name, why_no_curve
 from rocwidgets.plots.layers import Plot
 from rocwidgets.sources.kinds import PROBABILITY, kind_of
-from rocwidgets.text.formatting import shortened
+
+_MOST_NAMED = 3
 
 
-def with_risks(analysis: Analysis) -> tuple[Series, ...]:
-    """The series on show that these views can draw, on the merged rows."""
-    return tuple(
-        series
-        for series in analysis.shown(MERGE)
-        if has_risks(series.case, analysis.likelihood_ratios)
-    )
+def with_risks(scene: Scene) -> tuple[Series, ...]:
+    """Return the series on show that give each row a probability, on the merged rows."""
+    shown = scene.shown_merged
+    return tuple(series for series in shown if has_risks(series.case, scene.likelihood_ratios))
 
 
-def any_risks(analysis: Analysis) -> bool:
-    """Whether the data calls for these views, whichever classifiers are selected."""
-    return any(
-        has_risks(series.case, analysis.likelihood_ratios)
-        for series in analysis.scene.series.values()
-    )
+def any_risks(scene: Scene) -> bool:
+    """Return whether any series gives probabilities, be it selected or not."""
+    return any(has_risks(series.case, scene.likelihood_ratios) for series in scene.series.values())
 
 
-def active_among(analysis: Analysis, drawn: Sequence[Series]) -> Series | None:
-    """The series whose threshold is shown, if it is drawn."""
-    return next((series for series in drawn if series.case == analysis.case), None)
+def active_among(scene: Scene, drawn: Sequence[Series]) -> Series | None:
+    """Return the series whose threshold is shown, if it is drawn."""
+    return next((series for series in drawn if series.case == scene.case), None)
 
 
-def say_why_empty(plot: Plot, analysis: Analysis) -> None:
+def say_why_empty(plot: Plot, scene: Scene) -> None:
     """Explain a plot that has no series to draw."""
-    if not analysis.shown():
-        plot.say(why_no_curve(analysis) or "")
-    elif PROBABILITY in [kind_in_use(case, analysis.likelihood_ratios) for case in analysis.cases]:
+    if not scene.shown:
+        plot.say(why_no_curve(scene) or "")
+    elif any(kind_in_use(case, scene.likelihood_ratios) == PROBABILITY for case in scene.cases):
         plot.say(
             "These scores were counted in bins.",
             "Collect the frame, or round",
@@ -52,17 +46,20 @@ def say_why_empty(plot: Plot, analysis: Analysis) -> None:
         )
 
 
-def names(series: Sequence[Series]) -> str:
-    """The first few names, short enough for a key."""
-    more = f" and {len(series) - 3} more" if len(series) > 3 else ""
-    return ", ".join(shortened(it.name, 16) for it in series[:3]) + more
+def first_names(series: Sequence[Series]) -> str:
+    """Return the first few names, short enough for a key."""
+    names = ", ".join(map(key_name, series[:_MOST_NAMED]))
+    if len(series) > _MOST_NAMED:
+        names += f" and {len(series) - _MOST_NAMED} more"
+    return names
 
 
-def add_remarks(plot: Plot, analysis: Analysis, drawn: Sequence[Series]) -> None:
-    """Say in the key what was assumed of the scores, and who is left out."""
-    if any(kind_of(it.case.source, it.case.classifier).assumed for it in drawn):
-        plot.key.append((None, "scores read as probabilities"))
-    if left_out := [series for series in analysis.shown(MERGE) if series not in drawn]:
-        plot.key.append((None, f"not drawn: {names(left_out)}"))
-    if not analysis.scene.averaging.merged:
-        plot.key.append((None, "merged rows"))
+def add_notes(plot: Plot, scene: Scene, drawn: Sequence[Series]) -> None:
+    """Say in the key what was assumed of the scores, and which series are left out."""
+    if any(kind_of(series.case.source, series.case.classifier).assumed for series in drawn):
+        plot.note("scores read as probabilities")
+    left_out = [series for series in scene.shown_merged if series not in drawn]
+    if left_out:
+        plot.note(f"not drawn: {first_names(left_out)}")
+    if not scene.averaging.merged:
+        plot.note("merged rows")

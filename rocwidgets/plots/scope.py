@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-from rocwidgets.analysis import Analysis
+from rocwidgets.analysis import Scene
 from rocwidgets.analysis.averaging import MERGE
 from rocwidgets.core.curves.partial_area import PartialArea
 from rocwidgets.text.cohort_names import cohort_name
@@ -20,7 +20,7 @@ _LONGEST_NAME = 40
 
 
 def scope_words(
-    analysis: Analysis,
+    scene: Scene,
     *,
     across: Across = "series",
     uses_prior: bool = False,
@@ -29,39 +29,41 @@ def scope_words(
     """Return what all of a figure or table rests on, or "" where nothing needs saying.
 
     `across` is what differs between its lines or rows, and so is named there instead. "series"
-    stands for classifiers or cohorts, whichever the analysis draws. `uses_prior` says that a prior
+    stands for classifiers or cohorts, whichever the scene draws. `uses_prior` says that a prior
     would change it, and `follows_folds` that it is not always counted on the merged rows.
 
+    >>> from rocwidgets.analysis import scene_of
     >>> results = rw.Results(["ok", "ok", "bad", "bad"], [1, 3, 2, 4], pos_label="bad")
-    >>> scope_words(rw.Analysis(results, prior=0.1), uses_prior=True)
+    >>> scope_words(scene_of(rw.Analysis(results, prior=0.1)), uses_prior=True)
     'class bad · prior 10.0%'
     """
     if across == "series":
-        across = "cohorts" if analysis.across_cohorts else "classifiers"
+        across = "cohorts" if scene.across_cohorts else "classifiers"
     parts = []
     if across != "classes":
-        parts.append(_class_words(analysis))
-    if across != "classifiers" and analysis.active and len(analysis.results.classifiers) > 1:
-        parts.append(f"classifier {shortened(analysis.active, _LONGEST_NAME)}")
-    if across != "cohorts" and analysis.cohorts is not None:
-        parts.append(f"cohort {shortened(cohort_name(analysis.cohort), _LONGEST_NAME)}")
-    if uses_prior and analysis.prior is not None:
-        parts.append(f"prior {percent(analysis.prior)}")
-    sources = analysis.sources.values() if across == "cohorts" else [analysis.source]
+        parts.append(_class_words(scene))
+    if across != "classifiers" and scene.active and len(scene.results.classifiers) > 1:
+        parts.append(f"classifier {shortened(scene.active, _LONGEST_NAME)}")
+    if across != "cohorts" and scene.cohorts is not None:
+        parts.append(f"cohort {shortened(cohort_name(scene.cohort), _LONGEST_NAME)}")
+    if uses_prior and scene.prior is not None:
+        parts.append(f"prior {percent(scene.prior)}")
+    sources = scene.sources.values() if across == "cohorts" else [scene.source]
     if any(source.outline.folds for source in sources):
-        parts.append(_FOLD_MODES[analysis.averaging if follows_folds else MERGE.key])
+        averaging = scene.averaging if follows_folds else MERGE
+        parts.append(_FOLD_MODES[averaging.key])
     return " · ".join(part for part in parts if part)
 
 
-def _class_words(analysis: Analysis) -> str:
-    name = shortened(analysis.target, _LONGEST_NAME)
-    if analysis.source.outline.multilabel_weight is not None:
+def _class_words(scene: Scene) -> str:
+    name = shortened(scene.target, _LONGEST_NAME)
+    if scene.source.outline.multilabel_weight is not None:
         return f"label {name}"
-    classes = analysis.results.classes
+    classes = scene.results.classes
     if len(classes) > 2:
         return f"class {name} against the rest"
     # Every reader takes 1 or True to be the positive class.
-    if analysis.target == 1 and set(classes) <= {-1, 0, 1}:
+    if scene.target == 1 and set(classes) <= {-1, 0, 1}:
         return ""
     return f"class {name}"
 

@@ -1,6 +1,6 @@
 """Colours and dashes. "ink", "muted" and "paper" are left to whoever draws, to suit the theme."""
 
-from rocwidgets.analysis.scene import Series
+from rocwidgets.analysis.series import Series
 
 # After Okabe and Ito's colour-blind safe set, with the blue lightened for dark themes.
 COLORS = ("#1580C4", "#D55E00", "#009E73", "#CC79A7", "#DB9600", "#56B4E9", "#8C8C3A")
@@ -10,12 +10,12 @@ DASH_PATTERNS = {"solid": (), "dashed": (7, 4), "dotted": (2, 3), "dash_dotted":
 
 
 def color_of(series: Series) -> str:
-    """A series' colour, the same in every view."""
+    """Return a series' colour, which is the same in every view."""
     return COLORS[series.place % len(COLORS)]
 
 
 def dash_of(series: Series) -> str:
-    """A cohort's own dash. Classifiers get one only once the colours run out."""
+    """Return a series' dash. Each cohort has its own, and classifiers do once colours run out."""
     if series.among_cohorts:
         return DASHES[series.place % len(DASHES)]
     return DASHES[series.place // len(COLORS) % len(DASHES)]

@@ -1,17 +1,50 @@
-"""The views by name. To add a view or an overlay, write a function and list it here."""
+"""The views by name. A view is a function that returns a `Plot`, and an entry in `VIEWS`.
+
+The function takes the `Scene`, which holds the settings and the series, and the `Answers` of any
+slow work that the entry `needs`. This one draws each series' lift:
+
+>>> from rocwidgets.plots.layers import Line, linear_axis, rate_axis
+>>> from rocwidgets.plots.style import color_of
+>>> def lift_plot(scene, answers):
+...     x = rate_axis("Flagged", (0, 1), horizontal=True)
+...     y = linear_axis("Lift", (0, 5), horizontal=False)
+...     plot = Plot("Lift", x, y)
+...     for series in scene.shown_merged:
+...         curve = series.curve
+...         tpr, fpr = curve.tpr[1:], curve.fpr[1:]
+...         flagged = curve.prevalence * tpr + (1 - curve.prevalence) * fpr
+...         plot.add_curve(series, Line(flagged, tpr / flagged, color_of(series)))
+...     return plot
+>>> view = View("Lift", lift_plot)
+>>> view(rw.Analysis(rw.Results([0, 0, 1, 1], [1, 3, 2, 4]))).layers["curve/score"].y[:2]
+array([2., 1.])
+
+Listed in `VIEWS` as "lift", it becomes a tab of the explorer and a view of `rw.plot`. A view is
+drawn anew at every change, so on large data it should draw few vertices and cache them on the
+series, as `cost.py` does.
+
+ROC, DET and precision-recall are each a `CurvePlot`: a list of overlays in one space. To draw
+something more on them, write an `Overlay` and list it below.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
-from rocwidgets.analysis import Analysis, jobs
+from rocwidgets.analysis import Analysis, Scene, jobs, lock_of, scene_of
+from rocwidgets.analysis.jobs import Answers, Job, request_answers
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.plots import curves, decisions, mouse, references
 from rocwidgets.plots.benefit import benefit_plot
 from rocwidgets.plots.by_threshold import rates_plot, scores_plot
-from rocwidgets.plots.calibration import CALIBRATION_FIGURES, CHANCE_BAND, calibration_with_figures
-from rocwidgets.plots.captions import costs_words, why_no_curve
+from rocwidgets.plots.calibration import (
+    CALIBRATION_FIGURES,
+    CHANCE_BAND,
+    calibration_plot,
+    calibration_with_figures,
+)
+from rocwidgets.plots.captions import costs_words, key_name, why_no_curve
 from rocwidgets.plots.classes import CLASS_AREAS, classes_plot
 from rocwidgets.plots.cohort_forest import COHORT_INTERVALS, cohorts_plot
 from rocwidgets.plots.cost import cost_plot
@@ -19,11 +52,89 @@ from rocwidgets.plots.layers import Plot
 from rocwidgets.plots.risks import any_risks
 from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.spaces import PRSpace, Space, det_space, pr_space, roc_space
-from rocwidgets.text.formatting import percent, shortened
+from rocwidgets.text.formatting import percent
 
-Overlay = Callable[[Plot, Analysis, Space], None]
+Draw: TypeAlias = Callable[[Scene, Answers], Plot]
+# A function that adds layers to a plot of curves. It is written once for all spaces.
+Overlay: TypeAlias = Callable[[Plot, Scene, Space, Answers], None]
 
-# From back to front.
+
+@dataclass(frozen=True)
+class View:
+    """A function that draws a plot, and what the explorer and the exports need to know of it."""
+
+    # The label of its tab.
+    label: str
+    draw: Draw
+    # The slow work whose answers `draw` reads.
+    needs: Sequence[Job[Any]] = ()
+    # What an exported legend says of each series, by the keys of `MEASURES`.
+    measures: Sequence[str] = ()
+    # What draws it above such a legend, if `draw` would repeat those measures in the key.
+    draw_exported: Draw | None = None
+    # How to read it, for the report.
+    guide: str = ""
+    # Whether the data calls for its tab.
+    applies: Callable[[Scene], bool] = lambda scene: True
+
+    def __call__(self, analysis: Analysis, *, wait: bool = False) -> Plot:
+        """Request the slow work, perhaps `wait` for it, and draw `analysis` as it is now."""
+        with lock_of(analysis):
+            answers = request_answers(analysis, self.needs, wait=wait)
+            return self.draw(scene_of(analysis), answers)
+
+
+@dataclass(frozen=True)
+class CurvePlot:
+    """A `Draw` function that applies `overlays`, from back to front, in one space."""
+
+    space: Callable[[Scene], Space]
+    overlays: Sequence[Overlay]
+
+    def __call__(self, scene: Scene, answers: Answers) -> Plot:
+        space = self.space(scene)
+        plot = Plot(space.title, space.x, space.y)
+        # Outside precision, a prior moves only the thresholds and the line of equal cost.
+        has_marks = scene.show_operating_point or scene.show_best or scene.show_own_best
+        uses_prior = isinstance(space, PRSpace) or has_marks or decisions.draws_equal_cost(scene)
+        plot.scope = scope_words(scene, uses_prior=uses_prior, follows_folds=True)
+        for overlay in self.overlays:
+            overlay(plot, scene, space, answers)
+        return plot
+
+    def without(self, *unwanted: Overlay) -> Self:
+        """Return the same plot with fewer overlays."""
+        overlays = [overlay for overlay in self.overlays if overlay not in unwanted]
+        return replace(self, overlays=overlays)
+
+
+def min_dcf(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
+    """Note the active classifier's lowest normalised cost in the key."""
+    if why_no_curve(scene) or scene.across_cohorts:
+        return
+    lowest = MEASURES["min_dcf"].cell(Evaluation(scene.case, scene.chosen_rule)).text
+    subject = MEASURES["min_dcf"].label
+    if len(scene.shown) > 1:
+        subject += f" of {key_name(scene.active_series)}"
+    plot.note(f"{subject} {lowest} ({costs_words(scene)})")
+
+
+def average_precision(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
+    """Note the active classifier's average precision in the key."""
+    if why_no_curve(scene):
+        return
+    measure = MEASURES["average_precision"]
+    subject = f"{measure.noun} of {key_name(scene.active_series)}"
+    if scene.prior is not None:
+        subject += f" at prior {percent(scene.prior)}"
+    if not scene.averaging.merged:
+        subject += ", merged rows"
+    answer = answers[jobs.AVERAGE_PRECISION]
+    value = answer if isinstance(answer, Pending) else measure.format(answer)
+    plot.note(f"{subject}: {value}")
+
+
+# The overlays, from back to front. ROC and DET share `_LINES`, and all three share `_MARKS`.
 _LINES: Sequence[Overlay] = (
     curves.partial_range,
     references.grey_zone,
@@ -37,6 +148,7 @@ _LINES: Sequence[Overlay] = (
     references.binormal,
     curves.curves,
 )
+_PR_LINES = (curves.chance, decisions.hull, decisions.convex_curves, curves.theory, curves.curves)
 _MARKS: Sequence[Overlay] = (
     decisions.default_thresholds,
     decisions.own_best,
@@ -46,94 +158,64 @@ _MARKS: Sequence[Overlay] = (
     mouse.handles,
     mouse.picking,
 )
-
-
-def min_dcf(plot: Plot, analysis: Analysis, space: Space) -> None:
-    """The active classifier's lowest normalised cost, in the key."""
-    if not why_no_curve(analysis) and not analysis.across_cohorts:
-        lowest = MEASURES["min_dcf"].cell(Evaluation(analysis.case, analysis.chosen_rule)).text
-        whose = (
-            f" of {shortened(analysis.active_series.name, 16)}" if len(analysis.shown()) > 1 else ""
-        )
-        plot.key.append((None, f"minDCF{whose} {lowest} ({costs_words(analysis)})"))
-
-
-def average_precision(plot: Plot, analysis: Analysis, space: Space) -> None:
-    """The active classifier's average precision, in the key."""
-    if not why_no_curve(analysis):
-        found = jobs.AVERAGE_PRECISION.answer(analysis)
-        area = found if isinstance(found, Pending) else MEASURES["average_precision"].format(found)
-        prior = "" if analysis.prior is None else f" at prior {percent(analysis.prior)}"
-        merged = "" if analysis.scene.averaging.merged else ", merged rows"
-        whose = shortened(analysis.active_series.name, 16)
-        plot.key.append((None, f"average precision of {whose}{prior}{merged}: {area}"))
-
-
-@dataclass(frozen=True)
-class CurvePlot:
-    """The curves in one space, under and over other overlays."""
-
-    space: Callable[[Analysis], Space]
-    overlays: Sequence[Overlay]
-
-    def __call__(self, analysis: Analysis) -> Plot:
-        space = self.space(analysis)
-        plot = Plot(space.title, space.x, space.y)
-        # Outside precision, a prior moves only the thresholds and the line of equal cost.
-        marks = analysis.show_operating_point or analysis.show_best or analysis.show_own_best
-        uses_prior = isinstance(space, PRSpace) or marks or decisions.draws_equal_cost(analysis)
-        plot.scope = scope_words(analysis, uses_prior=uses_prior, follows_folds=True)
-        for overlay in self.overlays:
-            overlay(plot, analysis, space)
-        return plot
-
-    def without(self, *overlays: Overlay) -> Self:
-        """The same, with fewer overlays."""
-        return replace(self, overlays=[it for it in self.overlays if it not in overlays])
-
-
-@dataclass(frozen=True)
-class View:
-    """A plot, the label of its tab, and the slow work whose answers it reads."""
-
-    label: str
-    draw: Callable[[Analysis], Plot]
-    needs: Sequence[jobs.Job[Any]] = ()
-    # What a legend says of each series, by the keys of `MEASURES`.
-    measures: Sequence[str] = ()
-    # Whether the data calls for its tab.
-    applies: Callable[[Analysis], bool] = lambda _: True
-
-    def __call__(self, analysis: Analysis, *, wait: bool = False) -> Plot:
-        """Request that work, perhaps `wait` for it, and draw."""
-        for job in self.needs:
-            job.request(analysis, wait=wait)
-        return self.draw(analysis)
-
-
-_PR_LINES = curves.chance, decisions.hull, decisions.convex_curves, curves.theory, curves.curves
 ROC = CurvePlot(roc_space, (curves.areas, curves.perfect, *_LINES, *_MARKS))
 DET = CurvePlot(det_space, (curves.few_errors, *_LINES, decisions.equal_errors, *_MARKS, min_dcf))
 PR = CurvePlot(pr_space, (*_PR_LINES, *_MARKS, average_precision))
+
 VIEWS = {
-    "roc": View("ROC", ROC, [jobs.BANDS, references.BINORMAL_FITS], ["auc"]),
-    "det": View("DET", DET, [jobs.BANDS, references.BINORMAL_FITS], ["eer", "min_dcf"]),
-    "cohorts": View(
-        "Cohorts", cohorts_plot, [COHORT_INTERVALS], applies=lambda it: it.cohorts is not None
+    "roc": View(
+        "ROC",
+        ROC,
+        needs=[jobs.BANDS, references.BINORMAL_FITS],
+        measures=["auc"],
+        guide="Every threshold's hits against its false alarms. Top left is best.",
     ),
-    "pr": View("Precision", PR, [jobs.AVERAGE_PRECISION], ["average_precision"]),
+    "det": View(
+        "DET",
+        DET,
+        needs=[jobs.BANDS, references.BINORMAL_FITS],
+        measures=["eer", "min_dcf"],
+        draw_exported=DET.without(min_dcf),
+        guide="Misses against false alarms, with rare ones spread out. Bottom left is best.",
+    ),
+    "cohorts": View(
+        "Cohorts",
+        cohorts_plot,
+        needs=[COHORT_INTERVALS],
+        guide="Each cohort's result, with the range that its data leaves open.",
+        applies=lambda scene: scene.cohorts is not None,
+    ),
+    "pr": View(
+        "Precision",
+        PR,
+        needs=[jobs.AVERAGE_PRECISION],
+        measures=["average_precision"],
+        draw_exported=PR.without(average_precision),
+        guide="How many flags are right, against how many positives are found.",
+    ),
     "scores": View("Scores", scores_plot),
     "rates": View("Rates", rates_plot),
     "cost": View("Cost", cost_plot),
     "calibration": View(
         "Calibration",
         calibration_with_figures,
-        [CHANCE_BAND, CALIBRATION_FIGURES],
-        ["brier", "calibration_slope"],
+        needs=[CHANCE_BAND, CALIBRATION_FIGURES],
+        measures=["brier", "calibration_slope"],
+        draw_exported=calibration_plot,
+        guide="Whether a predicted 20% comes true 20% of the time. The diagonal is best.",
         applies=any_risks,
     ),
-    "benefit": View("Net benefit", benefit_plot, applies=any_risks),
+    "benefit": View(
+        MEASURES["net_benefit"].label,
+        benefit_plot,
+        guide="What acting on the scores gains, less its false alarms. Higher is better.",
+        applies=any_risks,
+    ),
     "classes": View(
-        "Classes", classes_plot, [CLASS_AREAS], applies=lambda it: len(it.results.targets) > 2
+        "Classes",
+        classes_plot,
+        needs=[CLASS_AREAS],
+        guide="How well each class is told from all the others. Right is best.",
+        applies=lambda scene: len(scene.results.targets) > 2,
     ),
 }

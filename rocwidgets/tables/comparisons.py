@@ -1,36 +1,35 @@
 """The tests between classifiers, as findings and the notes on them."""
 
-from rocwidgets.analysis import Analysis, jobs
+from rocwidgets.analysis import Scene, jobs
+from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.tables.scope import scope_note
 
 
-def comparison_words(analysis: Analysis) -> tuple[list[str], list[str]]:
+def comparison_words(scene: Scene, answers: Answers) -> tuple[list[str], list[str]]:
     """Return whether each pair of classifiers differs in AUC, and the notes on that.
 
     It reads the answer of `jobs.COMPARISONS`.
     """
-    if len(analysis.cases) < 2:
+    if len(scene.cases) < 2:
         return [], ["Select two classifiers or more, on rows of both classes, to compare them."]
-    pairs = jobs.COMPARISONS.answer(analysis)
+    pairs = answers[jobs.COMPARISONS]
     if isinstance(pairs, Pending):
         return [], [f"Comparing: {pairs}"]
-    notes = [*scope_note(analysis), f"Method: {pairs[0].method}."]
+    notes = [*scope_note(scene), f"Method: {pairs[0].method}."]
     if len(pairs) > 1:
         notes.append(f"P-values are Holm-corrected for {len(pairs):,} pairs; intervals are not.")
     notes += [note for pair in pairs for note in pair.notes]
     return [pair.in_words for pair in pairs], list(dict.fromkeys(notes))
 
 
-def verdict_words(analysis: Analysis) -> str | None:
+def verdict_words(scene: Scene, answers: Answers) -> str | None:
     """Return which classifier is best under the rule, and what a paired test says of that.
 
     It reads the answer of `jobs.VERDICT`.
     """
-    if not analysis.verdict.badge:
+    if not scene.verdict.badge:
         return None
-    words = jobs.VERDICT.answer(analysis)
-    if isinstance(words, Pending):
-        words = str(words)
-    rule = analysis.decision().rule_words
-    return " ".join([f"At the thresholds of the rule {rule}: {words}", *analysis.verdict.notes])
+    words = answers[jobs.VERDICT]
+    rule = scene.decision().rule_words
+    return " ".join([f"At the thresholds of the rule {rule}: {words}", *scene.verdict.notes])

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from rocwidgets.analysis import Analysis, jobs
+from rocwidgets.analysis import Scene, jobs
+from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.core.rules.registry import MinTPR
 from rocwidgets.inference.decisions.rate_rows import rate_row
@@ -18,19 +19,23 @@ from rocwidgets.text.table import Cell, Table
 _QUOTED = (*RATIOS, "youden", "mcc", "hter", "flagged")
 
 
-def quoted_table(analysis: Analysis) -> Table:
-    """The measures that papers quote, at the operating point."""
-    if analysis.operating_point is None:
+def quoted_table(scene: Scene, answers: Answers) -> Table:
+    """Return the measures that papers quote, at the operating point.
+
+    It reads the answer of `jobs.RATIO_INTERVALS`.
+    """
+    if scene.operating_point is None:
         return Table({}, {})
-    rates = rate_row(analysis.decision(), analysis.case, _QUOTED)
-    row = {"name": Cell(analysis.active, whose(analysis))}
+    rates = rate_row(scene.decision(), scene.case, _QUOTED)
+    row = {"name": Cell(scene.active, whose(scene))}
     row |= {key: rates.cells[key] for key in _QUOTED}
+    ratio_labels = _labels("lr_positive", "lr_negative")
     notes = [
-        *scope_note(analysis, across="classifiers"),
-        "LR+ and LR− are the likelihood ratios of a flag and of a pass.",
+        *scope_note(scene, across="classifiers"),
+        f"{ratio_labels} are the likelihood ratios of a flag and of a pass.",
         *rates.caveats,
     ]
-    ratios = jobs.RATIO_INTERVALS.answer(analysis)
+    ratios = answers[jobs.RATIO_INTERVALS]
     if isinstance(ratios, Pending):
         # The dots keep the room that the intervals will take.
         row |= {key: replace(row[key], aside="(…)") for key in RATIOS}
@@ -40,36 +45,41 @@ def quoted_table(analysis: Analysis) -> Table:
         row |= {key: replace(ratios.cells[key], hint="") for key in RATIOS}
         notes.append(f"95% intervals by {ratios.interval_method}.")
     else:
-        notes += why_no_intervals(analysis, ratios)
-    if analysis.prior is not None:
-        notes.append(f"MCC and Flagged are at a prior of {percent(analysis.prior)}.")
+        notes += why_no_intervals(scene, ratios)
+    if scene.prior is not None:
+        notes.append(f"{_labels('mcc', 'flagged')} are at a prior of {percent(scene.prior)}.")
     headings = {key: MEASURES[key].heading() for key in _QUOTED}
     return Table({"name": Cell("name", "At the threshold")} | headings, {None: row}, notes)
 
 
-def _zones_caveat(analysis: Analysis) -> str | None:
+def _labels(*keys: str) -> str:
+    return " and ".join(MEASURES[key].label for key in keys)
+
+
+def _zones_caveat(scene: Scene) -> str | None:
     """Return on which rows the cut-offs were chosen, which no hand-set threshold changes."""
-    decision = analysis.decision()
-    rule_out = replace(decision, rule=MinTPR(decision.rule.costs, analysis.zone_tpr), given=None)
-    return rule_out.caveat(analysis.case)
+    decision = scene.decision()
+    rule_out = replace(decision, rule=MinTPR(decision.rule.costs, scene.zone_tpr), given=None)
+    return rule_out.caveat(scene.case)
 
 
-def zones_table(analysis: Analysis) -> Table:
-    """The active classifier's three zones."""
-    if (zones := analysis.zones) is None:
-        return Table({}, {}, [analysis.problem or ""])
-    ends, (first, *others) = (
-        (zones.rule_out, zones.rule_in),
-        (case.curve for _, case in analysis.cohort_cases),
-    )
-    table = zone_table(zones, *(threshold_text(first, it.threshold, *others) for it in ends))
-    basis = f"Of {whose(analysis)}"
-    tpr = percent_beside(zones.rule_out.tpr, analysis.zone_tpr)
-    specificity = percent_beside(zones.rule_in.specificity, analysis.zone_specificity)
+def zones_table(scene: Scene) -> Table:
+    """Return the active classifier's three zones, which are ruled out, undecided and ruled in."""
+    zones = scene.zones
+    if zones is None:
+        return Table({}, {}, [scene.problem or ""])
+    # Each cut-off is written in enough digits to flag the same rows in every cohort.
+    first, *others = (case.curve for _, case in scene.cohort_cases)
+    rule_out = threshold_text(first, zones.rule_out.threshold, *others)
+    rule_in = threshold_text(first, zones.rule_in.threshold, *others)
+    table = zone_table(zones, rule_out, rule_in)
+    basis = f"Of {whose(scene)}"
+    tpr = percent_beside(zones.rule_out.tpr, scene.zone_tpr)
+    specificity = percent_beside(zones.rule_in.specificity, scene.zone_specificity)
     reached = f"{basis}: sensitivity {tpr} to rule out, and specificity {specificity} to rule in."
-    notes = [*scope_note(analysis, across="classifiers"), *table.notes, reached]
-    if caveat := _zones_caveat(analysis):
+    notes = [*scope_note(scene, across="classifiers"), *table.notes, reached]
+    if caveat := _zones_caveat(scene):
         notes.append(caveat)
-    if analysis.prior is not None:
-        notes.append(f"Shares are at a prior of {percent(analysis.prior)}.")
+    if scene.prior is not None:
+        notes.append(f"Shares are at a prior of {percent(scene.prior)}.")
     return replace(table, notes=notes)

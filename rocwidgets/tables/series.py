@@ -1,14 +1,16 @@
 """Tables with a row for each series: the one on the first screen, legends, and more measures."""
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from rocwidgets.analysis import Analysis, jobs
+from rocwidgets.analysis import Scene, jobs
+from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.runner import Pending
-from rocwidgets.analysis.scene import Series
+from rocwidgets.analysis.series import Series
 from rocwidgets.core.rules.registry import UnreachableLimit
 from rocwidgets.core.uncertainty.intervals import NoInterval
+from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.decisions.rate_rows import rate_row
 from rocwidgets.inference.measures import MEASURES, Evaluation
@@ -28,12 +30,12 @@ _OF_FOLDS = ("auc", "eer")
 
 
 @cached(1)
-def described(series: Series) -> dict[str, Cell]:
-    """The cells that no setting changes."""
+def fixed_cells(series: Series) -> dict[str, Cell]:
+    """Return the cells that no setting changes, which are a series' name, AUC and EER."""
     sample = glyph(Line([], [], color_of(series), 3, dash_of(series)), 26)
     cells = {"name": Cell(series.name, series.name, swatch=sample)}
-    if lack := series.case.lacks:
-        return cells | dict.fromkeys(_OF_FOLDS, Cell(math.nan, "–", lack))
+    if series.case.lacks:
+        return cells | dict.fromkeys(_OF_FOLDS, Cell(math.nan, "–", series.case.lacks))
     for key in _OF_FOLDS:
         measure = MEASURES[key]
         if series.averaging.merged:
@@ -47,108 +49,132 @@ def described(series: Series) -> dict[str, Cell]:
 
 
 @cached(1)
-def _decided(series: Series, decision: Decision, badge: str, /) -> dict[str, Cell]:
+def _cells_at_threshold(series: Series, decision: Decision, badge: str, /) -> dict[str, Cell]:
     if decision.problem:
-        return described(series) | {"threshold": Cell(math.nan, aside="out of reach")}
+        return fixed_cells(series) | {"threshold": Cell(math.nan, aside="out of reach")}
     merit = decision.rule.merit
     cells = rate_row(decision, series.case, [merit]).cells
-    return described(series) | {
+    return fixed_cells(series) | {
         "threshold": cells["threshold"],
         merit: replace(cells[merit], badge="" if decision.by_hand else badge),
     }
 
 
-def classifier_table(analysis: Analysis) -> Table:
-    """Every series' AUC and EER, and for those that are drawn the threshold and its merit."""
-    verdict = analysis.verdict
+def classifier_table(scene: Scene) -> Table:
+    """Return every series' AUC and EER, and each drawn one's threshold and its merit."""
+    verdict = scene.verdict
     # The verdict is of the rows that choose, so "here" would be false of any others.
-    ranked_here = bool(verdict.badge) and analysis.case == analysis.tuning_case()
+    ranked_here = bool(verdict.badge) and scene.case == scene.tuning_case
     badges = dict.fromkeys(verdict.best, verdict.badge) if ranked_here else {}
-    rows = {series: described(series) for series in analysis.scene.series.values()}
-    for series in analysis.shown():
-        decision = analysis.decision(series.case.classifier)
-        rows[series] = _decided(series, decision, badges.get(series.name, ""))
-    merit = MEASURES[analysis.chosen_rule.merit]
+    rows = {series: fixed_cells(series) for series in scene.series.values()}
+    for series in scene.shown:
+        decision = scene.decision(series.case.classifier)
+        rows[series] = _cells_at_threshold(series, decision, badges.get(series.name, ""))
+    merit = MEASURES[scene.chosen_rule.merit]
     headings = _NAME | {
-        "auc": auc_heading(analysis),
+        "auc": auc_heading(scene),
         "eer": MEASURES["eer"].heading(),
         "threshold": MEASURES["threshold"].heading(),
         merit.key: merit.heading(),
     }
-    return Table(headings, rows, remarks_on(analysis, rows))
+    return Table(headings, rows, notes_on_rows(scene, rows))
 
 
-def auc_heading(analysis: Analysis) -> Cell:
-    """The head of the column of AUCs, which says what stands beside each."""
-    words = "AUC (95% interval)" if analysis.scene.averaging.merged else "AUC of folds (± SD)"
-    return replace(MEASURES["auc"].heading(), text=words)
+def auc_heading(scene: Scene) -> Cell:
+    """Return the head of the column of AUCs, which says what stands beside each."""
+    heading = MEASURES["auc"].heading()
+    beside = "(95% interval)" if scene.averaging.merged else "of folds (± SD)"
+    return replace(heading, text=f"{heading.text} {beside}")
 
 
-def remarks_on(analysis: Analysis, rows: Mapping[Series, Mapping[str, Cell]]) -> list[str]:
-    """The notes on the data and on the rows' AUCs, each once and with whom it concerns."""
-    said_of: dict[str, list[str]] = {}
-    for series, row in rows.items():
-        for remark in row["auc"].notes:
-            said_of.setdefault(remark, []).append(shortened(series.name))
-    remarks = [*analysis.results.notes]
-    remarks += [
-        remark if len(whose) == len(analysis.scene.series) else f"{some(whose)}: {remark}"
-        for remark, whose in said_of.items()
+def notes_on_rows(scene: Scene, rows: Mapping[Series, Mapping[str, Cell]]) -> list[str]:
+    """Return the notes on the data and on the rows' AUCs."""
+    notes = [(shortened(series.name), row["auc"].notes) for series, row in rows.items()]
+    return [*scene.results.notes, *notes_with_names(notes, len(scene.series))]
+
+
+def notes_with_names(notes_of_rows: Iterable[tuple[str, Iterable[str]]], total: int) -> list[str]:
+    """Return each note once, after the names of its rows unless all `total` rows have it."""
+    names_of_note: dict[str, list[str]] = {}
+    for name, notes in notes_of_rows:
+        for note in dict.fromkeys(notes):
+            names_of_note.setdefault(note, []).append(name)
+    return [
+        note if len(names) == total else f"{some(names)}: {note}"
+        for note, names in names_of_note.items()
     ]
-    return remarks
 
 
-def legend_table(analysis: Analysis, drawn: Sequence[Series], keys: Sequence[str]) -> Table:
-    """These measures of the series that are `drawn`, as they stand in the other tables."""
-    rows = {}
-    for series in drawn:
-        known, asked = described(series), Evaluation(series.case, analysis.chosen_rule)
-        rows[series] = {key: known.get(key) or MEASURES[key].cell(asked) for key in ("name", *keys)}
-        if series.among_cohorts and analysis.decision().singles_out(series.case):
-            rows[series]["name"] = Cell(series.name, f"{series.name} (chose the threshold)")
-    headings, notes = _NAME | {key: MEASURES[key].heading(short=True) for key in keys}, []
+def name_label(scene: Scene) -> str:
+    """Return the label of the column of the series' names."""
+    return scene.series_stand_for.capitalize()
+
+
+def legend_table(scene: Scene, drawn: Sequence[Series], keys: Sequence[str]) -> Table:
+    """Return these measures of the series that are `drawn`, as they stand in the other tables."""
+    rows = {series: _legend_row(scene, series, keys) for series in drawn}
+    headings = _NAME | {key: MEASURES[key].heading(short=True) for key in keys}
+    notes = []
     for key in keys:
-        if analysis.scene.averaging.merged:
-            notes += ["in brackets: 95% interval"] * (key == "auc")
-        else:
+        if not scene.averaging.merged:
             basis = "mean ± SD of the folds" if key in _OF_FOLDS else "of the merged rows"
             notes.append(f"{headings[key].text}: {basis}")
+        elif key == "auc":
+            notes.append("in brackets: 95% interval")
         if MEASURES[key].follows_prior:
-            notes.append(f"{headings[key].text} at {costs_words(analysis)}")
+            notes.append(f"{headings[key].text} at {costs_words(scene)}")
     return Table(headings, rows, notes if rows else ())
 
 
-def _of_cases(
-    analysis: Analysis, found: Mapping[Hashable, Mapping[str, Cell]], *notes: str
-) -> Table:
-    rows = {it: {"name": described(it)["name"], **found[it.case]} for it in analysis.shown()}
-    keys = dict.fromkeys(key for row in found.values() for key in row)
-    remarks = (remark for row in found.values() for cell in row.values() for remark in cell.notes)
-    headings = {"name": Cell("name", "Cohort" if analysis.across_cohorts else "Classifier")}
-    headings |= {key: MEASURES[key].heading() for key in keys}
+def _legend_row(scene: Scene, series: Series, keys: Sequence[str]) -> dict[str, Cell]:
+    fixed = fixed_cells(series)
+    evaluation = Evaluation(series.case, scene.chosen_rule)
+    row = {key: fixed.get(key) or MEASURES[key].cell(evaluation) for key in ("name", *keys)}
+    if series.among_cohorts and scene.decision().singles_out(series.case):
+        row["name"] = Cell(series.name, f"{series.name} (chose the threshold)")
+    return row
+
+
+def _table_of_cases(scene: Scene, cells: Mapping[Case, Mapping[str, Cell]], note: str) -> Table:
+    """Return a row for each series that is shown, from the `cells` of its case."""
+    rows = {
+        series: {"name": fixed_cells(series)["name"], **cells[series.case]}
+        for series in scene.shown
+    }
+    headings = {"name": Cell("name", name_label(scene))}
+    notes_of_cells: list[str] = []
+    for row in cells.values():
+        for key, cell in row.items():
+            headings[key] = MEASURES[key].heading()
+            notes_of_cells += cell.notes
     if "partial_auc" in headings:
-        headings["partial_auc"] = Cell("partial_auc", partial_area_words(analysis.partial_area))
-    scope = scope_note(analysis, uses_prior=True)
-    return Table(headings, rows, (*scope, *notes, *dict.fromkeys(remarks)))
+        headings["partial_auc"] = Cell("partial_auc", partial_area_words(scene.partial_area))
+    scope = scope_note(scene, uses_prior=True)
+    return Table(headings, rows, (*scope, note, *dict.fromkeys(notes_of_cells)))
 
 
-def measure_table(analysis: Analysis) -> Table:
-    """The measures that the first screen has no room for."""
-    if isinstance(found := jobs.FURTHER_MEASURES.answer(analysis), Pending):
-        return Table({}, {}, [f"Measuring: {found}"])
-    basis = f"Average precision and DCF are at {costs_words(analysis)}."
-    return _of_cases(analysis, found, basis)
+def measure_table(scene: Scene, answers: Answers) -> Table:
+    """Return the measures that the first screen has no room for.
+
+    It reads the answer of `jobs.FURTHER_MEASURES`.
+    """
+    cells = answers[jobs.FURTHER_MEASURES]
+    if isinstance(cells, Pending):
+        return Table({}, {}, [f"Measuring: {cells}"])
+    return _table_of_cases(scene, cells, f"Average precision and DCF are at {costs_words(scene)}.")
 
 
-def bootstrap_table(analysis: Analysis) -> Table:
-    """Bootstrap intervals of the measures, and of the rule's threshold."""
+def bootstrap_table(scene: Scene, answers: Answers) -> Table:
+    """Return bootstrap intervals of the measures, and of the rule's threshold.
+
+    It reads the answer of `jobs.BOOTSTRAP`.
+    """
     try:
-        found = jobs.BOOTSTRAP.answer(analysis)
+        cells = answers[jobs.BOOTSTRAP]
     except (NoInterval, UnreachableLimit) as reason:
         return Table({}, {}, [f"No bootstrap intervals: {reason}"])
-    if isinstance(found, Pending):
-        return Table({}, {}, [f"Resampling: {found}"])
-    method = next((row["auc"].hint for row in found.values()), "bootstrap")
-    return _of_cases(
-        analysis, found, f"95% intervals by {method}. The threshold is the rule's own choice there."
-    )
+    if isinstance(cells, Pending):
+        return Table({}, {}, [f"Resampling: {cells}"])
+    method = next((row["auc"].hint for row in cells.values()), "bootstrap")
+    note = f"95% intervals by {method}. The threshold is the rule's own choice there."
+    return _table_of_cases(scene, cells, note)

@@ -8,18 +8,19 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from rocwidgets.analysis import Analysis
+from rocwidgets.analysis import Analysis, Scene, lock_of, scene_of
 from rocwidgets.analysis.calls import shortest_call
 from rocwidgets.export.arguments import as_analysis
 from rocwidgets.export.report import sections
-from rocwidgets.export.report.figures import figures
+from rocwidgets.export.report.figures import report_figures
 from rocwidgets.export.report.slider import Slider
 from rocwidgets.export.report.small_cohorts import MIN_COHORT_SIZE, without_small_cohorts
-from rocwidgets.export.report.variants import variant
+from rocwidgets.export.report.variants import variant, with_drawable_classifiers
 from rocwidgets.results import Cohorts, Results
 from rocwidgets.sources.problems import warn
 from rocwidgets.tables.cohort_table import cohort_table
 from rocwidgets.tables.paper import counted_paragraphs
+from rocwidgets.text.table import Table
 
 
 def report(
@@ -69,7 +70,8 @@ def report(
     >>> "Of 4 cases, 1 is flagged, and 1 of 2 positives is missed." in page
     True
     """
-    analysis, file = as_analysis(analysis, "report"), Path(path).expanduser()
+    analysis = as_analysis(analysis, "report")
+    file = Path(path).expanduser()
     if file.suffix.lower() not in (".html", ".htm"):
         raise ValueError(
             f"path must end in .html, not be {file.name!r}. For a PDF, print that from a browser."
@@ -95,7 +97,7 @@ def make_report(
     analysis: Analysis, title: str | None = None, min_cohort_size: int = MIN_COHORT_SIZE
 ) -> Report:
     """Make the report without writing it."""
-    with analysis.lock:
+    with lock_of(analysis):
         if not analysis.selected:
             raise ValueError("No classifier is selected, so there is nothing to report.")
         shareable = without_small_cohorts(analysis, min_cohort_size)
@@ -108,7 +110,8 @@ def make_report(
         }
         # Only the shareable analysis may be read from here on.
         if shareable.analysis is not None:
-            contents |= _results(shareable.analysis, getattr(analysis, "view", "det"))
+            open_tab = getattr(analysis, "view", "det")  # Only an explorer has tabs.
+            contents |= _results(shareable.analysis, open_tab)
         return Report(_template().render(contents).encode(), shareable.warning)
 
 
@@ -131,32 +134,37 @@ def _template() -> Template:
     return environment.get_template("page.html")
 
 
-def _results(analysis: Analysis, tab: str) -> dict[str, Any]:
-    slider = None if analysis.problem else Slider(analysis)
-    drawn = sections.to_draw(analysis)
-    main, further = sections.views_of(analysis, tab)
+def _results(analysis: Analysis, open_tab: str) -> dict[str, Any]:
+    """Return the variables of `page.html` that hold results."""
+    scene = scene_of(analysis)
+    slider = None if scene.problem else Slider(scene)
+    drawn = with_drawable_classifiers(analysis)
+    main_views, further_views = sections.views_of(scene, open_tab)
+    verdict = scene.verdict.in_words()
     cohorts = None
-    verdict = analysis.verdict.in_words()
     tests = [sections.classifier_tests(analysis, verdict)]
-    if analysis.cohorts is not None:
-        across = analysis if analysis.across_cohorts else variant(analysis, across="cohorts")
-        table = cohort_table(across)
-        cohorts = replace(table, notes=sections.own_notes(across, table))
-        if slider:
-            cohorts = slider.with_live_rates(cohorts)
+    if scene.cohorts is not None:
+        across = analysis if scene.across_cohorts else variant(analysis, across="cohorts")
+        cohorts = _cohort_table(scene_of(across), slider)
         tests.insert(0, sections.cohort_tests(across))
     return {
-        "problem": analysis.problem,
+        "problem": scene.problem,
         "slider": slider,
-        "grounds": sections.grounds(analysis, verdict) if slider else [],
+        "grounds": sections.grounds(scene, verdict) if slider else [],
         "cohorts": cohorts,
-        "tests": [each for each in tests if each.findings],
-        "figures": figures(drawn, main, slider),
-        "further_figures": figures(drawn, further, None),
+        "tests": [section for section in tests if section.findings],
+        "figures": report_figures(drawn, main_views, slider),
+        "further_figures": report_figures(drawn, further_views, None),
         "drawn": len(drawn.selected),
-        "selected": len(analysis.selected),
+        "selected": len(scene.selected),
         "tables": list(sections.tables_of(analysis, drawn)),
-        "counted": counted_paragraphs(analysis),
-        "methods": sections.methods_words(analysis),
+        "counted": counted_paragraphs(scene),
+        "methods": sections.methods_words(scene),
         "call": shortest_call(variant(analysis)),
     }
+
+
+def _cohort_table(scene: Scene, slider: Slider | None) -> Table:
+    table = cohort_table(scene)
+    table = replace(table, notes=sections.table_notes(scene, table))
+    return slider.with_live_rates(table) if slider else table

@@ -5,26 +5,31 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from io import StringIO
+from typing import NamedTuple
 
 import numpy as np
 from markupsafe import Markup
 
-from rocwidgets.analysis import Analysis
+from rocwidgets.analysis import Analysis, Scene, scene_of
+from rocwidgets.analysis.series import Series
 from rocwidgets.export.legends import plots_and_legends
-from rocwidgets.export.panels import draw_panel
+from rocwidgets.export.panels import POINTS_PER_INCH, draw_panel
 from rocwidgets.export.report.slider import Slider
-from rocwidgets.plots.decisions import within_axes
+from rocwidgets.export.report.variants import MOST_DRAWN
 from rocwidgets.plots.glyphs import glyph
-from rocwidgets.plots.layers import Plot, Points
-from rocwidgets.plots.spaces import Space, in_sight
+from rocwidgets.plots.layers import Key, Plot, Points
+from rocwidgets.plots.spaces import Space, in_sight, within_axes
 from rocwidgets.plots.style import color_of
 from rocwidgets.plots.views import VIEWS, CurvePlot
 from rocwidgets.support.extras import require
 
-# More curves could not be told apart on paper.
-MOST_DRAWN = 14
 # In points: a figure's width, the room around its axes, and the room for names beside a forest.
-_WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM, _NAMES = 300, 52, 14, 8, 38, 100
+_WIDTH = 300
+_LEFT = 52
+_RIGHT = 14
+_TOP = 8
+_BOTTOM = 38
+_LEFT_OF_FOREST = 100
 # Text stays text, which the browser sets in its own fonts, in any script.
 _STYLE = {
     "svg.fonttype": "none",
@@ -32,30 +37,23 @@ _STYLE = {
     "path.simplify_threshold": 0.25,
 }
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-# As matplotlib writes one, a vertex a line. Users' text has no line breaks in the SVG.
+# A long path as matplotlib writes it, with a vertex on each line.
+# Users' text cannot match, as it has no line breaks in the SVG.
 _POLYLINE = re.compile(r"M \S+ \S+ \n(?:L \S+ \S+ \n){8,}")
-_HOW_TO_READ = {
-    "roc": "Every threshold's hits against its false alarms. Top left is best.",
-    "det": "Misses against false alarms, with rare ones spread out. Bottom left is best.",
-    "pr": "How many flags are right, against how many positives are found.",
-    "calibration": "Whether a predicted 20% comes true 20% of the time. The diagonal is best.",
-    "benefit": "What acting on the scores gains, less its false alarms. Higher is better.",
-    "cohorts": "Each cohort's result, with the range that its data leaves open.",
-    "classes": "How well each class is told from all the others. Right is best.",
-}
 
 
 @dataclass(frozen=True)
 class Dot:
-    """A series' mark at each stop: across and down in points, and 1 if it is off the axes."""
+    """A series' mark that follows the slider."""
 
     color: str
     radius: float
+    # At each stop: across and down in points, and 1 if it is off the axes. `page.js` reads these.
     places: list[tuple[float, float, int]]
 
 
 @dataclass(frozen=True)
-class Figure:
+class ReportFigure:
     """One view. `size` is in points, and `legend` has a sample and its words for each entry."""
 
     title: str
@@ -67,81 +65,114 @@ class Figure:
     dots: list[Dot]
 
 
-def figures(analysis: Analysis, views: Sequence[str], slider: Slider | None) -> list[Figure]:
-    """These views. With a `slider`, those of curves get dots that follow it."""
-    made = []
-    for view, plot, legend in zip(views, *plots_and_legends(analysis, views), strict=True):
-        draw, dots = VIEWS[view].draw, []
-        if slider and analysis.show_operating_point and isinstance(draw, CurvePlot):
-            dots = _dots(analysis, draw.space(analysis), plot, slider)
-            plot = _with_ring(plot, analysis)
+class _AxesBox(NamedTuple):
+    """Where the axes stand in a figure, in points."""
+
+    left: float
+    width: float
+    height: float
+
+    @classmethod
+    def of(cls, plot: Plot) -> "_AxesBox":
+        is_forest = len(plot.y.ticks) > 1 and not plot.y.label
+        left = _LEFT_OF_FOREST if is_forest else _LEFT
+        return cls(left, _WIDTH - left - _RIGHT, (_WIDTH - _LEFT - _RIGHT) * plot.stretch)
+
+    @property
+    def figure_size(self) -> tuple[float, float]:
+        return _WIDTH, _TOP + self.height + _BOTTOM
+
+
+def report_figures(
+    analysis: Analysis, names: Sequence[str], slider: Slider | None
+) -> list[ReportFigure]:
+    """Return a figure for each of these views. Those of curves get dots that follow a `slider`."""
+    scene = scene_of(analysis)
+    figures = []
+    for name, plot, legend in zip(names, *plots_and_legends(analysis, names), strict=True):
+        view = VIEWS[name]
+        box = _AxesBox.of(plot)
+        dots = []
+        if slider and scene.show_operating_point and isinstance(view.draw, CurvePlot):
+            space = view.draw.space(scene)
+            dots = [_dot(scene, series, space, box, slider) for series in _dotted_series(scene)]
+            plot = _without_dotted_marks(plot, scene)
         if len(plot.legend) > MOST_DRAWN:
-            named = dict(zip(plot.legend, legend, strict=False))
-            on_show = [named[it] for it in named if it.case == analysis.case]
-            others = None, "the other cohorts' lines are as in the table of cohorts"
-            legend = [*on_show, others, *legend[len(named) :]]
-        entries = [(Markup(glyph(layer, 22)), words) for layer, words in legend]
-        guide = _HOW_TO_READ.get(view, "")
-        made.append(
-            Figure(plot.title, plot.scope, guide, _svg(plot, view), _size(plot), entries, dots)
+            legend = _with_one_cohort(legend, plot, scene)
+        figure = ReportFigure(
+            title=plot.title,
+            scope=plot.scope,
+            guide=view.guide,
+            svg=_svg(plot, box, name),
+            size=box.figure_size,
+            legend=[(Markup(glyph(layer, 22)), words) for layer, words in legend],
+            dots=dots,
         )
-    return made
+        figures.append(figure)
+    return figures
 
 
-def _box(plot: Plot) -> tuple[float, float, float]:
-    """The left edge, the width and the height of the axes."""
-    left = _NAMES if len(plot.y.ticks) > 1 and not plot.y.label else _LEFT
-    return left, _WIDTH - left - _RIGHT, (_WIDTH - _LEFT - _RIGHT) * plot.stretch
+def _with_one_cohort(legend: Key, plot: Plot, scene: Scene) -> Key:
+    """Return `legend`, which starts with the plot's series, with only the one that is on show."""
+    entries = zip(plot.legend, legend, strict=False)
+    on_show = [entry for series, entry in entries if series.case == scene.case]
+    others = None, "the other cohorts' lines are as in the table of cohorts"
+    return [*on_show, others, *legend[len(plot.legend) :]]
 
 
-def _size(plot: Plot) -> tuple[float, float]:
-    return _WIDTH, _TOP + _box(plot)[2] + _BOTTOM
+def _dotted_series(scene: Scene) -> list[Series]:
+    """Return the series whose marks follow the slider. The active one is last, and so on top."""
+    dotted = []
+    if scene.across_cohorts and scene.show_best:
+        dotted = [series for series in scene.shown if series is not scene.active_series]
+    if scene.active_series in scene.shown:
+        dotted.append(scene.active_series)
+    return dotted
 
 
-def _dots(analysis: Analysis, space: Space, plot: Plot, slider: Slider) -> list[Dot]:
-    left, width, height = _box(plot)
-    active, shown = analysis.active_series, analysis.shown()
-    others = shown if analysis.across_cohorts and analysis.show_best else ()
-    dots = []
-    for series in [it for it in others if it is not active] + [active] * (active in shown):
-        fpr, tpr = np.array([(it.fpr, it.tpr) for it in slider.points(series.case)]).T
-        u, v = space.of(series).to_unit(fpr, tpr)
-        across, up = within_axes(u, v)
-        x, y = (left + across * width).round(1), (_TOP + (1 - up) * height).round(1)
-        places = zip(x.tolist(), y.tolist(), (~in_sight(u, v)).astype(int).tolist(), strict=True)
-        dots.append(Dot(color_of(series), 5 if series is active else 3.2, list(places)))
-    return dots
+def _dot(scene: Scene, series: Series, space: Space, box: _AxesBox, slider: Slider) -> Dot:
+    fpr, tpr = np.array([(point.fpr, point.tpr) for point in slider.points(series.case)]).T
+    u, v = space.of(series).to_unit(fpr, tpr)
+    off_axes = (~in_sight(u, v)).astype(int)
+    across, up = within_axes(u, v)
+    x = (box.left + across * box.width).round(1)
+    y = (_TOP + (1 - up) * box.height).round(1)
+    places = list(zip(x.tolist(), y.tolist(), off_axes.tolist(), strict=True))
+    return Dot(color_of(series), 5 if series is scene.active_series else 3.2, places)
 
 
-def _with_ring(plot: Plot, analysis: Analysis) -> Plot:
-    """Without the marks that the dots stand for. A ring keeps the place of the report's own."""
+def _without_dotted_marks(plot: Plot, scene: Scene) -> Plot:
+    """Return `plot` without the marks that dots replace. A ring stays at the chosen threshold."""
     layers = dict(plot.layers)
-    if isinstance(marker := layers.get("operating point"), Points):
+    marker = layers.get("operating point")
+    if isinstance(marker, Points):
         layers["operating point"] = replace(marker, colors=("paper",), size=7)
-    if analysis.across_cohorts:
+    if scene.across_cohorts:
         layers.pop("best", None)
     return replace(plot, layers=layers)
 
 
-def _svg(plot: Plot, name: str) -> Markup:
-    (left, width, height), size, file = _box(plot), np.array(_size(plot)), StringIO()
+def _svg(plot: Plot, box: _AxesBox, name: str) -> Markup:
+    size = np.array(box.figure_size)
+    axes_shares = np.array([box.left, _BOTTOM, box.width, box.height]) / np.tile(size, 2)
+    file = StringIO()
     # The salt keeps one figure's clip paths apart from another's on the same page.
     style = require("matplotlib.style").context(["default", _STYLE | {"svg.hashsalt": name}])
     with style, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure = require("matplotlib.figure").Figure(size / 72)
-        axes = figure.add_axes(np.array([left, _BOTTOM, width, height]) / np.tile(size, 2))
+        figure = require("matplotlib.figure").Figure(size / POINTS_PER_INCH)
+        axes = figure.add_axes(axes_shares)
         draw_panel(axes, replace(plot, title="", subtitle=""), [])
         axes.set_box_aspect(None)
-        for text in axes.texts:
+        for text in axes.texts:  # With a halo, it would be drawn as outlines.
             text.set_path_effects([])
         figure.savefig(file, format="svg", metadata=_NO_METADATA, transparent=True)
-    whole = file.getvalue()
-    return Markup(_POLYLINE.sub(_as_steps, whole[whole.index("<svg") :]))
+    document = file.getvalue()
+    return Markup(_POLYLINE.sub(_as_steps, document[document.index("<svg") :]))
 
 
 def _as_steps(polyline: re.Match[str]) -> str:
-    """Each vertex from the one before, to a tenth of a point, which takes a third of the bytes."""
+    """Return a path as steps, to a tenth of a point, which takes a third of the bytes."""
     vertices = np.reshape(polyline[0].split(), (-1, 3))[:, 1:].astype(float).round(1)
     steps = np.diff(vertices, axis=0, prepend=0).round(1)
     first, *rest = (f"{across:g} {up:g}" for across, up in steps.tolist())

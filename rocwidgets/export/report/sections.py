@@ -1,17 +1,16 @@
 """Which figures and tables the data calls for, and the paragraph on methods."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 from importlib.metadata import version
-from typing import Any
 
-from rocwidgets.analysis import Analysis, jobs
-from rocwidgets.analysis.marked_points import place_of
+from rocwidgets.analysis import Analysis, Scene, jobs, scene_of
+from rocwidgets.analysis.jobs import request_answers
+from rocwidgets.analysis.marked_points import MarkedPoints, place_of
 from rocwidgets.core.rules.registry import LowestCost
-from rocwidgets.export.report.figures import MOST_DRAWN
-from rocwidgets.export.report.variants import variant
+from rocwidgets.export.report.variants import variant, with_leading_classifiers
 from rocwidgets.inference.decisions.rate_rows import rate_row
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.probabilities.score_kinds import kind_in_use
@@ -23,7 +22,7 @@ from rocwidgets.tables.cohort_table import audit_words
 from rocwidgets.tables.comparisons import comparison_words
 from rocwidgets.tables.decision import zones_table
 from rocwidgets.tables.outcome import is_weighted
-from rocwidgets.tables.paper import HELD_OUT, RATES, interval_table, listed
+from rocwidgets.tables.paper import HELD_OUT, interval_table, listed_series
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.tables.series import bootstrap_table, classifier_table, measure_table
 from rocwidgets.text.cohort_names import cohort_name
@@ -34,78 +33,68 @@ from rocwidgets.text.table import Cell, Table
 _MOST_COMPARED = 5
 
 
-def to_draw(analysis: Analysis) -> Analysis:
-    """Return `analysis` with no more classifiers than a figure can show."""
-    return analysis if analysis.across_cohorts else _leading(analysis, MOST_DRAWN)
-
-
-def _leading(analysis: Analysis, most: int) -> Analysis:
-    """Return `analysis`, or from a crowd only the active classifier and those of highest AUC."""
-    if len(analysis.shown()) <= most:
-        return analysis
-    ranked = sorted(
-        analysis.shown(), key=lambda series: (series.name != analysis.active, -series.curve.auc)
-    )
-    return variant(analysis, selected=[series.name for series in ranked[:most]])
-
-
-def views_of(analysis: Analysis, tab: str) -> tuple[list[str], list[str]]:
-    """Return the two views beside the slider, and the further ones. Both heed the open `tab`."""
-    of_curves = isinstance(VIEWS[tab].draw, CurvePlot)
-    wanted = {
-        "calibration": with_risks(analysis),
-        "benefit": with_risks(analysis),
-        "cohorts": analysis.cohort_points,
-        "classes": VIEWS["classes"].applies(analysis),
+def views_of(scene: Scene, open_tab: str) -> tuple[list[str], list[str]]:
+    """Return the two views beside the slider, and the further ones. Both heed the `open_tab`."""
+    has_risks = bool(with_risks(scene))
+    is_called_for = {
+        "calibration": has_risks,
+        "benefit": has_risks,
+        "cohorts": bool(scene.cohort_points),
+        "classes": VIEWS["classes"].applies(scene),
     }
-    further = [view for view, applies in wanted.items() if applies]
-    if not of_curves and tab not in wanted:
-        further.append(tab)
-    return ["roc", tab if of_curves else "det"], further
+    further = [view for view, called_for in is_called_for.items() if called_for]
+    if isinstance(VIEWS[open_tab].draw, CurvePlot):
+        return ["roc", open_tab], further
+    if open_tab not in is_called_for:
+        further.append(open_tab)
+    return ["roc", "det"], further
 
 
 def tables_of(analysis: Analysis, drawn: Analysis) -> Iterator[tuple[str, Table]]:
-    """Each table that stays as it is when the slider moves, after its title."""
-    apart = analysis.cohorts is not None and not analysis.across_cohorts
-    where = f" in {cohort_name(analysis.cohort)}" if apart else ""
-    if analysis.across_cohorts:
-        repeated: tuple[str, ...] = ("auc", "threshold")
-    else:
-        repeated = ("positives", "negatives")
-        # Over separate folds the first table has a mean AUC, and no interval.
-        if analysis.scene.averaging.merged:
-            repeated += ("auc",)
-        table = classifier_table(analysis)
-        rows = {series: table.rows[series] for series in listed(analysis)}
-        notes = own_notes(analysis, table)
-        if analysis.prior is not None and MEASURES[analysis.chosen_rule.merit].follows_prior:
-            notes.append(f"The last column is at a prior of {percent(analysis.prior)}.")
-        yield f"Classifiers{where}", Table(table.headings, rows, notes)
-    if analysis.points or not analysis.problem:
-        yield f"Rates at the chosen threshold{where}", _rates_table(analysis, repeated)
-    if analysis.marked_points:
-        yield "Marked points", _marked_table(analysis.marked_points)
-    if analysis.show_zones:
-        yield "Ruling out and ruling in", zones_table(analysis)
-    kinds = [kind_in_use(case, analysis.likelihood_ratios) for case in analysis.cases]
-    if analysis.partial_area or LLR in kinds:
-        jobs.FURTHER_MEASURES.request(analysis, wait=True)
-        yield f"Further measures{where}", measure_table(analysis)
-    if analysis.show_bootstrap:
-        jobs.BOOTSTRAP.request(analysis, wait=True)
-        yield f"Bootstrap intervals{where}", bootstrap_table(analysis)
-    if with_risks(drawn):
-        probabilities.CALIBRATIONS.request(drawn, wait=True)
-        yield f"Calibration{where}", probabilities.calibration_table(drawn)
-    if analysis.recalibration and analysis.tune_on is not None:
-        probabilities.RECALIBRATION.request(analysis, wait=True)
-        yield "After recalibration", probabilities.recalibration_table(analysis)
+    """Yield the title of each table that the slider does not change, and that table.
+
+    `drawn` is the analysis of the figures, which may have fewer classifiers.
+    """
+    scene = scene_of(analysis)
+    in_one_cohort = scene.cohorts is not None and not scene.across_cohorts
+    where = f" in {cohort_name(scene.cohort)}" if in_one_cohort else ""
+    if not scene.across_cohorts:
+        yield f"Classifiers{where}", _classifier_table(scene)
+    if scene.points or not scene.problem:
+        yield f"Rates at the chosen threshold{where}", _rates_table(scene)
+    if scene.marked_points:
+        yield "Marked points", _marked_table(scene.marked_points)
+    if scene.show_zones:
+        yield "Ruling out and ruling in", zones_table(scene)
+    kinds = [kind_in_use(case, scene.likelihood_ratios) for case in scene.cases]
+    if scene.partial_area or LLR in kinds:
+        answers = request_answers(analysis, [jobs.FURTHER_MEASURES], wait=True)
+        yield f"Further measures{where}", measure_table(scene, answers)
+    if scene.show_bootstrap:
+        answers = request_answers(analysis, [jobs.BOOTSTRAP], wait=True)
+        yield f"Bootstrap intervals{where}", bootstrap_table(scene, answers)
+    if with_risks(scene_of(drawn)):
+        answers = request_answers(drawn, [probabilities.CALIBRATIONS], wait=True)
+        yield f"Calibration{where}", probabilities.calibration_table(scene_of(drawn), answers)
+    if probabilities.recalibrates(scene):
+        answers = request_answers(analysis, [probabilities.RECALIBRATION], wait=True)
+        yield "After recalibration", probabilities.recalibration_table(scene, answers)
 
 
-def own_notes(analysis: Analysis, table: Table) -> list[str]:
+def table_notes(scene: Scene, table: Table) -> list[str]:
     """Return a table's scope and notes, less those that "What was counted" gives."""
-    notes = dict.fromkeys([*scope_note(analysis), *table.notes])
-    return [note for note in notes if note not in analysis.results.notes]
+    notes = dict.fromkeys([*scope_note(scene), *table.notes])
+    return [note for note in notes if note not in scene.results.notes]
+
+
+def _classifier_table(scene: Scene) -> Table:
+    """Return the screen's table of classifiers, with only the selected ones."""
+    table = classifier_table(scene)
+    rows = {series: table.rows[series] for series in listed_series(scene)}
+    notes = table_notes(scene, table)
+    if scene.prior is not None and MEASURES[scene.chosen_rule.merit].follows_prior:
+        notes.append(f"The last column is at a prior of {percent(scene.prior)}.")
+    return Table(table.headings, rows, notes)
 
 
 @dataclass(frozen=True)
@@ -118,23 +107,32 @@ class _WithHeldOut(Cell):
         return f"{super().__html__()} <small>held out {escape(self.held_out)}</small>"
 
 
-def _rates_table(analysis: Analysis, repeated: Sequence[str]) -> Table:
-    """Return the paper's table without the `repeated` columns, and narrow enough for a page."""
-    table = interval_table(analysis)
+def _columns_given_elsewhere(scene: Scene) -> list[str]:
+    if scene.across_cohorts:
+        return ["auc", "threshold"]
+    if scene.averaging.merged:
+        return ["positives", "negatives", "auc"]
+    # Over separate folds the table of classifiers has a mean AUC, and no interval.
+    return ["positives", "negatives"]
+
+
+def _rates_table(scene: Scene) -> Table:
+    """Return the paper's table, made narrow enough for a page."""
+    table = interval_table(scene)
     rows = {}
     for case, row in table.rows.items():
         rows[case] = dict(row)
         for key, column in HELD_OUT.items():
             if not math.isnan(row[column].value):
                 rows[case][key] = _WithHeldOut(**vars(row[key]), held_out=row[column].text)
-    hidden = (*repeated, *HELD_OUT.values())
+    hidden = (*_columns_given_elsewhere(scene), *HELD_OUT.values())
     headings = {key: cell for key, cell in table.headings.items() if key not in hidden}
     return Table(headings, rows, table.notes)
 
 
-def grounds(analysis: Analysis, verdict: str) -> list[str]:
+def grounds(scene: Scene, verdict: str) -> list[str]:
     """Return how the threshold came about, and how far to trust its counts."""
-    decision = analysis.decision()
+    decision = scene.decision()
     sentences = [decision.in_words]
     if standing := decision.limit_standing():
         sentences.append(standing[0])
@@ -149,84 +147,87 @@ def grounds(analysis: Analysis, verdict: str) -> list[str]:
             f"That flatters the counts there. On held-out rows, the sensitivity is {sensitivity} "
             f"and the specificity {specificity}."
         )
-    if analysis.active not in analysis.verdict.best:
+    if scene.active not in scene.verdict.best:
         sentences.append(verdict)
     return sentences
 
 
 @dataclass(frozen=True)
-class Tests:
-    """A question, what the tests find on it, and the notes on those."""
+class FindingsSection:
+    """A question, what statistical tests find on it, and the notes on those."""
 
     question: str
     findings: Sequence[str] = ()
     notes: Sequence[str] = ()
 
 
-def cohort_tests(across: Analysis) -> Tests:
-    """Return whether the cohorts differ, as the Compare panel says it."""
+def cohort_tests(across: Analysis) -> FindingsSection:
+    """Return whether the cohorts differ, for an analysis whose series are its cohorts."""
     question = "Do the cohorts differ?"
     if len(across.cohort_points) < 2:
-        return Tests(question)
-    jobs.COHORT_AUDIT.request(across, wait=True)
-    return Tests(question, *audit_words(across))
+        return FindingsSection(question)
+    answers = request_answers(across, [jobs.COHORT_AUDIT], wait=True)
+    return FindingsSection(question, *audit_words(scene_of(across), answers))
 
 
-def classifier_tests(analysis: Analysis, verdict: str) -> Tests:
+def classifier_tests(analysis: Analysis, verdict: str) -> FindingsSection:
     """Return the `verdict` under the rule, and whether the classifiers' AUCs differ."""
     question = "Do the classifiers differ?"
-    if len(analysis.selected) < 2:
-        return Tests(question)
-    if analysis.across_cohorts:
+    scene = scene_of(analysis)
+    if len(scene.selected) < 2:
+        return FindingsSection(question)
+    if scene.across_cohorts:
         analysis = variant(analysis, across="classifiers")
-    compared = _leading(analysis, _MOST_COMPARED)
+    compared = with_leading_classifiers(analysis, _MOST_COMPARED)
     findings: list[str] = []
     notes: list[str] = []
-    if len(compared.cases) > 1:
-        jobs.COMPARISONS.request(compared, wait=True)
-        findings, notes = comparison_words(compared)
-    if analysis.cohorts is not None:  # The verdict may be of other rows.
-        findings = [f"In {shortened(cohort_name(analysis.cohort))}: {each}" for each in findings]
+    if len(scene_of(compared).cases) > 1:
+        answers = request_answers(compared, [jobs.COMPARISONS], wait=True)
+        findings, notes = comparison_words(scene_of(compared), answers)
+    if scene.cohorts is not None:  # The verdict may be of other rows.
+        cohort = shortened(cohort_name(scene.cohort))
+        findings = [f"In {cohort}: {finding}" for finding in findings]
+    if verdict:
+        findings.insert(0, verdict)
     if compared is not analysis:
         notes.append(
-            f"The AUCs are those of {analysis.active} and of the {_MOST_COMPARED - 1} highest "
-            f"among {len(analysis.selected)}. The p-values do not allow for that choice."
+            f"The AUCs are those of {scene.active} and of the {_MOST_COMPARED - 1} highest "
+            f"among {len(scene.selected)}. The p-values do not allow for that choice."
         )
-    return Tests(question, [verdict, *findings] if verdict else findings, notes)
+    return FindingsSection(question, findings, notes)
 
 
-def _marked_table(points: Mapping[str, Any]) -> Table:
+def _marked_table(points: MarkedPoints) -> Table:
     rows = {}
     for name, rates in points.items():
         fpr, tpr = place_of(rates)
-        values = {"tpr": tpr, "specificity": 1 - fpr}
-        rows[name] = {"name": Cell(name, name)} | {
-            k: Cell(v, percent(v)) for k, v in values.items()
+        rows[name] = {
+            "name": Cell(name, name),
+            "tpr": Cell(tpr, percent(tpr)),
+            "specificity": Cell(1 - fpr, percent(1 - fpr)),
         }
-    headings = {key: Cell(key, RATES[key]) for key in ("tpr", "specificity")}
-    notes = ["These rates were given, not counted from the data."]
-    return Table({"name": Cell("name", "Point")} | headings, rows, notes)
+    headings = {"name": Cell("name", "Point")}
+    headings |= {key: Cell(key, MEASURES[key].paper_label) for key in ("tpr", "specificity")}
+    return Table(headings, rows, ["These rates were given, not counted from the data."])
 
 
-def methods_words(analysis: Analysis) -> list[str]:
+def methods_words(scene: Scene) -> list[str]:
     """Return how the cases were counted, and by which version."""
-    curve = analysis.case.curve
+    curve = scene.case.curve
     side = "below" if curve.lower else "above"
     sentences = [f"A case is flagged when its score is at or {side} the threshold."]
-    if any(is_weighted(case) for _, case in analysis.cohort_cases):
+    if any(is_weighted(case) for _, case in scene.cohort_cases):
         sentences.append(
             "Cases are weighted: the matrix holds sums of weights, and rates follow them."
         )
-    if analysis.source.outline.folds:
+    if scene.source.outline.folds:
         mean = f", as the mean of {curve.repeats} repeats" if curve.repeats > 1 else ""
         sentences.append(f"The folds are counted together{mean}.")
-        if not analysis.scene.averaging.merged:
-            sentences.append(
-                f"The curves keep the folds apart. {analysis.scene.averaging.estimates}"
-            )
-    if analysis.prior is not None:
+        if not scene.averaging.merged:
+            sentences.append(f"The curves keep the folds apart. {scene.averaging.estimates}")
+    if scene.prior is not None:
         sentences.append(
-            f"Precision, NPV, net benefit and cost are at a prior of {percent(analysis.prior)}. "
+            f"Precision, NPV, net benefit and cost are at a prior of {percent(scene.prior)}. "
             "Counts and calibration are at the data's own share of positives."
         )
     sentences += [

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 
-from rocwidgets.analysis import Analysis
+from rocwidgets.analysis import Scene
 from rocwidgets.core.curves.point import OperatingPoint
 from rocwidgets.export.report.stops import slider_stops
 from rocwidgets.inference.case import Case
@@ -15,20 +15,13 @@ from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import count_text, percent, shortened
 from rocwidgets.text.table import Cell, Table
 
-_CELLS = {"tp": "found", "fn": "missed", "fp": "false alarms", "tn": "rightly passed"}
-_RATES = {
-    "tpr": "The share of positives that are found: sensitivity",
-    "fpr": "The share of negatives that are flagged",
-    "precision": "The share of flagged cases that are positive: PPV",
-    "npv": "The share of passed cases that are negative",
-    "expected_cost": "Per case: a false alarm costs {0.fp_cost:g}, a miss {0.fn_cost:g}",
-}
+_RATES = ("tpr", "fpr", "precision", "npv", "expected_cost")
 _OF_COHORTS = ("tpr", "fpr", "flagged")
 _LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)
-class Live(Cell):
+class LiveCell(Cell):
     """A cell whose text the page looks up under `slot` when the slider moves."""
 
     slot: str = ""
@@ -38,15 +31,15 @@ class Live(Cell):
         return f'<span data-slot="{self.slot}">{escape(self.text)}</span>{caption}'
 
 
-class AtHome(Cell):
-    """A cell that holds only for the chosen threshold, and is hidden once the slider moves."""
+class HomeCell(Cell):
+    """A cell that holds only at the slider's `home` stop, and is hidden once the slider moves."""
 
     def __html__(self) -> str:
         return f'<span class="at-home">{escape(self.text)}</span>'
 
 
 @dataclass(frozen=True)
-class Place:
+class ReportedRows:
     """Rows that get a sentence and a matrix. `prefix` keeps their slots apart from others'."""
 
     title: str
@@ -57,11 +50,11 @@ class Place:
 class Slider:
     """The active classifier at each stop of the slider. `home` is the stop of its `decision`."""
 
-    def __init__(self, analysis: Analysis) -> None:
-        self.analysis = analysis
-        self.decision = analysis.decision()
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.decision = scene.decision()
         self.stops, self.home = slider_stops(self.decision)
-        self.lower = analysis.case.curve.lower
+        self.lower = scene.case.curve.lower
         self._decisions = [self.decision.moved_to(stop) for stop in self.stops]
         # Each live text at each stop, by the name of its slot.
         self.texts: dict[str, list[str]] = {}
@@ -73,11 +66,12 @@ class Slider:
         """Return the counts of `case` at each stop."""
         return [decision.on(case).point for decision in self._decisions]
 
-    def _live(self, slot: str, texts: Iterable[str]) -> Live:
+    def _live(self, slot: str, texts: Iterable[str]) -> LiveCell:
+        """Keep a text for each stop under `slot`, and return the cell that shows them."""
         self.texts[slot] = list(texts)
-        return Live(None, self.texts[slot][self.home], slot=slot)
+        return LiveCell(None, self.texts[slot][self.home], slot=slot)
 
-    def _live_cells(self, slots: str, case: Case, keys: Sequence[str]) -> dict[str, Live]:
+    def _live_cells(self, slots: str, case: Case, keys: Sequence[str]) -> dict[str, LiveCell]:
         """Return these measures of `case`. `slots` is the pattern of their slots' names."""
         rows = [rate_row(decision, case, keys).cells for decision in self._decisions]
         return {key: self._live(slots.format(key), (row[key].text for row in rows)) for key in keys}
@@ -88,18 +82,19 @@ class Slider:
         return f"Flag at a score of {threshold} or {'less' if self.lower else 'more'}."
 
     @property
-    def places(self) -> list[Place]:
+    def places(self) -> list[ReportedRows]:
         """All cohorts, if the rule chooses on all, and then the rows on show."""
-        analysis = self.analysis
-        if analysis.cohorts is None:
-            return [Place("", "", analysis.case)]
-        name = shortened(cohort_name(analysis.cohort), _LONGEST_NAME)
-        shown = Place(f"In cohort {name}" if name.isdigit() else f"In {name}", "", analysis.case)
-        if analysis.tune_on is not None or len(analysis.cohorts) == 1:
+        scene = self.scene
+        if scene.cohorts is None:
+            return [ReportedRows("", "", scene.case)]
+        name = shortened(cohort_name(scene.cohort), _LONGEST_NAME)
+        title = f"In cohort {name}" if name.isdigit() else f"In {name}"
+        shown = ReportedRows(title, "", scene.case)
+        if scene.tune_on is not None or len(scene.cohorts) == 1:
             return [shown]
-        return [Place("In all cohorts together", "all-", self.decision.tuning), shown]
+        return [ReportedRows("In all cohorts together", "all-", self.decision.tuning), shown]
 
-    def outcomes(self) -> list[Live]:
+    def outcomes(self) -> list[LiveCell]:
         """Return what the threshold does in each of `places`."""
         sentences = []
         for number, place in enumerate(self.places):
@@ -108,50 +103,51 @@ class Slider:
             points = self.points(place.case)
             texts = (f"{start} {_outcome_words(point, weighted)}" for point in points)
             sentences.append(self._live(f"outcome-{number}", texts))
-            if number == 0 and self.analysis.prior is not None and not place.case.lacks:
+            if number == 0 and self.scene.prior is not None and not place.case.lacks:
                 sentences.append(self._live("at-prior", map(_prior_words, points)))
         return sentences
 
-    def matrix(self, place: Place) -> Table:
+    def matrix(self, place: ReportedRows) -> Table:
         """Return the screen's confusion matrix."""
-        table = outcome.count_table(self.analysis)
-        counts = self._live_cells(place.prefix + "{}", place.case, tuple(_CELLS))
+        table = outcome.count_table(self.scene)
+        counts = self._live_cells(place.prefix + "{}", place.case, ("tp", "fn", "fp", "tn"))
         rows = {}
         for keys, row in table.rows.items():
-            flagged, passed = (replace(counts[key], caption=_CELLS[key]) for key in keys)
+            flagged, passed = (
+                replace(counts[key], caption=MEASURES[key].explanation) for key in keys
+            )
             side = "positives" if "tp" in keys else "negatives"
             truth = Cell(row["truth"].value, shortened(row["truth"].value), side)
             rows[keys] = {"truth": truth, "flagged": flagged, "passed": passed}
         return replace(table, rows=rows)
 
-    def rates(self, place: Place) -> Table:
+    def rates(self, place: ReportedRows) -> Table:
         """Return the main rates with their meanings and held-out values."""
-        analysis = self.analysis
-        live = self._live_cells(place.prefix + "{}", place.case, tuple(_RATES))
-        chosen = rate_row(self.decision, place.case, tuple(_RATES), held_out=True)
+        scene = self.scene
+        live = self._live_cells(place.prefix + "{}", place.case, _RATES)
+        chosen = rate_row(self.decision, place.case, _RATES, held_out=True)
         rows: dict[str, dict[str, Cell]] = {}
-        for key, meaning in _RATES.items():
-            label = MEASURES[key].label
-            if MEASURES[key].follows_prior and analysis.prior is not None:
+        for key in _RATES:
+            measure = MEASURES[key]
+            label = measure.label
+            if measure.follows_prior and scene.prior is not None:
                 label += "*"
-            rows[key] = {"rate": Cell(key, label, meaning.format(analysis.costs))}
+            rows[key] = {"rate": Cell(key, label, measure.explanation.format(scene.costs))}
             rows[key]["value"] = live[key]
         headings = {"rate": Cell("rate"), "value": Cell("value")}
         if chosen.held_out:
             headings["value"] = Cell("value", "These rows")
-            headings["held_out"] = AtHome("held_out", "Held out")
+            headings["held_out"] = HomeCell("held_out", "Held out")
             for key, cell in chosen.held_out.items():
-                rows[key]["held_out"] = AtHome(cell.value, cell.text)
+                rows[key]["held_out"] = HomeCell(cell.value, cell.text)
         notes = []
-        if analysis.prior is not None:
-            notes.append(f"* At a prior of {percent(analysis.prior)}.")
+        if scene.prior is not None:
+            notes.append(f"* At a prior of {percent(scene.prior)}.")
         if place.case.source.outline.folds:
-            repeats = place.case.curve.repeats
-            mean = f", mean of {repeats} repeats" if repeats > 1 else ""
-            notes.append(f"Counted on the merged rows{mean}.")
+            notes.append(outcome.merged_rows_note(place.case.curve.repeats))
         return Table(headings, rows, notes)
 
-    def caveats(self, place: Place) -> list[str]:
+    def caveats(self, place: ReportedRows) -> list[str]:
         """Return what to know of the rates of `place`, which holds until the slider moves."""
         row = rate_row(self.decision, place.case, ["tpr"], held_out=True)
         if row.held_out:
@@ -166,25 +162,25 @@ class Slider:
         }
         headings = {**table.headings, "flagged": MEASURES["flagged"].heading()}
         notes = list(table.notes)
-        if self.analysis.prior is not None:
-            notes.append(f"Flagged is at a prior of {percent(self.analysis.prior)}.")
+        if self.scene.prior is not None:
+            notes.append(f"Flagged is at a prior of {percent(self.scene.prior)}.")
         return Table(headings, rows, notes)
 
 
-def _counted(count: float, one: str, many: str) -> str:
+def _with_word(count: float, one: str, many: str) -> str:
     text = count_text(count)
     return f"{text} {one if text == '1' else many}"
 
 
 def _outcome_words(point: OperatingPoint, weighted: bool) -> str:
     noun = "weighted case" if weighted else "case"
-    cases = _counted(point.tp + point.fp + point.fn + point.tn, noun, f"{noun}s")
-    flagged = _counted(point.tp + point.fp, "is", "are")
+    cases = _with_word(point.tp + point.fp + point.fn + point.tn, noun, f"{noun}s")
+    flagged = _with_word(point.tp + point.fp, "is", "are")
     if not point.positives:
         return f"{cases}, {flagged} flagged. There are no positives."
-    positives = _counted(point.tp + point.fn, "positive", "positives")
-    missed = f"{count_text(point.fn)} of {positives} {'is' if point.fn == 1 else 'are'} missed"
-    return f"{cases}, {flagged} flagged, and {missed}."
+    positives = _with_word(point.tp + point.fn, "positive", "positives")
+    verb = "is" if point.fn == 1 else "are"
+    return f"{cases}, {flagged} flagged, and {count_text(point.fn)} of {positives} {verb} missed."
 
 
 def _prior_words(point: OperatingPoint) -> str:

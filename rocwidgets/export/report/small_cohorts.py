@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from rocwidgets.analysis import Analysis
+from rocwidgets.analysis import Analysis, Scene, scene_of
 from rocwidgets.core.curves.origin import fingerprint_of
 from rocwidgets.export.report.variants import variant
 from rocwidgets.inference.case import Case
@@ -40,59 +40,66 @@ class Shareable:
 
 def without_small_cohorts(analysis: Analysis, min_size: int) -> Shareable:
     """Return what may be shown of `analysis`, where a cohort needs `min_size` cases."""
-    if analysis.cohorts is None:
-        if isinstance(analysis.source, Cohort) and _is_small(analysis, analysis.source, min_size):
+    scene = scene_of(analysis)
+    if scene.cohorts is None:
+        if isinstance(scene.source, Cohort) and _is_small(scene, scene.source, min_size):
             return _nothing(f"This cohort has fewer than {min_size} independent cases.")
         return Shareable(analysis)
-    withheld = _withheld_cohorts(analysis, min_size)
+    withheld = _withheld_cohorts(scene, min_size)
     if not withheld:
         return Shareable(analysis)
-    cause = _cause_words(analysis, withheld, min_size)
-    kept = {key: case for key, case in analysis.cohort_cases if key not in withheld}
+    cause = _cause_words(scene, withheld, min_size)
+    kept = {key: case for key, case in scene.cohort_cases if key not in withheld}
     sizes = [real_rows(case.source, case.target) for case in kept.values()]
-    if not any(positives for positives, _ in sizes) or not any(others for _, others in sizes):
+    has_positives = any(positives for positives, _ in sizes)
+    has_negatives = any(negatives for _, negatives in sizes)
+    if not has_positives or not has_negatives:
         return _nothing(f"{cause} Too little is left to report.")
     # A threshold that only withheld rows chose is the score of one of them.
-    selected = [name for name in analysis.selected if not _chosen_on_only(analysis, name, withheld)]
-    if analysis.active not in selected:
+    selected = [name for name in scene.selected if not _chosen_on_only(scene, name, withheld)]
+    if scene.active not in selected:
         return _nothing(
             f"{cause} The threshold was chosen there, and is the score of one of those cases.",
             "Choose the threshold on another cohort, or set it by hand. ",
         )
-    rest = only_cohorts(analysis.cohorts, kept, "of withheld cohorts")
+    rest = only_cohorts(scene.cohorts, kept, "of withheld cohorts")
     shown = _on_the_rest(analysis, rest, selected, withheld)
     notice = f"{cause} No figure or total here counts those rows."
-    if not analysis.decision().by_hand and analysis.tune_on is None:
+    if not scene.decision().by_hand and scene.tune_on is None:
         notice += " The threshold was chosen without them."
-    if unlisted := [name for name in analysis.selected if name not in selected]:
+    unlisted = [name for name in scene.selected if name not in selected]
+    if unlisted:
         notice += f" Left out too, as those rows chose the threshold: {some(unlisted)}."
-    return Shareable(shown, notice, f"{cause} {_change_words(analysis, shown)}{_TO_INCLUDE}")
+    change = _change_words(scene, scene_of(shown))
+    return Shareable(shown, notice, f"{cause} {change}{_TO_INCLUDE}")
 
 
 def _on_the_rest(
     analysis: Analysis, rest: Cohorts, selected: list[str], withheld: list[Hashable]
 ) -> Analysis:
     """Return the analysis of the `rest`. The report prints its settings, so they tell no more."""
+    scene = scene_of(analysis)
     traits: dict[str, Any] = {"results": rest, "selected": selected}
     traits["kept_thresholds"] = [
         (classifier, target, threshold)
         for classifier, target, threshold in analysis.settings["kept_thresholds"]
-        if classifier in selected and target == analysis.target
+        if classifier in selected and target == scene.target
     ]
     traits["kept_origins"] = list(_origins_within(analysis, rest, selected, withheld))
-    cases = analysis.decision().cases
+    cases = scene.decision().cases
     substitute = min(rest, key=lambda key: bool(cases[key].lacks))
-    if analysis.cohort in withheld:
+    if scene.cohort in withheld:
         traits["cohort"] = substitute
-    if analysis.tune_on in withheld:
+    if scene.tune_on in withheld:
         traits |= {"tune_on": substitute, "show_zones": False, "recalibration": None}
     return variant(analysis, **traits)
 
 
-def _chosen_on_only(analysis: Analysis, classifier: str, withheld: list[Hashable]) -> bool:
-    decision = analysis.decision(classifier)
+def _chosen_on_only(scene: Scene, classifier: str, withheld: list[Hashable]) -> bool:
+    """Return whether only `withheld` cohorts had a say in a classifier's threshold."""
+    decision = scene.decision(classifier)
     if not decision.by_hand:
-        return analysis.tune_on in withheld
+        return scene.tune_on in withheld
     return bool(decision.chosen_on) and set(decision.chosen_on) <= set(withheld)
 
 
@@ -103,10 +110,11 @@ def _origins_within(
 
     A given point counts the positives that chose it, from which the shown ones could be subtracted.
     """
+    scene = scene_of(analysis)
     for classifier, target, threshold, tuning in analysis.settings["kept_origins"]:
-        if classifier not in selected or target != analysis.target:
+        if classifier not in selected or target != scene.target:
             continue
-        chosen_on = analysis.decision(classifier).chosen_on
+        chosen_on = scene.decision(classifier).chosen_on
         if set(chosen_on) & set(withheld):
             shown = [key for key in chosen_on if key in rest]
             overlap = sharing_rows({key: source_of(rest[key]) for key in rest})
@@ -118,14 +126,14 @@ def _origins_within(
         yield classifier, target, threshold, tuning
 
 
-def _nothing(reason: str, cure: str = "") -> Shareable:
-    return Shareable(None, reason, f"The report holds no results. {reason} {cure}{_TO_INCLUDE}")
+def _nothing(reason: str, advice: str = "") -> Shareable:
+    return Shareable(None, reason, f"The report holds no results. {reason} {advice}{_TO_INCLUDE}")
 
 
-def _is_small(analysis: Analysis, source: Source, min_size: int) -> bool:
+def _is_small(scene: Scene, source: Source, min_size: int) -> bool:
     """Return whether there are too few cases. All of one cluster's rows are one person's."""
-    source = Case(source, analysis.active, analysis.target).source
-    if sum(real_rows(source, analysis.target)) < min_size:
+    source = Case(source, scene.classifier, scene.target).source
+    if sum(real_rows(source, scene.target)) < min_size:
         return True
     if source.outline.sampling != "clustered" or not isinstance(source, RowSource):
         return False
@@ -133,44 +141,47 @@ def _is_small(analysis: Analysis, source: Source, min_size: int) -> bool:
     return clusters is not None and len(clusters.values) < min_size
 
 
-def _withheld_cohorts(analysis: Analysis, min_size: int) -> list[Hashable]:
+def _withheld_cohorts(scene: Scene, min_size: int) -> list[Hashable]:
     """Return the small cohorts, and those from which subtracting others could leave one."""
-    sources = analysis.sources
-    small = [key for key in sources if _is_small(analysis, sources[key], min_size)]
+    sources = scene.sources
+    small = [key for key in sources if _is_small(scene, sources[key], min_size)]
     if not sharing_rows(sources):
         return small
-    hidden = [each for each in _split_alike(sources) if _is_small(analysis, each, min_size)]
-    return [
-        key
-        for key, source in sources.items()
-        if key in small or any(sharing_rows({"own": source, "small": each}) for each in hidden)
-    ]
+    small_parts = [part for part in _split_alike(sources) if _is_small(scene, part, min_size)]
+
+    def overlaps_small_part(source: Source) -> bool:
+        return any(sharing_rows({"cohort": source, "small": part}) for part in small_parts)
+
+    return [key for key, source in sources.items() if key in small or overlaps_small_part(source)]
 
 
 def _split_alike(sources: Mapping[Hashable, Source]) -> Iterator[Source]:
     """Yield every cohort of the splits that made these, also those that are not among them."""
-    splits = {each.column: each.whole for each in sources.values() if isinstance(each, Cohort)}
+    splits = {
+        source.column: source.whole for source in sources.values() if isinstance(source, Cohort)
+    }
     for column, whole in splits.items():
         cohorts = whole.cohorts() if isinstance(whole, BinSource) else split_rows(whole, column)
         yield from cohorts.values()
 
 
-def _cause_words(analysis: Analysis, withheld: list[Hashable], min_size: int) -> str:
+def _cause_words(scene: Scene, withheld: list[Hashable], min_size: int) -> str:
     names = ", ".join(f"“{cohort_name(key)}”" for key in withheld[:_MOST_NAMED])
     if len(withheld) > _MOST_NAMED:
         names += f" and {len(withheld) - _MOST_NAMED:,} more"
     words = f"Withheld for privacy, with fewer than {min_size} independent cases"
-    if not all(_is_small(analysis, analysis.sources[key], min_size) for key in withheld):
+    if not all(_is_small(scene, scene.sources[key], min_size) for key in withheld):
         words += " or with the rows of such a cohort"
     return f"{words}: {names}."
 
 
-def _change_words(analysis: Analysis, shown: Analysis) -> str:
-    if analysis.problem or shown.problem:
+def _change_words(scene: Scene, shown: Scene) -> str:
+    """Return a warning if leaving out the small cohorts has moved the rule's threshold."""
+    if scene.problem or shown.problem:
         return ""
-    if analysis.decision().by_hand or analysis.decision().threshold == shown.decision().threshold:
+    if scene.decision().by_hand or scene.decision().threshold == shown.decision().threshold:
         return ""
     return (
         f"Without those rows the rule chooses {shown.decision().threshold_words}, not "
-        f"{analysis.decision().threshold_words}. Set the threshold by hand to report that one. "
+        f"{scene.decision().threshold_words}. Set the threshold by hand to report that one. "
     )

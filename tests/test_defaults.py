@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rocwidgets as rw
+from rocwidgets.analysis import scene_of
 from rocwidgets.core.rules.registry import RULES
 from rocwidgets.plots.views import VIEWS
 from rocwidgets.tables.series import classifier_table
@@ -74,7 +75,8 @@ def test_no_setting_of_a_summary_is_ignored():
 def test_the_labels_of_a_figure_are_the_tables_thresholds(view, averaging, traits):
     wide = {"det_fpr_range": (1e-4, 0.999), "det_fnr_range": (1e-4, 0.999)}
     analysis = rw.Analysis(study(600), averaging=averaging, **wide, **traits)
-    plot, table = VIEWS[view](analysis), classifier_table(analysis)
+    plot = VIEWS[view](analysis)
+    table = classifier_table(scene_of(analysis))
     thresholds = [row["threshold"].text for row in table.rows.values()]
     assert plot.layers["label"].text == (thresholds[0],)
     assert plot.layers["best labels"].text == (thresholds[1],) * len(plot.layers["best"].colors)

@@ -10,6 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import rocwidgets as rw
+from rocwidgets.analysis import scene_of
 from rocwidgets.inference.decisions.decision import FLATTERED
 from rocwidgets.inference.measures import MEASURES
 from tests.oracles import quietly
@@ -69,7 +70,7 @@ def assert_printed(paper_row, report_row, row):
 
 def assert_on_screen(explorer, row):
     def written(key, value):
-        return MEASURES[key].under(explorer.chosen_rule, value)
+        return MEASURES[key].under(scene_of(explorer).chosen_rule, value)
 
     matrix = text_of(explorer.parts["matrix"])
     for cell in ("tp", "fp", "fn", "tn"):
@@ -116,7 +117,7 @@ def test_all_outputs_agree(seed, design, layout, rule, chooser, tune_on):
         report = Page.of(explorer)
         [(headings, *lines)] = [table for table in report.tables if "Specificity" in table[0]]
 
-        threshold_words = explorer.decision().threshold_words
+        threshold_words = scene_of(explorer).decision().threshold_words
         assert report.texts["threshold"][report.home] == threshold_words
         assert paper.to_frame().Threshold[0].startswith(threshold_words)
 

@@ -9,9 +9,10 @@ import pytest
 from scipy.special import expit
 
 import rocwidgets as rw
+from rocwidgets.analysis import scene_of
 from rocwidgets.export.report import make_report
-from rocwidgets.export.report.figures import MOST_DRAWN
 from rocwidgets.export.report.stops import FEWEST_ROWS
+from rocwidgets.export.report.variants import MOST_DRAWN
 from rocwidgets.inference.decisions.decision import FLATTERED
 from rocwidgets.teaching.state import Simulation
 from rocwidgets.text.formatting import count_text, percent
@@ -49,7 +50,7 @@ def test_every_stop_has_the_counts_of_its_threshold(options, settings, how):
     expect_exact_stops(page, POSITIVE, SCORE, **how)
     assert 100 < len(page.texts["threshold"]) <= 303
     point = analysis.operating_point
-    assert page.texts["threshold"][page.home] == analysis.decision().threshold_words
+    assert page.texts["threshold"][page.home] == scene_of(analysis).decision().threshold_words
     assert [cell.split()[0] for row in page.tables[0][1:] for cell in row[1:]] == [
         count_text(getattr(point, cell)) for cell in CELLS
     ]

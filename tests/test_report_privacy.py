@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedStratifiedKFold
 
 import rocwidgets as rw
+from rocwidgets.analysis import scene_of
 from rocwidgets.export.report import make_report
 from rocwidgets.inference.decisions.decision import FLATTERED
 from tests.reports import Page
@@ -121,7 +122,9 @@ def test_the_rest_is_reported_as_if_it_were_all():
 
 def test_the_author_is_told_if_the_threshold_changes(tmp_path):
     analysis = rw.Analysis(split(0), rule="max_flagged", limit=100)
-    with pytest.warns(rw.DataWarning, match=f"“rare”.*, not {analysis.decision().threshold_words}"):
+    with pytest.warns(
+        rw.DataWarning, match=f"“rare”.*, not {scene_of(analysis).decision().threshold_words}"
+    ):
         rw.report(analysis, tmp_path / "report.html")
 
 

@@ -95,7 +95,9 @@ def draw_panel(axes: Axes, plot: Plot, key: Key) -> None:
             "These axes hold a plot already, whose colours and legend a second would repeat. To "
             "draw several sets of results together, pass rw.Cohorts({name: results, ...})."
         )
-    width, height = axes.get_position(original=True).size * axes.figure.bbox.size / axes.figure.dpi
+    room = axes.get_position(original=True)
+    width = room.width * axes.figure.bbox.width / axes.figure.dpi
+    height = room.height * axes.figure.bbox.height / axes.figure.dpi
     side = min(width, _PLOT_SHARE * height)
     scale = float(np.clip(side / _ROOMY_INCHES, _SMALLEST_SCALE, 1))
     title = ": ".join(filter(None, [plot.title, plot.subtitle]))
@@ -180,7 +182,8 @@ class _AboveLegend:
         """Return the axes' place in its grid, for which `tight_layout` asks a locator."""
         return self.axes.get_subplotspec()
 
-    def __call__(self, axes: Axes, renderer: RendererBase) -> Bbox:
+    def __call__(self, _: object, renderer: RendererBase) -> Bbox:
+        axes = self.axes
         room = axes.get_position(original=True).frozen()
         if _legend_below(axes):
             figure = axes.figure

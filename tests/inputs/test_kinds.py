@@ -8,6 +8,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
 
 import rocwidgets as rw
+from rocwidgets.analysis import scene_of
 from rocwidgets.plots.views import VIEWS
 
 LABELS, UNIT = [0, 0, 1, 1, 0, 1], np.array([0.1, 0.4, 0.35, 0.8, 0.2, 0.7])
@@ -65,7 +66,7 @@ def test_all_that_depends_on_it_agrees(scores, options, kind, default):
     assert ("brier" in columns, "cllr" in columns) == (kind == "probability", kind == "llr")
     assert ("Cllr" in rw.MeasureTable(analysis).values.value) == (kind == "llr")
     for view, method in (("calibration", results.calibration), ("benefit", results.net_benefit)):
-        assert VIEWS[view].applies(analysis) == (kind == "probability")
+        assert VIEWS[view].applies(scene_of(analysis)) == (kind == "probability")
         if kind != "probability":
             assert list(VIEWS[view](analysis).layers) == ["remark"]
             with pytest.raises(ValueError, match="recalibration"):

@@ -5,6 +5,8 @@ import pytest
 from scipy.special import expit
 
 import rocwidgets as rw
+from rocwidgets.analysis import scene_of
+from rocwidgets.analysis.jobs import Answers, request_answers
 from rocwidgets.plots.views import VIEWS
 from rocwidgets.tables import probabilities as tables
 from tests.studies import scored, sites
@@ -99,7 +101,7 @@ def test_only_probabilities_are_drawn(view):
     assert [series.name for series in plot.legend] == ["risk"]
     assert "operating point" not in plot.layers
     analysis.likelihood_ratios = True
-    assert not VIEWS[view].applies(analysis)
+    assert not VIEWS[view].applies(scene_of(analysis))
 
 
 @pytest.mark.parametrize("view", ["calibration", "benefit"])
@@ -118,10 +120,10 @@ def test_each_cohort_with_both_classes_is_drawn(view, cohort):
 def test_the_table_judges_a_map_only_on_the_other_cohorts():
     cohorts = sites()[0]
     analysis = rw.Analysis(cohorts, recalibration="logistic", prior=0.1)
-    assert not tables.recalibration_table(analysis).rows
+    assert not tables.recalibration_table(scene_of(analysis), Answers()).rows
     analysis.tune_on = "town"
-    tables.RECALIBRATION.request(analysis, wait=True)
-    shown = tables.recalibration_table(analysis).to_frame()
+    answers = request_answers(analysis, [tables.RECALIBRATION], wait=True)
+    shown = tables.recalibration_table(scene_of(analysis), answers).to_frame()
     wanted = cohorts.recalibration("good", tune_on="town").summary(prior=0.1).dropna(subset="brier")
     assert shown["name"].tolist() == wanted.cohort.tolist()
     for key in ("brier", "actual_dcf", "cllr"):

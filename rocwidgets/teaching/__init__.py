@@ -1,1 +1,1 @@
-"""The playground and the curve builder, whole: state, plots and widgets."""
+"""The state, plots and widgets of the playground and the curve builder."""

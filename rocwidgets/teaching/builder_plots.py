@@ -1,12 +1,15 @@
-"""The curve builder's views: the curve so far, and the grid of pairs that gives its area."""
+"""The curve builder's views, which are the curve so far and the grid of pairs that gives its area."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rocwidgets.analysis import scene_of
+from rocwidgets.analysis.jobs import Answers
 from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.plots import curves, decisions
 from rocwidgets.plots.geometry import nearest
@@ -15,9 +18,11 @@ from rocwidgets.plots.layers import (
     Axis,
     Handles,
     Line,
+    Place,
     Plot,
     Points,
     Text,
+    Traits,
     broken_line,
     rectangle,
 )
@@ -29,121 +34,177 @@ from rocwidgets.teaching.score_texts import score_texts
 from rocwidgets.teaching.sweep import Sweep
 from rocwidgets.text.formatting import plural
 
+
+class _PairStyle(NamedTuple):
+    """How one kind of pair is drawn and explained."""
+
+    layer: str
+    color: str
+    opacity: float
+    sign: str
+    meaning: str
+
+
 _SPACE = ROCSpace()
-_RIGHT, _WRONG, _TIE = COLORS[2], COLORS[1], COLORS[3]
+_RIGHT_COLOR = COLORS[2]
+_WRONG_COLOR = COLORS[1]
+_TIE_COLOR = COLORS[3]
+# The kinds of pair. The first three are the sign of the positive's lead over the negative.
+_RIGHT = 1
+_TIED = 0
+_WRONG = -1
 _OPEN = 2
-# By the sign of the positive's lead over the negative, once that is settled.
-_VERDICTS = {
-    1: ("right", _RIGHT, "✓", "ranked rightly"),
-    0: ("tied", _TIE, "½", "tied: counts half"),
-    -1: ("wrong", _WRONG, "✗", "ranked wrongly"),
-    _OPEN: ("open", "muted", " ", "open until one is flagged"),
+_PAIR_STYLES = {
+    _RIGHT: _PairStyle("right", _RIGHT_COLOR, 0.42, "✓", "ranked rightly"),
+    _TIED: _PairStyle("tied", _TIE_COLOR, 0.42, "½", "tied: counts half"),
+    _WRONG: _PairStyle("wrong", _WRONG_COLOR, 0.42, "✗", "ranked wrongly"),
+    _OPEN: _PairStyle("open", "muted", 0.14, " ", "open until one is flagged"),
 }
 _MOST_SIGNS_ACROSS = 16
+_CELL_MARGIN = 0.003
+_LABEL_GAP_PIXELS = 6
+
+
+def _lattice(curve: RankedCurve) -> Line:
+    """Return a grid with a column for each negative and a row for each positive."""
+    verticals = [([x, x], [0, 1]) for x in np.linspace(0, 1, len(curve.negatives) + 1)]
+    horizontals = [([0, 1], [y, y]) for y in np.linspace(0, 1, len(curve.positives) + 1)]
+    return Line(*broken_line(*verticals, *horizontals), "muted", 1, opacity=0.3)
 
 
 def growth_plot(sweep: Sweep) -> Plot:
-    """The ROC curve as far as the threshold has come, on a lattice of single examples."""
-    curve, step = sweep.case.curve, sweep.step
-    fpr, tpr = curve.fpr[: step + 1], curve.tpr[: step + 1]
-    x, y = replace(_SPACE.x, grid=False), replace(_SPACE.y, grid=False)
-    plot = Plot("ROC curve", x, y, f"step {step} of {sweep.last_step}")
-    lattice = broken_line(
-        *(([at, at], [0, 1]) for at in np.linspace(0, 1, len(curve.negatives) + 1)),
-        *(([0, 1], [at, at]) for at in np.linspace(0, 1, len(curve.positives) + 1)),
-    )
-    plot.add("lattice", Line(*lattice, "muted", 1, opacity=0.3))
-    plot.add("area", Area([*fpr, fpr[-1]], [*tpr, 0], _RIGHT, 0.16))
-    curves.chance(plot, sweep, _SPACE)
-    up, right = np.diff(tpr) > 0, np.diff(fpr) > 0
-    moves = {
-        "up": (up & ~right, POSITIVE, "positive: up"),
-        "right": (right & ~up, NEGATIVE, "negative: right"),
-        "diagonal": (up & right, _TIE, "tie: diagonal"),
-    }
-    for name, (made, color, meaning) in moves.items():
-        pieces = ((fpr[at : at + 2], tpr[at : at + 2]) for at in np.flatnonzero(made))
-        plot.add(name, Line(*broken_line(*pieces), color, 4), meaning)
+    """Return the ROC curve as far as the threshold has come, on a lattice of single examples."""
+    scene = scene_of(sweep)
+    curve = scene.case.curve
+    fpr = curve.fpr[: sweep.step + 1]
+    tpr = curve.tpr[: sweep.step + 1]
+    x_axis = replace(_SPACE.x, grid=False)
+    y_axis = replace(_SPACE.y, grid=False)
+    plot = Plot("ROC curve", x_axis, y_axis, f"step {sweep.step} of {sweep.last_step}")
+    plot.add("lattice", _lattice(curve))
+    plot.add("area", Area([*fpr, fpr[-1]], [*tpr, 0], _RIGHT_COLOR, 0.16))
+    curves.chance(plot, scene, _SPACE, Answers())
+
+    def add_steps(name: str, is_such_step: NDArray[np.bool_], color: str, meaning: str) -> None:
+        starts = np.flatnonzero(is_such_step)
+        segments = [(fpr[start : start + 2], tpr[start : start + 2]) for start in starts]
+        plot.add(name, Line(*broken_line(*segments), color, 4), meaning)
+
+    def pick_step(pressed: Place, moved: Place | None) -> Traits:
+        return {"step": nearest(curve.fpr, curve.tpr, moved or pressed)[0]}
+
+    goes_up = np.diff(tpr) > 0
+    goes_right = np.diff(fpr) > 0
+    add_steps("up", goes_up & ~goes_right, POSITIVE, "positive: up")
+    add_steps("right", goes_right & ~goes_up, NEGATIVE, "negative: right")
+    add_steps("diagonal", goes_up & goes_right, _TIE_COLOR, "tie: diagonal")
     plot.add("corners", Points(fpr, tpr, ("ink",), size=6))
-    decisions.operating_point(plot, sweep, _SPACE)
-    plot.add("handles", everywhere(x, y, 21))
-    plot.pick = lambda pressed, moved: {"step": nearest(curve.fpr, curve.tpr, moved or pressed)[0]}
+    decisions.operating_point(plot, scene, _SPACE, Answers())
+    plot.add("handles", everywhere(x_axis, y_axis, 21))
+    plot.pick = pick_step
     return plot
 
 
-def _leads(curve: RankedCurve) -> NDArray[np.int_]:
-    """For each positive (rows) and negative: 1 if it is flagged first, 0 if tied, else -1."""
-    positive, negative = curve.positives.ordered[:, None], curve.negatives.ordered
-    higher = (positive > negative).astype(int) - (positive < negative)
-    return -higher if curve.lower else higher
+def _pair_kinds(curve: RankedCurve, step: int) -> NDArray[np.int_]:
+    """Return the kind of each pair at this step, with positives down and negatives across."""
+    positives = curve.positives.ordered[:, None]
+    negatives = curve.negatives.ordered
+    positive_leads = positives < negatives if curve.lower else positives > negatives
+    row, column = np.indices(positive_leads.shape)
+    is_open = (row >= curve.tp[step]) & (column >= curve.fp[step])
+    return np.select(
+        [is_open, positives == negatives, positive_leads], [_OPEN, _TIED, _RIGHT], default=_WRONG
+    )
+
+
+def _pair_tally(kinds: NDArray[np.int_], auc: float) -> str:
+    """Return how many pairs are settled or, once all are, the sum that gives the AUC."""
+    settled = np.count_nonzero(kinds != _OPEN)
+    if settled < kinds.size:
+        return f"{settled} of {kinds.size} settled"
+    right = np.count_nonzero(kinds == _RIGHT)
+    tied = np.count_nonzero(kinds == _TIED)
+    numerator = f"({right} + {tied} × ½)" if tied else f"{right}"
+    return f"AUC = {numerator} ÷ {kinds.size} = {auc:.3f}"
 
 
 def _examples_axis(label: str, scores: Sequence[str], pixels_each: int) -> Axis:
-    """A cell for each example, as wide as a step of the curve, labelled where there is room."""
-    every = math.ceil(len(scores) * pixels_each / PLOT_PIXELS)
-    ticks = tuple(((at + 0.5) / len(scores), score) for at, score in enumerate(scores))
-    return replace(_SPACE.x, label=label, ticks=ticks[::every], grid=False)
+    """Return an axis with a cell for each example, labelled where there is room."""
+    stride = math.ceil(len(scores) * pixels_each / PLOT_PIXELS)
+    ticks = tuple(((index + 0.5) / len(scores), score) for index, score in enumerate(scores))
+    return replace(_SPACE.x, label=label, ticks=ticks[::stride], grid=False)
 
 
 def pairs_plot(sweep: Sweep) -> Plot:
-    """Every positive against every negative. Those ranked rightly fill the area under the curve.
+    """Return every positive against every negative. Pairs ranked rightly fill the curve's area.
 
     A pair stays blank until one of its two is flagged, so the grid gives away no step to come.
     """
-    curve, step, texts = sweep.case.curve, sweep.step, score_texts(sweep.scores)
-    leads = _leads(curve)
-    rows, columns = leads.shape
-    row, column = np.indices(leads.shape).reshape(2, -1)
-    settled = (row < curve.tp[step]) | (column < curve.fp[step])
-    lead = np.where(settled, leads.ravel(), _OPEN)
-    positives, negatives = (
-        [texts[score] for score in ranking.ordered]
-        for ranking in (curve.positives, curve.negatives)
-    )
-    right, tied = (lead == 1).sum(), (lead == 0).sum()
-    counted = f"({right} + {tied} × ½)" if tied else right
+    curve = scene_of(sweep).case.curve
+    texts = score_texts(sweep.scores)
+    positives = [texts[score] for score in curve.positives.ordered]
+    negatives = [texts[score] for score in curve.negatives.ordered]
+    kinds = _pair_kinds(curve, sweep.step).ravel()
+    label_width = max(map(len, negatives)) * CHARACTER_PIXELS + _LABEL_GAP_PIXELS
     plot = Plot(
         "Pairs",
-        _examples_axis(
-            "Negatives' scores", negatives, max(map(len, negatives)) * CHARACTER_PIXELS + 6
-        ),
+        _examples_axis("Negatives' scores", negatives, label_width),
         _examples_axis("Positives' scores", positives, LINE_PIXELS),
-        f"AUC = {counted} ÷ {lead.size} = {curve.auc:.3f}"
-        if settled.all()
-        else f"{settled.sum()} of {lead.size} settled",
+        _pair_tally(kinds, curve.auc),
     )
-    x, y = (column + 0.5) / columns, (row + 0.5) / rows
-    wide, high = 0.5 / columns - 0.003, 0.5 / rows - 0.003
-    for sign, (name, color, _, meaning) in _VERDICTS.items():
-        centres = np.column_stack([x, y])[lead == sign]
-        cells = [rectangle(u - wide, u + wide, v - high, v + high) for u, v in centres]
-        area = Area(*broken_line(*cells), color, 0.14 if sign == _OPEN else 0.42)
-        plot.add(name, area, f"{len(cells)} {meaning}" if cells else None)
+
+    rows = len(positives)
+    columns = len(negatives)
+    row, column = np.indices((rows, columns)).reshape(2, -1)
+    centre_x = (column + 0.5) / columns
+    centre_y = (row + 0.5) / rows
+    half_width = 0.5 / columns - _CELL_MARGIN
+    half_height = 0.5 / rows - _CELL_MARGIN
+    for kind, style in _PAIR_STYLES.items():
+        cells = [
+            rectangle(x - half_width, x + half_width, y - half_height, y + half_height)
+            for x, y in zip(centre_x[kinds == kind], centre_y[kinds == kind], strict=True)
+        ]
+        area = Area(*broken_line(*cells), style.color, style.opacity)
+        plot.add(style.layer, area, f"{len(cells)} {style.meaning}" if cells else None)
     if max(rows, columns) <= _MOST_SIGNS_ACROSS:
-        aside = 0.2 * (lead == 0)  # The curve runs through the middle of a tie.
-        signs = tuple(_VERDICTS[sign][2] for sign in lead.tolist())
-        plot.add("signs", Text(x + aside / columns, y - aside / rows, signs, ("ink",)))
-    plot.add("curve", Line(curve.fpr[: step + 1], curve.tpr[: step + 1], "ink", 2.4))
-    plot.add("handles", Handles(x, y))
-    plot.describe = lambda _, at: [
-        f"Positive {positives[row[at]]}, negative {negatives[column[at]]}",
-        _VERDICTS[int(lead[at])][3].capitalize(),
-    ]
+        shift = np.where(kinds == _TIED, 0.2, 0)  # The curve runs through the middle of a tie.
+        signs = tuple(_PAIR_STYLES[kind].sign for kind in kinds.tolist())
+        sign_x = centre_x + shift / columns
+        sign_y = centre_y - shift / rows
+        plot.add("signs", Text(sign_x, sign_y, signs, ("ink",)))
+    so_far = slice(sweep.step + 1)
+    plot.add("curve", Line(curve.fpr[so_far], curve.tpr[so_far], "ink", 2.4))
+    plot.add("handles", Handles(centre_x, centre_y))
+
+    def describe_pair(_layer: str, pair: int) -> list[str]:
+        return [
+            f"Positive {positives[row[pair]]}, negative {negatives[column[pair]]}",
+            _PAIR_STYLES[int(kinds[pair])].meaning.capitalize(),
+        ]
+
+    plot.describe = describe_pair
     return plot
 
 
 def step_words(sweep: Sweep) -> str:
-    """What the last step did to the curve, and why."""
-    curve, step = sweep.case.curve, sweep.step
-    if not step:
+    """Return sentences on what the last step did to the curve, and why."""
+    curve = scene_of(sweep).case.curve
+    step = sweep.step
+    if step == 0:
         return "Nothing is flagged yet, so the curve starts at (0, 0)."
-    up, right = (round(counts[step] - counts[step - 1]) for counts in (curve.tp, curve.fp))
-    rise, run = f"up {up}/{len(curve.positives)}", f"right {right}/{len(curve.negatives)}"
-    if up and right:
-        what = f"{plural(up, 'positive')} and {plural(right, 'negative')} tie"
-        move = f"diagonally, {rise} and {run}"
+    new_positives = round(curve.tp[step] - curve.tp[step - 1])
+    new_negatives = round(curve.fp[step] - curve.fp[step - 1])
+    positives = plural(new_positives, "positive")
+    negatives = plural(new_negatives, "negative")
+    up = f"up {new_positives}/{len(curve.positives)}"
+    right = f"right {new_negatives}/{len(curve.negatives)}"
+    if new_positives and new_negatives:
+        event = f"{positives} and {negatives} tie: the curve goes diagonally, {up} and {right}"
+    elif new_positives:
+        event = f"{positives}: the curve goes {up}"
     else:
-        what, move = (plural(up, "positive"), rise) if up else (plural(right, "negative"), run)
-    end = " Everything is flagged: it ends at (1, 1)." if step == sweep.last_step else ""
+        event = f"{negatives}: the curve goes {right}"
     score = score_texts(sweep.scores)[curve.thresholds[step]]
-    return f"At {score}, {what}: the curve goes {move}.{end}"
+    end = " Everything is flagged: it ends at (1, 1)." if step == sweep.last_step else ""
+    return f"At {score}, {event}.{end}"

@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import ipywidgets as w
 
 from rocwidgets.teaching.score_texts import score_texts
-from rocwidgets.teaching.sweep import NEEDS_BOTH_CLASSES, Sweep
+from rocwidgets.teaching.sweep import NEEDS_BOTH_CLASSES, Sweep, flagging_order
 from rocwidgets.widgets.markup import note
-from rocwidgets.widgets.part import Part, toggle_class, typed_number
+from rocwidgets.widgets.panel import toggle_class
+from rocwidgets.widgets.part import Part
+from rocwidgets.widgets.typed_values import typed_number
+
+Item = TypeVar("Item")
 
 _CHARACTERS_ON_A_CARD = 6
 
@@ -18,14 +22,18 @@ _CHARACTERS_ON_A_CARD = 6
 class _Card:
     """The widgets of one example. They move with it, so an edit never reaches another."""
 
-    box: Any
-    label: Any
-    score: Any
-    remove: Any
+    box: w.HBox
+    label: w.Button
+    score: w.Text
+    remove: w.Button
 
 
-def _with(values: tuple[Any, ...], at: int, *replacement: Any) -> tuple[Any, ...]:
-    return (*values[:at], *replacement, *values[at + 1 :])
+def _replaced(values: tuple[Item, ...], index: int, value: Item) -> tuple[Item, ...]:
+    return (*values[:index], value, *values[index + 1 :])
+
+
+def _without(values: tuple[Item, ...], index: int) -> tuple[Item, ...]:
+    return (*values[:index], *values[index + 1 :])
 
 
 class Examples(Part):
@@ -38,7 +46,7 @@ class Examples(Part):
     css_class = "rw-examples"
     analysis: Sweep
 
-    def build(self) -> Sequence[Any]:
+    def build(self) -> Sequence[w.Widget]:
         self.cards: list[_Card] = []
         self._spare: list[_Card] = []
         self._history: list[dict[str, tuple[Any, ...]]] = []
@@ -49,7 +57,7 @@ class Examples(Part):
         )
         self.undo = self.button(self._undo, description="Undo", tooltip="Take back the last edit")
         self.reset = self.button(
-            lambda: self.analysis.update(**self._history[0]),
+            self._reset,
             description="Reset",
             tooltip="Return to the first examples",
         )
@@ -60,7 +68,8 @@ class Examples(Part):
             if card in self.cards:  # The second half of a double click may find it removed.
                 action(self.cards.index(card), *typed)
 
-        label, score = self.button(lambda: edit(self._relabel), "rw-label"), self.entry("Score")
+        label = self.button(lambda: edit(self._relabel), "rw-label")
+        score = self.entry("Score")
         self.on_change(score, lambda typed: edit(self._rescore, typed))
         remove = self.button(
             lambda: edit(self._remove), "rw-remove", description="×", tooltip="Remove"
@@ -73,75 +82,97 @@ class Examples(Part):
     def _other_class(self) -> Hashable:
         return next(label for label in self.analysis.labels if label != self.analysis.target)
 
-    def _labels_with(self, at: int, *replacement: Hashable) -> tuple[Hashable, ...]:
-        labels = _with(self.analysis.labels, at, *replacement)
-        if self.analysis.target not in labels or set(labels) == {self.analysis.target}:
+    def _check_both_classes(self, labels: tuple[Hashable, ...]) -> None:
+        target = self.analysis.target
+        if target not in labels or set(labels) == {target}:
             raise ValueError(NEEDS_BOTH_CLASSES)
-        return labels
 
-    def _relabel(self, at: int) -> None:
+    def _relabel(self, index: int) -> None:
         sweep = self.analysis
-        positive = sweep.labels[at] == sweep.target
-        sweep.labels = self._labels_with(at, self._other_class() if positive else sweep.target)
+        is_positive = sweep.labels[index] == sweep.target
+        new_label = self._other_class() if is_positive else sweep.target
+        labels = _replaced(sweep.labels, index, new_label)
+        self._check_both_classes(labels)
+        sweep.labels = labels
 
-    def _rescore(self, at: int, typed: str) -> None:
-        scores, number = self.analysis.scores, typed_number(typed)
+    def _rescore(self, index: int, typed: str) -> None:
+        scores = self.analysis.scores
+        number = typed_number(typed)
         # To type what a card shows is to tie with it, even if it is shown rounded.
-        shown = {float(text): score for score, text in score_texts(scores).items()}
-        self.analysis.scores = _with(scores, at, shown.get(number, number))
+        exact_scores = {float(text): score for score, text in score_texts(scores).items()}
+        self.analysis.scores = _replaced(scores, index, exact_scores.get(number, number))
 
-    def _remove(self, at: int) -> None:
-        with self.analysis.hold_trait_notifications():
-            self.analysis.update(
-                scores=_with(self.analysis.scores, at), labels=self._labels_with(at)
-            )
-            self.cards.append(self.cards.pop(at))  # `_deal` takes cards from the end.
+    def _remove(self, index: int) -> None:
+        sweep = self.analysis
+        labels = _without(sweep.labels, index)
+        self._check_both_classes(labels)
+        with sweep.hold_trait_notifications():
+            sweep.update(scores=_without(sweep.scores, index), labels=labels)
+            self.cards.append(self.cards.pop(index))  # `_use_cards` takes cards from the end.
 
     def _add(self) -> None:
         sweep = self.analysis
-        last = sweep.scores[sweep.order[-1]]
-        sweep.update(scores=(*sweep.scores, last), labels=(*sweep.labels, self._other_class()))
+        last_score = sweep.scores[flagging_order(sweep)[-1]]
+        sweep.update(
+            scores=(*sweep.scores, last_score), labels=(*sweep.labels, self._other_class())
+        )
 
     def _undo(self) -> None:
         if len(self._history) > 1:  # A quick second click arrives before the button is disabled.
             self._history.pop()
             self.analysis.update(**self._history[-1])
 
-    def _deal(self, count: int) -> None:
-        """Have `count` cards in use."""
-        while len(self.cards) > count:
-            self._spare.append(gone := self.cards.pop())
-            gone.box.add_class("rw-gone")
-            # Cards in use have odd places, so its gap stays before the one that takes its place.
-            gone.box.layout.order = str(int(gone.box.layout.order) - 1)
-        new = [self._new_card() for _ in range(count - len(self.cards) - len(self._spare))]
-        self._strip.children += tuple(card.box for card in new)
-        self._spare[:0] = reversed(new)
-        while len(self.cards) < count:
-            self.cards.append(self._spare.pop())
-            self.cards[-1].box.remove_class("rw-gone")
+    def _reset(self) -> None:
+        self.analysis.update(**self._history[0])
 
     def refresh(self) -> None:
-        sweep, curve = self.analysis, self.analysis.case.curve
-        if (now := {"scores": sweep.scores, "labels": sweep.labels}) not in self._history[-1:]:
-            self._history.append(now)
-        self.undo.disabled, self.reset.disabled = len(self._history) == 1, now == self._history[0]
-        self._deal(len(sweep.scores))
+        self._record_history()
+        self._use_cards(len(self.analysis.scores))
+        self._fill_cards()
+        first = "Lowest" if self.scene.case.curve.lower else "Highest"
+        self._guide.value = note(
+            f"{first} score first, flagged up to the bar.", "Click a sign or type a score."
+        )
+
+    def _record_history(self) -> None:
+        examples = {"scores": self.analysis.scores, "labels": self.analysis.labels}
+        if not self._history or examples != self._history[-1]:
+            self._history.append(examples)
+        self.undo.disabled = len(self._history) == 1
+        self.reset.disabled = examples == self._history[0]
+
+    def _use_cards(self, count: int) -> None:
+        """Have `count` cards in use. Spare ones stay in the strip, out of sight."""
+        while len(self.cards) > count:
+            card = self.cards.pop()
+            self._spare.append(card)
+            card.box.add_class("rw-gone")
+            # Cards in use have odd places, so its gap stays before the one that takes its place.
+            card.box.layout.order = str(int(card.box.layout.order) - 1)
+        missing = count - len(self.cards) - len(self._spare)
+        new_cards = [self._new_card() for _ in range(missing)]
+        self._strip.children += tuple(card.box for card in new_cards)
+        self._spare = [*reversed(new_cards), *self._spare]
+        while len(self.cards) < count:
+            card = self._spare.pop()
+            self.cards.append(card)
+            card.box.remove_class("rw-gone")
+
+    def _fill_cards(self) -> None:
+        sweep = self.analysis
+        curve = self.scene.case.curve
         texts = score_texts(sweep.scores)
         width = max(_CHARACTERS_ON_A_CARD, *map(len, texts.values())) + 2
         self._strip.layout.grid_template_columns = f"repeat(auto-fit, minmax({width}ch, 1fr))"
         flagged = round(curve.tp[sweep.step] + curve.fp[sweep.step])
-        for place, at in enumerate(sweep.order):
-            card, positive = self.cards[at], sweep.labels[at] == sweep.target
+        for place, index in enumerate(flagging_order(sweep)):
+            card = self.cards[index]
+            is_positive = sweep.labels[index] == sweep.target
             card.box.layout.order = str(2 * place + 1)
-            card.label.description = "+" if positive else "−"
-            card.label.tooltip = f"Class {sweep.labels[at]}. Click to change it."
-            card.score.value = texts[sweep.scores[at]]
-            toggle_class(card.box, "rw-positive", positive)
+            card.label.description = "+" if is_positive else "−"
+            card.label.tooltip = f"Class {sweep.labels[index]}. Click to change it."
+            card.score.value = texts[sweep.scores[index]]
+            toggle_class(card.box, "rw-positive", is_positive)
             toggle_class(card.box, "rw-flagged", place < flagged)
             toggle_class(card.box, "rw-cut", place == flagged - 1)
-            toggle_class(card.box, "rw-cut-before", place == flagged == 0)
-        self._guide.value = note(
-            f"{'Lowest' if curve.lower else 'Highest'} score first, flagged up to the bar.",
-            "Click a sign or type a score.",
-        )
+            toggle_class(card.box, "rw-cut-before", place == 0 and flagged == 0)

@@ -1,11 +1,11 @@
-"""The curve builder: a ROC curve, one example at a time."""
+"""The curve builder, which grows a ROC curve one example at a time."""
 
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import ipywidgets as w
-import numpy as np
+from numpy.typing import ArrayLike
 
 from rocwidgets.teaching.builder_plots import growth_plot, pairs_plot, step_words
 from rocwidgets.teaching.cards import Examples
@@ -23,12 +23,12 @@ _PLAY_MILLISECONDS = 900
 
 
 class _Stepper(Part):
-    """Plays, steps or slides the threshold through the examples."""
+    """Controls that play, step or slide the threshold through the examples."""
 
     css_class = "rw-stepper"
     analysis: Sweep
 
-    def build(self) -> Sequence[Any]:
+    def build(self) -> Sequence[w.Widget]:
         self.play = self.bind(
             self.make(w.Play, interval=_PLAY_MILLISECONDS, show_repeat=False), "step"
         )
@@ -38,22 +38,27 @@ class _Stepper(Part):
         self.words = self.make(w.HTML, "rw-hint")
         return self.row(self.play, self.back, self.next, self.slider), self.words
 
-    def _move(self, by: int) -> None:
+    def _move(self, steps: int) -> None:
         # A quick second click arrives before the button is disabled.
-        self.analysis.step = np.clip(self.analysis.step + by, 0, self.analysis.last_step)
+        sweep = self.analysis
+        sweep.step = min(max(sweep.step + steps, 0), sweep.last_step)
 
     def refresh(self) -> None:
         sweep = self.analysis
-        self.play.max = self.slider.max = sweep.last_step
-        self.back.disabled, self.next.disabled = sweep.step == 0, sweep.step == sweep.last_step
+        self.play.max = sweep.last_step
+        self.slider.max = sweep.last_step
+        self.back.disabled = sweep.step == 0
+        self.next.disabled = sweep.step == sweep.last_step
         self.words.value = text(step_words(sweep))
 
 
-class _Dashboard(Lesson):
+class _BuilderDashboard(Lesson):
+    """The curve builder's layout."""
+
     css_class = "rw-builder"
 
-    def build(self) -> Sequence[Any]:
-        self.parts: dict[str, Part] = {
+    def build(self) -> Sequence[w.Widget]:
+        self.parts = {
             "examples": self.part(Examples),
             "stepper": self.part(_Stepper),
             "roc": self.part(LessonFigure, plot_of=growth_plot),
@@ -65,12 +70,20 @@ class _Dashboard(Lesson):
 
 
 class CurveBuilder(Sweep, ShownAnalysis):
-    """Steps a threshold through up to 40 examples, and grows their ROC curve as it goes.
+    """A widget that steps a threshold through up to 40 examples, and grows their ROC curve.
 
-    Without arguments it has ten examples of its own. `options` are `pos_label`, `classes`,
-    `direction` and `dropna` as for `Results`, and its traits: `step`, `scores`, `labels` and those
-    of an `Analysis`.
+    Parameters
+    ----------
+    y_true : array-like, optional
+        Each example's class. Without labels and scores it has ten examples of its own.
+    y_score : array-like, optional
+        Each example's score.
+    **options
+        `pos_label`, `classes`, `direction` and `dropna` as for `Results`, and first values of
+        `step`, `scores`, `labels` and any trait of `Analysis`.
 
+    Examples
+    --------
     >>> builder = rw.CurveBuilder([1, 0, 1, 0], [0.9, 0.6, 0.6, 0.2])
     >>> builder.step = 2
     >>> builder.operating_point.tpr, builder.operating_point.fpr
@@ -81,13 +94,17 @@ class CurveBuilder(Sweep, ShownAnalysis):
     >>> builder.close()
     """
 
-    dashboard = _Dashboard
+    _dashboard_class = _BuilderDashboard
 
-    def __init__(self, y_true: Any = None, y_score: Any = None, **options: Any) -> None:
-        if (y_true is None) != (y_score is None):
+    def __init__(
+        self, y_true: ArrayLike | None = None, y_score: ArrayLike | None = None, **options: Any
+    ) -> None:
+        if y_true is None and y_score is None:
+            y_true = _LABELS
+            y_score = _SCORES
+            options = {"pos_label": "positive"} | options
+        elif y_true is None or y_score is None:
             raise TypeError("Pass both the labels and the scores: CurveBuilder(y_true, y_score).")
-        if y_true is None:
-            y_true, y_score, options = _LABELS, _SCORES, {"pos_label": "positive"} | options
         super().__init__(y_true, y_score, **options)
 
     def __repr__(self) -> str:

@@ -10,11 +10,12 @@ from rocwidgets.support.arrays import Floats
 
 # Equal probabilities would be ties, and change the ROC curve. So the map is never quite flat, and
 # beyond these log odds it rises too slowly to round to 0 or 1.
-_FLATTEST, _SUREST = 0.05, 10.0
+_FLATTEST = 0.05
+_SUREST = 10.0
 
 
 def log_odds(scores: Floats, model: Binormal, prevalence: float) -> Floats:
-    """Log odds that keep the order in which `scores` are flagged.
+    """Return log odds that keep the order in which `scores` are flagged.
 
     They are the true ones where the spreads are equal and the positives are flagged first.
     """
@@ -24,15 +25,16 @@ def log_odds(scores: Floats, model: Binormal, prevalence: float) -> Floats:
 
 @dataclass(frozen=True)
 class Distortion:
-    """Multiplies log odds by `sharpness` about those of the prevalence, then adds `bias`."""
+    """A stretch of log odds by `sharpness` about those of the prevalence, and a shift by `bias`."""
 
     bias: float
     sharpness: float
     prevalence: float
 
     def probabilities(self, log_odds: Floats) -> Floats:
-        """What is predicted where these log odds would be right."""
+        """Return what is predicted where these log odds would be right."""
         centre = logit(self.prevalence)
-        said = centre + self.bias + self.sharpness * (log_odds - centre)
-        kept = said.clip(-_SUREST, _SUREST)
-        return np.asarray(expit(kept + np.sign(said) * np.log1p(np.abs(said - kept))))
+        distorted = centre + self.bias + self.sharpness * (log_odds - centre)
+        clipped = distorted.clip(-_SUREST, _SUREST)
+        damped_excess = np.sign(distorted) * np.log1p(np.abs(distorted - clipped))
+        return np.asarray(expit(clipped + damped_excess))

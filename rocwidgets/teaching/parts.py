@@ -1,4 +1,4 @@
-"""What both teaching widgets share."""
+"""The parts that both teaching widgets are made of."""
 
 from collections.abc import Callable
 from importlib.resources import files
@@ -10,25 +10,25 @@ from rocwidgets.analysis import Analysis
 from rocwidgets.plots.layers import Plot
 from rocwidgets.widgets.figures import PlotFigure
 from rocwidgets.widgets.markup import tag
-from rocwidgets.widgets.part import Part
+from rocwidgets.widgets.shown import Dashboard
 
 _STYLE = tag("style", files(__package__).joinpath("style.css").read_text(encoding="utf-8"))
 
 
-class Lesson(Part):
+class Lesson(Dashboard):
     """The layout of a teaching widget. It carries their style sheet."""
 
-    def fill(self, *children: Any) -> None:
+    def fill(self, *children: w.Widget) -> None:
         self.add_class("rw-lesson")
         super().fill(*children, self.make(w.HTML, "rw-hidden", value=_STYLE))
 
 
 class LessonFigure(PlotFigure):
-    """The figure of `plot_of(analysis)`."""
+    """A figure that shows `plot_of(analysis)` instead of one of the explorer's views."""
 
-    def __init__(self, analysis: Analysis, plot_of: Callable[[Any], Plot], **kwargs: Any) -> None:
+    def __init__(self, analysis: Analysis, plot_of: Callable[[Any], Plot], **options: Any) -> None:
         self._plot_of = plot_of
-        super().__init__(analysis, **kwargs)
+        super().__init__(analysis, **options)
 
     def draw(self) -> Plot:
         return self._plot_of(self.analysis)

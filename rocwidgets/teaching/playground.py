@@ -1,8 +1,7 @@
-"""The playground: two score distributions, and all that follows from them."""
+"""The playground, which shows two score distributions and all that follows from them."""
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import ipywidgets as w
 
@@ -12,13 +11,14 @@ from rocwidgets.teaching.parts import Lesson, LessonFigure
 from rocwidgets.teaching.playground_plots import (
     LINES,
     OUTCOMES,
-    curve_figures,
+    auc_summary,
     curve_plot,
+    curve_summaries,
     distributions_plot,
 )
 from rocwidgets.teaching.probability_plots import (
     predictions_plot,
-    probability_figures,
+    probability_summaries,
     small_benefit_plot,
     small_calibration_plot,
 )
@@ -26,7 +26,7 @@ from rocwidgets.teaching.sample_controls import SampleControls
 from rocwidgets.teaching.state import PRESETS, Simulation
 from rocwidgets.widgets.confusion import ConfusionMatrix
 from rocwidgets.widgets.markup import tag, text
-from rocwidgets.widgets.part import Part, show, toggle_class
+from rocwidgets.widgets.panel import show, toggle_class
 from rocwidgets.widgets.shown import ShownAnalysis
 from rocwidgets.widgets.threshold import ThresholdControl
 
@@ -47,39 +47,44 @@ _FLIPPED = (
 )
 _DISTORTED = "Move Bias and Sharpness. Calibration and net benefit suffer, and the ROC curve stays."
 _OFF_ALREADY = " With these classes the probabilities are off from the start."
-_OF_SCORES, _OF_PROBABILITIES = ("det", "pr", "scores"), ("calibration", "benefit", "predictions")
+# Each set has two figures that stand beside ROC, and then the one above them.
+_SCORE_FIGURES = ("det", "pr", "scores")
+_PROBABILITY_FIGURES = ("calibration", "benefit", "predictions")
 
 
 def _hint(simulation: Simulation) -> str:
-    if simulation.probabilities:
-        return _DISTORTED + _OFF_ALREADY * (simulation.spread != 1 or simulation.model.auc < 0.5)
-    return _FLIPPED if simulation.flipped else _HINTS[simulation.preset]
+    """Return the sentences that say what to try or to notice."""
+    if not simulation.probabilities:
+        return _FLIPPED if simulation.flipped else _HINTS[simulation.preset]
+    logistic_is_true = simulation.spread == 1 and simulation.model.auc >= 0.5
+    return _DISTORTED if logistic_is_true else _DISTORTED + _OFF_ALREADY
 
 
 class _Distributions(LessonFigure):
-    """Gives each row of the two bundled layers its colour."""
+    """The figure of the distributions, whose two marks have a colour for each of their rows."""
 
-    def build(self) -> Sequence[Any]:
-        children, outcomes = super().build(), self.marks["outcomes"]
+    def build(self) -> Sequence[w.Widget]:
+        children = super().build()
+        outcomes = self.marks["outcomes"]
         outcomes.fill_colors = [css_color(color) for color, _ in OUTCOMES.values()]
         outcomes.fill_opacities = [opacity for _, opacity in OUTCOMES.values()]
         self.marks["lines"].colors = [css_color(color) for color in LINES.values()]
         return children
 
 
-class _Dashboard(Lesson):
+class _PlaygroundDashboard(Lesson):
+    """The playground's layout."""
+
     css_class = "rw-playground"
     analysis: Simulation
 
-    def build(self) -> Sequence[Any]:
+    def build(self) -> Sequence[w.Widget]:
         self.presets = {
-            name: self.button(
-                partial(setattr, self.analysis, "preset", name), description=name.capitalize()
-            )
+            name: self.button(partial(self._choose_preset, name), description=name.capitalize())
             for name in PRESETS
         }
         self.opener = self.button(
-            lambda: setattr(self.analysis, "probabilities", not self.analysis.probabilities),
+            self._toggle_probabilities,
             "rw-opener",
             description="Probabilities",
             tooltip="Turn the scores into probabilities, and distort them",
@@ -87,66 +92,86 @@ class _Dashboard(Lesson):
         self._hint = self.make(w.HTML, "rw-hint")
         # Figures first: their messages leave first, as they take the longest to draw.
         roc = self.part(LessonFigure, plot_of=partial(curve_plot, view="roc"))
-        self.parts: dict[str, Part] = {"roc": roc}
-        *curves, classes = self._make_figures()
-        self.parts["sample"] = sample = self.part(SampleControls)
-        self.parts["threshold"] = threshold = self.part(ThresholdControl)
-        self.parts["matrix"] = matrix = self.part(ConfusionMatrix, held_out=False)
-        self._figures = self.make(w.HTML, "rw-sums")
-        self._population = self.row(sample, threshold, classes, css_class="rw-population")
+        self.parts = {"roc": roc}
+        *curves, distributions = self._make_figures()
+        sample = self.part(SampleControls)
+        threshold = self.part(ThresholdControl)
+        matrix = self.part(ConfusionMatrix, held_out=False)
+        self.parts.update(sample=sample, threshold=threshold, matrix=matrix)
+        self._summaries = self.make(w.HTML, "rw-sums")
+        self._population = self.row(sample, threshold, distributions, css_class="rw-population")
         self._curves = self.row(roc, *curves, css_class="rw-curves")
         top = self.row(*self.presets.values(), self.opener, css_class="rw-presets")
-        return top, self._hint, self._population, self._curves, self._figures, matrix
+        return top, self._hint, self._population, self._curves, self._summaries, matrix
+
+    def _choose_preset(self, name: str) -> None:
+        self.analysis.preset = name
+
+    def _toggle_probabilities(self) -> None:
+        self.analysis.probabilities = not self.analysis.probabilities
 
     @property
-    def _wanted(self) -> tuple[str, ...]:
-        return _OF_PROBABILITIES if self.analysis.probabilities else _OF_SCORES
+    def _wanted_figures(self) -> tuple[str, ...]:
+        return _PROBABILITY_FIGURES if self.analysis.probabilities else _SCORE_FIGURES
 
-    def _make_figures(self) -> list[Part]:
-        """The two figures beside ROC, and the one of the classes above them."""
-        figures: list[Part]
+    def _make_figures(self) -> list[LessonFigure]:
+        """Return the wanted set of figures, newly made and entered in `parts`."""
         if self.analysis.probabilities:
-            plots = small_calibration_plot, small_benefit_plot, predictions_plot
-            figures = [self.part(LessonFigure, plot_of=plot) for plot in plots]
+            figures = [
+                self.part(LessonFigure, plot_of=small_calibration_plot),
+                self.part(LessonFigure, plot_of=small_benefit_plot),
+                self.part(LessonFigure, plot_of=predictions_plot),
+            ]
         else:
-            beside_roc = partial(self.part, LessonFigure, beside=self.parts["roc"])
-            figures = [beside_roc(plot_of=partial(curve_plot, view=it)) for it in ("det", "pr")]
-            figures.append(self.part(_Distributions, plot_of=distributions_plot))
-        self.parts.update(zip(self._wanted, figures, strict=True))
+            roc = self.parts["roc"]
+            figures = [
+                self.part(LessonFigure, plot_of=partial(curve_plot, view="det"), beside=roc),
+                self.part(LessonFigure, plot_of=partial(curve_plot, view="pr"), beside=roc),
+                self.part(_Distributions, plot_of=distributions_plot),
+            ]
+        self.parts.update(zip(self._wanted_figures, figures, strict=True))
         return figures
 
-    def _bring_up_figures(self) -> None:
-        """Each set is made when it is first wanted, and computes nothing while it is not."""
-        if self._wanted[0] not in self.parts:
-            *curves, classes = self._make_figures()
-            self._curves.children += (*curves,)
-            self._population.children += (classes,)
-        for name in self.parts.keys() & {*_OF_SCORES, *_OF_PROBABILITIES}:
-            show(self.parts[name], name in self._wanted)
-            self.parts[name].pause(name not in self._wanted)
+    def _show_wanted_figures(self) -> None:
+        """Show one set of figures, making it if need be, and pause the other."""
+        wanted = self._wanted_figures
+        if wanted[0] not in self.parts:
+            *curves, distributions = self._make_figures()
+            self._curves.children += tuple(curves)
+            self._population.children += (distributions,)
+        for name in self.parts.keys() & {*_SCORE_FIGURES, *_PROBABILITY_FIGURES}:
+            show(self.parts[name], name in wanted)
+            self.parts[name].pause(name not in wanted)
 
     def refresh(self) -> None:
         simulation = self.analysis
-        self._bring_up_figures()
+        self._show_wanted_figures()
         toggle_class(self.opener, "mod-active", simulation.probabilities)
         for name, button in self.presets.items():
             toggle_class(button, "mod-active", name == simulation.preset)
-        area, *others = curve_figures(simulation)
-        if simulation.probabilities:
-            others = [*probability_figures(simulation)]
-        self._figures.value = "".join(tag("span", words) for words in (area, *others))
+        summarise = probability_summaries if simulation.probabilities else curve_summaries
+        summaries = [auc_summary(simulation), *summarise(self.scene)]
+        self._summaries.value = "".join(tag("span", summary) for summary in summaries)
         self._hint.value = text(_hint(simulation))
 
 
 class Playground(Simulation, ShownAnalysis):
     """Two normal score distributions to shape and cut, with ROC, DET, precision and the counts.
 
-    Its traits are `separation`, `spread`, `prevalence`, `size`, `seed`, `flipped` and `preset`,
-    and those of an `Analysis`. The threshold starts at 0 and stays while the sample changes;
-    with `threshold=None`, or a rule, costs or a prior among the keywords, it follows the rule.
+    The threshold starts at 0 and stays while the sample changes. With `threshold=None`, or a rule,
+    costs or a prior among the keywords, it follows the rule.
+
     `probabilities` turns the scores into probabilities, cut at 0.5, and shows their calibration
     and net benefit. `bias` and `sharpness` distort them, and leave the ROC curve as it is.
 
+    Parameters
+    ----------
+    **traits
+        First values of `preset`, `separation`, `spread`, `prevalence`, `size`, `seed`, `flipped`,
+        `probabilities`, `bias`, `sharpness` and any trait of `Analysis`.
+
+    Examples
+    --------
     >>> playground = rw.Playground(seed=1, preset="inverted")
     >>> round(playground.model.auc, 3)
     0.079
@@ -157,7 +182,7 @@ class Playground(Simulation, ShownAnalysis):
     >>> playground.close()
     """
 
-    dashboard = _Dashboard
+    _dashboard_class = _PlaygroundDashboard
 
     def __repr__(self) -> str:
         return (

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import ipywidgets as w
-import numpy as np
 
 from rocwidgets.plots.ticks import percent_label
 from rocwidgets.teaching.state import BIASES, SEPARATIONS, SHARPNESSES, SPREADS, Simulation
-from rocwidgets.widgets.part import Part, show, toggle_class, typed_number, typed_share
+from rocwidgets.widgets.panel import show, toggle_class
+from rocwidgets.widgets.part import Part
+from rocwidgets.widgets.typed_values import typed_number, typed_share
 
 _THOUSANDS = re.compile(r"(?<=\d)[, ](?=\d{3}\b)")
 _SIZES = [round(step * 10**power) for power in (1, 2, 3) for step in (1, 1.5, 2, 3, 4, 5, 7)]
@@ -31,17 +31,16 @@ class SampleControls(Part):
     css_class = "rw-sample"
     analysis: Simulation
 
-    def build(self) -> Sequence[Any]:
-        analysis = self.analysis
-        self.sliders: dict[str, Any] = {}
-        self.boxes: dict[str, Any] = {}
+    def build(self) -> Sequence[w.Widget]:
+        self.sliders: dict[str, w.SelectionSlider] = {}
+        self.boxes: dict[str, w.Text] = {}
         self.again = self.button(
-            analysis.draw_again,
+            self.analysis.draw_again,
             description="Draw again",
             tooltip="A new sample from the same distributions",
         )
         self.flip = self.button(
-            lambda: setattr(analysis, "flipped", not analysis.flipped),
+            self._flip,
             description="Flip decisions",
             tooltip="Flag low scores instead of high ones",
         )
@@ -61,6 +60,9 @@ class SampleControls(Part):
             self.row(self.again, self.flip),
         )
 
+    def _flip(self) -> None:
+        self.analysis.flipped = not self.analysis.flipped
+
     def _row(
         self,
         trait: str,
@@ -68,15 +70,17 @@ class SampleControls(Part):
         stops: Sequence[float],
         write: Callable[[float], str] = "{:g}".format,
         read: Callable[[str], float] = typed_number,
-    ) -> Any:
-        now, places = partial(getattr, self.analysis, trait), np.array(stops)
-        help = self.analysis.traits()[trait].help
-        slider = self.make(
-            w.SelectionSlider, options=stops, readout=False, description=label, tooltip=help
+    ) -> w.HBox:
+        """Return a slider and a box for a trait, whose text `write` makes and `read` parses."""
+
+        def current() -> float:
+            return getattr(self.analysis, trait)
+
+        self.sliders[trait] = self.slider_with_stops(
+            trait, stops, current, description=label, tooltip=self.help_of(trait)
         )
-        self.sliders[trait] = self.bind(slider, trait, lambda: stops[abs(places - now()).argmin()])
-        self.boxes[trait] = self.bind(self.entry(label), trait, lambda: write(now()), read)
-        return self.row(slider, self.boxes[trait])
+        self.boxes[trait] = self.bind(self.entry(label), trait, lambda: write(current()), read)
+        return self.row(self.sliders[trait], self.boxes[trait])
 
     def refresh(self) -> None:
         toggle_class(self.flip, "mod-active", self.analysis.flipped)

@@ -1,9 +1,10 @@
-"""Write a few scores so that they can be told apart, and typed again."""
+"""Texts of a few scores, which tell them apart and can be typed again."""
 
 from functools import lru_cache
 from itertools import pairwise
 
-_FEWEST_DIGITS, _ALL_DIGITS = 4, 17
+_FEWEST_DIGITS = 4
+_ALL_DIGITS = 17
 _CHARACTERS_IN_FULL = 8
 
 
@@ -16,7 +17,7 @@ def _written(score: float, digits: int) -> str:
 
 @lru_cache(maxsize=4)
 def score_texts(scores: tuple[float, ...]) -> dict[float, str]:
-    """Short scores in full, and long ones rounded no further than keeps their order.
+    """Return each score's text. Long scores are rounded, but never so far that two are equal.
 
     >>> score_texts((2 / 3, 1234.5))
     {0.6666666666666666: '0.6667', 1234.5: '1234.5'}

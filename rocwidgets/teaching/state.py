@@ -1,11 +1,12 @@
-"""The playground's state: an analysis of a sample that it draws itself."""
+"""The playground's state, which is an analysis of a sample that it draws itself."""
 
+from collections.abc import Hashable
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocwidgets.analysis import checks
+from rocwidgets.analysis import Analysis, checks
 from rocwidgets.analysis.transaction import Setting
 from rocwidgets.core.curves.binormal import Binormal
 from rocwidgets.core.curves.path import Path
@@ -22,23 +23,41 @@ BIASES = (-3.0, 3.0)
 SHARPNESSES = (0.2, 4.0)
 MAX_SIZE = 100_000
 
-_SHAPE = ("separation", "spread", "prevalence")
+
+class Population(NamedTuple):
+    """The values of the traits that a preset sets."""
+
+    separation: float
+    spread: float
+    prevalence: float
+
+
 PRESETS = {
-    "random": (0.0, 1.0, 0.5),
-    "weak": (0.8, 1.0, 0.5),
-    "good": (2.0, 1.0, 0.5),
-    "perfect": (9.0, 1.0, 0.5),
-    "inverted": (-2.0, 1.0, 0.5),
-    "rare positives": (2.0, 1.0, 0.05),
-    "unequal spreads": (2.0, 2.0, 0.5),
+    "random": Population(0.0, 1.0, 0.5),
+    "weak": Population(0.8, 1.0, 0.5),
+    "good": Population(2.0, 1.0, 0.5),
+    "perfect": Population(9.0, 1.0, 0.5),
+    "inverted": Population(-2.0, 1.0, 0.5),
+    "rare positives": Population(2.0, 1.0, 0.05),
+    "unequal spreads": Population(2.0, 2.0, 0.5),
 }
+_PRESET_OF = {population: name for name, population in PRESETS.items()}
 _UNDISTORTED = {"bias": 0.0, "sharpness": 1.0}
 _CLASSES = np.array(["positive", "negative"])
 # Whoever passes one of these wants the rule to choose the threshold.
 _FOR_THE_RULE = {"rule", "fp_cost", "fn_cost", "prior"}
+_SAMPLE_TRAITS = {*Population._fields, *_UNDISTORTED, "size", "seed", "flipped", "probabilities"}
+# DET's axes keep still while the sample changes, and the small figures stay uncluttered.
+_OPENING_TRAITS = {
+    "det_fpr_range": (0.005, 0.995),
+    "det_fnr_range": (0.005, 0.995),
+    "show_eer": False,
+    "show_few_errors": False,
+    "show_best_labels": False,
+}
 
 
-def _between(low: float, high: float) -> checks.Check:
+def _between(low: float, high: float) -> checks.Check[float]:
     return lambda _, name, value: check_number(name, value, low, high, ends=True)
 
 
@@ -46,77 +65,78 @@ def _between(low: float, high: float) -> checks.Check:
 _model = lru_cache(maxsize=4)(Binormal)
 
 
-def _in_number(scores: Floats, count: int) -> Floats:
-    """`count` scores that are spread as these are: their evenly spaced quantiles."""
+def _quantiles(scores: Floats, count: int) -> Floats:
+    """Return `count` evenly spaced quantiles, which are spread as `scores` are."""
     places = (np.arange(count) + 0.5) * len(scores) / count - 0.5
     return np.interp(places, np.arange(len(scores)), np.sort(scores))
 
 
-def _drawn(model: Binormal, positives: int, size: int, seed: int) -> Floats:
-    """The positives' scores, then the negatives'.
+def _sample_scores(model: Binormal, positives: int, size: int, seed: int) -> Floats:
+    """Return the positives' scores, then the negatives'.
 
     Every prevalence has the curve of the same balanced sample. Fresh draws of a rare class would
     move the AUC by luck, just where the lesson is that prevalence does not move it.
     """
     half = size // 2
-    classes = np.split(model.sample(half, size - half, seed), [half])
-    return np.concatenate([*map(_in_number, classes, (positives, size - positives))])
+    balanced = model.sample(half, size - half, seed)
+    positive_scores = _quantiles(balanced[:half], positives)
+    negative_scores = _quantiles(balanced[half:], size - positives)
+    return np.concatenate([positive_scores, negative_scores])
 
 
 class Simulation(SelfMade):
     """An analysis of a sample from two normal distributions."""
 
-    separation = Setting(
+    separation = Setting[float, float](
         2.0, _between(*SEPARATIONS), "The positives' mean score minus the negatives'."
     )
-    spread = Setting(1.0, _between(*SPREADS), "The SD of the positives; that of negatives is 1.")
-    prevalence = Setting(
+    spread = Setting[float, float](
+        1.0, _between(*SPREADS), "The SD of the positives; that of negatives is 1."
+    )
+    prevalence = Setting[float, float](
         0.5,
         lambda _, name, value: check_number(name, value, 0, 1),
         "The share of positives. The sample always has one of each class.",
     )
-    size = Setting(
+    size = Setting[int, int](
         1000, lambda _, name, value: whole_number(name, value, 2, MAX_SIZE), "The sample size."
     )
-    seed = Setting(0, lambda _, name, value: whole_number(name, value, 0), "Chooses the draws.")
-    flipped = Setting(False, checks.flag, "Flag low scores instead of high ones.")
-    probabilities = Setting(
+    seed = Setting[int, int](
+        0, lambda _, name, value: whole_number(name, value, 0), "Chooses the draws."
+    )
+    flipped = Setting[bool, bool](False, checks.flag, "Flag low scores instead of high ones.")
+    probabilities = Setting[bool, bool](
         False, checks.flag, "Turn the scores into probabilities. A distortion sets it."
     )
-    bias = Setting(
+    bias = Setting[float, float](
         0.0, _between(*BIASES), "Added to the log odds: above 0, every probability is too high."
     )
-    sharpness = Setting(
+    sharpness = Setting[float, float](
         1.0, _between(*SHARPNESSES), "Stretches the log odds: above 1, they are too sure."
     )
-    preset = Setting(
+    preset = Setting[str | None, str | None](
         "good",
         checks.one_of(*PRESETS, None),
         f"One of {listing(PRESETS)}; None where the settings match none of them.",
     )
-    target = Setting(None, fixed(checks.target), "Read-only: always 'positive'.")
+    target = Setting[Hashable, Hashable](
+        None, fixed(Analysis.target.check), "Always 'positive'. It is read-only."
+    )
 
-    _first = ("preset", "probabilities", *_UNDISTORTED)
+    _set_first = ("preset", "probabilities", *_UNDISTORTED)
 
     def __init__(self, **traits: Any) -> None:
-        still_axes = dict.fromkeys(("det_fpr_range", "det_fnr_range"), (0.005, 0.995))
-        uncluttered = dict.fromkeys(("show_eer", "show_few_errors", "show_best_labels"), False)
-        start = {"threshold": None} if _FOR_THE_RULE & traits.keys() else {}
-        super().__init__(self._sample(), **still_axes | uncluttered | start | traits)
+        if _FOR_THE_RULE & traits.keys():
+            traits = {"threshold": None} | traits
+        super().__init__(self._sample(), **(_OPENING_TRAITS | traits))
 
     @property
     def model(self) -> Binormal:
         """The distributions that the sample is drawn from. `model.auc` is the true AUC."""
         return _model(self.separation, self.spread, self.flipped)
 
-    @property
-    def true_path(self) -> Path:
+    def _true_path(self) -> Path:
         return self.model.path
-
-    @property
-    def distortion(self) -> Distortion:
-        """What is done to the probabilities."""
-        return Distortion(self.bias, self.sharpness, self.prevalence)
 
     def draw_again(self) -> None:
         """Draw a new sample from the same distributions, with the next seed."""
@@ -124,9 +144,10 @@ class Simulation(SelfMade):
 
     def _sample(self) -> Results:
         positives = min(max(round(self.prevalence * self.size), 1), self.size - 1)
-        scores = _drawn(self.model, positives, self.size, self.seed)
+        scores = _sample_scores(self.model, positives, self.size, self.seed)
         if self.probabilities:
-            scores = self.distortion.probabilities(log_odds(scores, self.model, self.prevalence))
+            true_log_odds = log_odds(scores, self.model, self.prevalence)
+            scores = distortion_of(self).probabilities(true_log_odds)
         return Results(
             _CLASSES.repeat([positives, self.size - positives]),
             {"sample": scores},
@@ -142,22 +163,26 @@ class Simulation(SelfMade):
     def _store(self, name: str, value: Any) -> None:
         # Choosing a preset restores it, even if it is the same as before.
         if name == "preset" and value is not None:
-            traits = dict(zip(_SHAPE, PRESETS[value], strict=True))
-            self.update(**traits, **_UNDISTORTED, flipped=False)
+            self.update(**PRESETS[value]._asdict(), **_UNDISTORTED, flipped=False)
             self._centre_threshold()
-        if name in ("preset", *_SHAPE):
-            super()._store(name, value)
-            shape = tuple(getattr(self, trait) for trait in _SHAPE)
-            name, value = "preset", next((it for it in PRESETS if PRESETS[it] == shape), None)
         super()._store(name, value)
+        if name == "preset" or name in Population._fields:
+            population = Population(self.separation, self.spread, self.prevalence)
+            super()._store("preset", _PRESET_OF.get(population))
 
     def _follow(self, name: str, old: Any) -> None:
         super()._follow(name, old)
         if name in _UNDISTORTED and getattr(self, name) != _UNDISTORTED[name]:
             self.probabilities = True
-        if name in (*_SHAPE, *_UNDISTORTED, "size", "seed", "flipped", "probabilities"):
+        if name in _SAMPLE_TRAITS:
             self._store("results", self._sample())
         if name == "probabilities" and not self.probabilities:
             self.update(**_UNDISTORTED)
-        if name == "probabilities" or (name == "results" and old is None):
+        is_first_sample = name == "results" and old is None
+        if name == "probabilities" or is_first_sample:
             self._centre_threshold()
+
+
+def distortion_of(simulation: Simulation) -> Distortion:
+    """Return what the playground does to its probabilities."""
+    return Distortion(simulation.bias, simulation.sharpness, simulation.prevalence)

@@ -1,9 +1,10 @@
-"""The curve builder's state: a few examples, and a threshold that steps through them."""
+"""The curve builder's state, which is a few examples and a threshold that steps through them."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rocwidgets.analysis import Analysis
 from rocwidgets.analysis.transaction import RefusedValue, Setting
@@ -33,7 +34,7 @@ def _check_count(examples: int) -> None:
         )
 
 
-def _scores(_: Analysis, name: str, value: Any) -> tuple[float, ...]:
+def _check_scores(_: Analysis, name: str, value: Any) -> tuple[float, ...]:
     scores = _column(name, value)
     for score in scores:
         if not isinstance(score, int | float) or np.isnan(score):
@@ -41,7 +42,7 @@ def _scores(_: Analysis, name: str, value: Any) -> tuple[float, ...]:
     return tuple(map(float, scores))
 
 
-def _labels(_: Analysis, name: str, value: Any) -> tuple[Hashable, ...]:
+def _check_labels(_: Analysis, name: str, value: Any) -> tuple[Hashable, ...]:
     labels = _column(name, value)
     if all(label == labels[0] for label in labels):
         raise ValueError(NEEDS_BOTH_CLASSES)
@@ -51,17 +52,21 @@ def _labels(_: Analysis, name: str, value: Any) -> tuple[Hashable, ...]:
 class Sweep(SelfMade):
     """An analysis of a few examples, whose threshold passes them one distinct score at a time."""
 
-    scores = Setting((), _scores, "Each example's score, in the order given.")
-    labels = Setting((), _labels, "Each example's class, in the order given.")
-    step = Setting(
+    scores = Setting[tuple[float, ...], ArrayLike](
+        (), _check_scores, "Each example's score, in the order given."
+    )
+    labels = Setting[tuple[Hashable, ...], ArrayLike | Sequence[Hashable]](
+        (), _check_labels, "Each example's class, in the order given."
+    )
+    step = Setting[int, int](
         0,
         lambda sweep, name, value: whole_number(name, value, 0, sweep.last_step),
-        "How many distinct scores are flagged: from 0, at (0, 0), to `last_step`, at (1, 1).",
+        "How many distinct scores are flagged, from 0, at (0, 0), to `last_step`, at (1, 1).",
     )
 
-    _first = ("scores", "labels")
+    _set_first = ("scores", "labels")
 
-    def __init__(self, y_true: Any, y_score: Any, **options: Any) -> None:
+    def __init__(self, y_true: ArrayLike, y_score: ArrayLike, **options: Any) -> None:
         if unusable := [name for name in _ROW_OPTIONS if options.get(name) is not None]:
             raise TypeError(
                 f"Here each example counts once and stands alone: leave out {listing(unusable)}, "
@@ -74,64 +79,61 @@ class Sweep(SelfMade):
                 f"One curve is built at a time: pass the scores of one of "
                 f"{listing(given.classifiers)}."
             )
-        outline = source_of(given).outline
-        rows, target = (
-            source_of(given).rows,
-            outline.check_target(traits.pop("target", outline.first_target)),
-        )
+        source = source_of(given)
+        rows = source.rows
+        target = source.outline.check_target(traits.pop("target", source.outline.first_target))
         _check_count(len(rows))
         [self._name] = given.classifiers
         scores, self._lower = rows.scores[self._name].towards(target)
         labels = [rows.labels.values[code] for code in rows.labels.codes]
         self._first_target = target
-        start = {"scores": scores, "labels": labels}
-        super().__init__(self._results_of(labels, scores, target), **start | traits)
+        examples = {"scores": scores, "labels": labels}
+        super().__init__(self._results_of(labels, scores, target), **(examples | traits))
 
     @property
     def last_step(self) -> int:
-        """The step at which everything is flagged: the number of distinct scores."""
+        """The step at which everything is flagged, which is the number of distinct scores."""
         return len(self.curve().thresholds) - 1
 
-    @property
-    def order(self) -> list[int]:
-        """The examples' positions, in the order in which they are flagged."""
-        return sorted(
-            range(len(self.scores)), key=self.scores.__getitem__, reverse=not self.curve().lower
-        )
-
-    def step_of(self, threshold: float) -> int:
-        """The step that flags what `threshold` flags."""
+    def _step_of(self, threshold: float) -> int:
+        """Return the step that flags what `threshold` flags."""
         curve = self.curve()
         scores = curve.thresholds[1:]
-        return int((scores <= threshold if curve.lower else scores >= threshold).sum())
+        flagged = scores <= threshold if curve.lower else scores >= threshold
+        return int(flagged.sum())
 
-    def _results_of(self, labels: Any, scores: Any, pos_label: Hashable) -> Results:
+    def _results_of(
+        self, labels: Iterable[Hashable], scores: ArrayLike, pos_label: Hashable
+    ) -> Results:
         direction = "lower" if self._lower else "higher"
         return Results(list(labels), {self._name: scores}, pos_label=pos_label, direction=direction)
 
     def _follow(self, name: str, old: Any) -> None:
         super()._follow(name, old)
-        if name in self._first and len(self.scores) == len(self.labels):
+        if name in ("scores", "labels") and len(self.scores) == len(self.labels):
             self._rebuild()
         if name == "threshold" and self.threshold is not None:
-            self.step = self.step_of(self.threshold)
-        if name == "step" and (self.threshold is None or self.step_of(self.threshold) != self.step):
+            self.step = self._step_of(self.threshold)
+        if name == "step" and not self._threshold_is_at_step():
             self._go_to(self.step)
         if name == "target":
             self._go_to(self.step)
 
+    def _threshold_is_at_step(self) -> bool:
+        return self.threshold is not None and self._step_of(self.threshold) == self.step
+
     def _go_to(self, step: int) -> None:
         if self.selected:
             self.threshold = self.curve().thresholds[min(step, self.last_step)]
-            self.step = self.step_of(self.threshold)
+            self.step = self._step_of(self.threshold)
 
     def _rebuild(self) -> None:
         # A finished curve stays finished, so that an edit shows at once what it does to the AUC.
         step = MAX_EXAMPLES if self.step == self.last_step else self.step
         targets = self.results.pos_label, self._first_target
-        known = next((label for label in targets if label in self.labels), None)
+        target = next((label for label in targets if label in self.labels), None)
         try:
-            self._store("results", self._results_of(self.labels, self.scores, known))
+            self._store("results", self._results_of(self.labels, self.scores, target))
         except ValueError as error:
             raise RefusedValue(str(error)) from None
         self._go_to(step)
@@ -145,3 +147,10 @@ class Sweep(SelfMade):
         super()._settle()
         if self.threshold is None and self.operating_point is not None:
             self.threshold = self.operating_point.threshold
+
+
+def flagging_order(sweep: Sweep) -> list[int]:
+    """Return the examples' indices, in the order in which they are flagged."""
+    scores = sweep.scores
+    highest_first = not sweep.curve().lower
+    return sorted(range(len(scores)), key=lambda index: scores[index], reverse=highest_first)

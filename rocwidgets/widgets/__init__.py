@@ -1,1 +1,1 @@
-"""The parts on screen: figures, controls and read-outs, each bound only to an `Analysis`."""
+"""The figures, controls and read-outs on screen, each of which follows an `Analysis`."""

@@ -1,7 +1,6 @@
-"""The figures of calibration, and with cohorts those of a recalibration."""
+"""The table of calibration measures, and with cohorts that of a recalibration."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import ipywidgets as w
 
@@ -9,7 +8,8 @@ from rocwidgets.core.calibration.maps import METHODS
 from rocwidgets.plots.risks import with_risks
 from rocwidgets.tables import probabilities
 from rocwidgets.widgets.markup import table_html
-from rocwidgets.widgets.part import Part, show
+from rocwidgets.widgets.panel import show
+from rocwidgets.widgets.part import Part
 
 
 class CalibrationTable(Part):
@@ -22,28 +22,28 @@ class CalibrationTable(Part):
 
     css_class = "rw-calibration"
 
-    def build(self) -> Sequence[Any]:
+    def build(self) -> Sequence[w.Widget]:
         options = [("Off", ""), *((method.title(), method) for method in METHODS)]
-        self.method = self.bind(
-            self.make(w.Dropdown, description="Recalibrate", options=options),
-            "recalibration",
-            lambda: self.analysis.recalibration or "",
-            lambda method: method or None,
-        )
-        self.values, self.recalibrated = self.make(w.HTML), self.make(w.HTML)
-        self._choice = self.row(self.method)
-        return self.values, self._choice, self.recalibrated
+        menu = self.make(w.Dropdown, description="Recalibrate", options=options)
+        self.method = self.bind_optional(menu, "recalibration")
+        self.values = self.make(w.HTML)
+        self.recalibrated = self.make(w.HTML)
+        self._method_row = self.row(self.method)
+        return self.values, self._method_row, self.recalibrated
 
     def refresh(self) -> None:
-        analysis, values, recalibrated = self.analysis, "", ""
-        has_others = len(analysis.sources) > 1 and analysis.active is not None
-        show(self._choice, has_others)
+        scene = self.scene
+        can_recalibrate = len(scene.sources) > 1 and scene.active is not None
+        show(self._method_row, can_recalibrate)
+        values = ""
+        recalibrated = ""
         try:
-            if with_risks(analysis):
-                probabilities.CALIBRATIONS.request(analysis)
-                values = table_html(probabilities.calibration_table(analysis))
-            if has_others and analysis.recalibration:
-                probabilities.RECALIBRATION.request(analysis)
-                recalibrated = table_html(probabilities.recalibration_table(analysis))
+            if with_risks(scene):
+                answers = self.request(probabilities.CALIBRATIONS)
+                values = table_html(probabilities.calibration_table(scene, answers))
+            if can_recalibrate and scene.recalibration:
+                answers = self.request(probabilities.RECALIBRATION)
+                recalibrated = table_html(probabilities.recalibration_table(scene, answers))
         finally:  # An error must leave no old numbers behind.
-            self.values.value, self.recalibrated.value = values, recalibrated
+            self.values.value = values
+            self.recalibrated.value = recalibrated

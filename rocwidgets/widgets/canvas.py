@@ -1,4 +1,4 @@
-"""The one bqplot renderer: it keeps a mark for each layer, and sends only what changed."""
+"""The bqplot renderer, which keeps a mark for each layer and sends only what changed."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,20 +11,32 @@ from rocwidgets.plots.glyphs import css_color
 from rocwidgets.plots.layers import Area, Axis, Handles, Layer, Line, Plot, Points, Text
 from rocwidgets.plots.ticks import PLOT_PIXELS
 from rocwidgets.widgets import marks
-from rocwidgets.widgets.part import WidgetOwner
+from rocwidgets.widgets.panel import WidgetOwner
 
 # Left and right add up to top and bottom, so that a square figure has a square plot area.
 _MARGIN = {"top": 22, "bottom": 46, "left": 54, "right": 14}
 _SMALLEST_FIGURE = PLOT_PIXELS + _MARGIN["top"] + _MARGIN["bottom"]
-_SPARE_MARKS = 60
-_STRIP_SIZE = 1100
+_MOST_HIDDEN_MARKS = 60
+# bqplot sizes a marker by its area in square pixels.
+_STRIP_AREA = 1100
+_HANDLE_AREA = 260
+_MARKER_FILL = 0.8  # The share of its bounding square that a marker covers.
+# Tick labels of more characters than this need a wider left margin.
+_SHORT_TICK_LABEL = 4
+_WIDE_LEFT_MARGIN = 80
+_NAME_CHARACTER_PIXELS = 7
+_NAME_GAP_PIXELS = 14
+# The pixels from an axis to its label. Without a grid, ticks stick out and push it further.
+_LABEL_OFFSET = 41
+_LABEL_OFFSET_UNDER_GRID = 37
+_LABEL_OFFSET_BESIDE_LONG_TICKS = 67
 
 
-def _traits(layer: Layer) -> tuple[type, dict[str, Any]]:
-    """The kind of mark that draws `layer`, and its traits but for x and y."""
+def _mark_for(layer: Layer) -> tuple[type[bq.Mark], dict[str, Any]]:
+    """Return the kind of mark that draws `layer`, and its traits other than x and y."""
     match layer:
         case Line():
-            return marks.Lines, {
+            return marks.ThemedLines, {
                 "colors": [css_color(layer.color)],
                 "stroke_width": layer.width,
                 "line_style": layer.dash,
@@ -32,7 +44,7 @@ def _traits(layer: Layer) -> tuple[type, dict[str, Any]]:
                 "enable_hover": False,
             }
         case Area():
-            return marks.Lines, {
+            return marks.ThemedLines, {
                 "fill": "inside",
                 "fill_colors": [css_color(layer.color)],
                 "fill_opacities": [layer.opacity],
@@ -40,17 +52,17 @@ def _traits(layer: Layer) -> tuple[type, dict[str, Any]]:
                 "enable_hover": False,
             }
         case Points():
-            return marks.Scatter, {
+            return marks.ThemedScatter, {
                 "colors": [css_color(color) for color in layer.fills or ["ink"]],
                 "marker": layer.marker,
-                "default_size": round(0.8 * layer.size**2),
+                "default_size": round(_MARKER_FILL * layer.size**2),
                 "stroke": css_color(layer.outline),
                 "stroke_width": 1.6 if layer.outline == "ink" else 1.0,
                 "apply_clip": False,
                 "enable_hover": False,
             }
         case Text():
-            return marks.Label, {
+            return marks.ThemedLabel, {
                 "text": np.array(layer.text, dtype=str),
                 "colors": [css_color(color) for color in layer.colors or ["ink"]],
                 "default_size": 12,
@@ -58,10 +70,10 @@ def _traits(layer: Layer) -> tuple[type, dict[str, Any]]:
                 "enable_hover": False,
             }
         case Handles():
-            return marks.Scatter, {
+            return marks.ThemedScatter, {
                 "opacities": [0.0],
                 "marker": "rectangle" if layer.tall else "circle",
-                "default_size": _STRIP_SIZE if layer.tall else 260,
+                "default_size": _STRIP_AREA if layer.tall else _HANDLE_AREA,
                 "default_skew": 1.0,
                 "drag_size": 1.0,
                 "enable_move": True,
@@ -75,48 +87,67 @@ def _same(old: Any, new: Any) -> bool:
     return bool(old == new)
 
 
-def _left_margin(axis: Axis) -> int:
-    longest = max((len(label) for _, label in axis.ticks), default=0)
-    if not axis.label:  # The ticks are names.
-        return max(_MARGIN["left"], 7 * longest + 14)
-    return 80 if longest > 4 else _MARGIN["left"]
+def _longest_tick_label(axis: Axis) -> int:
+    return max((len(label) for _, label in axis.ticks), default=0)
+
+
+def _left_margin(y_axis: Axis) -> int:
+    """Return the pixels that the ticks and the label of the vertical axis need."""
+    longest = _longest_tick_label(y_axis)
+    if not y_axis.label:  # The ticks are names.
+        return max(_MARGIN["left"], _NAME_CHARACTER_PIXELS * longest + _NAME_GAP_PIXELS)
+    return _WIDE_LEFT_MARGIN if longest > _SHORT_TICK_LABEL else _MARGIN["left"]
+
+
+def _label_offset(name: str, axis: Axis) -> int:
+    """Return the pixels from the axis "x" or "y" to its label."""
+    if name == "x" and axis.grid:
+        return _LABEL_OFFSET_UNDER_GRID
+    if name == "y" and _longest_tick_label(axis) > _SHORT_TICK_LABEL:
+        return _LABEL_OFFSET_BESIDE_LONG_TICKS
+    return _LABEL_OFFSET
 
 
 class Canvas:
-    """Draws plots into `figure`. `listen(name, mark)` is called for each new mark of handles."""
+    """A bqplot figure for plots. `listen(name, mark)` is called for each new mark of handles."""
 
-    def __init__(self, owner: WidgetOwner, listen: Callable[[str, Any], None]) -> None:
-        self._owner, self._listen = owner, listen
-        make = owner.make
-        self.scales = {name: make(bq.LinearScale, allow_padding=False) for name in "xy"}
-        self.marks: dict[str, Any] = {}
-        self.figure: Any = None
-        self._axes: dict[str, tuple[Axis, Any]] = {}
-        self._sent: dict[str, dict[str, Any]] = {}
+    def __init__(self, owner: WidgetOwner, listen: Callable[[str, bq.Scatter], None]) -> None:
+        self._owner = owner
+        self._listen = listen
+        self.scales = {name: owner.make(bq.LinearScale, allow_padding=False) for name in "xy"}
+        self.marks: dict[str, bq.Mark] = {}
+        self.figure: bq.Figure = None  # The first plot makes it, so that it is sent whole.
+        self._axes: dict[str, Axis] = {}
+        self._axis_widgets: dict[str, bq.Axis] = {}
+        self._sent_traits: dict[str, dict[str, Any]] = {}
         self._layers: dict[str, Layer] = {}
         self._order: list[str] = []
 
     def draw(self, plot: Plot) -> None:
         """Make the figure show `plot`."""
-        stale = [self._draw_axis("x", plot.x), self._draw_axis("y", plot.y)]
+        old_axes = [self._draw_axis("x", plot.x), self._draw_axis("y", plot.y)]
         for name, layer in plot.layers.items():
             if self._layers.get(name) is not layer:
                 self._draw_layer(name, layer)
         for name in self._layers.keys() - plot.layers.keys():
             self._send(name, {"visible": False})
         self._layers = dict(plot.layers)
-        stale += self._arrange(list(plot.layers))
+        old_marks = self._arrange(list(plot.layers))
+        self._draw_figure(plot)
+        # They can be closed only now that the figure no longer lists them.
+        self._owner.discard(*(axis for axis in old_axes if axis is not None), *old_marks)
+
+    def _draw_figure(self, plot: Plot) -> None:
         traits = {
-            "axes": [axis for _, axis in self._axes.values()],
+            "axes": list(self._axis_widgets.values()),
             "marks": [self.marks[name] for name in self._order],
             "fig_margin": {**_MARGIN, "left": _left_margin(plot.y)},
         }
         if self.figure is None:
-            scale_x, scale_y = self.scales.values()
             self.figure = self._owner.make(
-                marks.Figure,
-                scale_x=scale_x,
-                scale_y=scale_y,
+                marks.FigureWithoutToolbar,
+                scale_x=self.scales["x"],
+                scale_y=self.scales["y"],
                 padding_y=0,
                 layout=self._owner.make(Layout),
                 **traits,
@@ -128,50 +159,47 @@ class Canvas:
             for name, value in traits.items():
                 if getattr(self.figure, name) != value:
                     setattr(self.figure, name, value)
-        self._owner.discard(*filter(None, stale))
 
-    def _draw_axis(self, name: str, axis: Axis) -> Any:
+    def _draw_axis(self, name: str, axis: Axis) -> bq.Axis | None:
         """Replace the axis if it changed, and return the old one: new labels need a new axis."""
-        drawn, old = self._axes.get(name, (None, None))
-        if drawn == axis:
+        if self._axes.get(name) == axis:
             return None
+        old_widget = self._axis_widgets.get(name)
         scale = self.scales[name]
         with scale.hold_sync():
-            scale.min, scale.max = float(axis.low), float(axis.high)
-        longest = max((len(label) for _, label in axis.ticks), default=0)
-        # Without a grid, ticks stick out and push their labels down.
-        offset = (37 if axis.grid else 41) if name == "x" else 67 if longest > 4 else 41
+            scale.min = float(axis.low)
+            scale.max = float(axis.high)
         # bqplot looks labels up by the number as JavaScript writes it.
         labels = {_javascript_number(position): label or " " for position, label in axis.ticks}
-        self._axes[name] = (
-            axis,
-            self._owner.make(
-                bq.Axis,
-                scale=scale,
-                side="bottom" if name == "x" else "left",
-                label=axis.label,
-                label_offset=f"{offset}px",
-                tick_values=np.array([position for position, _ in axis.ticks], dtype=np.float64),
-                tick_labels=labels,
-                grid_lines="solid" if axis.grid else "none",
-            ),
+        self._axis_widgets[name] = self._owner.make(
+            bq.Axis,
+            scale=scale,
+            side="bottom" if name == "x" else "left",
+            label=axis.label,
+            label_offset=f"{_label_offset(name, axis)}px",
+            tick_values=np.array([position for position, _ in axis.ticks], dtype=np.float64),
+            tick_labels=labels,
+            grid_lines="solid" if axis.grid else "none",
         )
-        return old
+        self._axes[name] = axis
+        return old_widget
 
     def _draw_layer(self, name: str, layer: Layer) -> None:
-        kind, traits = _traits(layer)
-        traits |= {axis: np.asarray(getattr(layer, axis), dtype=np.float64) for axis in "xy"}
+        kind, traits = _mark_for(layer)
+        traits["x"] = np.asarray(layer.x, dtype=np.float64)
+        traits["y"] = np.asarray(layer.y, dtype=np.float64)
         traits["visible"] = True
         if name in self.marks:
             self._send(name, traits)
             return
         self.marks[name] = self._owner.make(kind, scales=self.scales, **traits)
-        self._sent[name] = traits
+        self._sent_traits[name] = traits
         if isinstance(layer, Handles):
             self._listen(name, self.marks[name])
 
     def _send(self, name: str, traits: dict[str, Any]) -> None:
-        mark, sent = self.marks[name], self._sent[name]
+        mark = self.marks[name]
+        sent = self._sent_traits[name]
         changed = {key: value for key, value in traits.items() if not _same(sent[key], value)}
         if changed:
             with mark.hold_sync():
@@ -180,12 +208,14 @@ class Canvas:
             sent |= changed
 
     def put_back(self, name: str) -> None:
-        """Return the handle that was dragged to its place."""
-        mark, sent = self.marks[name], self._sent[name]
+        """Move the handle that was dragged back to its place."""
+        mark = self.marks[name]
+        sent = self._sent_traits[name]
         with mark.hold_sync():
-            mark.x, mark.y = sent["x"].copy(), sent["y"].copy()
+            mark.x = sent["x"].copy()
+            mark.y = sent["y"].copy()
 
-    def _arrange(self, names: list[str]) -> list[Any]:
+    def _arrange(self, names: list[str]) -> list[bq.Mark]:
         """Order the marks like `names`, and return those that are no longer kept.
 
         Hidden marks stay where they are, as showing one again is cheaper than adding it.
@@ -193,9 +223,10 @@ class Canvas:
         wanted = set(names)
         if [name for name in self._order if name in wanted] == names:
             return []
-        spare = [name for name in self._order if name not in wanted]
-        dropped = spare if len(spare) > _SPARE_MARKS else []
-        order, place = list(names), 0
+        hidden = [name for name in self._order if name not in wanted]
+        dropped = hidden if len(hidden) > _MOST_HIDDEN_MARKS else []
+        order = list(names)
+        place = 0
         for name in self._order:
             if name in wanted:
                 place = order.index(name) + 1
@@ -204,11 +235,12 @@ class Canvas:
                 place += 1
         self._order = order
         for name in dropped:
-            del self._sent[name]
+            del self._sent_traits[name]
         return [self.marks.pop(name) for name in dropped]
 
 
 def _javascript_number(number: float) -> str:
+    """Return a number as JavaScript writes it. Adding 0.0 turns -0.0 into 0.0."""
     if number == 0 or 1e-6 <= abs(number) < 1e21:
         return np.format_float_positional(number + 0.0, trim="-")
     return np.format_float_scientific(number, trim="-", exp_digits=1)

@@ -1,11 +1,11 @@
 """The parts that appear with cohorts: their controls, their table and their forest plot."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import ipywidgets as w
 
-from rocwidgets.analysis import Analysis
+from rocwidgets.analysis import Analysis, Scene
 from rocwidgets.inference.cohorts.estimates import COHORT_MEASURES
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.tables.cohort_table import cohort_table
@@ -13,15 +13,20 @@ from rocwidgets.tables.scope import scope_note
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.widgets.figures import PlotFigure
 from rocwidgets.widgets.markup import first_notes, note
-from rocwidgets.widgets.part import Part, set_options, show, toggle_class
+from rocwidgets.widgets.panel import set_options, show, toggle_class
+from rocwidgets.widgets.part import Part
 
-# A menu takes None to mean that nothing is chosen.
+# The menu's value for `tune_on=None`. It can equal no cohort's key.
 _ALL_ROWS = object()
 _ROWS_IN_SIGHT = 5
 
 
+def _cohort_options(scene: Scene) -> list[tuple[str, Hashable]]:
+    return [(cohort_name(key), key) for key in scene.cohorts or ()]
+
+
 class CohortControls(Part):
-    """Chooses where the threshold is chosen, and whether cohorts or classifiers are compared.
+    """Controls for where the threshold is chosen, and for comparing cohorts or classifiers.
 
     >>> cohorts = rw.Results([0, 1, 0, 1], [1, 2, 3, 4]).by(["a", "a", "b", "b"])
     >>> analysis = rw.Analysis(cohorts)
@@ -32,39 +37,47 @@ class CohortControls(Part):
 
     css_class = "rw-cohort-controls"
 
-    def build(self) -> Sequence[Any]:
-        analysis = self.analysis
+    def build(self) -> Sequence[w.Widget]:
         options = [("Cohorts", "cohorts"), ("Classifiers", "classifiers")]
         self.across = self.bind(
             self.make(w.ToggleButtons, description="Compare", options=options), "across"
         )
         self.classifier = self.bind(self.make(w.Dropdown, description="of"), "active")
         self.cohort = self.bind(self.make(w.Dropdown, description="in"), "cohort")
-        self.tune_on = self.bind(
-            self.make(w.Dropdown, description="Chosen on"),
-            "tune_on",
-            lambda: _ALL_ROWS if analysis.tune_on is None else analysis.tune_on,
-            lambda value: None if value is _ALL_ROWS else value,
-        )
-        self._switch = self.row(self.across, self.classifier, self.cohort)
-        return self.tune_on, self._switch
+        menu = self.make(w.Dropdown, description="Chosen on")
+        self.tune_on = self.bind_optional(menu, "tune_on", _ALL_ROWS)
+        self._across_row = self.row(self.across, self.classifier, self.cohort)
+        return self.tune_on, self._across_row
 
     def refresh(self) -> None:
-        analysis = self.analysis
-        cohorts = [(cohort_name(key), key) for key in analysis.cohorts or ()]
-        set_options(self.classifier, [(name, name) for name in analysis.results.classifiers])
+        scene = self.scene
+        cohorts = _cohort_options(scene)
+        classifiers = scene.results.classifiers
+        set_options(self.classifier, [(name, name) for name in classifiers])
         set_options(self.cohort, cohorts)
         set_options(self.tune_on, [("All rows", _ALL_ROWS), *cohorts])
         show(self, bool(cohorts))
-        show(self._switch, len(analysis.results.classifiers) > 1 or not analysis.across_cohorts)
-        self.tune_on.disabled = analysis.threshold is not None
-        show(self.classifier, analysis.across_cohorts)
-        show(self.cohort, not analysis.across_cohorts)
+        show(self._across_row, len(classifiers) > 1 or not scene.across_cohorts)
+        self.tune_on.disabled = scene.threshold is not None
+        show(self.classifier, scene.across_cohorts)
+        show(self.cohort, not scene.across_cohorts)
 
 
 class CohortTable(Part):
     """A row for each cohort, with its rates at the one threshold. A click shows its matrix.
 
+    Parameters
+    ----------
+    analysis : Analysis
+        The state to show and to change.
+    scoped : bool, default True
+        Whether a note names the class, classifier, prior and treatment of folds. Pass False where
+        controls nearby show those.
+    **traits
+        Traits of an ipywidgets box, such as `layout`.
+
+    Examples
+    --------
     >>> analysis = rw.Analysis(rw.Results([0, 1, 0, 1], [1, 2, 3, 4]).by(["a", "a", "b", "b"]))
     >>> rw.CohortTable(analysis).choice.value = "b"
     >>> analysis.cohort
@@ -73,26 +86,30 @@ class CohortTable(Part):
 
     css_class = "rw-cohorts"
 
-    def __init__(self, analysis: Analysis, *, scoped: bool = True, **kwargs: Any) -> None:
-        """`scoped=False` leaves naming the class, classifier, prior and folds to what is nearby."""
+    def __init__(self, analysis: Analysis, *, scoped: bool = True, **traits: Any) -> None:
         self._scoped = scoped
-        super().__init__(analysis, **kwargs)
+        super().__init__(analysis, **traits)
 
-    def build(self) -> Sequence[Any]:
+    def build(self) -> Sequence[w.Widget]:
         # One group of radio buttons lies over the rows, however many there are.
         self.choice = self.bind(self.make(w.RadioButtons), "cohort")
-        self.table, self._notes = self.make(w.HTML), self.make(w.HTML)
+        self.table = self.make(w.HTML)
+        self._notes = self.make(w.HTML)
         return self.make(w.Box, "rw-cohort-rows", children=[self.table, self.choice]), self._notes
 
     def refresh(self) -> None:
-        analysis = self.analysis
-        set_options(self.choice, [(cohort_name(key), key) for key in analysis.cohorts or ()])
-        show(self, analysis.across_cohorts)
-        toggle_class(self, "rw-many", len(analysis.sources) > _ROWS_IN_SIGHT)
-        table = cohort_table(analysis) if analysis.across_cohorts else None
-        self.table.value = table.to_html() if table else ""
-        scope = scope_note(analysis, uses_prior=True, follows_folds=True) if self._scoped else []
-        self._notes.value = note(*scope, *first_notes(table.notes)) if table else ""
+        scene = self.scene
+        set_options(self.choice, _cohort_options(scene))
+        show(self, scene.across_cohorts)
+        toggle_class(self, "rw-many", len(scene.sources) > _ROWS_IN_SIGHT)
+        if not scene.across_cohorts:
+            self.table.value = ""
+            self._notes.value = ""
+            return
+        table = cohort_table(scene)
+        self.table.value = table.to_html()
+        scope = scope_note(scene, uses_prior=True, follows_folds=True) if self._scoped else []
+        self._notes.value = note(*scope, *first_notes(table.notes))
 
 
 class CohortFigure(PlotFigure):
@@ -104,7 +121,7 @@ class CohortFigure(PlotFigure):
 
     view = "cohorts"
 
-    def build(self) -> Sequence[Any]:
+    def build(self) -> Sequence[w.Widget]:
         options = [(MEASURES[key].label, key) for key in COHORT_MEASURES]
         menu = self.make(w.Dropdown, "rw-corner", description="Measure", options=options)
         self.measure = self.bind(menu, "cohort_measure")

@@ -1,7 +1,6 @@
 """The selected classifiers, compared pair by pair in plain words."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import ipywidgets as w
 
@@ -9,11 +8,12 @@ from rocwidgets.analysis import jobs
 from rocwidgets.tables.cohort_table import audit_words
 from rocwidgets.tables.comparisons import comparison_words, verdict_words
 from rocwidgets.widgets.markup import note, tag, text
-from rocwidgets.widgets.part import Part, show
+from rocwidgets.widgets.panel import show
+from rocwidgets.widgets.part import Part
 
 
 class ComparisonTable(Part):
-    """Says for each pair of selected classifiers whether their AUCs differ, Holm-corrected.
+    """Sentences on whether each two selected classifiers differ in AUC, Holm-corrected.
 
     It also tests the classifier that is best under the rule against each of the others.
 
@@ -25,25 +25,25 @@ class ComparisonTable(Part):
 
     css_class = "rw-comparison"
 
-    def build(self) -> Sequence[Any]:
+    def build(self) -> Sequence[w.Widget]:
         options = [("DeLong", "delong"), ("Bootstrap", "bootstrap")]
-        method = self.make(w.ToggleButtons, description="Test", options=options)
+        buttons = self.make(w.ToggleButtons, description="Test", options=options)
+        self._method = self.bind(buttons, "comparison_method")
         self.verdicts = self.make(w.HTML)
         self.best = self.make(w.HTML, "rw-best")
-        return self.bind(method, "comparison_method"), self.verdicts, self.best
+        return self._method, self.verdicts, self.best
 
     def refresh(self) -> None:
-        across = self.analysis.across_cohorts
-        show(self.children[0], not across)
-        best = None
-        if across:
-            jobs.COHORT_AUDIT.request(self.analysis)
-            findings, notes = audit_words(self.analysis)
+        scene = self.scene
+        show(self._method, not scene.across_cohorts)
+        if scene.across_cohorts:
+            findings, notes = audit_words(scene, self.request(jobs.COHORT_AUDIT))
+            best = None
         else:
-            jobs.COMPARISONS.request(self.analysis)
-            jobs.VERDICT.request(self.analysis)
-            findings, notes = comparison_words(self.analysis)
-            best = verdict_words(self.analysis)
+            answers = self.request(jobs.COMPARISONS, jobs.VERDICT)
+            findings, notes = comparison_words(scene, answers)
+            best = verdict_words(scene, answers)
         items = "".join(tag("li", text(finding)) for finding in findings)
-        self.verdicts.value = (items and tag("ul", items, "rw-table")) + note(*notes)
+        bullets = tag("ul", items, "rw-table") if items else ""
+        self.verdicts.value = bullets + note(*notes)
         self.best.value = text(best or "")

@@ -5,7 +5,8 @@ from typing import Any
 
 import ipywidgets as w
 
-from rocwidgets.analysis import Analysis, jobs
+from rocwidgets.analysis import Analysis, Scene, jobs
+from rocwidgets.core.curves.point import OperatingPoint
 from rocwidgets.inference.decisions.decision import FLATTERED
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.tables import advice, outcome
@@ -15,11 +16,24 @@ from rocwidgets.widgets.markup import note, tag, text
 from rocwidgets.widgets.part import Part
 
 _DEFINITIONS = "\n".join(f"{MEASURES[key].label}: {MEASURES[key].help}" for key in outcome.RATES)
+_LONGEST_CLASS_NAME = 16
 
 
 class ConfusionMatrix(Part):
     """The counts and rates at the operating point, on the merged rows.
 
+    Parameters
+    ----------
+    analysis : Analysis
+        The state to show.
+    held_out : bool, default True
+        Whether to give the rates on rows that had no say in the threshold. False also leaves out
+        the caveat that the other rates are optimistic.
+    **traits
+        Traits of an ipywidgets box, such as `layout`.
+
+    Examples
+    --------
     >>> matrix = rw.ConfusionMatrix(rw.Analysis(rw.Results([0, 1, 1], [0.1, 0.5, 0.9])))
     >>> "TP" in matrix.readout.value
     True
@@ -27,60 +41,57 @@ class ConfusionMatrix(Part):
 
     css_class = "rw-confusion"
 
-    def __init__(self, analysis: Analysis, *, held_out: bool = True, **kwargs: Any) -> None:
-        """`held_out=False` leaves out the held-out figures, and the caveat that they answer."""
-        self._holds_out = held_out
-        super().__init__(analysis, **kwargs)
+    def __init__(self, analysis: Analysis, *, held_out: bool = True, **traits: Any) -> None:
+        self._shows_held_out = held_out
+        super().__init__(analysis, **traits)
 
-    def build(self) -> Sequence[Any]:
+    def build(self) -> Sequence[w.Widget]:
         # One widget, so that a move of the threshold is one message.
         self.readout = self.make(w.HTML, tooltip=_DEFINITIONS)
         return [self.readout]
 
     def refresh(self) -> None:
-        analysis = self.analysis
-        if analysis.operating_point is None:
-            self.readout.value = note(analysis.problem, css_class="rw-problem")
+        scene = self.scene
+        if scene.operating_point is None:
+            self.readout.value = note(scene.problem, css_class="rw-problem")
             return
-        counts = outcome.count_table(analysis)
-        rates = outcome.rate_table(analysis)
+        counts = outcome.count_table(scene)
+        rates = outcome.rate_table(scene)
         tables = tag("div", counts.to_html(), "rw-counts") + tag("div", rates.to_html(), "rw-rates")
-        pieces = {
-            "rw-heading": self._heading(),
-            "rw-outcome": tables,
-            "rw-remarks": self._remarks(rates.notes),
-        }
-        self.readout.value = "".join(tag("div", inner, name) for name, inner in pieces.items())
+        self.readout.value = (
+            tag("div", _heading(scene, scene.operating_point), "rw-heading")
+            + tag("div", tables, "rw-outcome")
+            + tag("div", self._remarks(scene, rates.notes), "rw-remarks")
+        )
 
-    def _heading(self) -> str:
-        analysis = self.analysis
-        point = analysis.operating_point
-        words = analysis.decision().threshold_words
-        if not point.in_words or analysis.cohorts is not None:
-            sign = "≤" if point.direction == "lower" else "≥"
-            words = f"flag {shortened(point.target, 16)} at score {sign} {words}"
-        return f"{tag('b', text(outcome.whose(analysis)))}: {text(words)}"
-
-    def _remarks(self, notes: Sequence[str]) -> str:
-        analysis = self.analysis
-        decision = analysis.decision()
+    def _remarks(self, scene: Scene, notes: Sequence[str]) -> str:
+        """Return the HTML under the tables, which ends with the `notes` of the rates."""
+        decision = scene.decision()
         held_out = None
-        if self._holds_out:
-            jobs.HELD_OUT.request(analysis)
-            held_out = outcome.held_out_cell(analysis)
-        # Held-out figures show how much the choice flatters, so the caveat is only their hint.
-        if not decision.has_cohorts and (not self._holds_out or (held_out and held_out.hint)):
+        if self._shows_held_out:
+            held_out = outcome.held_out_cell(scene, self.request(jobs.HELD_OUT))
+        # Held-out figures show how much the choice flatters, so the caveat is only their tooltip.
+        caveat_is_in_tooltip = bool(held_out and held_out.hint)
+        if not decision.has_cohorts and (caveat_is_in_tooltip or not self._shows_held_out):
             notes = [sentence for sentence in notes if sentence != FLATTERED]
         remarks = _held_out_line(held_out) if held_out else ""
-        remarks += note(advice.trivial_words(analysis), css_class="rw-advice")
+        remarks += note(advice.trivial_words(scene), css_class="rw-advice")
         if standing := decision.limit_standing():
-            words, kept = standing
-            remarks += note(words, css_class="rw-note" if kept else "rw-advice")
-        if analysis.show_rate_intervals:
-            jobs.RATE_INTERVALS.request(analysis)
-            lines = "<br>".join(map(text, outcome.interval_words(analysis)))
-            remarks += tag("div", lines, "rw-note rw-intervals")
+            sentence, limit_is_kept = standing
+            remarks += note(sentence, css_class="rw-note" if limit_is_kept else "rw-advice")
+        if scene.show_rate_intervals:
+            lines = outcome.interval_words(scene, self.request(jobs.RATE_INTERVALS))
+            remarks += tag("div", "<br>".join(map(text, lines)), "rw-note rw-intervals")
         return remarks + note(*notes)
+
+
+def _heading(scene: Scene, point: OperatingPoint) -> str:
+    """Return the HTML that says whose matrix it is, and which rows are flagged."""
+    flagged = scene.decision().threshold_words
+    if not point.in_words or scene.cohorts is not None:
+        sign = "≤" if point.direction == "lower" else "≥"
+        flagged = f"flag {shortened(point.target, _LONGEST_CLASS_NAME)} at score {sign} {flagged}"
+    return f"{tag('b', text(outcome.whose(scene)))}: {text(flagged)}"
 
 
 def _held_out_line(cell: Cell) -> str:

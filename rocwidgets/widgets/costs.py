@@ -1,8 +1,7 @@
 """The controls for the two costs and the prior."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import ipywidgets as w
 import numpy as np
@@ -10,19 +9,21 @@ from scipy.special import logit
 
 from rocwidgets.plots.ticks import percent_label
 from rocwidgets.text.formatting import percent
-from rocwidgets.widgets.part import Part, typed_number, typed_share
+from rocwidgets.widgets.part import Part
+from rocwidgets.widgets.typed_values import typed_number, typed_share
 
 
 def _round_steps(first_power: int, last_power: int) -> list[float]:
-    """Round numbers that are about evenly spaced on a logarithmic scale."""
+    """Return round numbers that are about evenly spaced on a logarithmic scale."""
     steps = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
-    return [float(f"{s}e{power}") for power in range(first_power, last_power + 1) for s in steps]
+    powers = range(first_power, last_power + 1)
+    return [float(f"{step}e{power}") for power in powers for step in steps]
 
 
-# Sliders move between stops: the browser would round any other value and send it back as a choice.
-_COSTS = [*_round_steps(0, 2), 1000.0]
-_RARE = [prior for prior in _round_steps(-5, -1) if prior <= 0.5]
-_PRIORS = [*_RARE, *(round(1 - prior, 12) for prior in _RARE[-2::-1] if prior >= 0.001)]
+_COST_STOPS = [*_round_steps(0, 2), 1000.0]
+_LOW_PRIORS = [prior for prior in _round_steps(-5, -1) if prior <= 0.5]
+_HIGH_PRIORS = [round(1 - prior, 12) for prior in reversed(_LOW_PRIORS) if 0.001 <= prior < 0.5]
+_PRIOR_STOPS = [*_LOW_PRIORS, *_HIGH_PRIORS]
 
 
 class CostControls(Part):
@@ -36,11 +37,11 @@ class CostControls(Part):
 
     css_class = "rw-costs"
 
-    def build(self) -> Sequence[Any]:
-        self.sliders: dict[str, Any] = {}
-        self.boxes: dict[str, Any] = {}
+    def build(self) -> Sequence[w.Widget]:
+        self.sliders: dict[str, w.SelectionSlider] = {}
+        self.boxes: dict[str, w.Text] = {}
         self.from_data = self.button(
-            lambda: setattr(self.analysis, "prior", None),
+            self._take_prior_from_data,
             description="From data",
             tooltip="Take the prior from the target's share of the rows",
         )
@@ -50,49 +51,40 @@ class CostControls(Part):
             self._prior_row(),
         )
 
-    def _slider(
-        self,
-        trait: str,
-        stops: list[float],
-        scale: Callable[[Any], Any],
-        now: Callable[[], float],
-        **labels: str,
-    ) -> Any:
-        places = scale(stops)
-        slider = self.make(w.SelectionSlider, options=stops, readout=False, **labels)
-        self.sliders[trait] = slider
-        return self.bind(slider, trait, lambda: stops[np.abs(places - scale(now())).argmin()])
-
-    def _cost_row(self, trait: str, label: str, tooltip: str) -> Any:
-        def now() -> float:
+    def _cost_row(self, trait: str, label: str, tooltip: str) -> w.HBox:
+        def cost() -> float:
             return float(getattr(self.analysis, trait))
 
-        slider = self._slider(trait, _COSTS, np.log, now, description=label, tooltip=tooltip)
-        self.boxes[trait] = self.bind(
-            self.entry(f"{label}: {tooltip}"), trait, lambda: f"{now():g}", typed_number
+        self.sliders[trait] = self.slider_with_stops(
+            trait, _COST_STOPS, cost, np.log, description=label, tooltip=tooltip
         )
-        return self.row(slider, self.boxes[trait])
+        self.boxes[trait] = self.bind(
+            self.entry(f"{label}: {tooltip}"), trait, lambda: f"{cost():g}", typed_number
+        )
+        return self.row(self.sliders[trait], self.boxes[trait])
 
-    def _prior_row(self) -> Any:
-        analysis = self.analysis
-
-        def shown() -> str:
-            return (
-                percent_label(analysis.prior) if analysis.prior else percent(analysis.prior_in_use)
-            )
-
-        slider = self._slider(
+    def _prior_row(self) -> w.HBox:
+        self.sliders["prior"] = self.slider_with_stops(
             "prior",
-            _PRIORS,
+            _PRIOR_STOPS,
+            lambda: self.scene.prior_in_use,
             logit,
-            lambda: analysis.prior_in_use,
             description="Prior",
             tooltip="How common the target is where the classifier will be used",
         )
+        box = self.entry("Prior in per cent")
         self.boxes["prior"] = self.bind(
-            self.entry("Prior in per cent"), "prior", shown, partial(typed_share, ends=False)
+            box, "prior", self._prior_text, partial(typed_share, ends=False)
         )
-        return self.row(slider, self.from_data, self.boxes["prior"])
+        return self.row(self.sliders["prior"], self.from_data, box)
+
+    def _prior_text(self) -> str:
+        """Return a prior that was set in full, or else the prevalence rounded."""
+        scene = self.scene
+        return percent(scene.prior_in_use) if scene.prior is None else percent_label(scene.prior)
+
+    def _take_prior_from_data(self) -> None:
+        self.analysis.prior = None
 
     def refresh(self) -> None:
-        self.from_data.disabled = self.analysis.prior is None
+        self.from_data.disabled = self.scene.prior is None

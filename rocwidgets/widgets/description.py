@@ -10,7 +10,7 @@ from rocwidgets.widgets.part import Part
 
 
 class DescriptionLine(Part):
-    """Says in one line what was counted. A click unfolds `results.description`, with the notes.
+    """One line on what was counted. A click unfolds `results.description`, with the notes.
 
     >>> line = rw.DescriptionLine(rw.Analysis(rw.Results([0, 1, 1], [0.1, 0.5, 0.9])))
     >>> "3 cases, 2 positive" in line.readout.value
@@ -25,11 +25,12 @@ class DescriptionLine(Part):
         return [self.readout]
 
     def refresh(self) -> None:
+        scene = self.scene
         # Describing may pass over the rows, which a gesture must not.
-        if self._described is not self.analysis.results:
-            self._description = self.analysis.results.description
-            self._described = self.analysis.results
-        description = self._description.with_target(self.analysis.target)
+        if self._described is not scene.results:
+            self._description = scene.results.description
+            self._described = scene.results
+        description = self._description.with_target(scene.target)
         headline = tag("summary", text(description.headline), title=description.headline)
         paragraphs = "".join(tag("p", text(paragraph)) for paragraph in description.paragraphs)
         self.readout.value = tag("details", headline + tag("div", paragraphs))

@@ -1,38 +1,55 @@
-"""The figures: a plot, its key, and the mouse."""
+"""The figures, each of which shows a plot with its key and takes the mouse."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
+import bqplot as bq
 import ipywidgets as w
 import numpy as np
 from bqplot.interacts import BrushSelector
+from traitlets import Bunch
 
-from rocwidgets.analysis import Analysis
+from rocwidgets.analysis import Analysis, Scene, lock_of
 from rocwidgets.plots.glyphs import glyph
-from rocwidgets.plots.layers import Plot
-from rocwidgets.plots.spaces import (
-    Range,
-    Space,
-    det_space,
-    roc_space,
-    zoomed,
-    zoomed_in,
-    zoomed_out,
-)
+from rocwidgets.plots.layers import Place, Plot, Range, Traits
+from rocwidgets.plots.spaces import Space, det_space, roc_space
 from rocwidgets.plots.views import VIEWS
+from rocwidgets.plots.zoom import zoomed, zoomed_in, zoomed_out
 from rocwidgets.widgets.canvas import Canvas
 from rocwidgets.widgets.markup import tag, text
-from rocwidgets.widgets.part import Part, toggle_class
+from rocwidgets.widgets.panel import toggle_class
+from rocwidgets.widgets.part import Part
 from rocwidgets.widgets.throttle import Throttle
 
 Ranges = dict[str, Range | None]
 
 
 class PlotFigure(Part):
-    """One of the `VIEWS`. `figure` is the bqplot figure, and `marks` its marks by name."""
+    """A figure that shows one view of an analysis.
+
+    Parameters
+    ----------
+    analysis : Analysis
+        The state to show and to change.
+    view : str, optional
+        The name of the view. By default it is that of the class.
+    titled : bool, default True
+        Whether a title above the figure says what it shows.
+    beside : figure, optional
+        A neighbour. What its key explains is not explained again.
+    **traits
+        Traits of an ipywidgets box, such as `layout`.
+
+    Attributes
+    ----------
+    figure : bqplot.Figure
+        The figure on screen.
+    marks : dict
+        Its bqplot marks, by name.
+    """
 
     css_class = "rw-figure"
     view: str
@@ -44,108 +61,125 @@ class PlotFigure(Part):
         view: str | None = None,
         titled: bool = True,
         beside: PlotFigure | None = None,
-        **kwargs: Any,
+        **traits: Any,
     ) -> None:
-        """What the key of the figure `beside` this one explains is not explained again."""
         if view is not None:
             self.view = view
-        self._titled, self._beside = titled, beside
-        super().__init__(analysis, **kwargs)
+        self._titled = titled
+        self._beside = beside
+        super().__init__(analysis, **traits)
 
     def draw(self) -> Plot:
-        """The plot for the analysis as it is now."""
+        """Return the plot of the analysis as it is now."""
         return VIEWS[self.view](self.analysis)
 
-    def build(self) -> Sequence[Any]:
+    def build(self) -> Sequence[w.Widget]:
         self._tooltip = self.make(w.HTML, "rw-tooltip")
         self._key = self.make(w.HTML, "rw-key")
         self._drags = Throttle()
-        self._picker: Callable[[tuple[float, float] | None], dict[str, Any]] | None = None
-        self._moved: tuple[float, float] | None = None
+        # From where the mouse is now (None: it has not moved since the press) to new traits.
+        self._traits_at: Callable[[Place | None], Traits] | None = None
+        self._dragged_to: Place | None = None
         self._canvas = Canvas(self.owner, self._listen)
-        self._revision: int | None = None
+        self._drawn_revision: int | None = None
         self._draw_if_stale()
-        self.figure, self.marks = self._canvas.figure, self._canvas.marks
+        self.figure: bq.Figure = self._canvas.figure
+        self.marks: dict[str, bq.Mark] = self._canvas.marks
         self.title = self.make(w.HTML, "rw-caption") if self._titled else None
-        return *filter(None, [self.title]), self.figure, self._key
+        if self.title is None:
+            return self.figure, self._key
+        return self.title, self.figure, self._key
 
     def _draw_if_stale(self) -> None:
-        if (revision := self.analysis.revision) != self._revision:
-            self.plot = self.draw()
-            self._canvas.draw(self.plot)
-            self._entries = [tag("span", glyph(it) + text(words)) for it, words in self.plot.key]
-            self._revision = revision
+        revision = self.analysis.revision
+        if revision == self._drawn_revision:
+            return
+        self.plot = self.draw()
+        self._canvas.draw(self.plot)
+        self._key_entries = [
+            tag("span", glyph(layer) + text(meaning)) for layer, meaning in self.plot.key
+        ]
+        self._drawn_revision = revision
 
     def refresh(self) -> None:
         self._draw_if_stale()
         if self.title:
             scope = self.plot.scope or self.plot.subtitle
             self.title.value = f"{tag('b', text(self.plot.title))} {text(scope)}"
-        explained = self._beside._entries if self._beside else []
-        self._key.value = "".join(entry for entry in self._entries if entry not in explained)
+        explained = self._beside._key_entries if self._beside else []
+        self._key.value = "".join(entry for entry in self._key_entries if entry not in explained)
 
-    def _listen(self, name: str, mark: Any) -> None:
+    def _listen(self, name: str, mark: bq.Scatter) -> None:
         mark.tooltip = self._tooltip
         mark.on_hover(lambda _, event: self._hover(name, event["data"]["index"]))
         mark.on_drag_start(lambda _, event: self._press(event["point"]))
         mark.on_drag(lambda _, event: self._drag(event["point"]))
         mark.on_drag_end(lambda _, event: self._release(name))
 
-    def _hover(self, name: str, number: int) -> None:
-        with self.analysis.lock, self.guarded():
+    def _hover(self, name: str, index: int) -> None:
+        with lock_of(self.analysis), self.guarded():
             handles = self.plot.layers.get(name)
             # The event may be about handles that have since been replaced.
-            if self.plot.describe and handles and number < np.size(handles.x):
-                first, *others = self.plot.describe(name, number)
-                self._tooltip.value = "<br>".join([tag("b", text(first)), *map(text, others)])
+            if self.plot.describe and handles and index < np.size(handles.x):
+                heading, *lines = self.plot.describe(name, index)
+                self._tooltip.value = "<br>".join([tag("b", text(heading)), *map(text, lines)])
 
     def _press(self, point: dict[str, float]) -> None:
         # The plot as it was at the press decides what is being dragged.
-        pick, self._moved = self.plot.pick, None
-        self._picker = partial(pick, (point["x"], point["y"])) if pick else None
+        pick = self.plot.pick
+        self._traits_at = partial(pick, (point["x"], point["y"])) if pick else None
+        self._dragged_to = None
 
     def _drag(self, point: dict[str, float]) -> None:
-        self._moved = point["x"], point["y"]
+        self._dragged_to = point["x"], point["y"]
         self._tooltip.value = ""
-        self._drags.offer(self._pick)
+        self._drags.offer(self._follow_mouse)
 
     def _release(self, name: str) -> None:
         self._drags.cancel()
-        self._pick()
-        with self.analysis.lock:
+        self._follow_mouse()
+        with lock_of(self.analysis):
             self._canvas.put_back(name)
 
-    def _pick(self) -> None:
-        if self.comm is not None and (pick := self._picker):
-            self.act(lambda: self.analysis.update(**pick(self._moved)))
+    def _follow_mouse(self) -> None:
+        traits_at = self._traits_at
+        is_open = self.comm is not None
+        if is_open and traits_at:
+            self.act(lambda: self.analysis.update(**traits_at(self._dragged_to)))
+
+
+class _ZoomStep(NamedTuple):
+    """The values of the range traits before and after one zoom in."""
+
+    before: Ranges
+    after: Ranges
 
 
 class ZoomFigure(PlotFigure):
     """A figure with buttons to zoom about the operating point, into a box, and back."""
 
-    space: ClassVar[Callable[[Analysis], Space]]
+    _space_of: ClassVar[Callable[[Scene], Space]]
 
-    def build(self) -> Sequence[Any]:
+    def build(self) -> Sequence[w.Widget]:
         children = super().build()
-        self._brush: Any = None
-        # The ranges before and after each zoom in, so that zooming out retraces it.
-        self._trail: list[tuple[Ranges, Ranges]] = []
-        self._box = self.button(
-            self._toggle_box, icon="crop", tooltip="Zoom into a box: drag one out"
+        self._brush: BrushSelector = None
+        self._zoom_steps: list[_ZoomStep] = []  # Zooming out retraces them.
+        self._box_button = self.button(
+            self._toggle_brush, icon="crop", tooltip="Zoom into a box: drag one out"
         )
-        self._reset = self.button(self._reset_zoom, icon="home", tooltip="Reset the zoom")
+        self._reset_button = self.button(self._reset_zoom, icon="home", tooltip="Reset the zoom")
+        in_button = self.button(
+            self._zoom_to_threshold, icon="search-plus", tooltip="Zoom in on the threshold"
+        )
+        out_button = self.button(self._zoom_out, icon="search-minus", tooltip="Zoom out")
         buttons = self.row(
-            self.button(self._close_in, icon="search-plus", tooltip="Zoom in on the threshold"),
-            self.button(self._zoom_out, icon="search-minus", tooltip="Zoom out"),
-            self._box,
-            self._reset,
-            css_class="rw-zoom",
+            in_button, out_button, self._box_button, self._reset_button, css_class="rw-zoom"
         )
         return buttons, *children
 
     @property
     def _space(self) -> Space:
-        return type(self).space(self.analysis)
+        return type(self)._space_of(self.scene)
 
     @property
     def _ranges(self) -> Ranges:
@@ -153,48 +187,50 @@ class ZoomFigure(PlotFigure):
 
     def refresh(self) -> None:
         super().refresh()
-        self._reset.disabled = not any(self._ranges.values())
+        self._reset_button.disabled = not any(self._ranges.values())
 
     def _zoom_in(self, ranges: Ranges) -> None:
         before = self._ranges
         self.analysis.update(**ranges)
         if self._ranges != before:
-            self._trail.append((before, self._ranges))
+            self._zoom_steps.append(_ZoomStep(before, self._ranges))
 
-    def _close_in(self) -> None:
-        self._zoom_in(zoomed_in(self._space, self.analysis.operating_point))
+    def _zoom_to_threshold(self) -> None:
+        self._zoom_in(zoomed_in(self._space, self.scene.operating_point))
 
     def _zoom_out(self) -> None:
-        if self._trail and self._trail[-1][1] == self._ranges:
-            self.analysis.update(**self._trail.pop()[0])
+        if self._zoom_steps and self._zoom_steps[-1].after == self._ranges:
+            self.analysis.update(**self._zoom_steps.pop().before)
         else:
-            self._trail.clear()
+            self._zoom_steps.clear()
             self.analysis.update(**zoomed_out(self._space))
 
     def _reset_zoom(self) -> None:
         self.analysis.update(**dict.fromkeys(self._space.range_traits))
 
-    def _toggle_box(self) -> None:
+    def _toggle_brush(self) -> None:
         # A brush takes the mouse from the handles, so it lives for one box only.
-        old, self._brush = self._brush, None
-        if old is None:
-            x, y = self._canvas.scales.values()
-            self._brush = self.make(BrushSelector, x_scale=x, y_scale=y)
-            self._brush.observe(self._brushed, "brushing")
-        self.figure.interaction = self._brush
-        toggle_class(self._box, "mod-active", old is None)
-        if old is not None:
-            self.owner.discard(old)
+        if self._brush is None:
+            scales = self._canvas.scales
+            self._brush = self.make(BrushSelector, x_scale=scales["x"], y_scale=scales["y"])
+            self._brush.observe(self._brushing_changed, "brushing")
+            self.figure.interaction = self._brush
+        else:
+            self.figure.interaction = None
+            self.owner.discard(self._brush)
+            self._brush = None
+        toggle_class(self._box_button, "mod-active", self._brush is not None)
 
-    def _brushed(self, brushing: Any) -> None:
-        if not brushing.new:
+    def _brushing_changed(self, change: Bunch) -> None:
+        if not change.new:
             self.act(self._zoom_to_box)
 
     def _zoom_to_box(self) -> None:
-        corners = self._brush.selected_x, self._brush.selected_y
-        self._toggle_box()
-        if all(np.size(ends) == 2 and ends[0] != ends[1] for ends in corners):
-            self._zoom_in(zoomed(self._space, corners))
+        sides = self._brush.selected_x, self._brush.selected_y
+        self._toggle_brush()
+        has_area = all(np.size(ends) == 2 and ends[0] != ends[1] for ends in sides)
+        if has_area:
+            self._zoom_in(zoomed(self._space, sides))
 
 
 class ROCFigure(ZoomFigure):
@@ -206,11 +242,11 @@ class ROCFigure(ZoomFigure):
     """
 
     view = "roc"
-    space = roc_space
+    _space_of = roc_space
 
 
 class DETFigure(ZoomFigure):
-    """Miss rate against false-alarm rate on normal-deviate axes. Click or drag as on ROC.
+    """Miss rate against false positive rate on normal-deviate axes. Click or drag as on ROC.
 
     >>> analysis = rw.Analysis(rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]))
     >>> figure = rw.DETFigure(analysis)
@@ -218,7 +254,7 @@ class DETFigure(ZoomFigure):
     """
 
     view = "det"
-    space = det_space
+    _space_of = det_space
 
 
 class PRFigure(PlotFigure):

@@ -1,4 +1,4 @@
-"""What ipywidgets leaves undone for the keyboard and for screen readers."""
+"""Support for the keyboard and for screen readers, where ipywidgets has none."""
 
 from pathlib import Path
 
@@ -6,6 +6,6 @@ from anywidget import AnyWidget
 
 
 class KeyboardSupport(AnyWidget):
-    """Loads a script into the page. It has no view, so nothing shows if it cannot load."""
+    """A loader of a script for the page. It has no view, so nothing shows if it cannot load."""
 
     _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")

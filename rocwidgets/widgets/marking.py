@@ -1,11 +1,12 @@
 """The controls that mark a point from elsewhere on ROC and DET."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import ipywidgets as w
 
-from rocwidgets.widgets.part import Part, show, typed_share
+from rocwidgets.widgets.panel import show
+from rocwidgets.widgets.part import Part
+from rocwidgets.widgets.typed_values import typed_share
 
 
 class MarkControls(Part):
@@ -13,19 +14,19 @@ class MarkControls(Part):
 
     css_class = "rw-marking"
 
-    def build(self) -> Sequence[Any]:
+    def build(self) -> Sequence[w.Widget]:
         self.name = self.make(w.Text, description="Mark a point", placeholder="Name")
         self.boxes = {
             rate: self.entry(f"{rate} in per cent") for rate in ("sensitivity", "specificity")
         }
         self.mark = self.button(self._mark, description="Mark")
-        self.remove = self.button(self._remove, description="Remove last")
+        self.remove = self.button(self._remove_last, description="Remove last")
         rates = [self.row(self.make(w.Label, value=rate), box) for rate, box in self.boxes.items()]
         for box in self.boxes.values():
-            box.placeholder, box.continuous_update = "%", True
-        return [
-            self.row(self.name, *rates, self.row(self.mark, self.remove), css_class="rw-fields")
-        ]
+            box.placeholder = "%"
+            box.continuous_update = True
+        buttons = self.row(self.mark, self.remove)
+        return [self.row(self.name, *rates, buttons, css_class="rw-fields")]
 
     def _mark(self) -> None:
         name = self.name.value.strip()
@@ -36,8 +37,9 @@ class MarkControls(Part):
         for box in (self.name, *self.boxes.values()):
             box.value = ""
 
-    def _remove(self) -> None:
-        self.analysis.marked_points = dict([*self.analysis.marked_points.items()][:-1])
+    def _remove_last(self) -> None:
+        points = list(self.analysis.marked_points.items())
+        self.analysis.marked_points = dict(points[:-1])
 
     def refresh(self) -> None:
-        show(self.remove, bool(self.analysis.marked_points))
+        show(self.remove, bool(self.scene.marked_points))

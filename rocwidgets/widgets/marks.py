@@ -7,20 +7,20 @@ import bqplot as bq
 from traitlets import Bool, List, Unicode
 
 
-class Lines(bq.Lines):
+class ThemedLines(bq.Lines):
     colors = List(Unicode(), bq.CATEGORY10).tag(sync=True)
     fill_colors = List(Unicode()).tag(sync=True)
 
 
-class Scatter(bq.Scatter):
+class ThemedScatter(bq.Scatter):
     colors = List(Unicode(), bq.CATEGORY10).tag(sync=True)
     stroke = Unicode(None, allow_none=True).tag(sync=True)
 
 
-class Label(bq.Label):
+class ThemedLabel(bq.Label):
     colors = List(Unicode(), bq.CATEGORY10).tag(sync=True)
 
 
-class Figure(bq.Figure):
+class FigureWithoutToolbar(bq.Figure):
     # The toolbar of bqplot 0.13 would cover a corner and take its clicks.
     display_toolbar = Bool(False).tag(sync=True)

@@ -9,21 +9,21 @@ _MOST_NOTES = 3
 
 
 def text(value: object) -> str:
-    """`value` as it was typed, whatever markup it holds."""
+    """Return HTML that shows `value` as it was typed, whatever markup it holds."""
     return escape(str(value))
 
 
 def tag(name: str, inner: str, css_class: str = "", title: str = "") -> str:
-    """An element around HTML that is already safe."""
+    """Return an element around `inner`, which must be safe HTML already."""
     classes = f' class="{css_class}"' if css_class else ""
     tooltip = f' title="{text(title)}"' if title else ""
     return f"<{name}{classes}{tooltip}>{inner}</{name}>"
 
 
 def note(*sentences: str | None, css_class: str = "rw-note") -> str:
-    """Plain sentences in small print; nothing if there are none."""
-    said = " ".join(sentence for sentence in sentences if sentence)
-    return tag("div", text(said), css_class) if said else ""
+    """Return these plain sentences in small print, or nothing if there are none."""
+    paragraph = " ".join(sentence for sentence in sentences if sentence)
+    return tag("div", text(paragraph), css_class) if paragraph else ""
 
 
 def first_notes(notes: Sequence[str]) -> Sequence[str]:
@@ -35,5 +35,5 @@ def first_notes(notes: Sequence[str]) -> Sequence[str]:
 
 
 def table_html(table: Table) -> str:
-    """A table in a panel, above its notes."""
+    """Return a table for a panel, above its notes."""
     return tag("div", table.to_html() if table.rows else "", "rw-table") + note(*table.notes)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import ipywidgets as w
 
@@ -14,9 +13,12 @@ from rocwidgets.tables.series import bootstrap_table, measure_table
 from rocwidgets.text.table import Table
 from rocwidgets.widgets.calibration_table import CalibrationTable
 from rocwidgets.widgets.markup import note, table_html
-from rocwidgets.widgets.part import Part, show, typed_share
+from rocwidgets.widgets.panel import show
+from rocwidgets.widgets.part import Part
+from rocwidgets.widgets.typed_values import typed_share
 
 _USUAL_RANGES = {"partial_fpr": (0.0, 0.1), "partial_tpr": (0.9, 1.0)}
+_NARROWEST_RANGE = 1e-8
 
 
 class MeasureTable(Part):
@@ -29,7 +31,7 @@ class MeasureTable(Part):
 
     css_class = "rw-measures"
 
-    def build(self) -> Sequence[Any]:
+    def build(self) -> Sequence[w.Widget]:
         options = [("Off", ""), ("FPR from", "partial_fpr"), ("TPR from", "partial_tpr")]
         self.partial = self.make(w.Dropdown, description="Partial AUC", options=options)
         self.on_change(self.partial, self._choose_range)
@@ -42,8 +44,10 @@ class MeasureTable(Part):
             self.ends[1],
             self.checkbox("partial_standardized", "Standardised"),
         )
-        self.quoted, self._quoted_notes = self.make(w.HTML), self.make(w.HTML)
-        self.values, self.intervals = self.make(w.HTML), self.make(w.HTML)
+        self.quoted = self.make(w.HTML)
+        self._quoted_notes = self.make(w.HTML)
+        self.values = self.make(w.HTML)
+        self.intervals = self.make(w.HTML)
         self.calibration = self.part(CalibrationTable)
         switches = self.row(
             self.checkbox("show_bootstrap", "Bootstrap intervals"),
@@ -65,16 +69,19 @@ class MeasureTable(Part):
         self.calibration.pause(paused)
 
     def _range_trait(self) -> str:
+        """Return the name of the trait that holds the partial AUC's range, or "" if none does."""
         return next((trait for trait in _USUAL_RANGES if getattr(self.analysis, trait)), "")
 
     def _choose_range(self, trait: str) -> None:
-        ranges = {trait: _USUAL_RANGES[trait]} if trait else dict.fromkeys(_USUAL_RANGES)
-        self.analysis.update(**ranges)
+        if trait:
+            setattr(self.analysis, trait, _USUAL_RANGES[trait])
+        else:
+            self.analysis.update(partial_fpr=None, partial_tpr=None)
 
     def _move_end(self, end: int, typed: str) -> None:
         ends = list(getattr(self.analysis, self._range_trait()))
         ends[end] = typed_share(typed)
-        if not ends[1] - ends[0] > 1e-8:
+        if not ends[1] - ends[0] > _NARROWEST_RANGE:
             low, high = map(percent_label, ends)
             raise ValueError(
                 f"Partial AUC needs a range from low to high, not from {low} to {high}. "
@@ -83,21 +90,28 @@ class MeasureTable(Part):
         setattr(self.analysis, self._range_trait(), ends)
 
     def refresh(self) -> None:
-        trait = self.partial.value = self._range_trait()
+        trait = self._range_trait()
+        self.partial.value = trait
         show(self._range, bool(trait))
         if trait:
             for box, end in zip(self.ends, getattr(self.analysis, trait), strict=True):
                 box.value = percent_label(end)
-        quoted, values, intervals = Table({}, {}), "", ""
+        self._refresh_tables()
+
+    def _refresh_tables(self) -> None:
+        scene = self.scene
+        quoted = Table({}, {})
+        values = ""
+        intervals = ""
         try:
-            if self.analysis.selected:
-                for job in (jobs.RATIO_INTERVALS, jobs.FURTHER_MEASURES, jobs.BOOTSTRAP):
-                    job.request(self.analysis)
-                quoted = quoted_table(self.analysis)
-                values = table_html(measure_table(self.analysis))
-                if self.analysis.show_bootstrap:
-                    intervals = table_html(bootstrap_table(self.analysis))
+            if scene.selected:
+                answers = self.request(jobs.RATIO_INTERVALS, jobs.FURTHER_MEASURES, jobs.BOOTSTRAP)
+                quoted = quoted_table(scene, answers)
+                values = table_html(measure_table(scene, answers))
+                if scene.show_bootstrap:
+                    intervals = table_html(bootstrap_table(scene, answers))
         finally:  # An error must leave no old numbers behind.
-            self.values.value, self.intervals.value = values, intervals
+            self.values.value = values
+            self.intervals.value = intervals
             self.quoted.value = table_html(replace(quoted, notes=()))
             self._quoted_notes.value = note(*quoted.notes)

@@ -9,22 +9,36 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakSet
 
 from anywidget import AnyWidget
-from ipywidgets import Layout
+from ipywidgets import Layout, Widget
 from traitlets import Bytes
 
 _collector: ContextVar[MessageBatcher | None] = ContextVar("collector", default=None)
 
 
+class _Update(NamedTuple):
+    """One widget's message in a batch. The browser receives it as a list."""
+
+    model_id: str
+    data: dict[str, Any]
+    buffer_count: int
+
+
 class _Channel(Layout):
+    """The widget that carries batches. A batch that lengthens `probe` shows that they arrive."""
+
     probe = Bytes(b".").tag(sync=True)
 
 
 class MessageBatcher(AnyWidget):
-    """It has no view. It talks through its `layout`, as anywidget drops a slow model's messages."""
+    """A widget without a view, which sends batches and has the browser unpack them.
+
+    It talks through its `layout`, since anywidget drops the messages of a model that loads slowly.
+    `status` is "closed" until the browser reports "opened", and then "proven" or "failed".
+    """
 
     _esm = """
     export default {
@@ -50,18 +64,18 @@ class MessageBatcher(AnyWidget):
     def __init__(self) -> None:
         super().__init__(layout=_Channel())
         self.status = "closed"
-        self._updates: list[tuple[str, Any, int]] = []
+        self._updates: list[_Update] = []
         self._buffers: list[Any] = []
-        self._served: WeakSet[Any] = WeakSet()
-        self.layout.on_msg(self._hear)
+        self._batched_widgets: WeakSet[Widget] = WeakSet()
+        self.layout.on_msg(self._receive_status)
         allow_batching(self.layout)
 
-    def _hear(self, _: Any, status: str, __: Any) -> None:
+    def _receive_status(self, _channel: Widget, status: str, _buffers: object) -> None:
         if self.status == "failed":
             return
         self.status = status
         if status != "proven":  # A page that failed, or was reloading, may have missed a batch.
-            for widget in list(self._served):
+            for widget in list(self._batched_widgets):
                 widget.send_state()
         if status == "opened":
             with self.batch(probing=True):
@@ -75,7 +89,8 @@ class MessageBatcher(AnyWidget):
     @contextmanager
     def batch(self, *, probing: bool = False) -> Iterator[None]:
         """Hold back what widgets that allow it send within this, and then send it all."""
-        token = _collector.set(self if probing or self.status == "proven" else None)
+        can_batch = probing or self.status == "proven"
+        token = _collector.set(self if can_batch else None)
         try:
             yield
         finally:
@@ -83,16 +98,18 @@ class MessageBatcher(AnyWidget):
             _collector.reset(token)
 
 
-def allow_batching(widget: Any) -> None:
+def allow_batching(widget: Widget) -> None:
     """Let a batch take the messages of `widget`."""
-    send_now, address = widget.comm.send, widget.model_id
+    send_now = widget.comm.send
+    model_id = widget.model_id
 
-    def send(data: Any, buffers: list[Any] | None = None) -> None:
-        if (batcher := _collector.get()) is None:
+    def send(data: dict[str, Any], buffers: list[Any] | None = None) -> None:
+        batcher = _collector.get()
+        if batcher is None:
             send_now(data=data, buffers=buffers)
         else:
-            batcher._updates.append((address, data, len(buffers or ())))
-            batcher._served.add(widget)
+            batcher._updates.append(_Update(model_id, data, len(buffers or ())))
+            batcher._batched_widgets.add(widget)
             batcher._buffers += buffers or ()
 
     widget.comm.send = send
@@ -100,8 +117,13 @@ def allow_batching(widget: Any) -> None:
 
 def flush_batch() -> None:
     """Send what is held back. Do so before closing a widget that it may mention."""
-    if (batcher := _collector.get()) is not None and batcher._updates:
-        held, batcher._updates, batcher._buffers = (batcher._updates, batcher._buffers), [], []
-        token = _collector.set(None)
-        batcher.layout.send(*held)
-        _collector.reset(token)
+    batcher = _collector.get()
+    if batcher is None or not batcher._updates:
+        return
+    updates = batcher._updates
+    buffers = batcher._buffers
+    batcher._updates = []
+    batcher._buffers = []
+    token = _collector.set(None)  # The batch itself must not be held back.
+    batcher.layout.send(updates, buffers)
+    _collector.reset(token)

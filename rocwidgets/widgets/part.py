@@ -1,259 +1,201 @@
-"""What all parts share: they own their widgets, follow an `Analysis`, and show their errors."""
+"""The base class of the parts, which are panels that follow an `Analysis`."""
 
-import logging
-import re
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from decimal import Decimal
-from importlib.resources import files
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import ipywidgets as w
-from traitlets import TraitError
+import numpy as np
+from numpy.typing import ArrayLike
 
-from rocwidgets.analysis import Analysis
+from rocwidgets.analysis import Analysis, Scene, edit_count, lock_of, scene_of
+from rocwidgets.analysis.jobs import Answers, Job, request_answers
 from rocwidgets.analysis.transaction import RefusedValue
-from rocwidgets.widgets.keyboard import KeyboardSupport
-from rocwidgets.widgets.markup import text
-from rocwidgets.widgets.message_batching import allow_batching, flush_batch
+from rocwidgets.widgets.panel import Panel, WidgetT, toggle_class
 
-Made = TypeVar("Made")
-
-_STYLE = f"<style>{files(__package__).joinpath('style.css').read_text(encoding='utf-8')}</style>"
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
-_log = logging.getLogger("rocwidgets")
-_log.addHandler(logging.NullHandler())
-
-
-class WidgetOwner:
-    """Makes widgets and closes them again: closing a box does not close what is in it."""
-
-    def __init__(self) -> None:
-        self._made: dict[int, Any] = {}
-        self._shared: dict[type, Any] = {}
-
-    def adopt(self, widget: Made) -> Made:
-        """Close `widget` along with the rest."""
-        self._made[id(widget)] = widget
-        allow_batching(widget)
-        return widget
-
-    def make(self, kind: type[Made], *classes: str, **traits: Any) -> Made:
-        """A widget with these CSS classes. Sharing one layout and style saves two messages each."""
-        for name in ("layout", "style"):
-            shared = getattr(getattr(kind, name, None), "klass", None)
-            if shared is not None and name not in traits:
-                if shared not in self._shared:
-                    self._shared[shared] = self.adopt(shared())
-                traits[name] = self._shared[shared]
-        if classes:
-            traits["_dom_classes"] = classes
-        if "tooltip" in traits and not hasattr(kind, "tooltip"):  # Its name in ipywidgets 7.
-            traits["description_tooltip"] = traits.pop("tooltip")
-        return self.adopt(kind(**traits))
-
-    def discard(self, *widgets: Any) -> None:
-        """Close some widgets now."""
-        for widget in widgets:
-            flush_batch()
-            del self._made[id(widget)]
-            widget.unobserve_all()
-            widget.close()
-
-    def close(self) -> None:
-        """Close every widget, the newest first."""
-        self.discard(*reversed(self._made.values()))
-        self._shared.clear()
-
-
-def toggle_class(widget: Any, css_class: str, on: bool) -> None:
-    """Add or remove a CSS class, which sends a message only if it changes."""
-    if on:
-        widget.add_class(css_class)
-    else:
-        widget.remove_class(css_class)
-
-
-def show(widget: Any, shown: bool) -> None:
-    """Hide or reveal a widget whose layout is shared."""
-    toggle_class(widget, "rw-hidden", not shown)
-
-
-def set_options(control: Any, options: Sequence[tuple[str, Any]]) -> None:
-    """Give a control these labels and values. Setting equal ones would lose its choice."""
-    if tuple(control.options) != tuple(options):
-        control.options = tuple(options)
-
-
-class Panel(w.VBox):
-    """A box that owns its widgets, carries the style sheet and has a line for errors."""
-
-    def __init__(self, css_class: str, *, styled: bool = True, **kwargs: Any) -> None:
-        self.owner = WidgetOwner()
-        if unknown := [name for name in kwargs if not self.has_trait(name)]:
-            raise TypeError(f"{type(self).__name__} got the unknown keyword {unknown[0]!r}.")
-        if colab := sys.modules.get("google.colab.output"):
-            colab.enable_custom_widget_manager()  # Without it, Colab draws no bqplot figure.
-        self.make = self.owner.make
-        self._style = _STYLE if styled else ""
-        self._message = self.make(w.HTML, "rw-message", value=self._style)
-        if styled:
-            self.make(KeyboardSupport)
-        self.error: str | None = None
-        super().__init__(_dom_classes=("rw", css_class), **kwargs)
-        if "layout" not in kwargs:
-            self.owner.adopt(self.layout)
-
-    def fill(self, *children: Any) -> None:
-        """Show these widgets, above the line for errors."""
-        self.children = (*children, self._message)
-
-    def row(self, *children: Any, css_class: str = "rw-row") -> Any:
-        """A box of widgets side by side."""
-        return self.make(w.HBox, css_class, children=children)
-
-    def button(self, action: Callable[[], None], *classes: str, **traits: Any) -> Any:
-        """A button whose errors show in this panel."""
-        button = self.make(w.Button, "rw-button", *classes, **traits)
-        button.on_click(lambda _: self.act(action))
-        return button
-
-    def report(self, error: str | None) -> None:
-        """Show an error, or with None take it away."""
-        self.error = error
-        alert = f'<div class="rw-error" role="alert">{text(error)}</div>' if error else ""
-        self._message.value = self._style + alert
-
-    @contextmanager
-    def guarded(self) -> Iterator[None]:
-        """Show what is raised within: the kernel would lose it in a log."""
-        try:
-            yield
-        except (ValueError, TraitError, ImportError) as error:
-            self.report(str(error))
-        except Exception as error:
-            _log.exception("A callback of %s failed", type(self).__name__)
-            self.report(f"{type(error).__name__}: {error}")
-
-    def act(self, action: Callable[[], None]) -> None:
-        """Do what the user asked for."""
-        self.report(None)
-        with self.guarded():
-            action()
-
-    def close(self) -> None:
-        """Free this widget and all that it made."""
-        if hasattr(self, "owner"):
-            super().close()
-            self.owner.close()
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__} (run the notebook to see it)"
+PartT = TypeVar("PartT", bound="Part")
 
 
 class Part(Panel):
-    """A view of an `Analysis`. Subclasses make widgets in `build` and update them in `refresh`."""
+    """A figure, control or read-out that follows an `Analysis`.
+
+    A subclass makes its widgets in `build`, and brings them up to date in `refresh`. It reads
+    from `scene`, and sets the traits of `analysis`.
+
+    Parameters
+    ----------
+    analysis : Analysis
+        The state to show and to change. An explorer is one too.
+    **traits
+        Traits of an ipywidgets box, such as `layout`.
+    """
 
     css_class = "rw-part"
 
-    def __init__(self, analysis: Analysis, **kwargs: Any) -> None:
+    def __init__(self, analysis: Analysis, **traits: Any) -> None:
         if not isinstance(analysis, Analysis):
             raise TypeError(
                 f"{type(self).__name__} needs an Analysis, not {type(analysis).__name__}. "
                 "Make one with rw.Analysis(results), or pass an explorer."
             )
-        super().__init__(self.css_class, **kwargs)
+        super().__init__(self.css_class, **traits)
         self.analysis = analysis
-        self._bindings: list[Callable[[], None]] = []
+        self._control_updates: list[Callable[[], None]] = []
         self._refreshing = False
         self._paused = False
-        self._edits_seen = analysis.edits
-        with analysis.lock:
+        self._edits_seen = edit_count(analysis)
+        with lock_of(analysis):
             self.fill(*self.build())
-            self._follow()
-            analysis.observe(self._follow, "revision")
+            self._catch_up()
+            analysis.observe(self._catch_up, "revision")
 
-    def build(self) -> Sequence[Any]:
+    def build(self) -> Sequence[w.Widget]:
         """Make the widgets, and return those at the top level."""
         return ()
 
     def refresh(self) -> None:
-        """Bring what is not bound up to date. Setting a trait to what it is sends nothing."""
+        """Update the widgets that are not bound to a trait. An unchanged value sends nothing."""
 
-    def part(self, kind: type[Made], **kwargs: Any) -> Made:
-        """Another part on the same analysis, which is closed with this one."""
-        return self.owner.adopt(kind(self.analysis, styled=False, **kwargs))  # type: ignore[call-arg]
+    @property
+    def scene(self) -> Scene:
+        """The frozen view of the analysis as it is now."""
+        return scene_of(self.analysis)
+
+    def request(self, *jobs: Job[Any]) -> Answers:
+        """Start these jobs and return their answers so far. The part refreshes as more arrive."""
+        return request_answers(self.analysis, jobs, wait=False)
+
+    def part(self, kind: type[PartT], **options: Any) -> PartT:
+        """Return another part on the same analysis, which is closed with this one."""
+        return self.owner.adopt(kind(self.analysis, styled=False, **options))
 
     def pause(self, paused: bool) -> None:
-        """A paused part is out of sight and computes nothing; it catches up when resumed."""
+        """Stop a hidden part from computing, or with False let it catch up again."""
         if paused != self._paused:
             self._paused = paused
             toggle_class(self, "rw-paused", paused)
-            self._follow()
+            self._catch_up()
 
-    def _follow(self, _: Any = None) -> None:
-        with self.analysis.lock:
-            if self._paused or self._refreshing or self.comm is None:
+    def _catch_up(self, _change: object = None) -> None:
+        with lock_of(self.analysis):
+            is_closed = self.comm is None
+            if self._paused or self._refreshing or is_closed:
                 return
             self._refreshing = True
             try:
-                if self._edits_seen != self.analysis.edits:
-                    self._edits_seen = self.analysis.edits
-                    self.report(None)
+                self._drop_outdated_error()
                 with self.guarded():
                     self.refresh()
-                    for update in self._bindings:
-                        update()
+                    for update_control in self._control_updates:
+                        update_control()
             finally:
                 self._refreshing = False
 
-    def act(self, action: Callable[[], None]) -> None:
-        with self.analysis.lock:
-            if self._refreshing:
-                return
-            edits = self.analysis.edits
-            super().act(action)
-            if self.analysis.edits == edits:
-                self._follow()  # Nothing changed, or it was refused: put the controls back.
+    def _drop_outdated_error(self) -> None:
+        """Clear the error once a setting has changed. News from background work leaves it."""
+        edits = edit_count(self.analysis)
+        if edits != self._edits_seen:
+            self._edits_seen = edits
+            self.report(None)
 
-    def on_change(self, control: Any, action: Callable[[Any], None]) -> None:
+    def act(self, action: Callable[[], None]) -> None:
+        """Run an action of the user's, and put the controls back if it changes nothing."""
+        with lock_of(self.analysis):
+            if self._refreshing:
+                return  # The part itself has set the control.
+            edits_before = edit_count(self.analysis)
+            super().act(action)
+            if edit_count(self.analysis) == edits_before:
+                self._catch_up()
+
+    def on_change(self, control: w.ValueWidget, action: Callable[[Any], None]) -> None:
         """Call `action` with each value that the user gives `control`."""
         control.observe(lambda change: self.act(lambda: action(change.new)), "value")
 
     def bind(
         self,
-        control: Any,
+        control: WidgetT,
         trait: str,
-        shown: Callable[[], Any] | None = None,
-        meant: Callable[[Any], Any] = lambda value: value,
-    ) -> Any:
-        """Keep `control` and a trait in step, through `shown` and `meant` if they differ."""
-        value_now = shown or (lambda: getattr(self.analysis, trait))
+        control_value: Callable[[], object] | None = None,
+        trait_value: Callable[[Any], object] = lambda value: value,
+    ) -> WidgetT:
+        """Keep a control and a trait in step, and return the control.
 
-        def update() -> None:
-            # Validating a value that is already there would cost more than this look.
-            if control.value != (value := value_now()):
+        Parameters
+        ----------
+        control : widget
+            Any widget with a `value`.
+        trait : str
+            The name of a trait of the analysis.
+        control_value : callable, optional
+            Returns what the control should show now. By default that is the trait's value.
+        trait_value : callable, optional
+            Turns the control's value into the trait's. By default they are the same.
+        """
+
+        def update_control() -> None:
+            value = control_value() if control_value else getattr(self.analysis, trait)
+            # Validating a value that is already there would cost more than this comparison.
+            if control.value != value:
                 control.value = value
 
-        def apply(value: Any) -> None:
+        def update_trait(value: object) -> None:
             try:
-                setattr(self.analysis, trait, meant(value))
+                setattr(self.analysis, trait, trait_value(value))
             except RefusedValue as refusal:
-                raise ValueError(_naming(control, trait, str(refusal))) from None
+                raise ValueError(_naming_control(str(refusal), trait, control)) from None
 
-        self._bindings.append(update)
-        self.on_change(control, apply)
+        self._control_updates.append(update_control)
+        self.on_change(control, update_trait)
         return control
 
-    def checkbox(self, trait: str, label: str, shown: Callable[[], bool] | None = None) -> Any:
-        """A checkbox for a trait, with the trait's help as its tooltip."""
-        help = self.analysis.traits()[trait].help
-        box = self.make(w.Checkbox, "rw-check", description=label, indent=False, tooltip=help)
-        return self.bind(box, trait, shown)
+    def bind_optional(self, menu: WidgetT, trait: str, stand_in: object = "") -> WidgetT:
+        """Bind a menu to a trait that may be None, for which the menu has the value `stand_in`."""
 
-    def entry(self, label: str) -> Any:
-        """A box to type a number in. Its label is for screen readers."""
+        # To a menu, None would mean that nothing is chosen.
+        def control_value() -> object:
+            value = getattr(self.analysis, trait)
+            return stand_in if value is None else value
+
+        return self.bind(
+            menu, trait, control_value, lambda value: None if value == stand_in else value
+        )
+
+    def slider_with_stops(
+        self,
+        trait: str,
+        stops: Sequence[float],
+        current: Callable[[], float],
+        scale: Callable[[ArrayLike], Any] = np.asarray,
+        **traits: Any,
+    ) -> w.SelectionSlider:
+        """Return a slider for a trait, which stands at the stop nearest to `current()` on `scale`.
+
+        A slider without stops would not do: the browser rounds its value, and sends that back as
+        if the user had chosen it.
+        """
+        positions = scale(stops)
+
+        def nearest_stop() -> float:
+            return stops[np.abs(positions - scale(current())).argmin()]
+
+        slider = self.make(w.SelectionSlider, options=stops, readout=False, **traits)
+        return self.bind(slider, trait, nearest_stop)
+
+    def help_of(self, trait: str) -> str:
+        """Return the help text of a trait of the analysis."""
+        return str(self.analysis.traits()[trait].help)
+
+    def checkbox(
+        self, trait: str, label: str, control_value: Callable[[], bool] | None = None
+    ) -> w.Checkbox:
+        """Return a checkbox for a trait, with the trait's help as its tooltip."""
+        tooltip = self.help_of(trait)
+        box = self.make(w.Checkbox, "rw-check", description=label, indent=False, tooltip=tooltip)
+        return self.bind(box, trait, control_value)
+
+    def entry(self, label: str) -> w.Text:
+        """Return a box to type a number in. Its label is for screen readers."""
         return self.make(
             w.Text, "rw-entry", description=label, tooltip=label, continuous_update=False
         )
@@ -262,30 +204,13 @@ class Part(Panel):
         """Stop following the analysis, and free every widget."""
         if hasattr(self, "analysis") and self.comm is not None:
             with suppress(ValueError, KeyError):  # A closed analysis has dropped its observers.
-                self.analysis.unobserve(self._follow, "revision")
+                self.analysis.unobserve(self._catch_up, "revision")
         super().close()
 
 
-def _naming(control: Any, trait: str, refusal: str) -> str:
-    """A refusal that opens with the name of a trait, with the label of its control instead."""
+def _naming_control(refusal: str, trait: str, control: w.ValueWidget) -> str:
+    """Return the refusal with the control's label in place of the trait's name that opens it."""
     label = control.description.partition(":")[0]
-    reason = refusal.removeprefix(f"{trait} ")
-    return f"{label} {reason}" if label and reason != refusal else refusal
-
-
-def typed_number(typed: str) -> float:
-    """What was typed into a box, as a number. Commas may part thousands."""
-    plain = typed.strip().replace("−", "-")
-    with suppress(ValueError):
-        return float(plain.replace(",", "") if _THOUSANDS.fullmatch(plain) else plain)
-    raise ValueError(f"{typed!r} is not a number. Type one such as 0.25, 1,000 or 1e-4.")
-
-
-def typed_share(typed: str, *, ends: bool = True) -> float:
-    """What was typed into a box of per cent, as a share. Without `ends`, 0 and 100 are refused."""
-    number = typed_number(typed.strip().removesuffix("%"))
-    if not (0 <= number <= 100 if ends else 0 < number < 100):
-        span = "from 0 to 100" if ends else "between 0 and 100"
-        raise ValueError(f"Type a per cent {span}, not {typed!r}.")
-    # Moving the decimal point keeps 0.7% at 0.007, which dividing the float by 100 would not.
-    return float(Decimal(repr(number)) / 100)
+    if label and refusal.startswith(f"{trait} "):
+        return label + refusal.removeprefix(trait)
+    return refusal

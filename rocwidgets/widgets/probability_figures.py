@@ -4,7 +4,7 @@ from rocwidgets.widgets.figures import PlotFigure
 
 
 class CalibrationFigure(PlotFigure):
-    """The observed share of targets against the predicted one. Click or drag to set the threshold.
+    """Observed against predicted shares of positives. Click or drag to set the threshold.
 
     >>> analysis = rw.Analysis(rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]))
     >>> rw.CalibrationFigure(analysis).marks["curve/score"].y

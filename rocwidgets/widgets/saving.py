@@ -1,4 +1,4 @@
-"""Take away what is on screen: a report, the threshold, a figure, a table or a line of Python."""
+"""The panel that saves a report, the threshold, a figure, a table or a line of Python."""
 
 import json
 import warnings
@@ -8,6 +8,7 @@ from typing import Any
 
 import ipywidgets as w
 
+from rocwidgets.analysis import edit_count
 from rocwidgets.analysis.calls import shortest_call
 from rocwidgets.export import plot
 from rocwidgets.export.fonts import missing_font_note
@@ -17,6 +18,7 @@ from rocwidgets.export.report import make_report
 from rocwidgets.tables.advice import keeping_words
 from rocwidgets.widgets.markup import note, tag, text
 from rocwidgets.widgets.part import Part
+from rocwidgets.widgets.shown import results_code_writer
 from rocwidgets.widgets.takeaway import Clip, File, Offer, Takeaway
 
 _IMAGES = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
@@ -32,11 +34,11 @@ flagged = point.predict(new_scores)"""
 
 
 class SaveControls(Part):
-    """Files come as downloads, so it works where the kernel runs elsewhere, as on Binder."""
+    """Buttons to save and copy. Files are downloads, so the kernel may run elsewhere."""
 
     css_class = "rw-save"
 
-    def build(self) -> Sequence[Any]:
+    def build(self) -> Sequence[w.Widget]:
         paper = "The table as a paper prints it"
         keep = "The threshold itself, which is never chosen again"
         rows = {
@@ -60,10 +62,10 @@ class SaveControls(Part):
             },
         }
         self.takeaway = self.make(Takeaway, act=self.act, rows=rows)
-        self._difference = self.make(w.HTML)
+        self._keeping_note = self.make(w.HTML)
         self.readout = self.make(w.HTML)
-        self._shown_at: int | None = None
-        return self.takeaway, self._difference, self.readout
+        self._readout_edits: int | None = None
+        return self.takeaway, self._keeping_note, self.readout
 
     def _report(self) -> File:
         report = make_report(self.analysis)
@@ -72,9 +74,10 @@ class SaveControls(Part):
 
     def _stored_point(self) -> dict[str, Any]:
         """Return the threshold with its counts on the rows that choose, whichever cohort shows."""
-        if self.analysis.problem:
-            raise ValueError(f"There is no threshold to keep. {self.analysis.problem}")
-        decision = self.analysis.decision()
+        scene = self.scene
+        if scene.problem:
+            raise ValueError(f"There is no threshold to keep. {scene.problem}")
+        decision = scene.decision()
         return decision.on(decision.tuning).point.to_dict()
 
     def _threshold_file(self) -> File:
@@ -86,7 +89,8 @@ class SaveControls(Part):
         return self._copied(Clip(f"rw.OperatingPoint.from_dict({self._stored_point()!r})"))
 
     def _figure(self, kind: str) -> File:
-        views = "roc", getattr(self.analysis, "view", "det")
+        open_tab = getattr(self.analysis, "view", "det")  # Only an explorer has tabs.
+        views = "roc", open_tab
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # Said below instead.
             figure = plot(self.analysis, views)
             content = image_bytes(figure, kind)
@@ -100,8 +104,8 @@ class SaveControls(Part):
 
     def _call(self) -> Clip:
         call = shortest_call(self.analysis)
-        if results_code := getattr(self.analysis, "results_code", None):
-            call = f"{results_code()}\n{call}"
+        if write_results_code := results_code_writer(self.analysis):
+            call = f"{write_results_code()}\n{call}"
         return self._copied(Clip(call))
 
     def _for_word(self) -> Clip:
@@ -124,9 +128,11 @@ class SaveControls(Part):
         return clip
 
     def _show(self, html: str) -> None:
-        self.readout.value, self._shown_at = html, self.analysis.edits
+        """Show `html` under the buttons, until a setting changes."""
+        self.readout.value = html
+        self._readout_edits = edit_count(self.analysis)
 
     def refresh(self) -> None:
-        self._difference.value = note(keeping_words(self.analysis))
-        if self._shown_at != self.analysis.edits:
+        self._keeping_note.value = note(keeping_words(self.scene))
+        if self._readout_edits != edit_count(self.analysis):
             self.readout.value = ""

@@ -1,7 +1,6 @@
 """The controls that choose what is drawn: the target, the treatment of folds, and overlays."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import ipywidgets as w
 
@@ -10,7 +9,8 @@ from rocwidgets.plots.decisions import draws_equal_cost
 from rocwidgets.sources.folds import left_out_note
 from rocwidgets.widgets.marking import MarkControls
 from rocwidgets.widgets.markup import note
-from rocwidgets.widgets.part import Part, set_options, show
+from rocwidgets.widgets.panel import set_options, show
+from rocwidgets.widgets.part import Part
 
 _OVERLAYS = {
     "show_operating_point": "Threshold",
@@ -34,7 +34,7 @@ _OVERLAYS = {
 
 
 class TargetSelector(Part):
-    """Chooses the class that stands against all the others.
+    """A menu of the class that counts as positive, against all the others.
 
     >>> analysis = rw.Analysis(rw.Results([0, 1, 1], [0.1, 0.5, 0.9]))
     >>> rw.TargetSelector(analysis).dropdown.value = 0
@@ -44,19 +44,21 @@ class TargetSelector(Part):
 
     css_class = "rw-target"
 
-    def build(self) -> Sequence[Any]:
+    def build(self) -> Sequence[w.Widget]:
         self.dropdown = self.bind(self.make(w.Dropdown, description="Target"), "target")
         return [self.dropdown]
 
     def refresh(self) -> None:
-        targets = self.analysis.results.targets
-        spell = str if len(set(map(str, targets))) == len(targets) else repr
+        targets = self.scene.results.targets
+        # The classes 1 and "1" can be told apart only by their quotes.
+        look_distinct = len(set(map(str, targets))) == len(targets)
+        spell = str if look_distinct else repr
         set_options(self.dropdown, [(spell(target), target) for target in targets])
         self.dropdown.disabled = len(targets) == 1
 
 
 class AveragingSelector(Part):
-    """Chooses how folds are treated, and says what that estimates. Absent without folds.
+    """Buttons for how folds are treated, with what that estimates. It hides without folds.
 
     >>> analysis = rw.Analysis(rw.Results([0, 1, 0, 1], [1, 2, 4, 3], folds=[1, 1, 2, 2]))
     >>> rw.AveragingSelector(analysis).buttons.value = "vertical"
@@ -66,7 +68,7 @@ class AveragingSelector(Part):
 
     css_class = "rw-averaging"
 
-    def build(self) -> Sequence[Any]:
+    def build(self) -> Sequence[w.Widget]:
         options = [(mode.capitalize(), mode) for mode in AVERAGINGS]
         tooltips = [mode.estimates for mode in AVERAGINGS.values()]
         buttons = self.make(
@@ -77,15 +79,16 @@ class AveragingSelector(Part):
         return self.buttons, self.explanation
 
     def refresh(self) -> None:
-        analysis, folds = self.analysis, self.analysis.source.outline.folds
+        scene = self.scene
+        folds = scene.source.outline.folds
         show(self, bool(folds))
-        self.buttons.disabled = not analysis.can_average
+        self.buttons.disabled = not scene.can_average
         remark = None
-        if folds and not analysis.can_average:
+        if folds and not scene.can_average:
             remark = "These folds cannot be averaged."
-        elif not analysis.scene.averaging.merged:
-            remark = left_out_note(analysis.source, analysis.target)
-        self.explanation.value = note(analysis.scene.averaging.estimates, remark)
+        elif not scene.averaging.merged:
+            remark = left_out_note(scene.source, scene.target)
+        self.explanation.value = note(scene.averaging.estimates, remark)
 
 
 class OverlayControls(Part):
@@ -96,21 +99,19 @@ class OverlayControls(Part):
 
     css_class = "rw-overlays"
 
-    def build(self) -> Sequence[Any]:
-        shown = {"show_performance_line": lambda: draws_equal_cost(self.analysis)}
+    def build(self) -> Sequence[w.Widget]:
+        # Where this trait is None, the rule decides whether the line is drawn.
+        control_values = {"show_performance_line": lambda: draws_equal_cost(self.scene)}
         self.boxes = {
-            it: self.checkbox(it, label, shown.get(it)) for it, label in _OVERLAYS.items()
+            trait: self.checkbox(trait, label, control_values.get(trait))
+            for trait, label in _OVERLAYS.items()
         }
         options = [("95% interval", "interval"), ("One SD", "sd"), ("None", "")]
-        self._bars = self.bind(
-            self.make(w.Dropdown, description="Fold bars", options=options),
-            "error_bars",
-            lambda: self.analysis.error_bars or "",
-            lambda kind: kind or None,
-        )
+        menu = self.make(w.Dropdown, description="Fold bars", options=options)
+        self._bars = self.bind_optional(menu, "error_bars")
         self.marking = self.part(MarkControls)
         return self.row(*self.boxes.values(), self._bars, css_class="rw-options"), self.marking
 
     def refresh(self) -> None:
-        show(self.boxes["show_own_best"], self.analysis.cohorts is not None)
-        show(self._bars, self.analysis.can_average)
+        show(self.boxes["show_own_best"], self.scene.cohorts is not None)
+        show(self._bars, self.scene.can_average)

@@ -13,21 +13,25 @@ from rocwidgets.widgets.message_batching import MessageBatcher
 from rocwidgets.widgets.part import Part
 
 
+class Dashboard(Part):
+    """A part that lays out other parts, and keeps them by name in `parts`."""
+
+    parts: dict[str, Part]
+
+
 class ShownAnalysis(Analysis, w.VBox):
-    """One object, so that nothing is forwarded. `dashboard` is the part that lays it out."""
+    """An analysis and the box of its dashboard in one object, so that nothing is forwarded."""
 
-    dashboard: ClassVar[type[Part]]
+    _dashboard_class: ClassVar[type[Dashboard]]
 
-    # Returns the Python that makes `results`, where the user wrote none, as after an upload.
-    results_code: Callable[[], str] | None = None
-
-    _dashboard: Any = None
+    _dashboard: Dashboard | None = None
     _batcher: MessageBatcher | None = None
+    _results_code_writer: Callable[[], str] | None = None
 
     def __init__(self, results: Results | Cohorts, **traits: Any) -> None:
         try:
             super().__init__(results, **traits)
-            self._dashboard = self.dashboard(self)
+            self._dashboard = self._dashboard_class(self)
         except BaseException:
             self.close()
             raise
@@ -35,7 +39,9 @@ class ShownAnalysis(Analysis, w.VBox):
         self._batcher = MessageBatcher()
 
     def redraw(self) -> None:
-        with self.lock, self._batcher.batch() if self._batcher else nullcontext():
+        """Refresh every part, and send all their updates as one message."""
+        batch = self._batcher.batch() if self._batcher else nullcontext()
+        with self._lock, batch:
             super().redraw()
 
     @default("_dom_classes")
@@ -44,20 +50,35 @@ class ShownAnalysis(Analysis, w.VBox):
 
     @property
     def parts(self) -> Mapping[str, Part]:
-        """The parts made so far, by name: "roc", "matrix" and so on."""
-        return dict(self._dashboard.parts)
+        """The parts that have been on screen so far, by names such as "roc" and "matrix"."""
+        return dict(self._dashboard.parts) if self._dashboard else {}
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         # The summary is what a reader without a kernel sees, and ipywidgets would cut it short.
-        live = {"application/vnd.jupyter.widget-view+json": self.get_view_spec()}
-        return {**live, "text/plain": repr(self)}
+        return {
+            "application/vnd.jupyter.widget-view+json": self.get_view_spec(),
+            "text/plain": repr(self),
+        }
 
     def close(self) -> None:
         """Free every widget and observer."""
-        if self.comm is not None:
-            with self.lock:
-                Analysis.close(self)
-                w.VBox.close(self)
-                self.layout.close()
-                for owned in filter(None, (self._dashboard, self._batcher)):
-                    owned.close()
+        if self.comm is None:
+            return
+        with self._lock:
+            Analysis.close(self)
+            w.VBox.close(self)
+            self.layout.close()
+            if self._dashboard is not None:
+                self._dashboard.close()
+            if self._batcher is not None:
+                self._batcher.close()
+
+
+def results_code_writer(analysis: Analysis) -> Callable[[], str] | None:
+    """Return the function that writes Python to make `analysis.results`, as after an upload."""
+    return analysis._results_code_writer if isinstance(analysis, ShownAnalysis) else None
+
+
+def set_results_code_writer(analysis: ShownAnalysis, writer: Callable[[], str] | None) -> None:
+    """Say how to write Python that makes `analysis.results`; None if the user wrote it."""
+    analysis._results_code_writer = writer

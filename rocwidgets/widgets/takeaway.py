@@ -18,7 +18,7 @@ _PIECE_BYTES = 2_000_000
 
 @dataclass(frozen=True)
 class File:
-    """What is downloaded."""
+    """A file to download."""
 
     name: str
     media_type: str
@@ -27,7 +27,7 @@ class File:
 
 @dataclass(frozen=True)
 class Clip:
-    """What is copied: plain `text`, and `html` for programs that take that."""
+    """Content for the clipboard, as plain `text` and as `html` for programs that take that."""
 
     text: str
     html: str = ""
@@ -42,13 +42,18 @@ class Offer:
     copies: tuple[str, ...] = ()
 
 
+def _for_page(label: str, offer: Offer) -> list[object]:
+    """Return a button as the script in the page reads it."""
+    return [label, offer.help, list(offer.copies)]
+
+
 class Takeaway(AnyWidget):
     """Rows of buttons, each after its heading. `act` runs what a click asks for."""
 
     _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
     _css = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 
-    rows: Any = List().tag(sync=True)
+    rows: List[list[object]] = List().tag(sync=True)
 
     def __init__(
         self,
@@ -56,29 +61,32 @@ class Takeaway(AnyWidget):
         rows: Mapping[str, Mapping[str, Offer]],
         **traits: Any,
     ) -> None:
-        described = [
-            [heading, [[label, it.help, list(it.copies)] for label, it in offers.items()]]
+        page_rows = [
+            [heading, [_for_page(label, offer) for label, offer in offers.items()]]
             for heading, offers in rows.items()
         ]
-        super().__init__(rows=described, **traits)
-        self.offers = {label: it for offers in rows.values() for label, it in offers.items()}
+        super().__init__(rows=page_rows, **traits)
+        self.offers = {label: offer for offers in rows.values() for label, offer in offers.items()}
         self._act = act
         self.on_msg(lambda _, click, __: self._answer(click["label"], click["request"]))
 
     def _answer(self, label: str, request: float) -> None:
-        answer: dict[str, Any] = {"failed": True}
+        """Answer a click. The page waits for the answer, so it gets one even after an error."""
+        answer: Mapping[str, object] = {"failed": True}
 
-        def make() -> None:
+        def fulfil() -> None:
             nonlocal answer
-            made = self.offers[label].make()
-            if isinstance(made, Clip):
-                answer = {"text/plain": made.text, "text/html": made.html}
-                return
-            for start in range(0, len(made.content), _PIECE_BYTES):
-                self.send({"request": request}, [made.content[start : start + _PIECE_BYTES]])
-            answer = {"name": made.name, "type": made.media_type}
+            answer = self._deliver(self.offers[label].make(), request)
 
         try:
-            self._act(make)
+            self._act(fulfil)
         finally:
             self.send({"request": request, "answer": answer})
+
+    def _deliver(self, item: File | Clip, request: float) -> dict[str, str]:
+        """Send a file's pieces ahead, and return the answer that ends the request."""
+        if isinstance(item, Clip):
+            return {"text/plain": item.text, "text/html": item.html}
+        for start in range(0, len(item.content), _PIECE_BYTES):
+            self.send({"request": request}, [item.content[start : start + _PIECE_BYTES]])
+        return {"name": item.name, "type": item.media_type}

@@ -1,4 +1,4 @@
-"""Handle only the newest of events that come faster than they can be handled."""
+"""A throttle for events that come faster than they can be handled."""
 
 import asyncio
 import time
@@ -8,7 +8,7 @@ _LEAST_REST_SECONDS = 0.012
 
 
 class Throttle:
-    """Runs an action at once, then rests as long as that took and runs only the newest waiting."""
+    """A runner that rests after an action as long as it took, then runs the newest that waits."""
 
     def __init__(self) -> None:
         self._waiting: Callable[[], None] | None = None
@@ -25,7 +25,9 @@ class Throttle:
         self._waiting = None
 
     def _run(self) -> None:
-        action, self._waiting, self._resting = self._waiting, None, False
+        action = self._waiting
+        self._waiting = None
+        self._resting = False
         if action is None:
             return
         start = time.perf_counter()

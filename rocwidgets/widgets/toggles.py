@@ -1,23 +1,36 @@
 """The classifiers' toggles, which are also the legend and the summary."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import partial
 from typing import Any
 
 import ipywidgets as w
 
-from rocwidgets.analysis import Analysis
+from rocwidgets.analysis import Analysis, Scene
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.tables.series import classifier_table
 from rocwidgets.widgets.markup import first_notes, note
-from rocwidgets.widgets.part import Part, show, toggle_class
+from rocwidgets.widgets.panel import show, toggle_class
+from rocwidgets.widgets.part import Part
 
-_MANY = 5
+_ROWS_IN_SIGHT = 5
 
 
 class ClassifierToggles(Part):
-    """A row for each classifier: show it, use its threshold, and read its AUC, EER and best cut.
+    """A row for each classifier, to show it, use its threshold, and read its AUC and EER.
 
+    Parameters
+    ----------
+    analysis : Analysis
+        The state to show and to change.
+    scoped : bool, default True
+        Whether a note names the class, cohort, prior, treatment of folds and confidence. Pass
+        False where controls nearby show those.
+    **traits
+        Traits of an ipywidgets box, such as `layout`.
+
+    Examples
+    --------
     >>> analysis = rw.Analysis(rw.Results([0, 1, 1], {"a": [1, 2, 3], "b": [2, 1, 3]}))
     >>> rw.ClassifierToggles(analysis).checkboxes["b"].value = False
     >>> analysis.selected
@@ -26,75 +39,89 @@ class ClassifierToggles(Part):
 
     css_class = "rw-toggles"
 
-    def __init__(self, analysis: Analysis, *, scoped: bool = True, **kwargs: Any) -> None:
-        """`scoped=False` leaves the class, cohort, prior, folds and confidence to parts nearby."""
+    def __init__(self, analysis: Analysis, *, scoped: bool = True, **traits: Any) -> None:
         self._scoped = scoped
-        super().__init__(analysis, **kwargs)
+        super().__init__(analysis, **traits)
 
-    def build(self) -> Sequence[Any]:
-        self.checkboxes: dict[str, Any] = {}
-        self.radios: dict[str, Any] = {}
+    def build(self) -> Sequence[w.Widget]:
+        self.checkboxes: dict[str, w.Checkbox] = {}
+        self.radios: dict[str, w.RadioButtons] = {}
         # The rows above the active one, that one and the rest: a drag sends only the second.
         self.blocks = [self.make(w.HTML, "rw-rows") for _ in range(3)]
         self._grid = self.make(w.Box, "rw-grid")
         self._notes = self.make(w.HTML)
-        self._all: Any = None
+        self._show_all: w.Checkbox | None = None
         return self._grid, self._notes
 
     def _make_rows(self, names: tuple[str, ...]) -> None:
-        columns = self.checkboxes, self.radios
-        old = [widget for column in columns for widget in column.values()]
-        for column in columns:
-            column.clear()
+        """Replace the controls of the rows by those for these classifiers."""
+        old_controls = [*self.checkboxes.values(), *self.radios.values()]
+        self.checkboxes.clear()
+        self.radios.clear()
+        controls = []
         for name in names:
-            self._make_row(name)
-        if len(names) > _MANY and self._all is None:
-            self._all = self.make(w.Checkbox, "rw-all", description="Show all", indent=False)
-            self.on_change(self._all, self._select_all)
-        rows = [column[name] for name in names for column in columns]
-        self._grid.children = [*self.blocks, *filter(None, [self._all]), *rows]
+            controls += self._make_row(name)
+        has_many = len(names) > _ROWS_IN_SIGHT
+        if has_many and self._show_all is None:
+            self._show_all = self.make(w.Checkbox, "rw-all", description="Show all", indent=False)
+            self.on_change(self._show_all, self._select_all)
+        if self._show_all is not None:
+            controls.insert(0, self._show_all)
+        self._grid.children = [*self.blocks, *controls]
         toggle_class(self, "rw-single", len(names) == 1)
-        toggle_class(self, "rw-many", len(names) > _MANY)
-        self.owner.discard(*old)
+        toggle_class(self, "rw-many", has_many)
+        self.owner.discard(*old_controls)
 
-    def _make_row(self, name: str) -> None:
-        analysis = self.analysis
-
-        def select(shown: bool) -> None:
-            analysis.selected = {*analysis.selected, name} - (set() if shown else {name})
-
-        self.checkboxes[name] = self.make(
-            w.Checkbox, description=f"Show {name}", indent=False, value=name in analysis.selected
+    def _make_row(self, name: str) -> list[w.Widget]:
+        is_selected = name in self.scene.selected
+        checkbox = self.make(
+            w.Checkbox, description=f"Show {name}", indent=False, value=is_selected
         )
-        use = f"Use the threshold of {name}"
-        self.radios[name] = self.make(
-            w.RadioButtons, options=[(use, True)], value=None, tooltip=use
-        )
-        self.on_change(self.checkboxes[name], select)
-        self.on_change(self.radios[name], lambda _: setattr(analysis, "active", name))
+        label = f"Use the threshold of {name}"
+        radio = self.make(w.RadioButtons, options=[(label, True)], value=None, tooltip=label)
+        self.on_change(checkbox, partial(self._select, name))
+        self.on_change(radio, lambda _: self._activate(name))
+        self.checkboxes[name] = checkbox
+        self.radios[name] = radio
+        return [checkbox, radio]
 
-    def _select_all(self, shown: bool) -> None:
-        self.analysis.selected = self.analysis.results.classifiers if shown else ()
+    def _select(self, name: str, ticked: bool) -> None:
+        selected = set(self.analysis.selected)
+        self.analysis.selected = selected | {name} if ticked else selected - {name}
+
+    def _select_all(self, ticked: bool) -> None:
+        self.analysis.selected = self.analysis.results.classifiers if ticked else ()
+
+    def _activate(self, name: str) -> None:
+        self.analysis.active = name
 
     def refresh(self) -> None:
-        analysis, names = self.analysis, self.analysis.results.classifiers
-        show(self, not analysis.across_cohorts)
-        if analysis.across_cohorts:
-            return
+        scene = self.scene
+        show(self, not scene.across_cohorts)
+        if not scene.across_cohorts:
+            self._refresh_controls(scene)
+            self._refresh_table(scene)
+
+    def _refresh_controls(self, scene: Scene) -> None:
+        names = scene.results.classifiers
         if tuple(self.checkboxes) != names:
             self._make_rows(names)
-        if self._all is not None:
-            self._all.value = analysis.selected == names
-            show(self._all, len(names) > _MANY)
+        if self._show_all is not None:
+            self._show_all.value = scene.selected == names
+            show(self._show_all, len(names) > _ROWS_IN_SIGHT)
         for name in names:
-            self.checkboxes[name].value = name in analysis.selected
-            self.radios[name].value = name == analysis.active or None
-        table = classifier_table(analysis)
-        at = names.index(analysis.active or names[0])
-        for block, ends in zip(self.blocks, pairwise([None, at, at + 1, None]), strict=True):
-            block.value = table.to_html(slice(*ends))
+            self.checkboxes[name].value = name in scene.selected
+            self.radios[name].value = True if name == scene.active else None
+
+    def _refresh_table(self, scene: Scene) -> None:
+        table = classifier_table(scene)
+        active_row = scene.results.classifiers.index(scene.classifier)
+        above, active, below = self.blocks
+        above.value = table.to_html(slice(None, active_row))
+        active.value = table.to_html(slice(active_row, active_row + 1))
+        below.value = table.to_html(slice(active_row + 1, None))
         scope = []
         if self._scoped:
-            scope = scope_note(analysis, uses_prior=True, follows_folds=True)
-            scope += analysis.verdict.notes
+            scope = scope_note(scene, uses_prior=True, follows_folds=True)
+            scope += scene.verdict.notes
         self._notes.value = note(*scope, *first_notes(table.notes))

@@ -1,20 +1,20 @@
 """The panel for two cut-offs: one to rule the target out, and one to rule it in."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import ipywidgets as w
 
 from rocwidgets.plots.ticks import percent_label
 from rocwidgets.tables.decision import zones_table
 from rocwidgets.widgets.markup import table_html
-from rocwidgets.widgets.part import Part, typed_share
+from rocwidgets.widgets.part import Part
+from rocwidgets.widgets.typed_values import typed_share
 
 _LIMITS = {"zone_tpr": "Rule out at sensitivity", "zone_specificity": "Rule in at specificity"}
 
 
 class ZoneTable(Part):
-    """Sets both limits, and counts the rows that are ruled out, undecided and ruled in.
+    """Boxes for both limits, and the counts of rows that are ruled out, undecided and ruled in.
 
     >>> analysis = rw.Analysis(rw.Results([0, 0, 1, 0, 1], [1, 2, 3, 4, 5]))
     >>> rw.ZoneTable(analysis).boxes["zone_tpr"].value = "50%"
@@ -24,7 +24,7 @@ class ZoneTable(Part):
 
     css_class = "rw-zones"
 
-    def build(self) -> Sequence[Any]:
+    def build(self) -> Sequence[w.Widget]:
         self.boxes = {trait: self._box(trait, label) for trait, label in _LIMITS.items()}
         self.readout = self.make(w.HTML)
         pairs = [
@@ -33,11 +33,11 @@ class ZoneTable(Part):
         ]
         return self.row(*pairs, css_class="rw-fields"), self.readout
 
-    def _box(self, trait: str, label: str) -> Any:
+    def _box(self, trait: str, label: str) -> w.Text:
         box = self.entry(f"{label}, in per cent")
         return self.bind(
             box, trait, lambda: percent_label(getattr(self.analysis, trait)), typed_share
         )
 
     def refresh(self) -> None:
-        self.readout.value = table_html(zones_table(self.analysis))
+        self.readout.value = table_html(zones_table(self.scene))

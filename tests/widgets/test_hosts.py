@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 import rocwidgets as rw
 from rocwidgets.support.parallel import ROWS_WORTH_A_THREAD
-from rocwidgets.widgets.part import Panel
+from rocwidgets.widgets.panel import Panel
 from tests.studies import study
 from tests.widgets.screen import PANELS, TABS, text_of, widgets_in
 

@@ -94,11 +94,11 @@ class Attempt:
         # These choices hang on the columns of labels and scores, which may be suggested ones.
         self._add(self._label_arguments() | self.choices.switches_for(list(self.directions)))
         self._add(self._classes_argument())
-        asked = {question.cures[0].argument for question in self.questions}
+        open_arguments = {question.cures[0].argument for question in self.questions}
         self.questions += [
             question
             for question in self.review.questions
-            if not (question.cures and question.cures[0].argument in asked)
+            if not (question.cures and question.cures[0].argument in open_arguments)
         ]
 
     def _add(self, arguments: dict[str, Any]) -> None:
@@ -164,20 +164,22 @@ class Attempt:
             return None
         if "higher" not in directions.values():
             return "lower"
-        own = {}
+        by_classifier = {}
         for title, classifier in self.review.classifiers.items():
             if len({directions[column] for column in classifier.columns}) > 1:
                 raise ValueError(
                     f"The columns {listing(classifier.columns, 4)} are one classifier's. Under "
                     "“Scores”, give them the same direction."
                 )
-            own[title] = directions[classifier.columns[0]]
+            by_classifier[title] = directions[classifier.columns[0]]
         if self.review.roles.model is None:
-            return {title: "lower" for title in own if own[title] == "lower"}
+            return {title: "lower" for title in by_classifier if by_classifier[title] == "lower"}
         # In a long table each column gives a classifier for each model, called "model column".
         lower = {}
         for name in open_frame(self.table, **self.arguments).classifiers:
-            title = max((title for title in own if f" {name}".endswith(f" {title}")), key=len)
-            if own[title] == "lower":
+            title = max(
+                (title for title in by_classifier if f" {name}".endswith(f" {title}")), key=len
+            )
+            if by_classifier[title] == "lower":
                 lower[name] = "lower"
         return lower

@@ -8,7 +8,7 @@ import ipywidgets as w
 
 from rocwidgets.sources.problems import Question
 from rocwidgets.widgets.markup import note
-from rocwidgets.widgets.part import Panel, show, toggle_class
+from rocwidgets.widgets.panel import Panel, WidgetT, show, toggle_class
 from rocwidgets.widgets.uploader.wording import WORDS, controls_for, on_screen
 
 # A dropdown takes None to mean that nothing shows, so the blank choice has another value.
@@ -37,7 +37,7 @@ class Form:
         finally:
             self._filling = before
 
-    def _watch(self, control: Any, action: Callable[[Any], None]) -> Any:
+    def _watch(self, control: WidgetT, action: Callable[[Any], None]) -> WidgetT:
         def changed(change: Any) -> None:
             if not self._filling:
                 self.panel.act(lambda: action(change.new))
@@ -45,18 +45,18 @@ class Form:
         control.observe(changed, "value")
         return control
 
-    def dropdown(self, title: str, hint: str, action: Callable[[Any], None]) -> Any:
+    def dropdown(self, title: str, hint: str, action: Callable[[Any], None]) -> w.Dropdown:
         """Return a menu, which `offer` fills."""
         menu = self.make(w.Dropdown, description=_literal(title), tooltip=hint)
         return self._watch(menu, action)
 
-    def checkbox(self, title: str, hint: str, action: Callable[[bool], None]) -> Any:
+    def checkbox(self, title: str, hint: str, action: Callable[[bool], None]) -> w.Checkbox:
         """Return a box to tick."""
         title = _literal(title)
         box = self.make(w.Checkbox, "rw-check", description=title, indent=False, tooltip=hint)
         return self._watch(box, action)
 
-    def offer(self, dropdown: Any, options: Iterable[tuple[str, Any]], value: Any) -> None:
+    def offer(self, dropdown: w.Dropdown, options: Iterable[tuple[str, Any]], value: Any) -> None:
         """Fill a menu and show `value`, or "choose…" if that is BLANK."""
         options = list(options)
         if value is BLANK:
@@ -82,7 +82,7 @@ def named(values: Iterable[Any]) -> list[tuple[str, Any]]:
 class Field:
     """A line of the form: a control and its hint, or the open questions in the hint's place."""
 
-    def __init__(self, form: Form, name: str, control: Any, *, wide: bool = False) -> None:
+    def __init__(self, form: Form, name: str, control: w.Widget, *, wide: bool = False) -> None:
         self.name = name
         self.control = control
         self._hint = form.make(w.HTML, "rw-hint")
@@ -92,12 +92,14 @@ class Field:
 
     def show(self, shown: bool, questions: Sequence[Question]) -> None:
         """Show or hide the line. Of the `questions`, it words those that it answers first."""
-        own = [each for each in questions if controls_for(each)[:1] == [self.name]]
-        if own:
-            self._hint.value = note(*map(on_screen, own), css_class=f"rw-question {LITERAL}")
+        open_questions = [each for each in questions if controls_for(each)[:1] == [self.name]]
+        if open_questions:
+            self._hint.value = note(
+                *map(on_screen, open_questions), css_class=f"rw-question {LITERAL}"
+            )
         else:
             self._hint.value = note(WORDS[self.name].hint)
-        toggle_class(self.box, "rw-open", bool(own))
+        toggle_class(self.box, "rw-open", bool(open_questions))
         show(self.box, shown)
 
 

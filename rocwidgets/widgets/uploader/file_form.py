@@ -86,11 +86,11 @@ class FileForm:
 
     def refresh(self, questions: list[Question]) -> None:
         """Show the controls that have an answer, or one of the `questions`."""
-        asked = {name for question in questions for name in controls_for(question)}
+        open_controls = {name for question in questions for name in controls_for(question)}
         for name, field in self.fields.items():
             options = named(self._sheets) if name == "sheet" else _OPTIONS[name]
             self._form.offer(field.control, options, self.arguments.get(name, BLANK))
-            field.show(name in self.arguments or name in asked, questions)
+            field.show(name in self.arguments or name in open_controls, questions)
 
     def _choose(self, argument: str, value: Any) -> None:
         if argument == "sheet":

@@ -48,14 +48,15 @@ class FilePicker(AnyWidget):
         **traits: Any,
     ) -> None:
         super().__init__(**traits)
-        self._progress, self._done = progress, done
+        self._progress = progress
+        self._done = done
         self._file: dict[str, Any] = {}
         self._content = bytearray()
         self.on_msg(lambda _, message, buffers: act(lambda: self._receive(message, buffers)))
 
     def _receive(self, message: dict[str, Any], buffers: list[memoryview]) -> None:
         if "name" in message:
-            self._file, self._content = {}, bytearray()
+            self._forget_upload()
             if message["size"] > MAX_UPLOAD_BYTES:
                 raise ValueError(
                     f"{message['name']} has {message['size'] / 1e6:,.0f} MB, and uploads are "
@@ -68,10 +69,16 @@ class FilePicker(AnyWidget):
             self._content += buffers[0]
         else:
             return  # A piece of an upload that a newer one has replaced.
-        name, start = self._file["name"], len(self._content)
+        name = self._file["name"]
+        start = len(self._content)
         if start < self._file["size"]:
             self._progress(name, start / self._file["size"])
             self.send({"upload": message["upload"], "start": start, "end": start + _PIECE_BYTES})
         else:
-            content, self._file, self._content = bytes(self._content), {}, bytearray()
+            content = bytes(self._content)
+            self._forget_upload()
             self._done(name, content)
+
+    def _forget_upload(self) -> None:
+        self._file = {}
+        self._content = bytearray()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
 
-from rocwidgets.widgets.part import show
+from rocwidgets.widgets.panel import show
 from rocwidgets.widgets.uploader.attempt import Attempt
 from rocwidgets.widgets.uploader.choices import Side
 from rocwidgets.widgets.uploader.controls import BLANK, MAX_VALUES, ControlGroup, Form, named

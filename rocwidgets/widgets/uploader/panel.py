@@ -1,6 +1,6 @@
 """The uploader: where the table comes from, the form, and the explorer beneath them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from importlib.resources import files
 from os import PathLike, fspath
@@ -18,7 +18,8 @@ from rocwidgets.sources.problems import MAX_UPLOAD_BYTES, Question
 from rocwidgets.text.formatting import listing, plural
 from rocwidgets.widgets.explorer import Explorer
 from rocwidgets.widgets.markup import note, tag, text
-from rocwidgets.widgets.part import Panel, show, toggle_class
+from rocwidgets.widgets.panel import Panel, show, toggle_class
+from rocwidgets.widgets.shown import results_code_writer, set_results_code_writer
 from rocwidgets.widgets.uploader.attempt import Attempt
 from rocwidgets.widgets.uploader.choices import Choices
 from rocwidgets.widgets.uploader.controls import LITERAL, Form
@@ -138,7 +139,7 @@ class Uploader(Panel):
         )
 
     @property
-    def scores(self) -> dict[Any, Any]:
+    def scores(self) -> dict[Hashable, w.Dropdown]:
         """The menu of each column that could be a score."""
         return self._form.scores.group.controls
 
@@ -259,16 +260,21 @@ class Uploader(Panel):
             explorer.observe(self._disown_results, "results")
             self._place.children = [explorer, self._code]
             self.set_trait("explorer", explorer)
-        elif self._shown is None or not explorer.results_code or not attempt.reads_as(self._shown):
+        elif not self._already_shows(explorer, attempt):
             whole = results.pooled if isinstance(results, Cohorts) else results
             explorer.update(results=results, target=source_of(whole).outline.first_target)
         self._shown = attempt
         self._shown_name = self._name
         write_code = self._code_writer(attempt)
-        explorer.results_code = write_code
+        set_results_code_writer(explorer, write_code)
         self.set_trait("call", f"{write_code()}\nrw.explore(results)")
         code = tag("pre", text(self.call), f"rw-code {LITERAL}")
         self._code.value = note("The same in Python:") + code
+
+    def _already_shows(self, explorer: Explorer, attempt: Attempt) -> bool:
+        """Return whether the explorer has results from the form that `attempt` would repeat."""
+        set_from_python = results_code_writer(explorer) is None
+        return self._shown is not None and not set_from_python and attempt.reads_as(self._shown)
 
     def _code_writer(self, attempt: Attempt) -> Callable[[], str]:
         """Return what writes the code. By the time it is copied, a file or a name may exist."""
@@ -288,7 +294,7 @@ class Uploader(Panel):
     def _disown_results(self, _: object) -> None:
         """Results that were set from Python are not those that the uploader's code opens."""
         assert self.explorer is not None
-        self.explorer.results_code = None
+        set_results_code_writer(self.explorer, None)
 
     def __repr__(self) -> str:
         return repr(self.explorer) if self.explorer else super().__repr__()

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any
 
 import ipywidgets as w
 
-from rocwidgets.widgets.part import show
+from rocwidgets.widgets.panel import show
 from rocwidgets.widgets.uploader.attempt import Attempt
 from rocwidgets.widgets.uploader.controls import BLANK, MAX_VALUES, ControlGroup, Form, named
 from rocwidgets.widgets.uploader.wording import WORDS, controls_for
@@ -27,8 +26,8 @@ class RowControls:
         """Show the filters of `attempt`, and those that it asks for."""
         self._attempt = attempt
         kept = attempt.choices.kept
-        asked = [each.column for each in attempt.questions if "where" in controls_for(each)]
-        columns = [name for name in attempt.table.columns if name in kept or name in asked]
+        open_columns = [each.column for each in attempt.questions if "where" in controls_for(each)]
+        columns = [name for name in attempt.table.columns if name in kept or name in open_columns]
         old = self.groups
         self.groups = {
             name: old.pop(name) if name in old else self._group(name) for name in columns
@@ -48,7 +47,7 @@ class RowControls:
         show(self.menu, unfolded or not self.groups)
 
     def _group(self, column: Hashable) -> ControlGroup:
-        def box(value: Hashable) -> Any:
+        def box(value: Hashable) -> w.Checkbox:
             hint = f"Count the rows whose {column} is {value}."
             return self._form.checkbox(str(value), hint, partial(self._keep, column))
 

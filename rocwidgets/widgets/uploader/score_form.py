@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from rocwidgets.sources.problems import MAX_CLASSIFIERS
-from rocwidgets.widgets.part import show
+from rocwidgets.widgets.panel import show
 from rocwidgets.widgets.uploader.attempt import Attempt
 from rocwidgets.widgets.uploader.controls import BLANK, ControlGroup, Form, named
 from rocwidgets.widgets.uploader.wording import WORDS

@@ -1,4 +1,4 @@
-"""The curve builder's views, which are the curve so far and the grid of pairs that gives its area."""
+"""The curve builder's views of the curve so far, and of the pairs that give its area."""
 
 import math
 from collections.abc import Sequence

@@ -67,7 +67,7 @@ class CostControls(Part):
         self.sliders["prior"] = self.slider_with_stops(
             "prior",
             _PRIOR_STOPS,
-            lambda: self.scene.prior_in_use,
+            lambda: self.analysis.prior_in_use,
             logit,
             description="Prior",
             tooltip="How common the target is where the classifier will be used",
@@ -80,8 +80,8 @@ class CostControls(Part):
 
     def _prior_text(self) -> str:
         """Return a prior that was set in full, or else the prevalence rounded."""
-        scene = self.scene
-        return percent(scene.prior_in_use) if scene.prior is None else percent_label(scene.prior)
+        prior = self.analysis.prior
+        return percent(self.analysis.prior_in_use) if prior is None else percent_label(prior)
 
     def _take_prior_from_data(self) -> None:
         self.analysis.prior = None

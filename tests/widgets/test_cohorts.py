@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import rocwidgets as rw
+from rocwidgets.analysis import scene_of
 from rocwidgets.analysis.runner import Runner
 from rocwidgets.core.rules.registry import RULES
 from rocwidgets.plots.views import VIEWS
@@ -29,7 +30,10 @@ def test_the_rule_chooses_once_and_every_cohort_is_counted_there(rule, tune_on):
     threshold = tuning.choose(rule, "good").threshold
     for site, point in analysis.cohort_points.items():
         assert (point.threshold, point.tp, point.fp) == (threshold, *counted(site, threshold))
-        assert counted(site, float(analysis.threshold_words())) == (point.tp, point.fp)
+        assert counted(site, float(scene_of(analysis).decision().threshold_words)) == (
+            point.tp,
+            point.fp,
+        )
     assert analysis.operating_point == analysis.cohort_points[MARKUP]
     missed = (SITE == MARKUP) & (LABELS == 1) & (SCORES["good"] < threshold)
     assert analysis.rows("fn").tolist() == np.flatnonzero(missed).tolist()
@@ -57,7 +61,7 @@ def test_a_cohort_that_cannot_serve_is_refused(change):
 
 def test_the_table_and_the_saved_one_give_each_cohort_at_the_threshold():
     analysis = rw.Analysis(COHORTS, tune_on="town")
-    table, saved = cohort_table(analysis), analysis.summary().set_index("cohort")
+    table, saved = cohort_table(scene_of(analysis)), analysis.summary().set_index("cohort")
     for series, row in table.rows.items():
         point, rows = analysis.cohort_points[series.cohort], series.cohort == SITE
         assert (row["rows"].value, row["prevalence"].value) == (rows.sum(), LABELS[rows].mean())
@@ -68,10 +72,10 @@ def test_the_table_and_the_saved_one_give_each_cohort_at_the_threshold():
             == saved.chose_threshold[series.cohort]
         )
         assert (saved.tp[series.cohort], saved.fp[series.cohort]) == (point.tp, point.fp)
-    well = table.rows[analysis.scene.series["well"]]
+    well = table.rows[scene_of(analysis).series["well"]]
     assert np.isnan([well["auc"].value, well["tpr"].value]).all()
     analysis.threshold = 0.5
-    assert not any(row["name"].badge for row in cohort_table(analysis).rows.values())
+    assert not any(row["name"].badge for row in cohort_table(scene_of(analysis)).rows.values())
 
 
 def test_cohorts_differ_by_more_than_colour_and_none_shows_its_own_optimum_unasked():

@@ -1,15 +1,22 @@
 """What every part promises."""
 
 import gc
+import importlib
+import pkgutil
 import subprocess
 import sys
 import weakref
 from contextlib import closing
 
+import ipywidgets as w
 import pytest
 
 import rocwidgets as rw
-from tests.studies import MARKUP, settings_of, study, three_classes
+from rocwidgets.teaching.parts import Lesson
+from rocwidgets.widgets.figures import PlotFigure, ZoomFigure
+from rocwidgets.widgets.part import Part
+from rocwidgets.widgets.shown import Dashboard
+from tests.studies import MARKUP, settings_of, sites, study, three_classes
 from tests.widgets.screen import (
     PANELS,
     TABS,
@@ -20,16 +27,85 @@ from tests.widgets.screen import (
     shown_by,
     text_of,
     traffic,
+    widgets_in,
 )
 
-PARTS = [
-    *(rw.ROCFigure, rw.DETFigure, rw.PRFigure, rw.ScoreFigure, rw.RateFigure, rw.CostFigure),
-    *(rw.ClassFigure, rw.ClassifierToggles, rw.TargetSelector, rw.AveragingSelector),
-    *(rw.OverlayControls, rw.CostControls, rw.ThresholdControl, rw.ConfusionMatrix),
-    *(rw.MeasureTable, rw.ComparisonTable),
-    *(rw.CalibrationFigure, rw.BenefitFigure, rw.CalibrationTable),
-]
+BASE_CLASSES = {Part, Dashboard, Lesson, PlotFigure, ZoomFigure}
+
+
+def parts_in(package):
+    """Return every class of part that a package defines, so that a new one is tested unasked."""
+    folder = importlib.import_module(package).__path__
+    return [
+        kind
+        for module in pkgutil.walk_packages(folder, f"{package}.")
+        for kind in vars(importlib.import_module(module.name)).values()
+        if isinstance(kind, type) and issubclass(kind, Part) and kind not in BASE_CLASSES
+        if kind.__module__ == module.name
+    ]
+
+
+# These work on any analysis. The others need their own widget, and are tested inside it.
+PARTS = [kind for kind in parts_in("rocwidgets.widgets") if not issubclass(kind, Dashboard)]
 every_part = pytest.mark.parametrize("kind", PARTS)
+
+WHOLE_WIDGETS = {
+    "explorer": (lambda: rw.Explorer(study()), [{"results": sites()[0]}, {"panel": "zones"}]),
+    "playground": (rw.Playground, [{"preset": "weak"}, {"bias": 1}, {"probabilities": False}]),
+    "builder": (rw.CurveBuilder, [{"step": 3}, {"scores": [3, 2, 2], "labels": [1, 0, 1]}]),
+}
+every_whole_widget = pytest.mark.parametrize(
+    ("make", "steps"), WHOLE_WIDGETS.values(), ids=WHOLE_WIDGETS
+)
+
+
+def parts_inside(widget):
+    return [child for child in widgets_in(widget) if isinstance(child, Part)]
+
+
+def test_no_part_is_left_out():
+    covered = set(PARTS)
+    for make, _ in WHOLE_WIDGETS.values():
+        with closing(make()) as widget:
+            covered |= {type(part) for part in parts_inside(widget)}
+    exported = [getattr(rw, name) for name in rw.__all__]
+    public = {kind for kind in exported if isinstance(kind, type) and issubclass(kind, Part)}
+    assert {rw.CohortControls, rw.CohortTable, rw.CohortFigure, rw.ZoneTable} <= public
+    assert public - BASE_CLASSES <= set(PARTS)
+    assert {*parts_in("rocwidgets.widgets"), *parts_in("rocwidgets.teaching")} <= covered
+
+
+@every_whole_widget
+def test_the_parts_of_a_whole_widget_show_failures_and_are_freed(make, steps, monkeypatch):
+    before = open_widgets()
+    with closing(make()) as widget:
+        for part in parts_inside(widget):
+            with monkeypatch.context() as patch:
+                patch.setattr(part, "refresh", lambda: {}["<lost>"])
+                widget.redraw()
+            assert "KeyError: '<lost>'" in text_of(part)
+        for step in steps:
+            widget.update(**step)
+            assert not [part.error for part in parts_inside(widget) if part.error]
+    assert open_widgets() <= before
+
+
+@pytest.mark.parametrize(
+    ("kind", "own_names"),
+    [
+        (rw.Explorer, set()),
+        (rw.Playground, {"model", "draw_again"}),
+        (rw.CurveBuilder, {"last_step"}),
+    ],
+)
+def test_a_whole_widget_adds_only_traits_and_documented_names(kind, own_names):
+    with (
+        closing(kind(study()) if kind is rw.Explorer else kind()) as widget,
+        closing(w.VBox()) as box,
+    ):
+        inherited = {*dir(rw.Analysis(study())), *dir(box), *widget.trait_names()}
+        added = {name for name in dir(widget) if not name.startswith("_")} - inherited
+    assert added == {"parts", *own_names}
 
 
 def changes():
@@ -38,6 +114,9 @@ def changes():
         {"averaging": "vertical", "active": "weak", "threshold": 0.25},
         {"selected": ()},
         {"results": three_classes(names=("other", "good", "third")), "selected": ("good", "third")},
+        {"results": sites()[0], "selected": ("good", "weak"), "zone_tpr": 0.8},
+        {"tune_on": "town", "cohort": "well", "cohort_measure": "fpr", "recalibration": "logistic"},
+        {"across": "classifiers", "cohort": MARKUP, "rule": "max_fpr", "limit": 0.2},
         {"results": study(folds=0, names=["alone"])},
     ]
 
@@ -64,14 +143,21 @@ def test_a_part_changes_no_trait_by_itself(kind):
             assert settings_of(watched) | {"revision": 0} == settings_of(alone) | {"revision": 0}
 
 
+def raw_tags(part):
+    return [tag for tag in ("<b>a<", "<i>", "<u>") if tag in markup_of(part)]
+
+
 @every_part
 def test_names_stay_text(kind):
     analysis = rw.Analysis(three_classes((MARKUP, "<i>", "<u>"), (MARKUP, "<i>x")), target="<i>")
     with closing(kind(analysis)) as part:
         for target in analysis.results.targets:
             analysis.target = target
-            html = markup_of(part)
-            assert not [tag for tag in ("<b>a<", "<i>", "<u>") if tag in html]
+            assert not raw_tags(part)
+        analysis.update(results=sites()[0], tune_on=MARKUP, cohort=MARKUP)
+        for across in ("cohorts", "classifiers"):
+            analysis.across = across
+            assert not raw_tags(part)
         assert part.error is None
 
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 
 import rocwidgets as rw
-from rocwidgets.analysis import jobs
+from rocwidgets.analysis import jobs, lock_of, scene_of
 from rocwidgets.tables import outcome
 from rocwidgets.tables.series import bootstrap_table, classifier_table, measure_table
 from rocwidgets.text.formatting import percent
@@ -193,7 +193,7 @@ def test_the_toggles_summarise_and_mark_the_best(explorer):
     def row(name):
         table = classifier_table(explorer)
         assert words(table.to_html()) in text_of(explorer.parts["toggles"])
-        return table.rows[explorer.scene.series[name]]
+        return table.rows[scene_of(explorer).series[name]]
 
     for name, sample in study_samples().items():
         interval, (cost, best) = explorer.results.auc_interval(name), sample.cheapest()
@@ -241,7 +241,7 @@ def test_the_fold_selector_is_absent_without_folds_and_names_folds_left_out(expl
 def test_the_measures_are_those_of_python():
     results = three_classes()
     analysis = rw.Analysis(results, partial_fpr=(0, 0.2), show_bootstrap=True, selected=["weak"])
-    with analysis.lock:  # No news from the background can arrive meanwhile.
+    with lock_of(analysis):  # No news from the background can arrive meanwhile.
         part = rw.MeasureTable(analysis)
         assert "working" in text_of(part)
     with closing(part):
@@ -264,7 +264,9 @@ def test_the_measures_are_those_of_python():
 
 
 def test_a_static_figure_does_not_leave_the_screen_waiting(explorer):
-    with explorer.lock:  # As in one cell: the figure is drawn before the background work starts.
+    with lock_of(
+        explorer
+    ):  # As in one cell: the figure is drawn before the background work starts.
         explorer.show_band = True
         rw.plot(explorer)
     explorer.runner.wait()

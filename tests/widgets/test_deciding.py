@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import rocwidgets as rw
+from rocwidgets.analysis import scene_of
 from rocwidgets.plots.views import VIEWS
 from rocwidgets.tables import advice, outcome
 from rocwidgets.tables.cohort_table import cohort_table
@@ -62,13 +63,13 @@ def test_a_hand_set_threshold_is_held_against_the_limit():
         for alarms, text, kept in ((100, "0.50%", True), (101, "0.51%", False)):
             explorer.threshold = 20_000 - alarms
             assert outcome.rate_table(explorer).rows["fpr"]["value"].text == text
-            assert explorer.decision().limit_standing()[1] == kept
+            assert scene_of(explorer).decision().limit_standing()[1] == kept
             assert (control.limit.value, is_hidden(control.limit, control)) == ("0.5%", False)
         explorer.update(confidence=0.95, threshold=19_900)
-        assert not explorer.decision().limit_standing()[1]
+        assert not scene_of(explorer).decision().limit_standing()[1]
         for count, kept in ((150, True), (149, False)):
             explorer.update(rule="max_flagged", limit=count, threshold=19_900)
-            assert explorer.decision().limit_standing()[1] == kept
+            assert scene_of(explorer).decision().limit_standing()[1] == kept
 
 
 @pytest.mark.parametrize(("target", "cost"), [(1, "fn_cost"), (0, "fp_cost")])

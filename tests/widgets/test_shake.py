@@ -8,11 +8,14 @@ import numpy as np
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+from scipy.special import expit
 from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.naive_bayes import GaussianNB
 
 import rocwidgets as rw
+from rocwidgets.analysis import lock_of, scene_of
 from rocwidgets.analysis.transaction import RefusedValue
+from rocwidgets.core.calibration.maps import METHODS as RECALIBRATIONS
 from rocwidgets.core.rules.registry import RULES
 from rocwidgets.inference.cohorts.estimates import COHORT_MEASURES
 from rocwidgets.text.formatting import count_text
@@ -27,12 +30,18 @@ def repeated():
     return rw.Results.cross_validate(GaussianNB(), scores["good"][:, None], labels, cv=splits)
 
 
+def risks():
+    labels, scores = scored()
+    return rw.Results(labels, {name: expit(score) for name, score in scores.items()})
+
+
 MAKERS = {
     "repeats": repeated,
     "folds": study,
     "sites": lambda: sites()[0],
     "clustered sites": lambda: sites(1, folds=0, clusters=np.arange(160) % 50)[0],
     "two sets": lambda: rw.Cohorts({"town": study(), 0: study(40, seed=2, folds=0)}),
+    "risks": lambda: risks().by(np.where(np.arange(120) < 70, "town", "well")),
     "classes": three_classes,
     "plain": lambda: study(folds=0, names=(MARKUP, "good", "third")),
     "clusters": lambda: study(clusters=np.arange(120) // 3, direction="lower"),
@@ -44,13 +53,14 @@ MAKERS = {
     "one out": lambda: rw.Results([1, 0, 0, 1, 0], [1, 2, 2, 1, 2], folds=range(5)),
 }
 # Resampling is left to the tests of background work: here it would take all the time.
-SLOW = {"show_band", "show_bootstrap"}
+SLOW = {"show_band", "show_bootstrap", "comparison_method"}
 FLAGS = sorted(
     {name for name, it in rw.Analysis.class_traits().items() if type(it.default_value) is bool}
     - SLOW
 )
 RANGES = st.sampled_from([None, (0, 1), (0, 0.1), (0.2, 0.6), (0.9, 1), (1e-6, 1e-5), (0.5, 0.1)])
 COSTS = st.sampled_from([1, 3, 1000, 1e-9, 1e12, -1])
+SHARES = st.sampled_from([0, 0.5, 0.95, 1, 2])
 VALUES = {
     "averaging": st.sampled_from(AVERAGINGS),
     "error_bars": st.sampled_from(["interval", "sd", None]),
@@ -58,7 +68,14 @@ VALUES = {
     "fn_cost": COSTS,
     "prior": st.sampled_from([None, 0.5, 1e-9, 0.013, 1 - 1e-9, 1.5]),
     "rule": st.sampled_from(list(RULES)),
-    "limit": st.sampled_from([0, 0.05, 0.9, 1]),
+    "limit": st.sampled_from([0, 0.05, 0.9, 1, 3]),
+    "confidence": st.sampled_from([None, 0.8, 0.95, 1.5]),
+    "beta": st.sampled_from([1, 0.5, 2, 1e6, 0]),
+    "recalibration": st.sampled_from([None, *RECALIBRATIONS]),
+    "zone_tpr": SHARES,
+    "zone_specificity": SHARES,
+    "marked_points": st.sampled_from([{}, {MARKUP: {"sensitivity": 0.8, "specificity": 1}}]),
+    "show_performance_line": st.sampled_from([None, False, True]),
     "threshold": st.sampled_from([None, 0.3, 2, -1e9, math.inf, -math.inf, math.nan]),
     "tune_on": st.sampled_from([None, "town", "well", 0]),
     "cohort": st.sampled_from(["town", "well", MARKUP, 0]),
@@ -70,6 +87,12 @@ VALUES = {
     **dict.fromkeys(["partial_fpr", "partial_tpr"], RANGES),
     **dict.fromkeys(FLAGS, st.booleans()),
 }
+
+
+def test_every_setting_is_shaken():
+    with closing(rw.explore(study())) as explorer:
+        settable = {name for name in explorer.settings if not name.startswith("kept_")}
+    assert settable == {*VALUES, *SLOW, "target", "selected", "active"}
 
 
 def make(name):
@@ -105,13 +128,30 @@ class Shaken(RuleBasedStateMachine):
     @rule(traits=traits)
     def set_traits(self, traits):
         for name, value in traits.items():
-            with self.explorer.lock:
+            with lock_of(self.explorer):
                 before = settings_of(self.explorer)
                 try:
                     setattr(self.explorer, name, value)
                 except RefusedValue:
                     assert settings_of(self.explorer) == before
                 assert not errors_of(self.explorer)
+
+    # These traits show only in company, which `set_traits` would seldom hit on.
+    @rule(
+        name=st.sampled_from(["max_fpr", "min_tpr", "min_specificity"]),
+        confidence=VALUES["confidence"],
+    )
+    def be_sure_of_a_limit(self, name, confidence):
+        self.set_traits({"rule": name, "confidence": confidence})
+
+    @rule(beta=VALUES["beta"])
+    def weigh_recall(self, beta):
+        self.set_traits({"rule": "f1", "beta": beta})
+
+    @rule(method=VALUES["recalibration"], tune_on=VALUES["tune_on"])
+    def recalibrate(self, method, tune_on):
+        self.new_results(lambda: make("risks"))
+        self.set_traits({"panel": "measures", "recalibration": method, "tune_on": tune_on})
 
     @rule(mask=st.integers(0, 7))
     def select(self, mask):
@@ -142,15 +182,16 @@ class Shaken(RuleBasedStateMachine):
         explorer = self.explorer
         explorer.runner.wait()
         assert not errors_of(explorer)
-        names = [*VALUES.keys() - {"view", "panel"}, "target", "selected", "active"]
-        with (fresh := rw.Analysis(self.source())).hold_trait_notifications():
-            fresh.update(**{name: getattr(explorer, name) for name in names})
-            fresh._store("kept_thresholds", explorer.kept_thresholds)
+        # Only whole settings come back as they were: a call refuses a limit that lies idle.
+        stored = explorer.settings
+        del stored["view"], stored["panel"]
+        fresh = rw.Analysis(self.source(), **stored)
+        assert fresh.settings == stored
         for name, part in explorer.parts.items():
             if name in (explorer.view, explorer.panel) or name not in (*TABS, *PANELS):
                 self.compare(part, fresh)
         if point := explorer.operating_point:
-            counted = fresh.case.curve.point(point.threshold, point.costs)
+            counted = scene_of(fresh).case.curve.point(point.threshold, point.costs)
             cells = (f"{c.upper()} {count_text(getattr(counted, c))} " for c in ("tp", "fp", "fn"))
             assert all(cell in text_of(explorer.parts["matrix"]) for cell in cells)
 
@@ -174,4 +215,4 @@ class Shaken(RuleBasedStateMachine):
 
 
 TestShaken = Shaken.TestCase
-TestShaken.settings = settings(max_examples=20, stateful_step_count=10, phases=[Phase.generate])
+TestShaken.settings = settings(max_examples=20, stateful_step_count=12, phases=[Phase.generate])

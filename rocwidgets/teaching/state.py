@@ -48,7 +48,7 @@ _CLASSES = np.array(["positive", "negative"])
 _FOR_THE_RULE = {"rule", "fp_cost", "fn_cost", "prior"}
 _SAMPLE_TRAITS = {*Population._fields, *_UNDISTORTED, "size", "seed", "flipped", "probabilities"}
 # DET's axes keep still while the sample changes, and the small figures stay uncluttered.
-_OPENING_TRAITS = {
+_OPENING_TRAITS: dict[str, Any] = {
     "det_fpr_range": (0.005, 0.995),
     "det_fnr_range": (0.005, 0.995),
     "show_eer": False,

@@ -87,7 +87,7 @@ class Sweep(SelfMade):
         scores, self._lower = rows.scores[self._name].towards(target)
         labels = [rows.labels.values[code] for code in rows.labels.codes]
         self._first_target = target
-        examples = {"scores": scores, "labels": labels}
+        examples: dict[str, Any] = {"scores": scores, "labels": labels}
         super().__init__(self._results_of(labels, scores, target), **(examples | traits))
 
     @property

@@ -140,7 +140,8 @@ def explore(y_true: Any = None, y_score: Any = None, **options: Any) -> Explorer
     if isinstance(y_true, Results | Cohorts):
         if y_score is not None:
             raise TypeError("Pass either Results, or y_true and y_score, but not both.")
-        by, dropna = options.pop("by", None), options.pop("dropna", False)
+        by = options.pop("by", None)
+        dropna = options.pop("dropna", False)
         return Explorer(_split(y_true, by, dropna), **traits, **options)
     if y_score is None:
         if isinstance(y_true, str | bytes | PathLike):

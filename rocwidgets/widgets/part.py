@@ -28,6 +28,13 @@ class Part(Panel):
         The state to show and to change. An explorer is one too.
     **traits
         Traits of an ipywidgets box, such as `layout`.
+
+    Examples
+    --------
+    >>> explorer = rw.explore([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> isinstance(explorer.parts["roc"], rw.Part)
+    True
+    >>> explorer.close()
     """
 
     css_class = "rw-part"

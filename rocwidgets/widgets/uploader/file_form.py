@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rocwidgets.inputs.files.content import Content
 from rocwidgets.inputs.files.tables import read_table
@@ -30,6 +30,14 @@ _OPTIONS: dict[str, list[tuple[str, Any]]] = {
 }
 
 
+class _AnswerKey(NamedTuple):
+    """What an answer was about."""
+
+    file: str
+    sheet: str | None
+    argument: str
+
+
 class FileForm:
     """A file, and the `arguments` of `rw.read` that the user chose for it."""
 
@@ -41,7 +49,7 @@ class FileForm:
         self.arguments: dict[str, Any] = {}
         self._sheets: list[str] = []
         # The answers by file, sheet and argument; and the latest for each argument.
-        self._answers: dict[tuple[str, str | None, str], Any] = {}
+        self._answers: dict[_AnswerKey, Any] = {}
         self._latest: dict[str, Any] = {}
         self.fields = {
             name: Field(form, name, form.dropdown(*WORDS[name], partial(self._choose, name)))
@@ -74,11 +82,12 @@ class FileForm:
     def _only_table(self) -> str:
         return only_table(Content.of(self.source, self.name))
 
-    def _place_of(self, argument: str) -> tuple[str, str | None, str]:
-        return self.name, None if argument == "sheet" else self.arguments.get("sheet"), argument
+    def _key_of(self, argument: str) -> _AnswerKey:
+        sheet = None if argument == "sheet" else self.arguments.get("sheet")
+        return _AnswerKey(self.name, sheet, argument)
 
     def _earlier_answer(self, argument: str) -> Any:
-        answer = self._answers.get(self._place_of(argument))
+        answer = self._answers.get(self._key_of(argument))
         # Another file's first row or decimal sign says nothing of this one's.
         if answer is None and argument in ("encoding", "sheet"):
             answer = self._latest.get(argument)
@@ -96,6 +105,6 @@ class FileForm:
         if argument == "sheet":
             self.arguments = {}
         self.arguments[argument] = value
-        self._answers[self._place_of(argument)] = value
+        self._answers[self._key_of(argument)] = value
         self._latest[argument] = value
         self._changed()

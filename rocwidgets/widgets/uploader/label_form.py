@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
 
+import ipywidgets as w
+
 from rocwidgets.widgets.panel import show
 from rocwidgets.widgets.uploader.attempt import Attempt
 from rocwidgets.widgets.uploader.choices import Side
@@ -72,7 +74,7 @@ class LabelControls:
         doubted -= set(attempt.sides)
         return [label for label in attempt.review.labels if label in doubted]
 
-    def _menu(self, label: Hashable) -> Any:
+    def _menu(self, label: Hashable) -> w.Dropdown:
         hint = f"How the rows labelled “{label}” count."
         return self._form.dropdown(str(label), hint, partial(self._set_side, label))
 

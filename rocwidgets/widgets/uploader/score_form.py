@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any
+
+import ipywidgets as w
 
 from rocwidgets.sources.problems import MAX_CLASSIFIERS
 from rocwidgets.widgets.panel import show
@@ -46,7 +47,7 @@ class ScoreControls:
         self._form.offer(self.other, named(others), BLANK)
         show(self.other, bool(others))
 
-    def _menu(self, column: Hashable) -> Any:
+    def _menu(self, column: Hashable) -> w.Dropdown:
         hint = f"Whether high or low values of “{column}” point to the target class."
         return self._form.dropdown(str(column), hint, partial(self._set, column))
 

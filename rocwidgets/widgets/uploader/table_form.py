@@ -16,7 +16,7 @@ _ALWAYS = {"label", "scores", "fold", "clusters"}
 
 
 class TableForm:
-    """Shows an `Attempt`, lets the user change its choices, and then calls `changed`."""
+    """A form that shows an `Attempt`, and calls `changed` when the user changes a choice."""
 
     def __init__(self, form: Form, changed: Callable[[], None]) -> None:
         self._form = form

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import rocwidgets as rw
+from rocwidgets.teaching.probability_plots import small_benefit_plot
 from rocwidgets.teaching.state import PRESETS, Simulation
 from tests.widgets.screen import drag, errors_of, open_widgets, text_of, traffic
 
@@ -45,6 +46,15 @@ def test_a_distortion_opens_the_probabilities_and_a_preset_or_folding_undoes_it(
     assert (simulation.sharpness, simulation.operating_point) == (1, Simulation().operating_point)
     assert Simulation(threshold=0.2, sharpness=2).threshold == 0.2
     assert Simulation(rule="eer", sharpness=2).threshold is None
+
+
+def test_the_undistorted_line_is_the_samples_own_where_the_prevalence_is_rounded():
+    # Five per cent of 50 examples are two positives, which is four per cent.
+    simulation = Simulation(size=50, prevalence=0.05, probabilities=True)
+    line = small_benefit_plot(simulation).layers["undistorted"]
+    point = simulation.curve().at(line.x[0])
+    odds = line.x[0] / (1 - line.x[0])
+    assert line.y[0] == pytest.approx((point.tp - odds * point.fp) / 50)
 
 
 def test_the_figures_of_probabilities_move_and_cost_nothing_while_folded():

@@ -191,7 +191,7 @@ def test_a_comparison_that_cannot_be_made_says_why_and_drops_the_old_verdict():
 
 def test_the_toggles_summarise_and_mark_the_best(explorer):
     def row(name):
-        table = classifier_table(explorer)
+        table = classifier_table(scene_of(explorer))
         assert words(table.to_html()) in text_of(explorer.parts["toggles"])
         return table.rows[scene_of(explorer).series[name]]
 
@@ -246,11 +246,10 @@ def test_the_measures_are_those_of_python():
         assert "working" in text_of(part)
     with closing(part):
         analysis.runner.wait()
-        curve, values, intervals = (
-            analysis.curve(),
-            measure_table(analysis),
-            bootstrap_table(analysis),
-        )
+        curve = analysis.curve()
+        answers = part.request(jobs.FURTHER_MEASURES, jobs.BOOTSTRAP)
+        values = measure_table(part.scene, answers)
+        intervals = bootstrap_table(part.scene, answers)
         [row], [limits] = (it.to_frame().to_dict("records") for it in (values, intervals))
         assert row["average_precision"] == curve.average_precision
         assert row["partial_auc"] == curve.partial_auc((0, 0.2))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import rocwidgets as rw
-from rocwidgets.analysis import scene_of
+from rocwidgets.analysis import jobs, scene_of
 from rocwidgets.plots.views import VIEWS
 from rocwidgets.tables import advice, outcome
 from rocwidgets.tables.cohort_table import cohort_table
@@ -78,14 +78,19 @@ def test_the_cost_that_is_suggested_ends_a_trivial_choice(target, cost):
     y[[500, 980]] = 1
     analysis = rw.Analysis(rw.Results(y, np.arange(1_000)), target=target)
     assert analysis.operating_point.in_words
-    assert " 20 " in advice.trivial_words(analysis)
+    assert " 20 " in advice.trivial_words(scene_of(analysis))
     setattr(analysis, cost, 20)
-    assert analysis.operating_point.in_words is advice.trivial_words(analysis) is None
+    assert analysis.operating_point.in_words is advice.trivial_words(scene_of(analysis)) is None
+
+
+def ratios_table(explorer):
+    answers = jobs.request_answers(explorer, [jobs.RATIO_INTERVALS], wait=True)
+    return quoted_table(scene_of(explorer), answers)
 
 
 def test_the_measures_panel_has_the_ratios_of_the_summary(explorer):
     explorer.update(panel="measures", threshold=1.0)
-    shown, saved = quoted_table(explorer).to_frame(), explorer.summary()[:1]
+    shown, saved = ratios_table(explorer).to_frame(), explorer.summary()[:1]
     for column in ("lr_positive", "lr_negative_low", "odds_ratio_high", "mcc"):
         assert shown[column].tolist() == saved[column].tolist()
 
@@ -96,7 +101,7 @@ def test_the_zones_panel_shades_what_python_gives(explorer):
     explorer.parts["zones"].boxes["zone_specificity"].value = "98"
     zones = explorer.results.zones("good", min_tpr=0.95, min_specificity=0.98)
     ends = zones.rule_in, zones.rule_out
-    assert zones_table(explorer).rows["undecided"]["share"].value == zones.undecided > 0
+    assert zones_table(scene_of(explorer)).rows["undecided"]["share"].value == zones.undecided > 0
     box, band = (VIEWS[view](explorer).layers["zone"] for view in ("roc", "scores"))
     assert sorted(set(box.x)) == pytest.approx([end.fpr for end in ends])
     assert sorted(set(box.y)) == pytest.approx([end.tpr for end in ends])
@@ -162,7 +167,7 @@ def test_a_cohort_without_targets_has_no_grey_zone_to_draw_and_no_ratios():
     cohorts = rw.Results([0, 1, 0, 1, 0, 0], [1, 2, 3, 4, 2, 3]).by([*"aaaabb"])
     with closing(rw.explore(cohorts, cohort="b", show_zones=True, panel="measures")) as explorer:
         assert "zone" not in VIEWS["roc"](explorer).layers
-        assert quoted_table(explorer).rows[None]["lr_positive"].aside == ""
+        assert ratios_table(explorer).rows[None]["lr_positive"].aside == ""
         assert cohorts.summary(threshold=4).filter(regex="^lr_|^odds").iloc[1].isna().all()
         explorer.panel = "zones"
         assert not errors_of(explorer)
@@ -173,5 +178,5 @@ def test_a_cohort_that_just_breaks_the_limit_does_not_seem_to_meet_it():
         return rw.Results([1, 0, 0], [2, 2, 1], counts=[10, alarms, negatives - alarms])
 
     cohorts = rw.Cohorts({"a": cohort(497, 100_000), "b": cohort(5_046, 1_000_000)})
-    table = cohort_table(rw.Analysis(cohorts, rule="max_fpr", limit=0.005))
+    table = cohort_table(scene_of(rw.Analysis(cohorts, rule="max_fpr", limit=0.005)))
     assert [row["fpr"].text for row in table.rows.values()] == ["0.497%", "0.505%"]

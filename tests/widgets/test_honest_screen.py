@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import LeaveOneOut
 
 import rocwidgets as rw
-from rocwidgets.analysis import lock_of
+from rocwidgets.analysis import jobs, lock_of
 from rocwidgets.core.rules.registry import RULES
 from rocwidgets.inference.decisions.decision import FLATTERED, Decision
 from rocwidgets.text.formatting import percent
@@ -114,7 +114,7 @@ def test_no_old_figure_is_shown_while_the_background_works():
 
     with closing(rw.explore(results, show_rate_intervals=True)) as explorer:
         before = settled(explorer, "matrix")
-        with patch.object(Decision, "held_out", slow_held_out), lock_of(explorer):
+        with patch.dict(vars(jobs.HELD_OUT), work=slow_held_out), lock_of(explorer):
             explorer.fn_cost = 5
             meanwhile = text_of(explorer.parts["matrix"])
             may_finish.set()
@@ -137,7 +137,7 @@ def test_a_change_of_cost_holds_nothing_out_by_itself_on_many_plain_rows():
             threads.append(current_thread())
             return held_out(decision, progress)
 
-        with patch.object(Decision, "held_out", noting_the_thread):
+        with patch.dict(vars(jobs.HELD_OUT), work=noting_the_thread):
             explorer.fn_cost = 5
             assert "Held out : TPR" in settled(explorer, "matrix")
     assert len(threads) == 1

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from rocwidgets.inputs.arrays.columns import LARGEST_EXACT_INTEGER
 from rocwidgets.inputs.arrays.name_matching import tidy
 from rocwidgets.inputs.files.content import Content
-from rocwidgets.inputs.tabular.table import Table
+from rocwidgets.inputs.tabular.table import InputTable
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.problems import MAX_UNPACKED_BYTES, MAX_UPLOAD_CELLS
 from rocwidgets.support.extras import require
@@ -32,7 +32,7 @@ ValueLabels = dict[str, dict[Any, str]]
 
 
 @dataclass(frozen=True, eq=False)
-class LabelledTable(Table):
+class LabelledTable(InputTable):
     """A table whose codes are numbers as scores, and their labels as classes or cohorts."""
 
     value_labels: ValueLabels = field(default_factory=dict)

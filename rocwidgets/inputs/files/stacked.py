@@ -8,7 +8,7 @@ import numpy as np
 
 from rocwidgets.inputs.arrays.name_matching import tidy
 from rocwidgets.inputs.files.layout import is_numeric, is_word
-from rocwidgets.inputs.tabular.table import SAMPLE_ROWS, Table
+from rocwidgets.inputs.tabular.table import SAMPLE_ROWS, InputTable
 from rocwidgets.support.extras import require
 from rocwidgets.text.formatting import listing
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _ROWS_AFTER_GAP = 3
 
 
-def refuse_second_table(table: Table) -> None:
+def refuse_second_table(table: InputTable) -> None:
     """Raise a ValueError at a row of names: words in all columns of numbers, and no case.
 
     It is no case if it repeats one of the header's names, or comes after an empty row.

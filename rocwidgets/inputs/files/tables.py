@@ -15,7 +15,7 @@ from rocwidgets.inputs.files.other_formats import refuse_other_formats
 from rocwidgets.inputs.files.spss_stata import program_of, read_labelled
 from rocwidgets.inputs.files.stacked import refuse_second_table
 from rocwidgets.inputs.files.workbook import is_workbook, read_workbook
-from rocwidgets.inputs.tabular.table import Table
+from rocwidgets.inputs.tabular.table import InputTable
 from rocwidgets.support.arrays import Ints
 from rocwidgets.support.extras import require
 
@@ -31,7 +31,7 @@ def read_table(
     decimal: str | None = None,
     sheet: str | None = None,
     header: bool | None = None,
-) -> Table:
+) -> InputTable:
     """Return the table in a file, for `Results.from_frame`. Bytes count as an upload.
 
     >>> table = read_table(b"My study\\n\\nlabel,score\\nyes,12.5%\\nno,3%\\n", name="study.csv")
@@ -62,7 +62,7 @@ def read_table(
     return table
 
 
-def cleaned(raw: RawTable, name: str, *, as_text: bool = False) -> Table:
+def cleaned(raw: RawTable, name: str, *, as_text: bool = False) -> InputTable:
     """Name the columns, drop what is empty, and parse the numbers unless `as_text`."""
     pl = require("polars")
     layout = raw.layout
@@ -80,7 +80,7 @@ def cleaned(raw: RawTable, name: str, *, as_text: bool = False) -> Table:
         columns.append(column)
     if layout.sheet is not None:
         name = f"{name}, sheet {layout.sheet!r}"
-    return Table(pl.DataFrame(columns), name, row_numbers, layout.declared)
+    return InputTable(pl.DataFrame(columns), name, row_numbers, layout.declared)
 
 
 def without_empty_rows(
@@ -104,7 +104,7 @@ def without_empty_rows(
     return frame.filter(kept), np.flatnonzero(kept.to_numpy()) + first_number
 
 
-def _read_parquet(content: Content) -> Table:
+def _read_parquet(content: Content) -> InputTable:
     pl = require("polars")
     try:
         lazy = pl.scan_parquet(content.source, glob=False)
@@ -113,7 +113,7 @@ def _read_parquet(content: Content) -> Table:
         frame = lazy.collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise content.unreadable("Parquet", error) from error
-    return Table(frame, content.name, range(1, len(frame) + 1))
+    return InputTable(frame, content.name, range(1, len(frame) + 1))
 
 
 def _within_limits(lazy: polars.LazyFrame, content: Content) -> polars.LazyFrame:

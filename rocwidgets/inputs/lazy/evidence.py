@@ -11,7 +11,7 @@ import narwhals as nw
 from rocwidgets.inputs.arrays.labels import as_labels
 from rocwidgets.inputs.lazy.expressions import is_missing
 from rocwidgets.inputs.tabular.evidence import Evidence, GroupSizes
-from rocwidgets.inputs.tabular.table import Table
+from rocwidgets.inputs.tabular.table import InputTable
 from rocwidgets.sources.categories import Categories, sorted_values
 from rocwidgets.support.caching import cached
 
@@ -51,9 +51,11 @@ class LazyEvidence(Evidence):
         gaps = self.frame.filter(self._is_missing(self.column(name), name))
         return len(gaps.head(1).collect()) > 0
 
-    def whole_cases(self, identifier: Any) -> Table:
+    def whole_cases(self, identifier: Any) -> InputTable:
         in_sample = self.column(identifier).is_in(list(self.sampled_values(identifier)))
-        return Table(self.frame.filter(in_sample).head(_MOST_ROWS_FETCHED).collect().to_native())
+        return InputTable(
+            self.frame.filter(in_sample).head(_MOST_ROWS_FETCHED).collect().to_native()
+        )
 
     def group_sizes(self, identifier: Any, ids: Categories) -> GroupSizes:
         sizes = self.grouped(identifier).filter(~self._is_missing(nw.col("key0"), identifier))

@@ -18,7 +18,7 @@ from rocwidgets.inputs.tabular.load_confidence import with_confidences_converted
 from rocwidgets.inputs.tabular.record import record_reading
 from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.inputs.tabular.suggest import suggest_roles
-from rocwidgets.inputs.tabular.table import Table
+from rocwidgets.inputs.tabular.table import InputTable
 from rocwidgets.inputs.tabular.where import is_kept
 from rocwidgets.sources.binned import BinSource
 from rocwidgets.sources.bins import Bins
@@ -40,7 +40,7 @@ def open_lazy_frame(
     varied = evidence
     if not {"label", "scores"} <= arguments.roles.named:
         sample = with_extremes(frame, evidence.sample.wrapped)
-        varied = replace(evidence, sample=Table(sample.to_native()))
+        varied = replace(evidence, sample=InputTable(sample.to_native()))
     reading = replace(suggest_roles(varied, arguments), evidence=evidence)
     roles = reading.roles
     _refuse_roles(roles, len(reading.positives))
@@ -62,7 +62,7 @@ def _evidence_of(frame: nw.LazyFrame[Any]) -> LazyEvidence:
     first = first_rows(frame)
     if not len(first):
         raise ValueError("The table has no rows.")
-    table = Table(first.to_native())
+    table = InputTable(first.to_native())
     return LazyEvidence(table, table, frame)
 
 

@@ -21,7 +21,7 @@ from rocwidgets.inputs.arrays.scores import Response
 from rocwidgets.inputs.arrays.third_labels import ignored_among
 from rocwidgets.inputs.lazy.expressions import column, combined, is_missing
 from rocwidgets.inputs.tabular.roles import Roles, ScoreColumns
-from rocwidgets.inputs.tabular.table import Table, describe_column
+from rocwidgets.inputs.tabular.table import InputTable, describe_column
 from rocwidgets.sources.binned import Groups
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.problems import MAX_FOLDS
@@ -94,7 +94,7 @@ class Survey:
 
     def _categories(self, values: nw.Series[Any], argument: str) -> Categories:
         name = self._shared[argument]
-        table = Table(values.alias(name).to_frame().to_native())
+        table = InputTable(values.alias(name).to_frame().to_native())
         coders: dict[str, Any] = {"y_true": as_labels, "folds": as_folds}
         found = table.categories(name, coders.get(argument, as_cohorts))
         if argument == "folds" and len(found.values) > MAX_FOLDS:

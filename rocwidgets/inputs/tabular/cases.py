@@ -14,7 +14,7 @@ from rocwidgets.inputs.tabular.evidence import Evidence, GroupSizes
 from rocwidgets.inputs.tabular.folds import crossed, fold_column, repeat_of_each_fold
 from rocwidgets.inputs.tabular.reading import Reading
 from rocwidgets.inputs.tabular.roles import Roles
-from rocwidgets.inputs.tabular.table import SAMPLE_ROWS, Table
+from rocwidgets.inputs.tabular.table import SAMPLE_ROWS, InputTable
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.problems import MAX_CLASSIFIERS
 from rocwidgets.support.caching import cached
@@ -24,7 +24,7 @@ from rocwidgets.support.caching import cached
 class Identifier:
     """A `column` of `table` that names cases or people, and its `ids`."""
 
-    table: Table
+    table: InputTable
     column: Any
     ids: Categories
 

@@ -13,7 +13,7 @@ from rocwidgets.inputs.arrays.columns import as_categories
 from rocwidgets.inputs.arrays.labels import as_labels
 from rocwidgets.inputs.arrays.scores import adding_to_one
 from rocwidgets.inputs.tabular.cells import mostly_numbers
-from rocwidgets.inputs.tabular.table import SAMPLE_ROWS, Table
+from rocwidgets.inputs.tabular.table import SAMPLE_ROWS, InputTable
 from rocwidgets.sources.categories import Categories
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
@@ -36,11 +36,11 @@ class GroupSizes(NamedTuple):
 class Evidence:
     """A table, with a `sample` of its rows. For lazy frames there is a subclass."""
 
-    table: Table
-    sample: Table
+    table: InputTable
+    sample: InputTable
 
     @classmethod
-    def of(cls, table: Table) -> Evidence:
+    def of(cls, table: InputTable) -> Evidence:
         """Return the evidence of a table in memory."""
         if len(table) <= SAMPLE_ROWS:
             return cls(table, table)
@@ -132,7 +132,7 @@ class Evidence:
         """Return whether any cell of a column is missing."""
         return bool(self.table.categories(name, as_categories).codes.min(initial=0) < 0)
 
-    def whole_cases(self, identifier: Any) -> Table:
+    def whole_cases(self, identifier: Any) -> InputTable:
         """Return rows in memory among which no value of `identifier` lacks one of its own."""
         return self.table
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from rocwidgets.inputs.arrays.checks import as_folds
 from rocwidgets.inputs.tabular.roles import Roles
-from rocwidgets.inputs.tabular.table import Table
+from rocwidgets.inputs.tabular.table import InputTable
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.rows import Splits
 from rocwidgets.support.arrays import Ints
 
 
-def fold_column(table: Table, roles: Roles) -> Categories:
+def fold_column(table: InputTable, roles: Roles) -> Categories:
     """Return each row's fold. Where folds start again in each repeat, both name it, as in "2/5"."""
     folds = table.categories(roles.fold, as_folds)
     if roles.repeat is None:

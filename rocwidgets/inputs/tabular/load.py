@@ -16,13 +16,13 @@ from rocwidgets.inputs.arrays.scores import Response, scores_argument
 from rocwidgets.inputs.tabular.folds import fold_column, repeated_splits
 from rocwidgets.inputs.tabular.load_long import UNPROVEN_ORDER, pair_rows
 from rocwidgets.inputs.tabular.roles import Roles
-from rocwidgets.inputs.tabular.table import Identifiers, Table, describe_column
+from rocwidgets.inputs.tabular.table import Identifiers, InputTable, describe_column
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.rows import Rows, Unpaired
 from rocwidgets.support.arrays import Ints
 
 
-def load_rows(table: Table, roles: Roles, options: Mapping[str, Any]) -> Rows:
+def load_rows(table: InputTable, roles: Roles, options: Mapping[str, Any]) -> Rows:
     """Return the checked rows of `table`. The `options` are keywords of `Results`."""
     shared = _shared_columns(table, roles)
     pairing = pair_rows(table, roles, shared)
@@ -55,7 +55,7 @@ def load_rows(table: Table, roles: Roles, options: Mapping[str, Any]) -> Rows:
     return _placed(checked, table, first_rows, roles.id)
 
 
-def _shared_columns(table: Table, roles: Roles) -> dict[str, Any]:
+def _shared_columns(table: InputTable, roles: Roles) -> dict[str, Any]:
     """Return the columns that all classifiers share, as arguments of `checked_rows`."""
 
     def numbers(column: Any) -> Any:
@@ -92,7 +92,7 @@ def _alone_where_missing(clusters: Categories) -> Categories:
     return Categories((*clusters.values, *(object() for _ in missing)), codes)
 
 
-def _scores(table: Table, column: Any, rows: Ints | None) -> Any:
+def _scores(table: InputTable, column: Any, rows: Ints | None) -> Any:
     series = _select(table.series(column), rows)
     if series.dtype.is_float():
         # Nothing can be wrong with it, and `Results` makes the copy: from Polars, the only one.
@@ -104,7 +104,7 @@ def _select(column: Any, rows: Ints | None) -> Any:
     return column if rows is None else column[rows]
 
 
-def _placed(checked: Rows, table: Table, first_rows: Ints | None, id_column: Any) -> Rows:
+def _placed(checked: Rows, table: InputTable, first_rows: Ints | None, id_column: Any) -> Rows:
     """Give the rows their positions and names in the table that was passed in."""
     whole, kept = table.part_of or (table, None)
     positions = checked.source

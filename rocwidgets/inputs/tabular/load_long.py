@@ -10,7 +10,7 @@ from rocwidgets.inputs.arrays.columns import as_categories
 from rocwidgets.inputs.arrays.locations import rows_text
 from rocwidgets.inputs.arrays.scores import check_classifier_count
 from rocwidgets.inputs.tabular.roles import Roles
-from rocwidgets.inputs.tabular.table import Table, describe_column
+from rocwidgets.inputs.tabular.table import InputTable, describe_column
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.problems import Cure, Question
 from rocwidgets.support.arrays import Ints
@@ -29,7 +29,7 @@ class Pairing(NamedTuple):
     is_proven: bool = True
 
 
-def pair_rows(table: Table, roles: Roles, shared: Mapping[str, Any]) -> Pairing:
+def pair_rows(table: InputTable, roles: Roles, shared: Mapping[str, Any]) -> Pairing:
     """Pair the rows by case. `shared` has the columns that must be alike for all models."""
     if roles.model is None:
         return Pairing({"": None})
@@ -67,7 +67,7 @@ def pair_rows(table: Table, roles: Roles, shared: Mapping[str, Any]) -> Pairing:
     return Pairing({model: own[as_given] for model, own in rows.items()}, is_proven)
 
 
-def _without_gaps(table: Table, column: Any, values: Categories) -> Categories:
+def _without_gaps(table: InputTable, column: Any, values: Categories) -> Categories:
     if (missing := values.codes < 0).any():
         raise Question(
             f"Column {column!r} is missing in {rows_text(missing, place=table.place)}, so the rows "
@@ -76,7 +76,7 @@ def _without_gaps(table: Table, column: Any, values: Categories) -> Categories:
     return values
 
 
-def _case_of_each_row(table: Table, roles: Roles) -> Ints | None:
+def _case_of_each_row(table: InputTable, roles: Roles) -> Ints | None:
     if roles.id is not None:
         return _without_gaps(table, roles.id, table.identifiers(roles.id)).codes
     if table.index_repeats:
@@ -85,7 +85,7 @@ def _case_of_each_row(table: Table, roles: Roles) -> Ints | None:
 
 
 def _check_agreement(
-    table: Table, model_column: Any, columns: Mapping[str, Any], rows: Mapping[str, Ints]
+    table: InputTable, model_column: Any, columns: Mapping[str, Any], rows: Mapping[str, Ints]
 ) -> None:
     def question(model: str, difference: str) -> Question:
         return Question(

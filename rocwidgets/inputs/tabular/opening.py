@@ -17,7 +17,7 @@ from rocwidgets.inputs.tabular.load_confidence import with_confidences_converted
 from rocwidgets.inputs.tabular.record import record_reading
 from rocwidgets.inputs.tabular.roles import Roles, ScoreColumns
 from rocwidgets.inputs.tabular.suggest import suggest_roles
-from rocwidgets.inputs.tabular.table import Table
+from rocwidgets.inputs.tabular.table import InputTable
 from rocwidgets.inputs.tabular.where import is_kept
 from rocwidgets.sources.problems import Question
 from rocwidgets.sources.source import RowSource
@@ -49,7 +49,7 @@ def review_table(frame: Any, **keywords: Any) -> Review:
     >>> review.roles.scores, [question.cures[0].argument for question in review.questions]
     (('svm',), ['pos_label', 'where'])
     """
-    table = Table.of(frame)
+    table = InputTable.of(frame)
     arguments = Arguments.of(table.columns, table.declared, keywords)
     questions = []
     try:
@@ -74,7 +74,7 @@ def review_table(frame: Any, **keywords: Any) -> Review:
 
 def open_table(frame: Any, keywords: Mapping[str, Any]) -> RowSource:
     """Return the rows of a table in memory, or raise its first open question."""
-    whole = Table.of(frame)
+    whole = InputTable.of(frame)
     if not len(whole):
         raise ValueError(f"{whole.name or 'The table'} has no rows.")
     arguments = Arguments.of(whole.columns, whole.declared, keywords)
@@ -90,7 +90,7 @@ def open_table(frame: Any, keywords: Mapping[str, Any]) -> RowSource:
     return RowSource(replace(rows, provenance=record_reading(provenance, reading, len(table))))
 
 
-def _kept_rows(table: Table, arguments: Arguments) -> Table:
+def _kept_rows(table: InputTable, arguments: Arguments) -> InputTable:
     if not arguments.where:
         return table
     kept = table.wrapped.select(kept=is_kept(Evidence(table, table), arguments.where))["kept"]

@@ -21,11 +21,11 @@ SAMPLE_ROWS = 1_000
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class InputTable:
     """Named columns, as `Results.from_frame` takes them.
 
     >>> import pandas as pd
-    >>> table = Table.of(pd.DataFrame({"label": ["b", "a"], "score": [0.1, 0.9]}))
+    >>> table = InputTable.of(pd.DataFrame({"label": ["b", "a"], "score": [0.1, 0.9]}))
     >>> table.columns
     ['label', 'score']
     """
@@ -38,12 +38,12 @@ class Table:
     # The roles that the file itself states, as arguments of `from_frame`.
     declared: Mapping[str, Any] = field(default_factory=dict)
     # For some of a table's rows: that table, and their positions in it.
-    part_of: tuple[Table, Ints] | None = None
+    part_of: tuple[InputTable, Ints] | None = None
 
     @classmethod
-    def of(cls, frame: Any) -> Table:
-        """`frame` as a `Table`, if it is not one."""
-        if isinstance(frame, Table):
+    def of(cls, frame: Any) -> InputTable:
+        """`frame` as a `InputTable`, if it is not one."""
+        if isinstance(frame, InputTable):
             return frame
         wrapped = nw.from_native(frame, eager_only=True, pass_through=True)
         if not isinstance(wrapped, nw.DataFrame):
@@ -83,7 +83,7 @@ class Table:
         """Return a column, behind the interface that all libraries share."""
         return self.wrapped.get_column(column)
 
-    def take(self, rows: Ints) -> Table:
+    def take(self, rows: Ints) -> InputTable:
         """Return only these rows, which keep their places."""
         return replace(self, frame=self.wrapped[rows].to_native(), part_of=(self, rows))
 

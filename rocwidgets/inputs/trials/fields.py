@@ -16,7 +16,7 @@ from rocwidgets.inputs.files.delimited import scan
 from rocwidgets.inputs.files.layout import is_number
 from rocwidgets.inputs.files.numbers import typed
 from rocwidgets.inputs.files.tables import without_empty_rows
-from rocwidgets.inputs.tabular.table import SAMPLE_ROWS, Table
+from rocwidgets.inputs.tabular.table import SAMPLE_ROWS, InputTable
 from rocwidgets.support.arrays import Floats, Ints
 from rocwidgets.support.extras import require
 from rocwidgets.text.formatting import listing
@@ -61,12 +61,12 @@ class Trials:
     of_countermeasure: bool | None = None
 
     @classmethod
-    def of(cls, table: Table, ids: dict[str, polars.Series], **columns: Any) -> Trials:
+    def of(cls, table: InputTable, ids: dict[str, polars.Series], **columns: Any) -> Trials:
         """Return the trials in the rows of `table`."""
         return cls(str(table.name), table.place, ids, **columns)
 
 
-def split_lines(content: Content, *, whole_lines: bool = False) -> Table:
+def split_lines(content: Content, *, whole_lines: bool = False) -> InputTable:
     """Return the lines as a table of text, split at spaces unless `whole_lines`."""
     pl = require("polars")
     content = replace(content, source=_single_spaced(content.head(-1)))
@@ -91,7 +91,7 @@ def split_lines(content: Content, *, whole_lines: bool = False) -> Table:
     numbers: range | Ints = range(1, len(frame) + 1)
     if frame.to_series().null_count():
         frame, numbers = without_empty_rows(frame, 1)
-    table = Table(frame[:, :width], content.name, numbers)
+    table = InputTable(frame[:, :width], content.name, numbers)
     uneven = frame.to_series(width).is_not_null() | frame.to_series(width - 1).is_null()
     if uneven.any():
         raise ValueError(
@@ -116,7 +116,7 @@ def _single_spaced(data: bytes) -> bytes:
     return re.sub(rb"(?m)^#.*", b"", data) if b"#" in data else data
 
 
-def first_row(table: Table) -> str:
+def first_row(table: InputTable) -> str:
     """Return a clause that quotes the first line, for a message."""
     return f"{table.place(0)} is {listing(table.frame.row(0))}"
 
@@ -156,7 +156,7 @@ def is_label(column: polars.Series) -> bool:
     return len(meanings(distinct)) == len(distinct)
 
 
-def kinds_in(table: Table, column: polars.Series) -> Ints:
+def kinds_in(table: InputTable, column: polars.Series) -> Ints:
     """Return a column of labels as positions in `KINDS`."""
     kinds = np.full(len(column), -1, dtype=np.int8)
     for value, kind in meanings(column.drop_nulls().unique().head(SAMPLE_ROWS)).items():
@@ -203,7 +203,7 @@ def _plain_spelling(names: polars.Series) -> polars.Series:
     return names.str.normalize("NFKC").str.to_lowercase().str.strip_chars(" .,;")
 
 
-def scores_in(table: Table, column: polars.Series) -> Floats:
+def scores_in(table: InputTable, column: polars.Series) -> Floats:
     """Return a column of text as scores."""
     numbers = column.cast(float, strict=False)
     if numbers.null_count():

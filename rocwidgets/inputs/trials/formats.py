@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from rocwidgets.inputs.files.content import Content
-from rocwidgets.inputs.tabular.table import Table
+from rocwidgets.inputs.tabular.table import InputTable
 from rocwidgets.inputs.trials.fields import (
     GENUINE,
     Trials,
@@ -90,7 +90,7 @@ def read_list(content: Content) -> Trials:
 
 
 def _trials_of(
-    table: Table,
+    table: InputTable,
     names: list[polars.Series],
     *,
     scores: polars.Series | None = None,
@@ -106,7 +106,7 @@ def _trials_of(
     )
 
 
-def _in_bob_format(table: Table, roles: tuple[str, ...]) -> Trials:
+def _in_bob_format(table: InputTable, roles: tuple[str, ...]) -> Trials:
     """Read the lines of the bob toolbox, which have identifiers in these `roles` and a score."""
     *names, scores = table.frame.get_columns()
     ids = dict(zip(roles, names, strict=True))
@@ -115,7 +115,7 @@ def _in_bob_format(table: Table, roles: tuple[str, ...]) -> Trials:
     return Trials.of(table, ids, scores=scores_in(table, scores), kinds=kinds)
 
 
-def _four_columns(table: Table) -> Trials:
+def _four_columns(table: InputTable) -> Trials:
     """Read four fields as a list with labels, or else as bob's claimed and real identities."""
     first, second, third, last = table.frame.get_columns()
     if is_label(last):
@@ -138,7 +138,7 @@ def _four_columns(table: Table) -> Trials:
     return _in_bob_format(table, ("model", "subject", "test"))
 
 
-def _end_with_scores(table: Table) -> int:
+def _end_with_scores(table: InputTable) -> int:
     """Return 0 if the scores are the first field, and -1 if they are the last."""
     columns = table.frame.get_columns()
     ends = [end for end in (0, -1) if is_numeric(columns[end])]

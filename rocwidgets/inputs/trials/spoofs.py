@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rocwidgets.inputs.tabular.table import Table
+from rocwidgets.inputs.tabular.table import InputTable
 from rocwidgets.inputs.trials.fields import (
     BONAFIDE,
     IMPOSTOR,
@@ -66,7 +66,7 @@ def trials_without_attack(truth: Trials, column: polars.Series) -> Bools | None:
     return unspoofed if np.array_equal(placeholders, unspoofed) else None
 
 
-def label_field(table: Table) -> int | None:
+def label_field(table: InputTable) -> int | None:
     """Return which field has the labels, or None unless the file speaks of spoofs."""
     samples = [sample_of(column).unique() for column in table.frame]
     if not any(kind >= BONAFIDE for values in samples for kind in meanings(values).values()):
@@ -81,7 +81,7 @@ def label_field(table: Table) -> int | None:
     return max(merits, key=lambda field: merits[field], default=None)
 
 
-def spoof_scores(table: Table, label: int) -> Trials:
+def spoof_scores(table: InputTable, label: int) -> Trials:
     """Read lines with a score and a label, such as "trial attack label score"."""
     columns = table.frame.get_columns()
     numeric = [field for field, column in enumerate(columns) if is_numeric(column)]
@@ -114,7 +114,7 @@ def spoof_scores(table: Table, label: int) -> Trials:
     return Trials.of(table, ids, scores=scores, kinds=kinds, details=details)
 
 
-def spoof_key(table: Table, label: int) -> Trials:
+def spoof_key(table: InputTable, label: int) -> Trials:
     """Read a key whose lines start with the speaker and the trial, or with the trial alone."""
     columns = table.frame.get_columns()
     kinds = kinds_in(table, columns[label])

@@ -6,7 +6,7 @@ from typing import Any
 
 from rocwidgets.inputs.arrays.columns import as_categories
 from rocwidgets.inputs.tabular.opening import review_table
-from rocwidgets.inputs.tabular.table import Table
+from rocwidgets.inputs.tabular.table import InputTable
 from rocwidgets.results import Cohorts, Results
 from rocwidgets.results.reading import open_frame
 from rocwidgets.sources.problems import Cure, DataWarning, Question
@@ -21,7 +21,7 @@ class Attempt:
     made of them. There are `results` unless there are `questions` or an `error`.
     """
 
-    def __init__(self, table: Table, choices: Choices) -> None:
+    def __init__(self, table: InputTable, choices: Choices) -> None:
         self.table = table
         self.choices = choices
         self.arguments: dict[str, Any] = {}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, Literal, NamedTuple
 
-from rocwidgets.inputs.tabular.table import Table
+from rocwidgets.inputs.tabular.table import InputTable
 
 # The arguments of `from_frame` that name one column, or with False none.
 ROLES = ("label", "fold", "clusters", "by", "model", "id", "counts", "weight", "predicted")
@@ -48,7 +48,7 @@ class Choices:
     # The columns for which a box such as "dropna" was ticked.
     _ticked: dict[str, frozenset[Hashable]] = field(default_factory=dict)
 
-    def set_role(self, role: str, column: Hashable, table: Table) -> None:
+    def set_role(self, role: str, column: Hashable, table: InputTable) -> None:
         """Give a column this role and no other. False says that `table` has no such column."""
         if column is False:
             column = _NoColumn(frozenset(table.columns))
@@ -59,7 +59,7 @@ class Choices:
                 answers[:] = [each for each in answers if each != column]
         self._roles[role] = [*earlier, column]
 
-    def roles_in(self, table: Table) -> dict[str, Hashable]:
+    def roles_in(self, table: InputTable) -> dict[str, Hashable]:
         """Return the column chosen for each role in `table`, or False for none."""
         roles = {}
         for role in ROLES:
@@ -67,7 +67,7 @@ class Choices:
                 roles[role] = False if isinstance(fitting[-1], _NoColumn) else fitting[-1]
         return roles
 
-    def filters_in(self, table: Table) -> dict[Hashable, list[Hashable]]:
+    def filters_in(self, table: InputTable) -> dict[Hashable, list[Hashable]]:
         """Return the values to keep for those columns of `table` that have some."""
         return {name: self.kept[name] for name in table.columns if self.kept.get(name)}
 
@@ -108,7 +108,7 @@ class Choices:
         return [name for name in dict.fromkeys(columns) if not isinstance(name, _NoColumn)]
 
 
-def _fits(answer: Hashable, table: Table) -> bool:
+def _fits(answer: Hashable, table: InputTable) -> bool:
     if isinstance(answer, _NoColumn):
         return answer.columns.issuperset(table.columns)
     if isinstance(answer, RepeatedFolds):

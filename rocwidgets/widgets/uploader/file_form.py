@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from rocwidgets.inputs.files.content import Content
 from rocwidgets.inputs.files.tables import read_table
 from rocwidgets.inputs.files.workbook import only_table, sheet_names
-from rocwidgets.inputs.tabular.table import Table
+from rocwidgets.inputs.tabular.table import InputTable
 from rocwidgets.sources.problems import Question
 from rocwidgets.widgets.uploader.controls import BLANK, Field, Form, named
 from rocwidgets.widgets.uploader.wording import WORDS, controls_for
@@ -63,7 +63,7 @@ class FileForm:
         self.arguments = {}
         self._sheets = []
 
-    def read(self) -> Table:
+    def read(self) -> InputTable:
         """Return the file's table, or raise the question that no earlier answer settles."""
         self._sheets = sheet_names(Content.of(self.source, self.name))
         while True:

@@ -12,7 +12,7 @@ from narwhals.typing import IntoDataFrame
 from traitlets import Instance, Unicode
 
 from rocwidgets.inputs.example import example
-from rocwidgets.inputs.tabular.table import Table
+from rocwidgets.inputs.tabular.table import InputTable
 from rocwidgets.results import Cohorts, source_of
 from rocwidgets.sources.problems import MAX_UPLOAD_BYTES, Question
 from rocwidgets.text.formatting import listing, plural
@@ -80,7 +80,7 @@ class Uploader(Panel):
         is_path = isinstance(data, str | PathLike)
         self.frame = None if is_path else data
         # A wrong argument is the caller's to mend, so it is raised before any widget is made.
-        table = None if self.frame is None else Table.of(self.frame)
+        table = None if self.frame is None else InputTable.of(self.frame)
         if isinstance(data, str | PathLike):
             Path(data).expanduser().open("rb").close()
         if unknown := [name for name in traits if name not in Explorer.class_traits()]:
@@ -90,7 +90,7 @@ class Uploader(Panel):
         self._own_choices = Choices()
         self._choices = self._own_choices
         self._example_choices: Choices | None = None
-        self._table: Table | None = None
+        self._table: InputTable | None = None
         self._name = ""
         self._attempt: Attempt | None = None
         self._shown: Attempt | None = None
@@ -182,12 +182,12 @@ class Uploader(Panel):
 
     def _take_example(self) -> None:
         self._file.take("", b"")
-        table = Table.of(example())
+        table = InputTable.of(example())
         # The example has choices of its own, so that it neither takes nor spoils the user's.
         self._example_choices = self._example_choices or _choices_for_example(table)
         self._take(table, _EXAMPLE, self._example_choices)
 
-    def _take(self, table: Table, name: str, choices: Choices) -> None:
+    def _take(self, table: InputTable, name: str, choices: Choices) -> None:
         self._choices = choices
         self._table = table
         self._name = name
@@ -218,7 +218,7 @@ class Uploader(Panel):
             self._describe_table(self._table)
             self._refresh()
 
-    def _describe_table(self, table: Table) -> None:
+    def _describe_table(self, table: InputTable) -> None:
         kept = [name for name in self._inherited if name in table.columns]
         lost = [name for name in self._inherited if name not in table.columns]
         self._say(
@@ -300,7 +300,7 @@ class Uploader(Panel):
         return repr(self.explorer) if self.explorer else super().__repr__()
 
 
-def _choices_for_example(table: Table) -> Choices:
+def _choices_for_example(table: InputTable) -> Choices:
     choices = Choices(directions=dict.fromkeys(("forest", "logistic", "bayes"), "higher"))
     choices.set_role("label", "label", table)
     choices.set_role("fold", "fold", table)

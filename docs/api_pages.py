@@ -30,6 +30,8 @@ _MOST_METHODS_WITHOUT_TABLE = 4
 def setup(app: Sphinx) -> None:
     app.connect("builder-inited", write_pages)
     app.connect("autodoc-process-signature", class_signature)
+    # It must run before napoleon, whose priority is 500.
+    app.connect("autodoc-process-docstring", inherit_parameters, priority=400)
 
 
 def write_pages(app: Sphinx) -> None:
@@ -59,6 +61,18 @@ def class_signature(_app: Sphinx, kind: str, _name: str, cls: Any, *_: Any) -> A
     # Sphinx would take the (*args, **kwargs) of the `__new__` of traitlets.
     _self, *parameters = inspect.signature(cls.__init__).parameters.values()
     return _signature_text(parameters), None
+
+
+def inherit_parameters(
+    _app: Sphinx, kind: str, _name: str, cls: Any, _options: Any, lines: list[str]
+) -> None:
+    """Give a part that has no "Parameters" those of the class whose `__init__` it uses."""
+    if kind != "class" or not issubclass(cls, rw.Part) or "Parameters" in lines:
+        return
+    base = next(base for base in cls.__mro__ if "__init__" in vars(base))
+    section = re.search(r"^Parameters\n.*?(?=\n\n|\Z)", inspect.getdoc(base) or "", re.M | re.S)
+    if section:
+        lines += ["", *section[0].splitlines(), ""]
 
 
 def _function(function: Callable[..., object], config: Config) -> str:

@@ -14,8 +14,8 @@ extensions = [
 html_theme = "furo"
 html_show_copyright = False
 myst_heading_anchors = 3
-# Quoted values in docstrings are Python, and must stay fit to copy.
-smartquotes = False
+# Dashes are typeset, but quotes are not: quoted values in docstrings must stay fit to copy.
+smartquotes_action = "D"
 
 # A name in backticks links to its entry, if it has one.
 default_role = "py:obj"

@@ -16,7 +16,11 @@ class Page(HTMLParser):
 
     def __init__(self, source):
         super().__init__()
-        self.source, self.words, self.tables, self.tags, self.texts = source, "", [], [], {}
+        self.source = source
+        self.words = ""
+        self.tables = []
+        self.tags = []
+        self.texts = {}
         self._in_table = False
         self.feed(source)
         self.words = " ".join(self.words.split())
@@ -65,7 +69,7 @@ PRIVATE = ("Oncology", "Smith trial")
 
 
 def visits(folder):
-    """The test rows of a file in a private folder, with two visits for each patient."""
+    """Return the test rows of a file in a private folder, with two visits for each patient."""
     labels = np.arange(150) // 2 % 2
     frame = pd.DataFrame(
         {

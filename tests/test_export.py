@@ -24,8 +24,14 @@ def legend_of(axes):
 
 
 def all_text_is_on(figure):
-    texts = figure.findobj(lambda it: isinstance(it, Text) and it.get_text() and it.get_visible())
-    return all(figure.bbox.contains(*at) for it in texts for at in it.get_window_extent().corners())
+    texts = figure.findobj(
+        lambda text: isinstance(text, Text) and text.get_text() and text.get_visible()
+    )
+    return all(
+        figure.bbox.contains(*corner)
+        for text in texts
+        for corner in text.get_window_extent().corners()
+    )
 
 
 @pytest.mark.parametrize(
@@ -46,7 +52,7 @@ def test_every_view_has_the_lines_and_axes_of_the_screen(averaging):
         drawn = [line.get_xydata().T for line in axes.lines]
         for layer in plot.layers.values():
             if isinstance(layer, Line):
-                assert any(np.array_equal([layer.x, layer.y], it, equal_nan=True) for it in drawn)
+                assert any(np.array_equal([layer.x, layer.y], xy, equal_nan=True) for xy in drawn)
         assert (axes.get_title(), axes.get_xlabel()) == (plot.title, plot.x.label)
         assert axes.get_ylim() == (plot.y.low, plot.y.high)
         assert [t.get_text() for t in axes.get_xticklabels()] == [t for _, t in plot.x.ticks]
@@ -56,10 +62,15 @@ def test_every_view_has_the_lines_and_axes_of_the_screen(averaging):
 def test_each_legend_names_the_selected_classifiers_with_the_numbers_of_its_view():
     analysis = rw.Analysis(study(names=("_first", "hidden", "last")), selected=["_first", "last"])
     roc, det = rw.plot(analysis).axes
-    for at, name in enumerate(analysis.selected):
-        curve, auc = analysis.curve(name), analysis.results.auc_interval(name)
-        assert legend_of(roc)[at] == f"{name}: AUC {curve.auc:.3f} ({auc.low:.3f}–{auc.high:.3f})"
-        assert legend_of(det)[at] == f"{name}: EER {curve.eer:.1%}, minDCF {curve.best().dcf:.3f}"
+    for index, name in enumerate(analysis.selected):
+        curve = analysis.curve(name)
+        auc = analysis.results.auc_interval(name)
+        assert (
+            legend_of(roc)[index] == f"{name}: AUC {curve.auc:.3f} ({auc.low:.3f}–{auc.high:.3f})"
+        )
+        assert (
+            legend_of(det)[index] == f"{name}: EER {curve.eer:.1%}, minDCF {curve.best().dcf:.3f}"
+        )
     assert legend_of(roc)[2:4] == ["in brackets: 95% interval", "random guess"]
     analysis.averaging = "vertical"
     mean = analysis.results.vertical_average("last").auc
@@ -71,7 +82,7 @@ def test_given_axes_are_used_and_their_neighbours_left_alone():
     figure = Figure()
     axes = figure.subplots(1, 3)
     assert rw.plot(study(), ax=axes[1:]) is figure
-    assert [it.get_title() for it in axes] == ["", "ROC curve", "DET curve"]
+    assert [panel.get_title() for panel in axes] == ["", "ROC curve", "DET curve"]
     assert rw.plot(study(), "pr", ax=axes[0]) is figure
 
 
@@ -82,7 +93,8 @@ def test_given_axes_are_used_and_their_neighbours_left_alone():
 )
 def test_given_axes_stay_large_and_keep_their_legends_on_the_page(size, grid, layout):
     figure = Figure(size, layout=layout)
-    canvas, widths = FigureCanvasAgg(figure), []
+    canvas = FigureCanvasAgg(figure)
+    widths = []
     for axes in np.ravel(figure.subplots(*grid)):
         rw.plot(study(names=["first", "WIDE NAME " * 3]), "roc", ax=axes)
     for _ in range(3):
@@ -96,7 +108,8 @@ def test_given_axes_stay_large_and_keep_their_legends_on_the_page(size, grid, la
 
 
 def test_neighbours_with_unequal_legends_are_saved_equally_large():
-    figure, widths = Figure((8, 4), layout="constrained"), []
+    figure = Figure((8, 4), layout="constrained")
+    widths = []
     for axes, names in zip(figure.subplots(1, 2), ("abc", "a"), strict=True):
         rw.plot(study(names=list(names)), "roc", ax=axes)
     figure.canvas.mpl_connect(

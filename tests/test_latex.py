@@ -22,7 +22,7 @@ PREAMBLE = r"\documentclass{article}\usepackage{booktabs,graphicx}\pagestyle{emp
 
 
 def compiled(folder, *tables):
-    """The text of the PDF, without spaces. Any error or dropped character fails the test."""
+    """Return the text of the PDF, without spaces. Any error or dropped character fails the test."""
     pages = "\n\\newpage\n".join(tables)
     source = f"{PREAMBLE}\n\\begin{{document}}\n{pages}\n\\end{{document}}\n"
     (folder / "paper.tex").write_text(source, encoding="utf-8")

@@ -39,7 +39,8 @@ def printed(row, key):
 )
 def test_it_is_the_summary_as_a_paper_prints_it(results, settings):
     analysis = rw.Analysis(results, **settings)
-    table, summary = rw.paper_table(analysis).to_frame(), analysis.summary()
+    table = rw.paper_table(analysis).to_frame()
+    summary = analysis.summary()
     table = table[~table.iloc[:, 0].str.endswith("(all cohorts)")]
     for heading, key in COLUMNS.items():
         assert table[heading].tolist() == [printed(row, key) for _, row in summary.iterrows()]
@@ -65,7 +66,8 @@ def test_the_cohort_that_chose_is_marked_and_a_prior_is_stated():
 )
 def test_held_out_rates_stand_beside_those_of_the_rows_that_chose(results, settings, row):
     analysis = rw.Analysis(results, **settings)
-    table, outcome = rw.paper_table(analysis), analysis.held_out()
+    table = rw.paper_table(analysis)
+    outcome = analysis.held_out()
     frame = table.to_frame()
     cells = frame.set_index(frame.columns[0]).loc[row]
     assert cells["Held-out sensitivity"] == f"{outcome.tpr:.2f}"

@@ -20,7 +20,8 @@ from tests.reports import COUNTED, PRIVATE, Page, counted, two_equal_models, vis
 from tests.studies import MARKUP, scored, settings_of, sites, study, three_classes
 
 LABELS, SCORES = scored(3000, ["only"], decimals=12)
-SCORE, POSITIVE = SCORES["only"], LABELS == 1
+SCORE = SCORES["only"]
+POSITIVE = LABELS == 1
 WEIGHTS = np.arange(3000) % 7 + 1
 CELLS = ("tp", "fn", "fp", "tn")
 
@@ -46,7 +47,8 @@ def expect_exact_stops(page, positive, scores, **how):
 )
 def test_every_stop_has_the_counts_of_its_threshold(options, settings, how):
     analysis = rw.Analysis(rw.Results(LABELS, SCORE, **options), **settings)
-    before, page = settings_of(analysis), Page.of(analysis)
+    before = settings_of(analysis)
+    page = Page.of(analysis)
     expect_exact_stops(page, POSITIVE, SCORE, **how)
     assert 100 < len(page.texts["threshold"]) <= 303
     point = analysis.operating_point
@@ -135,7 +137,9 @@ def test_it_has_the_comparisons_of_the_screen(cohort):
 
 def test_held_out_rates_stand_beside_the_apparent_ones():
     analysis = rw.Analysis(study(folds=0))
-    page, point, held_out = Page.of(analysis), analysis.operating_point, analysis.held_out()
+    page = Page.of(analysis)
+    point = analysis.operating_point
+    held_out = analysis.held_out()
     assert page.tables[1][1][1:] == [percent(point.tpr), percent(held_out.tpr)]
     row = analysis.summary().iloc[0]
     interval = f"({percent(row.sensitivity_low)}–{percent(row.sensitivity_high)})"
@@ -184,7 +188,7 @@ def test_every_cohort_follows_the_slider(settings):
         counts = (counted(threshold, *rows) for threshold in page.texts["threshold"])
         assert page.texts[f"fpr-{place}"] == [percent(fp / (fp + tn)) for *_, fp, tn in counts]
     marked = [row[0] for row in page.tables[2] if "chosen here" in row[0]]
-    assert marked == ["town chosen here"] * ("tune_on" in settings)
+    assert marked == (["town chosen here"] if "tune_on" in settings else [])
     assert f"chosen on {settings.get('tune_on', 'all cohorts together')}" in page.words
 
 
@@ -209,7 +213,10 @@ def test_users_text_stays_text_and_nothing_is_fetched():
     assert f">{escape(MARKUP)}</text>" in page.source
     assert name in page.texts["outcome-1"][0]
     links = (
-        it for _, each in page.tags for key, it in each.items() if key.endswith(("href", "src"))
+        value
+        for _, attributes in page.tags
+        for key, value in attributes.items()
+        if key.endswith(("href", "src"))
     )
     assert all(link.startswith("#") for link in links)
 
@@ -241,4 +248,4 @@ def test_a_refused_call_leaves_the_file_as_it_was(tmp_path):
         rw.report(rw.Analysis(study(), selected=[]), file)
     with pytest.raises(ValueError, match=r"\.html"):
         rw.report(study(), tmp_path / "report.pdf")
-    assert [it.read_bytes() for it in tmp_path.iterdir()] == [written]
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [written]

@@ -16,7 +16,8 @@ from rocwidgets.inference.decisions.decision import FLATTERED
 from tests.reports import Page
 from tests.studies import scored
 
-ROWS, RARE = 166, 6
+ROWS = 166
+RARE = 6
 SITE = np.array(["rare"] * RARE + ["north", "south"] * 80)
 
 
@@ -51,7 +52,7 @@ def lazy(seed):
 
 
 def beside_the_whole(seed):
-    """All rows less the two large cohorts would be the small one, which is not even named."""
+    """Return all rows beside two large cohorts, which would leave a small one by subtraction."""
     whole = rw.Results(*people(seed))
     sites = whole.by(SITE)
     return rw.Cohorts({"north": sites["north"], "south": sites["south"], "all": whole})
@@ -95,8 +96,8 @@ def test_a_given_point_keeps_its_caveat_but_not_the_totals_that_chose_it():
         pages.append(Page.of(rw.Analysis(cohorts, threshold=point)))
     assert pages[0].source == pages[1].source
     assert FLATTERED in pages[0].words
-    own = rw.Analysis(cohorts, threshold=cohorts["rare"].choose("youden", "good"))
-    assert "The results are withheld." in Page.of(own).words
+    chosen_there = rw.Analysis(cohorts, threshold=cohorts["rare"].choose("youden", "good"))
+    assert "The results are withheld." in Page.of(chosen_there).words
 
 
 def test_another_classifiers_threshold_from_those_rows_is_left_out():
@@ -114,7 +115,8 @@ def test_another_classifiers_threshold_from_those_rows_is_left_out():
 def test_the_rest_is_reported_as_if_it_were_all():
     labels, scores = people(0)
     rest = rw.Results(labels[RARE:], {name: column[RARE:] for name, column in scores.items()})
-    page, expected = Page.of(rw.Analysis(split(0))), Page.of(rw.Analysis(rest.by(SITE[RARE:])))
+    page = Page.of(rw.Analysis(split(0)))
+    expected = Page.of(rw.Analysis(rest.by(SITE[RARE:])))
     assert (page.tables, page.texts) == (expected.tables, expected.texts)
     assert "“rare”" in page.words
     assert "Withheld" not in expected.words

@@ -49,18 +49,18 @@ def interval_table(scene: Scene) -> Table:
     A threshold that was chosen on all cohorts together is held out on all together, which then
     get a row of their own.
     """
-    lines = [
+    rows = [
         _PaperRow.of(series.name, series.case, scene.decision(series.case.classifier))
         for series in listed_series(scene)
     ]
-    for decision in dict.fromkeys([line.decision for line in lines]):
+    for decision in dict.fromkeys([row.decision for row in rows]):
         chosen_on_all = decision.tuning not in decision.cases.values()
         if chosen_on_all and not decision.by_hand and not decision.problem:
             name = "All cohorts" if scene.across_cohorts else f"{decision.classifier} (all cohorts)"
-            lines.append(_PaperRow.of(name, decision.tuning, decision))
-    headings = _headings(scene, held_out=any(line.rates.held_out for line in lines))
-    rows = {line.case: _cells(scene, line) for line in lines}
-    return Table(headings, rows, _notes(scene, lines, rows))
+            rows.append(_PaperRow.of(name, decision.tuning, decision))
+    headings = _headings(scene, held_out=any(row.rates.held_out for row in rows))
+    cells = {row.case: _cells(scene, row) for row in rows}
+    return Table(headings, cells, _notes(scene, rows, cells))
 
 
 def _headings(scene: Scene, *, held_out: bool) -> dict[str, Cell]:
@@ -73,21 +73,21 @@ def _headings(scene: Scene, *, held_out: bool) -> dict[str, Cell]:
     return {key: Cell(key, label) for key, label in labels.items()}
 
 
-def _cells(scene: Scene, line: _PaperRow) -> dict[str, Cell]:
-    case = line.case
+def _cells(scene: Scene, row: _PaperRow) -> dict[str, Cell]:
+    case = row.case
     positives, negatives = real_rows(case.source, case.target)
-    marked = scene.across_cohorts and line.decision.singles_out(case)
+    marked = scene.across_cohorts and row.decision.singles_out(case)
     cells = {
-        "name": Cell(line.name, line.name, _MARK if marked else ""),
+        "name": Cell(row.name, row.name, _MARK if marked else ""),
         "positives": Cell(positives, f"{positives:,}"),
         "negatives": Cell(negatives, f"{negatives:,}"),
         "auc": MEASURES["auc"].cell(Evaluation(case)),
-        **line.rates.cells,
+        **row.rates.cells,
     }
     if origin := cells["threshold"].aside:
         cells["threshold"] = replace(cells["threshold"], aside=f"({origin})")
     for key, column in HELD_OUT.items():
-        cells[column] = line.rates.held_out.get(key, Cell(math.nan, "–"))
+        cells[column] = row.rates.held_out.get(key, Cell(math.nan, "–"))
     return cells
 
 
@@ -112,21 +112,21 @@ def counted_paragraphs(scene: Scene) -> tuple[str, ...]:
 
 
 def _notes(
-    scene: Scene, lines: Sequence[_PaperRow], rows: Mapping[Case, Mapping[str, Cell]]
+    scene: Scene, rows: Sequence[_PaperRow], cells: Mapping[Case, Mapping[str, Cell]]
 ) -> list[str]:
     notes = subject_notes(scene)
-    notes += _notes_once(lines, [[_how_chosen(line.decision)] for line in lines])
-    if any(row["name"].aside for row in rows.values()):
+    notes += _notes_once(rows, [[_how_chosen(row.decision)] for row in rows])
+    if any(cells[row.case]["name"].aside for row in rows):
         notes.append(f"{_MARK} marks the rows that chose it.")
-    notes += _notes_once(lines, [_caveats(line, rows[line.case]) for line in lines])
+    notes += _notes_once(rows, [_caveats(row, cells[row.case]) for row in rows])
     if scene.prior is not None:
         ppv, npv = (MEASURES[key].paper_label for key in ("precision", "npv"))
         notes.append(f"{ppv} and {npv} are at a prior of {percent(scene.prior)}.")
-    areas = [row["auc"] for row in rows.values()]
+    areas = [cells[row.case]["auc"] for row in rows]
     if methods := [cell.hint for cell in areas if not math.isnan(cell.more["low"])]:
         notes.append(f"95% intervals of the AUC: {'; '.join(dict.fromkeys(methods))}.")
-    notes += _notes_once(lines, [_interval_methods(line) for line in lines])
-    notes += dict.fromkeys(line.decision.held_out_words for line in lines if line.rates.held_out)
+    notes += _notes_once(rows, [_interval_methods(row) for row in rows])
+    notes += dict.fromkeys(row.decision.held_out_words for row in rows if row.rates.held_out)
     return notes
 
 
@@ -137,21 +137,21 @@ def _how_chosen(decision: Decision) -> str:
     return f"The threshold follows the rule {decision.rule_words}."
 
 
-def _caveats(line: _PaperRow, cells: Mapping[str, Cell]) -> list[str]:
-    caveats = [*line.rates.caveats, *cells["auc"].notes]
-    if line.case.curve.lower:
+def _caveats(row: _PaperRow, cells: Mapping[str, Cell]) -> list[str]:
+    caveats = [*row.rates.caveats, *cells["auc"].notes]
+    if row.case.curve.lower:
         caveats.append("Scores at or below the threshold are flagged.")
-    if standing := line.decision.limit_standing():
+    if standing := row.decision.limit_standing():
         caveats.append(standing[0])
     return caveats
 
 
-def _interval_methods(line: _PaperRow) -> list[str]:
-    method = line.rates.interval_method
+def _interval_methods(row: _PaperRow) -> list[str]:
+    method = row.rates.interval_method
     return [f"95% intervals of the rates: {method}."] if method else []
 
 
-def _notes_once(lines: Sequence[_PaperRow], remarks: Sequence[Sequence[str]]) -> list[str]:
-    """Return each line's remarks once, after whom they concern unless that is everybody."""
-    names = [shortened(line.name, 40) for line in lines]
-    return notes_with_names(zip(names, remarks, strict=True), len(lines))
+def _notes_once(rows: Sequence[_PaperRow], notes: Sequence[Sequence[str]]) -> list[str]:
+    """Return each row's notes once, after whom they concern unless that is everybody."""
+    names = [shortened(row.name, 40) for row in rows]
+    return notes_with_names(zip(names, notes, strict=True), len(rows))

@@ -12,7 +12,8 @@ PIXELS = 480
 
 
 def mapped(view, fpr, tpr, prior):
-    fpr, tpr = np.asarray(fpr, dtype=float), np.asarray(tpr, dtype=float)
+    fpr = np.asarray(fpr, dtype=float)
+    tpr = np.asarray(tpr, dtype=float)
     if view == "roc":
         return fpr, tpr
     if view == "det":
@@ -28,7 +29,8 @@ def pixels(plot, x, y):
 
 def exact_dots(plot, view, fpr, tpr, prior):
     """Dots along a ROC polyline, which is halved until they are a fifth of a pixel apart."""
-    fpr, tpr = np.asarray(fpr, dtype=float), np.asarray(tpr, dtype=float)
+    fpr = np.asarray(fpr, dtype=float)
+    tpr = np.asarray(tpr, dtype=float)
     for _ in range(45):
         dots = pixels(plot, *mapped(view, fpr, tpr, prior))
         wide = np.flatnonzero(~(np.hypot(*np.diff(dots, axis=0).T) < 0.2))
@@ -49,7 +51,7 @@ def drawn_dots(plot, layer):
 
 
 def farthest(dots, others):
-    """How far the dots that are in sight stray from the others."""
+    """Return how far the dots that are in sight stray from the others."""
     seen = dots[((dots >= 0) & (dots <= PIXELS)).all(axis=1)]
     # Many dots to a tenth of a pixel would only slow the search.
     seen, others = (np.unique(part.round(1).view(complex)).view(float) for part in (seen, others))
@@ -57,14 +59,14 @@ def farthest(dots, others):
 
 
 def stray(plot, view, layer, polylines, prior):
-    """The greatest distance between a layer and ROC polylines, taken both ways."""
+    """Return the greatest distance between a layer and ROC polylines, taken both ways."""
     exact = np.concatenate([exact_dots(plot, view, *line, prior) for line in polylines])
     drawn = drawn_dots(plot, plot.layers[layer])
     return max(farthest(exact, drawn), farthest(drawn, exact))
 
 
 def brute_tracks(sample, averaging):
-    """The points of each curve that is drawn for a classifier."""
+    """Return the points of each curve that is drawn for a classifier."""
     folds = sample.folds()
     if averaging in ("merge", "none"):
         return [part.points() for part in (folds if averaging == "none" else [sample])]

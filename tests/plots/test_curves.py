@@ -15,7 +15,8 @@ from tests.plots.measuring import brute_tracks, key_of, mapped, pixels, stray
 from tests.studies import AVERAGINGS, study, study_samples
 
 SPACES = ("roc", "det", "pr")
-PRIOR, FN_COST = Fraction(1, 4), 2
+PRIOR = Fraction(1, 4)
+FN_COST = 2
 WIDE = {"det_fpr_range": (0.002, 0.99), "det_fnr_range": (0.002, 0.99)}
 every_mode = pytest.mark.parametrize("averaging", AVERAGINGS)
 every_space = pytest.mark.parametrize("view", SPACES)
@@ -96,7 +97,8 @@ def test_equal_errors_lie_on_what_is_drawn(averaging):
 def test_the_shaded_area_is_that_under_the_curve(averaging):
     plot = draw("roc", averaging, show_area=True, show_perfect=True)
     for name, [points] in tracks(averaging).items():
-        x, y = plot.layers[f"area/{name}"].x, plot.layers[f"area/{name}"].y
+        x = plot.layers[f"area/{name}"].x
+        y = plot.layers[f"area/{name}"].y
         enclosed = abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2
         assert_close(enclosed, np.trapezoid(*np.array(rates(points), dtype=float)[::-1]), 1e-3)
     assert_traces(plot, "roc", "perfect", [([0, 0, 1], [0, 1, 1])])
@@ -105,9 +107,11 @@ def test_the_shaded_area_is_that_under_the_curve(averaging):
 @pytest.mark.parametrize("kind", ["sd", "interval"])
 @pytest.mark.parametrize("averaging", ["vertical", "threshold"])
 def test_bars_are_the_spread_of_the_folds(averaging, kind):
-    plot, sample = draw("roc", averaging, error_bars=kind), study_samples()["good"]
+    plot = draw("roc", averaging, error_bars=kind)
+    sample = study_samples()["good"]
     reach = 1 if kind == "sd" else student.ppf(0.975, 2) * np.sqrt(1 / 3 + 1 / 2)
-    layer, folds = plot.layers["bars/good"], sample.folds()
+    layer = plot.layers["bars/good"]
+    folds = sample.folds()
     # Each bar is followed by its two caps, and each of the three by a gap.
     bars = np.column_stack([layer.x[::9], layer.y[::9], layer.x[1::9], layer.y[1::9]])
 
@@ -123,7 +127,8 @@ def test_bars_are_the_spread_of_the_folds(averaging, kind):
     else:
         for threshold in sample.thresholds():
             fpr, tpr = np.array(rates([fold.at(threshold) for fold in folds]), dtype=float)
-            (left, right), (low, high) = ends(fpr), ends(tpr)
+            (left, right) = ends(fpr)
+            (low, high) = ends(tpr)
             expected += [[fpr.mean(), low, fpr.mean(), high], [left, tpr.mean(), right, tpr.mean()]]
     assert len(bars) >= 4
     assert np.abs(bars[:, None] - expected).max(axis=2).min(axis=1).max() < 1e-9
@@ -151,7 +156,8 @@ def test_the_partial_range_and_the_thin_part_of_det_are_shaded():
 def test_bands_are_pointwise_and_those_of_python():
     analysis = rw.Analysis(study(), show_band=True, selected=["good"])
     plot = VIEWS["roc"](analysis, wait=True)
-    band, layer = analysis.results.band("good"), plot.layers["band/good"]
+    band = analysis.results.band("good")
+    layer = plot.layers["band/good"]
     enclosed = abs(layer.x @ np.roll(layer.y, 1) - layer.y @ np.roll(layer.x, 1)) / 2
     assert_close(enclosed, np.trapezoid(band.high - band.low, band.fpr), 2e-3)
     assert "pointwise" in key_of(plot)
@@ -198,11 +204,13 @@ def large(data):
 
 def test_zooming_reveals_the_exact_steps():
     curve = large("plain").curve()
-    fpr, tpr = curve.fpr[40_000:40_060], curve.tpr[40_000:40_060]
+    fpr = curve.fpr[40_000:40_060]
+    tpr = curve.tpr[40_000:40_060]
     zoom = {"roc_fpr_range": fpr[[0, -1]], "roc_tpr_range": tpr[[0, -1]]}
     plot = VIEWS["roc"](rw.Analysis(large("plain"), **zoom))
     line = plot.layers["curve/score"]
-    drawn, exact = pixels(plot, line.x, line.y), pixels(plot, fpr, tpr)
+    drawn = pixels(plot, line.x, line.y)
+    exact = pixels(plot, fpr, tpr)
     corners = exact[1:-1][(np.diff(exact, 2, axis=0).round(3) != 0).all(axis=1)]
     assert len(corners) > 10
     assert np.abs(corners[:, None] - drawn).max(axis=2).min(axis=1).max() < 0.5

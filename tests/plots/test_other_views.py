@@ -49,8 +49,13 @@ def test_rates_against_threshold(averaging):
     plot = VIEWS["rates"](rw.Analysis(study(), averaging=averaging, prior=0.1))
     sample = study_samples()["good"]
     for cut in np.arange(-1.05, 2.5, 0.3):
-        at = sample.at(cut)
-        exact = {"tpr": at.tpr, "fpr": at.fpr, "fnr": 1 - at.tpr, "precision": at.precision(0.1)}
+        point = sample.at(cut)
+        exact = {
+            "tpr": point.tpr,
+            "fpr": point.fpr,
+            "fnr": 1 - point.tpr,
+            "precision": point.precision(0.1),
+        }
         for name, rate in exact.items():
             assert_close(np.interp(cut, plot.layers[name].x, plot.layers[name].y), rate, 2e-3)
     assert "at prior 10.0%" in key_of(plot)
@@ -61,10 +66,8 @@ def test_rates_against_threshold(averaging):
 def test_cost_curves(averaging):
     plot = VIEWS["cost"](rw.Analysis(study(), averaging=averaging, fn_cost=6))
     for name, sample in study_samples().items():
-        line, (fpr, tpr) = (
-            plot.layers[f"curve/{name}"],
-            np.array(oracles.rates(sample.points()), float),
-        )
+        line = plot.layers[f"curve/{name}"]
+        (fpr, tpr) = np.array(oracles.rates(sample.points()), float)
         for power in np.linspace(-3, 3, 25):
             lowest = (fpr + 10**power * (1 - tpr)).min() / min(1, 10**power)
             assert_close(np.interp(power, line.x, line.y), lowest, 3e-3)
@@ -83,24 +86,28 @@ def test_the_cost_curve_shows_who_is_cheapest_where():
 
 @pytest.mark.parametrize("count", [3, 10, 100])
 def test_every_class_is_ranked_with_its_interval_and_can_be_picked(count):
-    rng, labels = np.random.default_rng(0), np.arange(30 * count) % count
+    rng = np.random.default_rng(0)
+    labels = np.arange(30 * count) % count
     scores = rng.normal(size=(len(labels), count)) + 4 * np.eye(count)[labels]
     analysis = rw.Analysis(rw.Results(labels, scores, classes=range(count)))
-    plot, areas = VIEWS["classes"](analysis, wait=True), analysis.results.class_auc()
-    bars, handles = plot.layers["intervals"], plot.layers["handles"]
+    plot = VIEWS["classes"](analysis, wait=True)
+    areas = analysis.results.class_auc()
+    bars = plot.layers["intervals"]
+    handles = plot.layers["handles"]
     for row, label in enumerate(sorted(areas, key=areas.get)):
         interval = analysis.results.auc_interval_or_reason(target=label)
         assert bars.x[bars.y == -row].tolist() == [interval.low, interval.high]
-        [at, *_] = np.flatnonzero(np.isclose(handles.y, -row))
-        assert plot.pick((handles.x[at], handles.y[at]), None) == {"target": label}
-        assert plot.describe("handles", at)[0] == str(label)
+        [index, *_] = np.flatnonzero(np.isclose(handles.y, -row))
+        assert plot.pick((handles.x[index], handles.y[index]), None) == {"target": label}
+        assert plot.describe("handles", index)[0] == str(label)
     assert plot.x.low > 0.7
 
 
 def test_pr_and_det_give_their_measures_with_prior_and_costs():
     analysis = rw.Analysis(study(), prior=0.01, fn_cost=10, active="weak")
     sample = study_samples()["weak"]
-    area, dcf = sample.average_precision(0.01), sample.cheapest(1, 10, 0.01)[0] / 0.1
+    area = sample.average_precision(0.01)
+    dcf = sample.cheapest(1, 10, 0.01)[0] / 0.1
     assert f"at prior 1.0%: {area:.3f}" in key_of(VIEWS["pr"](analysis))
     assert f"{dcf:.3f} (prior 1.0%, FP:FN cost 1:10)" in key_of(VIEWS["det"](analysis))
 
@@ -108,13 +115,13 @@ def test_pr_and_det_give_their_measures_with_prior_and_costs():
 def assert_drawable(plot):
     for axis in (plot.x, plot.y):
         assert -math.inf < axis.low < axis.high < math.inf
-        assert all(axis.low - 1e-9 <= at <= axis.high + 1e-9 for at, _ in axis.ticks)
+        assert all(axis.low - 1e-9 <= tick <= axis.high + 1e-9 for tick, _ in axis.ticks)
     for name, layer in plot.layers.items():
         assert np.shape(layer.x) == np.shape(layer.y), name
         assert np.isfinite(layer.x).all(), name
         assert not (np.isnan if isinstance(layer, Points) else np.isinf)(layer.y).any(), name
-        for at in range(0, len(layer.x), 7) if "handles" in name else ():
-            assert "nan" not in " ".join(plot.describe(name, at))
+        for index in range(0, len(layer.x), 7) if "handles" in name else ():
+            assert "nan" not in " ".join(plot.describe(name, index))
 
 
 OVERLAYS = ("hull", "convex_curves", "area", "perfect", "default_threshold")

@@ -31,7 +31,8 @@ def test_the_calibration_curve_is_the_isotonic_fit(target):
     analysis = rw.Analysis(results, target=target)
     plot = drawn("calibration", analysis)
     for name in RISKS:
-        steps, line = results.calibration(name, target).to_frame(), plot.layers[f"curve/{name}"]
+        steps = results.calibration(name, target).to_frame()
+        line = plot.layers[f"curve/{name}"]
         assert np.interp((steps.low + steps.high) / 2, line.x, line.y) == pytest.approx(
             steps.observed
         )
@@ -49,10 +50,12 @@ def test_a_drag_sets_the_threshold_and_the_costs_of_that_risk(risk, target, prio
     results = rw.Results(LABELS, tenths / 10)
     analysis = rw.Analysis(results, target=target, prior=prior, fp_cost=3)
     analysis.update(**drawn("benefit", analysis).pick((0.5, 0), (risk * 1.0001, 0)))
-    point, plot = analysis.operating_point, drawn("benefit", analysis)
+    point = analysis.operating_point
+    plot = drawn("benefit", analysis)
     assert point.tp + point.fp == ((tenths if target else 10 - tenths) >= round(10 * risk, 9)).sum()
     assert analysis.fp_cost / (analysis.fp_cost + analysis.fn_cost) == pytest.approx(risk)
-    marker, line = plot.layers["operating point"], plot.layers["curve/score"]
+    marker = plot.layers["operating point"]
+    line = plot.layers["curve/score"]
     worth = results.net_benefit(None, target, risks=risk, prior=prior).model[0]
     assert marker.x == [risk]
     assert analysis.summary().net_benefit[0] == pytest.approx(worth)
@@ -70,18 +73,23 @@ def test_a_drag_cuts_every_classifier_that_is_drawn():
 
 def test_the_strip_shows_who_is_best():
     results = rw.Results(LABELS, RISKS)
-    layers, at = drawn("benefit", rw.Analysis(results)).layers, np.arange(1, 100) / 100
-    found = {name: results.net_benefit(name, risks=at) for name in RISKS}
+    layers = drawn("benefit", rw.Analysis(results)).layers
+    risks = np.arange(1, 100) / 100
+    benefits = {name: results.net_benefit(name, risks=risks) for name in RISKS}
     for name, other in (("good", "weak"), ("weak", "good")):
         strip = layers.get(f"best/{name}")
         spans = np.reshape(strip.x[~np.isnan(strip.y)] if strip else [], (-1, 2))
-        shown = [any(low <= risk < high for low, high in spans) for risk in at]
-        assert shown == (found[name].helps & (found[name].model > found[other].model)).tolist()
+        shown = [any(low <= risk < high for low, high in spans) for risk in risks]
+        assert (
+            shown
+            == (benefits[name].helps & (benefits[name].model > benefits[other].model)).tolist()
+        )
 
 
 def test_rare_events_fill_both_views():
     analysis = rw.Analysis(rare())
-    calibration, benefit = drawn("calibration", analysis), drawn("benefit", analysis)
+    calibration = drawn("calibration", analysis)
+    benefit = drawn("benefit", analysis)
     assert max(calibration.x.high, calibration.y.high, benefit.x.high) < 0.021
     assert benefit.y.high == pytest.approx(1.05 * analysis.prevalence)
 

@@ -28,10 +28,12 @@ def test_ticks_are_true_and_apart(ends, view):
     for axis in (plot.x, plot.y):
         labelled = [tick for tick in axis.ticks if tick[1]]
         assert len(labelled) >= 2
-        for at, label in labelled:
+        for position, label in labelled:
             assert re.fullmatch(r"[\d.]+%", label)
-            assert float(label[:-1]) / 100 == pytest.approx(ndtr(at) if view == "det" else at)
-            assert -1e-9 <= axis.to_unit(at) <= 1 + 1e-9
+            assert float(label[:-1]) / 100 == pytest.approx(
+                ndtr(position) if view == "det" else position
+            )
+            assert -1e-9 <= axis.to_unit(position) <= 1 + 1e-9
         for (a, left), (b, right) in pairwise(labelled):
             needed = len(left + right) * CHARACTER_PIXELS / 2 if axis is plot.x else LINE_PIXELS
             assert (axis.to_unit(b) - axis.to_unit(a)) * PLOT_PIXELS >= needed
@@ -48,7 +50,7 @@ def test_det_reaches_one_in_a_million_where_the_data_does():
 @pytest.mark.parametrize("high", [0.6, 0.9])
 def test_det_has_a_line_at_each_power_of_ten_and_a_label_at_one_in_a_thousand(low, high):
     ticks = VIEWS["det"](rw.Analysis(study(), det_fpr_range=(low, high))).x.ticks
-    drawn = {round(float(np.log10(ndtr(at))), 6) for at, _ in ticks}
+    drawn = {round(float(np.log10(ndtr(position))), 6) for position, _ in ticks}
     assert drawn >= set(range(int(np.log10(low)), 0))
     assert "0.1%" in dict(ticks).values()
 
@@ -68,7 +70,8 @@ def test_twenty_best_points_have_labels_that_do_not_overlap(view, averaging):
     results = study(900, [f"model {n}" for n in range(20)], decimals=9)
     plot = VIEWS[view](rw.Analysis(results, averaging=averaging))
     labels = plot.layers["best labels"]
-    x, y = plot.x.to_unit(labels.x) * PLOT_PIXELS, plot.y.to_unit(labels.y) * PLOT_PIXELS
+    x = plot.x.to_unit(labels.x) * PLOT_PIXELS
+    y = plot.y.to_unit(labels.y) * PLOT_PIXELS
     boxes = list(zip(x, y, [len(text) * CHARACTER_PIXELS / 2 for text in labels.text], strict=True))
     for (x0, y0, half0), (x1, y1, half1) in combinations(boxes, 2):
         assert abs(x0 - x1) >= half0 + half1 or abs(y0 - y1) >= LINE_PIXELS - 1e-6
@@ -80,7 +83,8 @@ def test_twenty_best_points_have_labels_that_do_not_overlap(view, averaging):
 @every_space
 @pytest.mark.parametrize("averaging", AVERAGINGS)
 def test_hovering_gives_the_classifier_and_a_real_point(view, averaging):
-    plot, real = VIEWS[view](rw.Analysis(study(), averaging=averaging)), set()
+    plot = VIEWS[view](rw.Analysis(study(), averaging=averaging))
+    real = set()
     for fold, points in enumerate(brute_tracks(study_samples()["weak"], averaging)):
         for point in points:
             cut = "flag nothing" if point.threshold is None else f"{point.threshold + 0:g}"
@@ -88,8 +92,8 @@ def test_hovering_gives_the_classifier_and_a_real_point(view, averaging):
             tpr, fpr, fnr = (float(r) for r in (point.tpr, point.fpr, 1 - point.tpr))
             name = f"weak, fold {fold}" if averaging == "none" else "weak"
             real.add((name, None if averaging == "vertical" else cut, tpr, fpr, fnr))
-    for at in range(len(plot.layers["handles/weak"].x)):
-        name, cut, rates = plot.describe("handles/weak", at)
+    for index in range(len(plot.layers["handles/weak"].x)):
+        name, cut, rates = plot.describe("handles/weak", index)
         shown = [float(rate) / 100 for rate in re.findall(r"R ([\d.]+)%", rates)]
         cut = cut.removeprefix("Threshold: ").replace("-0", "0") if "Mean" not in cut else None
         cuts = [c for n, c, *r in real if n == name and np.allclose(r, shown, rtol=0, atol=6e-4)]
@@ -103,13 +107,15 @@ def test_hovering_on_the_hull_gives_a_mixture_that_reaches_the_place(view):
         "loose": [7] * 9 + [2] + [7] * 5 + [2] * 5,
     }
     analysis = rw.Analysis(rw.Results([1] * 10 + [0] * 10, scores), show_hull=True)
-    plot, mixed = VIEWS[view](analysis), 0
+    plot = VIEWS[view](analysis)
+    mixed = 0
     handles = plot.layers["hull handles"]
-    for at, place in enumerate(zip(handles.x, handles.y, strict=True)):
-        told = "\n".join(plot.describe("hull handles", at))
+    for index, place in enumerate(zip(handles.x, handles.y, strict=True)):
+        told = "\n".join(plot.describe("hull handles", index))
         if shares := re.search(r"(\S+)% of rows: strict at 9\n(\S+)% of rows: loose at", told):
             strict, loose = (float(share) / 100 for share in shares.groups())
-            fpr, tpr = 0.1 * strict + 0.5 * loose, 0.5 * strict + 0.9 * loose
+            fpr = 0.1 * strict + 0.5 * loose
+            tpr = 0.5 * strict + 0.9 * loose
             assert place == pytest.approx(np.array(mapped(view, fpr, tpr, 0.5)), abs=0.01)
             assert analysis.hull.mix(fpr=fpr).shares == pytest.approx((strict, loose), abs=2e-3)
             mixed += 1
@@ -119,7 +125,8 @@ def test_hovering_on_the_hull_gives_a_mixture_that_reaches_the_place(view):
 @every_space
 @pytest.mark.parametrize("averaging", AVERAGINGS)
 def test_dragging_goes_to_the_real_threshold_under_the_mouse(view, averaging):
-    analysis, sample = rw.Analysis(study(), averaging=averaging), study_samples()["good"]
+    analysis = rw.Analysis(study(), averaging=averaging)
+    sample = study_samples()["good"]
     plot = VIEWS[view](analysis)
     handles = plot.layers["handles/good"]
     for threshold in (0.8, 1.4):
@@ -131,19 +138,21 @@ def test_dragging_goes_to_the_real_threshold_under_the_mouse(view, averaging):
 
 def test_a_click_on_another_curve_takes_it_and_on_its_mark_keeps_its_threshold():
     analysis = rw.Analysis(study(), threshold=2)
-    plot, best = VIEWS["roc"](analysis), analysis.best_points["weak"]
+    plot = VIEWS["roc"](analysis)
+    best = analysis.best_points["weak"]
     assert plot.pick((best.fpr, best.tpr), None) == {"active": "weak"}
 
 
 @pytest.mark.parametrize("view", ["scores", "rates"])
 def test_a_click_on_the_score_axis_flags_the_rows_beyond_it(view):
-    plot, sample = VIEWS[view](rw.Analysis(study())), study_samples()["good"]
+    plot = VIEWS[view](rw.Analysis(study()))
+    sample = study_samples()["good"]
     for x in (-99, 0.44, 99):
         assert sample.at(plot.pick((x, 0), None)["threshold"])[1:] == sample.at(x)[1:]
-    at = sample.at(plot.layers["handles"].x[20])
+    point = sample.at(plot.layers["handles"].x[20])
     assert (
         plot.describe("handles", 20)[2]
-        == f"TPR {percent(float(at.tpr))}, FPR {percent(float(at.fpr))}"
+        == f"TPR {percent(float(point.tpr))}, FPR {percent(float(point.fpr))}"
     )
 
 

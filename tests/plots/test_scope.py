@@ -8,8 +8,12 @@ import rocwidgets as rw
 from rocwidgets.plots.views import VIEWS
 from tests.studies import study
 
-CLASS, CLASSIFIER, COHORT = "class dog against the rest", "classifier weak", "cohort Lyon"
-PRIOR, MERGED, AVERAGE = "prior 5.0%", "folds merged", "vertical average of folds"
+CLASS = "class dog against the rest"
+CLASSIFIER = "classifier weak"
+COHORT = "cohort Lyon"
+PRIOR = "prior 5.0%"
+MERGED = "folds merged"
+AVERAGE = "vertical average of folds"
 SCOPES = {
     "roc": [CLASS, COHORT, PRIOR, AVERAGE],
     "det": [CLASS, COHORT, PRIOR, AVERAGE],
@@ -26,7 +30,8 @@ SCOPES = {
 
 def animals(**settings):
     rng = np.random.default_rng(0)
-    codes, classes = np.arange(180) % 3, np.array(["cat", "dog", "fox"])
+    codes = np.arange(180) % 3
+    classes = np.array(["cat", "dog", "fox"])
     scores = {
         name: softmax(rng.normal(size=(180, 3)) + np.eye(3)[codes], axis=1)
         for name in ("good", "weak")

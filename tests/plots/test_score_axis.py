@@ -34,9 +34,11 @@ def analysis_of(kind, direction="higher"):
 
 
 def unveiled_share(plot, layer):
-    """The share of the bars' heights that the veil leaves strong, by looking at many places."""
-    bars, veil = plot.layers[layer], plot.layers["passed"]
-    middles, heights = (bars.x[:-2:2] + bars.x[2::2]) / 2, bars.y[1:-1:2]
+    """Return the share of the bars' heights that the veil leaves strong, from many places."""
+    bars = plot.layers[layer]
+    veil = plot.layers["passed"]
+    middles = (bars.x[:-2:2] + bars.x[2::2]) / 2
+    heights = bars.y[1:-1:2]
     y = heights[:, None] * (np.arange(1000) + 0.5) / 1000
     places = np.column_stack([middles.repeat(1000), y.ravel()])
     veiled = Path(np.column_stack([veil.x, veil.y])).contains_points(places).reshape(y.shape)
@@ -48,10 +50,10 @@ def test_the_scale_suits_the_scores_and_its_ticks_are_true(kind):
     axis = VIEWS["scores"](analysis_of(kind)).x
     assert axis.label == SCORES[kind][1]
     assert len(axis.ticks) >= 3
-    for at, label in axis.ticks:
+    for position, label in axis.ticks:
         score = 1 - float(label[2:]) if label.startswith("1−") else float(label)
-        assert axis.place(score) == pytest.approx(at)
-        assert axis.low <= at <= axis.high
+        assert axis.place(score) == pytest.approx(position)
+        assert axis.low <= position <= axis.high
 
 
 @every_kind
@@ -61,7 +63,8 @@ def test_the_strong_part_of_the_bars_is_the_rows_that_are_flagged(kind, directio
     quantiles = np.quantile(SCORES[kind][0], np.linspace(0, 1, 7), method="nearest")
     for threshold in [*quantiles, 0.999999999, 1e-300, -np.inf, np.inf]:
         analysis.threshold = threshold
-        plot, point = VIEWS["scores"](analysis), analysis.operating_point
+        plot = VIEWS["scores"](analysis)
+        point = analysis.operating_point
         shares = [unveiled_share(plot, layer) for layer in ("positives", "negatives")]
         assert shares == pytest.approx([point.tpr, point.fpr], abs=1e-3)
 
@@ -92,11 +95,12 @@ def test_any_scores_give_a_finite_picture(scores, direction):
     for view in ("scores", "rates"):
         plot = VIEWS[view](analysis)
         assert plot.x.low < plot.x.high
-        assert all(-1e-9 <= plot.x.to_unit(at) <= 1 + 1e-9 for at, _ in plot.x.ticks)
-        assert all(np.isfinite([it.x, it.y]).all() for it in plot.layers.values())
+        assert all(-1e-9 <= plot.x.to_unit(tick) <= 1 + 1e-9 for tick, _ in plot.x.ticks)
+        assert all(np.isfinite([layer.x, layer.y]).all() for layer in plot.layers.values())
 
 
 def test_each_grade_has_a_bar_of_its_own():
     bars = VIEWS["scores"](analysis_of("grades")).layers["negatives"]
-    middles, heights = (bars.x[:-2:2] + bars.x[2::2]) / 2, bars.y[1:-1:2]
+    middles = (bars.x[:-2:2] + bars.x[2::2]) / 2
+    heights = bars.y[1:-1:2]
     assert middles[heights != 0] == pytest.approx([1, 2, 3, 4, 5])

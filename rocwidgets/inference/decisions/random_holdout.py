@@ -27,6 +27,9 @@ from rocwidgets.support.caching import cached
 _MOST_ROUNDS = 10
 # Weights and clusters are dealt row by row, so large data gets fewer rounds, down to one.
 _ROWS_IN_ALL_ROUNDS = 2_000_000
+# Further rounds hardly make the rates of many independent rows more accurate. So the smaller class
+# is dealt only until it has given about this many rows.
+_ROWS_OF_SMALLER_CLASS = 20_000
 # The kinds of cluster. Those that have a class are neighbours in this order, so dealing them out
 # in turn puts them into different folds.
 _ONLY_POSITIVES, _BOTH_CLASSES, _ONLY_NEGATIVES = range(3)
@@ -49,7 +52,10 @@ def held_out_by_splits(case: Case, rule: Rule, progress: Progress | None) -> Con
             progress(0.0)  # A chance to cancel, as weights and clusters are sorted next.
         classes.append(_entries(case, side, thresholds))
     entries = sum(rows.size for rows, _ in classes)
-    rounds = min(max(_ROWS_IN_ALL_ROUNDS // entries, 1), _MOST_ROUNDS)
+    rounds = min(_ROWS_IN_ALL_ROUNDS // entries, _MOST_ROUNDS)
+    if sampling.is_independent(source):
+        rounds = min(rounds, _ROWS_OF_SMALLER_CLASS // min(sizes))
+    rounds = max(rounds, 1)
     kinds = _cluster_kinds(source, case.target)
     rng = np.random.default_rng(SEED)
     rates = []

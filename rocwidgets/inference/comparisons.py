@@ -68,9 +68,9 @@ def compare_all(
     inflation = sampling.inflation(source, retraining)
     if method == "bootstrap":
         bootstrap.check_resamples(n_resamples, level)
-        method_name = bootstrap.method_name(source, retraining)
+        method_name = f"paired {bootstrap.method_name(source, retraining)}"
     else:
-        method_name = sampling.method_name(source, "DeLong", inflation)
+        method_name = sampling.method_name(source, "paired DeLong", inflation)
 
     measure = MEASURES[statistic]
     noun = measure.noun
@@ -78,11 +78,11 @@ def compare_all(
         noun = noun.format(fpr=f"{100 * part.last_fpr:g}")
     evaluations = [Evaluation(case, LowestCost(costs), part) for case in cases]
     values = dict(zip(names, map(measure.compute, evaluations), strict=True))
+    name_pairs = list(combinations(names, 2))
     pairs = [
-        Comparison(a, b, values[a] - values[b], level, f"paired {method_name}", measure=noun)
-        for a, b in combinations(names, 2)
+        Comparison(a, b, values[a] - values[b], level, method_name, reason=reason, measure=noun)
+        for (a, b), reason in zip(name_pairs, why_untestable(name_pairs, cases[0]), strict=True)
     ]
-    pairs = with_reasons(pairs, cases[0])
     if all(pair.reason for pair in pairs):
         return tuple(pairs)
 
@@ -110,16 +110,14 @@ def _check_method(method: str | None, statistic: str) -> str:
     return method
 
 
-def with_reasons(pairs: list[Comparison], case: Case) -> list[Comparison]:
-    """Return the pairs, each with the reason why these rows cannot test it, if there is one."""
+def why_untestable(pairs: Sequence[tuple[str, str]], case: Case) -> list[str | None]:
+    """Return, for each pair of classifiers, why the case's rows cannot test it, or None."""
     try:
         sampling.check_enough(case.source, case.target)
         unpaired = sampling.single_rows(case.source).unpaired
     except NoInterval as reason:
-        return [replace(pair, reason=str(reason)) for pair in pairs]
-    if unpaired is None:
-        return pairs
-    return [replace(pair, reason=unpaired.between(pair.a, pair.b)) for pair in pairs]
+        return [str(reason) for _ in pairs]
+    return [None if unpaired is None else unpaired.between(a, b) for a, b in pairs]
 
 
 def _tested(pair: Comparison, spread: _Spread, notes: tuple[str, ...]) -> Comparison:

@@ -111,3 +111,11 @@ def test_large_equal_rankings_have_a_reason(monkeypatch):
     [same] = compared(rw.Results(Y, {"a": Y + NOISE[0], "b": 2 * (Y + NOISE[0])}), "mcc")
     assert "delta method" in same.method
     assert "zero variance" in same.reason
+
+
+def test_one_classifiers_pairs_are_adjusted_for_all_pairs():
+    scores = {"weak": Y + NOISE[0], "twin": Y + NOISE[1], "strong": 2 * Y + NOISE[2]}
+    source = source_of(rw.Results(Y, scores))
+    evaluations = [Evaluation(Case(source, name, 1)) for name in scores]
+    first, _, last = merit_tests.compare_merits(evaluations)
+    assert merit_tests.compare_merits(evaluations, involving="twin") == (first, last)

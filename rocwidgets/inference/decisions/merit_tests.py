@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
+import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from rocwidgets.core.rules.registry import EqualError
-from rocwidgets.core.uncertainty.comparison import Comparison, with_holm
+from rocwidgets.core.uncertainty.comparison import Comparison, holm_adjusted
 from rocwidgets.inference import bootstrap, sampling
-from rocwidgets.inference.comparisons import NO_VARIANCE, with_reasons
+from rocwidgets.inference.comparisons import NO_VARIANCE, why_untestable
 from rocwidgets.inference.decisions import merit_variance
 from rocwidgets.inference.intervals import NO_DEVIATION
 from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.inference.sampling import LEVEL
 from rocwidgets.sources.progress import Progress
+from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Floats
 
 _FEWEST_RESAMPLES = 20
@@ -25,85 +27,91 @@ _SCORES_TO_RESAMPLE = 5 * 10**7
 
 
 def compare_merits(
-    evaluations: Sequence[Evaluation], progress: Progress | None = None
+    evaluations: Sequence[Evaluation],
+    progress: Progress | None = None,
+    *,
+    involving: str | None = None,
 ) -> tuple[Comparison, ...]:
     """Compare each pair of classifiers, on the same rows, by the measure that their rule ranks.
 
     The test allows for the luck of choosing each threshold on these rows. Small data gets a seeded
-    bootstrap, and large data the delta method. The p-values are adjusted by Holm's method.
+    bootstrap, and large data the delta method. With `involving`, only that classifier's pairs are
+    returned. Holm's adjustment is still for all pairs, since it may have been picked as the best.
     """
     case = evaluations[0].case
-    # Only a standard deviation is needed, and Student's t allows for having few resamples.
-    affordable = _SCORES_TO_RESAMPLE // (case.curve.size * len(evaluations))
-    n_resamples = min(max(affordable, _FEWEST_RESAMPLES), _MOST_RESAMPLES)
-    by_delta_method = affordable < _MOST_RESAMPLES and all(
-        map(merit_variance.suits_delta_method, evaluations)
-    )
-    if by_delta_method:
-        inflation = sampling.inflation(case.source, retraining=True)
-        method = sampling.method_name(case.source, "delta method", inflation)
-    else:
-        method = bootstrap.method_name(case.source, retraining=True)
+    rule = evaluations[0].rule
+    n_resamples = _resamples_for(evaluations)
+    method = f"paired {_method_name(case.source, n_resamples)}"
+    measure = MEASURES["eer" if isinstance(rule, EqualError) else rule.merit].noun
+    names = list(combinations([evaluation.case.classifier for evaluation in evaluations], 2))
+    sign = -1 if rule.more_is_better else 1
+    differences = [sign * (a.loss - b.loss) for a, b in combinations(evaluations, 2)]
+    wanted = {
+        index: Comparison(a, b, differences[index], LEVEL, method, measure=measure)
+        for index, (a, b) in enumerate(names)
+        if involving in (None, a, b)
+    }
+    reasons = why_untestable(names, case)
+    if all(reasons[index] for index in wanted):
+        return tuple(replace(pair, reason=reasons[index]) for index, pair in wanted.items())
 
-    pairs = with_reasons(_untested_pairs(evaluations, f"paired {method}"), case)
-    if all(pair.reason for pair in pairs):
-        return tuple(pairs)
-    if by_delta_method:
+    sds, degrees_of_freedom = _standard_deviations(evaluations, n_resamples, progress)
+    for index in np.flatnonzero(sds <= NO_DEVIATION):
+        reasons[index] = reasons[index] or NO_VARIANCE
+    sds[[reason is not None for reason in reasons]] = math.nan
+    # The continuity correction matters where errors are few.
+    correction = max(map(_merit_of_one_row, evaluations)) / 2
+    margins = correction + sds * stdtrit(degrees_of_freedom, (1 + LEVEL) / 2)
+    t_values = np.maximum(np.abs(differences) - correction, 0) / sds
+    p_values = 2 * stdtr(degrees_of_freedom, -t_values)
+    adjusted = holm_adjusted(p_values)
+    notes = sampling.notes_on(case.source, case.target)
+
+    def tested(index: int, pair: Comparison) -> Comparison:
+        if reasons[index] is not None:
+            return replace(pair, reason=reasons[index])
+        return replace(
+            pair,
+            low=pair.difference - float(margins[index]),
+            high=pair.difference + float(margins[index]),
+            z=math.copysign(t_values[index], pair.difference),
+            p_value=float(p_values[index]),
+            p_adjusted=float(adjusted[index]),
+            notes=notes,
+        )
+
+    return tuple(tested(index, pair) for index, pair in wanted.items())
+
+
+def _resamples_for(evaluations: Sequence[Evaluation]) -> int | None:
+    """Return how many resamples to draw, or None where the delta method takes their place."""
+    affordable = _SCORES_TO_RESAMPLE // (evaluations[0].curve.size * len(evaluations))
+    if affordable >= _MOST_RESAMPLES:
+        return _MOST_RESAMPLES
+    if all(map(merit_variance.suits_delta_method, evaluations)):
+        return None
+    # Only a standard deviation is needed, and Student's t allows for having few resamples.
+    return max(affordable, _FEWEST_RESAMPLES)
+
+
+def _method_name(source: Source, n_resamples: int | None) -> str:
+    if n_resamples is not None:
+        return bootstrap.method_name(source, retraining=True)
+    return sampling.method_name(source, "delta method", sampling.inflation(source, retraining=True))
+
+
+def _standard_deviations(
+    evaluations: Sequence[Evaluation], n_resamples: int | None, progress: Progress | None
+) -> tuple[Floats, int]:
+    """Return the SD of each pair's difference, and the degrees of freedom of those SDs."""
+    case = evaluations[0].case
+    if n_resamples is None:
         sds = merit_variance.sds_by_delta_method(evaluations)
         degrees_of_freedom = sum(sampling.unit_counts(case.source, case.target).actual) - 2
     else:
         sds = merit_variance.sds_by_bootstrap(evaluations, n_resamples, progress)
         degrees_of_freedom = n_resamples - 1
-    return with_holm(_t_tested(pairs, sds, degrees_of_freedom, evaluations))
-
-
-def _untested_pairs(evaluations: Sequence[Evaluation], method: str) -> list[Comparison]:
-    rule = evaluations[0].rule
-    measure = MEASURES["eer" if isinstance(rule, EqualError) else rule.merit].noun
-    sign = -1 if rule.more_is_better else 1
-    return [
-        Comparison(
-            a.case.classifier,
-            b.case.classifier,
-            sign * (a.loss - b.loss),
-            LEVEL,
-            method,
-            measure=measure,
-        )
-        for a, b in combinations(evaluations, 2)
-    ]
-
-
-def _t_tested(
-    pairs: Sequence[Comparison],
-    sds: Floats,
-    degrees_of_freedom: int,
-    evaluations: Sequence[Evaluation],
-) -> list[Comparison]:
-    """Return the pairs with t-tests, whose continuity correction matters where errors are few."""
-    case = evaluations[0].case
-    sds = sds * bootstrap.widening_factor(case, LEVEL, retraining=True)
-    notes = sampling.notes_on(case.source, case.target)
-    correction = max(map(_merit_of_one_row, evaluations)) / 2
-    quantile = float(stdtrit(degrees_of_freedom, (1 + LEVEL) / 2))
-
-    def tested(pair: Comparison, sd: float) -> Comparison:
-        if pair.reason is not None:
-            return pair
-        if sd <= NO_DEVIATION:
-            return replace(pair, reason=NO_VARIANCE)
-        margin = correction + sd * quantile
-        t = max(abs(pair.difference) - correction, 0) / sd
-        return replace(
-            pair,
-            low=pair.difference - margin,
-            high=pair.difference + margin,
-            z=math.copysign(t, pair.difference),
-            p_value=float(2 * stdtr(degrees_of_freedom, -t)),
-            notes=notes,
-        )
-
-    return [tested(pair, sd) for pair, sd in zip(pairs, sds.tolist(), strict=True)]
+    return sds * bootstrap.widening_factor(case, LEVEL, retraining=True), degrees_of_freedom
 
 
 def _merit_of_one_row(evaluation: Evaluation) -> float:

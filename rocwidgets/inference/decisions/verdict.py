@@ -7,7 +7,6 @@ from itertools import compress
 import numpy as np
 
 from rocwidgets.core.rules.search import among_lowest
-from rocwidgets.core.uncertainty.comparison import Comparison
 from rocwidgets.inference.decisions.decision import LONGEST_NAME, Decision
 from rocwidgets.inference.decisions.merit_tests import compare_merits
 from rocwidgets.inference.measures import Evaluation
@@ -54,12 +53,6 @@ class Verdict:
         note = self.decisions[0].rule.confidence_note if self.decisions else None
         return (note,) if note else ()
 
-    def comparisons(self, progress: Progress | None = None) -> tuple[Comparison, ...]:
-        """Test each pair on the rule's own measure, with Holm's adjustment. It reads all rows."""
-        if len(self._contenders) < 2:
-            return ()
-        return compare_merits(self._contenders, progress)
-
     def in_words(self, progress: Progress | None = None) -> str:
         """Return which classifier is best here, and which others a paired test finds worse."""
         if not self.badge:
@@ -69,13 +62,13 @@ class Verdict:
         if len(self.best) > 1:
             return f"{_names(self.best)} tie for {merit}."
         [best] = self.best
+        if len(self._contenders) < 2:
+            return f"{best} has {merit}."
         # The adjusted p-value of each other classifier, by what the test finds.
         beaten: dict[str, float] = {}
         undecided: dict[str, float] = {}
         reasons = []
-        for pair in self.comparisons(progress):
-            if best not in (pair.a, pair.b):
-                continue
+        for pair in compare_merits(self._contenders, progress, involving=best):
             other = pair.b if pair.a == best else pair.a
             if pair.reason is not None:
                 reasons.append(pair.in_words)

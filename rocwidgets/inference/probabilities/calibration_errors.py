@@ -18,8 +18,8 @@ from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Floats, Ints
 from rocwidgets.support.caching import cached
 
-# A class's weights are smoothed over about this share of the risk groups.
-_SMOOTHING = 1 / 20
+# A class's weights are smoothed by a Gaussian, whose SD fits so often into all risk groups.
+_SMOOTHING_STEPS = 20
 # Where a class has no rows, its overall weight takes over. Elsewhere it has this small a part.
 _OVERALL_PART = 1e-3
 
@@ -161,7 +161,7 @@ def _typical_weight(members: Members, group_of_row: Ints, group_count: int, tota
     def smoothed_sums(values: Floats) -> Floats:
         sums = np.bincount(group_of_row[members.rows], values, group_count)
         overall = _OVERALL_PART * values.sum() / group_count
-        return np.asarray(gaussian_filter1d(sums, group_count * _SMOOTHING) + overall)
+        return np.asarray(gaussian_filter1d(sums, group_count / _SMOOTHING_STEPS) + overall)
 
     return smoothed_sums(with_copies * weights) / smoothed_sums(with_copies)
 

@@ -8,7 +8,6 @@ from typing import Any, Generic, TypeVar
 
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.scene import Scene
-from rocwidgets.analysis.settings import Snapshot  # OLD NAME
 from rocwidgets.analysis.state import Analysis, scene_of
 from rocwidgets.analysis.transaction import lock_of
 from rocwidgets.core.curves.partial_area import PartialArea
@@ -73,28 +72,6 @@ class Job(Generic[Answer]):
     inputs: Callable[[Scene], tuple[object, ...]]
     work: Callable[..., Answer]
     passes: Callable[[Scene], float | None]
-
-    def _old(self, analysis: Any) -> Any:  # OLD NAME
-        if callable(self.inputs):
-            return self
-        names = self.inputs
-        return Job(
-            lambda _: tuple(getattr(analysis, name) for name in names),
-            lambda *args: self.work(Snapshot(zip(names, args, strict=False)), args[-1]),
-            lambda _: self.passes(analysis),
-        )
-
-    def request(self, analysis: Analysis, *, wait: bool = False) -> None:  # OLD NAME
-        scene, job = scene_of(analysis), self._old(analysis)
-        if scene.active is not None and (passes := job.passes(scene)) is not None:
-            key, now = job.inputs(scene), wait or _is_quick(scene, passes)
-            analysis.runner.request(self, key, partial(job.work, *key), now=now)
-
-    def answer(self, analysis: Analysis) -> Answer | Pending:  # OLD NAME
-        task = analysis.runner._slots.get(self)
-        if task is None or task.key != self._old(analysis).inputs(scene_of(analysis)):
-            return Pending(0)
-        return Answers({self: task.outcome})[self]
 
 
 class Answers:

@@ -126,10 +126,6 @@ class SeriesSet(Mapping[str, Series]):
         sources = {series.case.source for series in self._by_name.values()}
         return sum(source.outline.size for source in sources)
 
-    @property
-    def series(self) -> "SeriesSet":  # OLD NAME
-        return self
-
 
 def _summarise(series: Series) -> tuple[object, ...]:
     """Return what the first screen shows of `series`, which leaves it in the caches."""

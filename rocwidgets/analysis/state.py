@@ -450,7 +450,7 @@ class Analysis(Transactional):
 
     def _true_path(self) -> Path | None:
         """Return the curve of the distributions behind the scores, which a simulation knows."""
-        return self.true_path if hasattr(type(self), "true_path") else None  # OLD NAME
+        return None
 
     # What users read.
 
@@ -566,11 +566,6 @@ class Analysis(Transactional):
 
     def __repr__(self) -> str:
         return "\n".join(summary_lines(scene_of(self)))
-
-    def __getattr__(self, name: str) -> Any:  # OLD NAME
-        from rocwidgets.analysis.settings import old_name
-
-        return old_name(self, scene_of, name)
 
 
 def scene_of(analysis: Analysis) -> Scene:

@@ -5,9 +5,9 @@ from threading import Event, Thread, current_thread
 import pytest
 
 import rocwidgets as rw
-from rocwidgets.analysis import jobs, lock_of
+from rocwidgets.analysis import jobs, lock_of, scene_of
 from rocwidgets.analysis import runner as module
-from rocwidgets.analysis.jobs import Job, request_answers
+from rocwidgets.analysis.jobs import Answers, Job, request_answers
 from rocwidgets.analysis.runner import Pending, Runner
 from rocwidgets.plots.views import VIEWS
 from tests.studies import study
@@ -119,7 +119,7 @@ def test_interrupted_work_leaves_nothing_pending(runner):
 
 def test_a_plot_starts_no_work():
     analysis = rw.Analysis(study(), show_band=True, runner=Runner(threads=False))
-    assert "band/good" not in VIEWS["roc"].draw(analysis).layers
+    assert "band/good" not in VIEWS["roc"].draw(scene_of(analysis), Answers()).layers
     assert "band/good" in VIEWS["roc"](analysis).layers
 
 

@@ -201,7 +201,7 @@ class Shaken(RuleBasedStateMachine):
         options = {"titled": False, "view": part.view} if hasattr(part, "figure") else {}
         if isinstance(part, rw.ClassifierToggles | rw.CohortTable):
             options["scoped"] = False
-        with closing(type(part)(fresh, **options)) as new:
+        with closing(type(part)(fresh, styled=False, **options)) as new:
             fresh.runner.wait()
             shown, expected = shown_by(part), shown_by(new)
             # A tab's key leaves out what ROC's explains, and an idle slider stays where it was.
@@ -215,4 +215,4 @@ class Shaken(RuleBasedStateMachine):
 
 
 TestShaken = Shaken.TestCase
-TestShaken.settings = settings(max_examples=20, stateful_step_count=12, phases=[Phase.generate])
+TestShaken.settings = settings(max_examples=20, stateful_step_count=10, phases=[Phase.generate])

@@ -8,7 +8,7 @@ import numpy as np
 
 from rocwidgets.analysis import Analysis, checks
 from rocwidgets.analysis.transaction import Setting
-from rocwidgets.core.curves.binormal import Binormal
+from rocwidgets.core.curves.binormal import Binormal, binormal_path
 from rocwidgets.core.curves.path import Path
 from rocwidgets.core.curves.point import check_number
 from rocwidgets.results import Results
@@ -136,7 +136,7 @@ class Simulation(SelfMade):
         return _model(self.separation, self.spread, self.flipped)
 
     def _true_path(self) -> Path:
-        return self.model.path
+        return binormal_path(self.model)
 
     def draw_again(self) -> None:
         """Draw a new sample from the same distributions, with the next seed."""

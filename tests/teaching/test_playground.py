@@ -9,6 +9,7 @@ import pytest
 from scipy.special import ndtr
 
 import rocwidgets as rw
+from rocwidgets.core.curves.binormal import binormal_path
 from rocwidgets.teaching.playground_plots import OUTCOMES
 from rocwidgets.teaching.state import PRESETS, Simulation
 from tests.widgets.screen import drag, errors_of, open_widgets, shown_by, text_of, traffic
@@ -54,7 +55,8 @@ def test_sliders_move_the_same_draws(playground):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_large_sample_follows_the_theory(preset, flipped):
     with closing(rw.Playground(preset=preset, flipped=flipped, size=100_000)) as playground:
-        curve, path = playground.curve(), playground.model.path
+        curve = playground.curve()
+        path = binormal_path(playground.model)
         assert curve.auc == pytest.approx(playground.model.auc, abs=0.01)
         inside = (path.fpr > 0.01) & (path.fpr < 0.99)
         assert curve.tpr_at(path.fpr[inside]) == pytest.approx(path.tpr[inside], abs=0.025)

@@ -53,11 +53,6 @@ class Binormal(PicklesWithoutCaches):
         """How often a positive outranks a negative."""
         return float(ndtr(self._lead / math.hypot(1, self.spread)))
 
-    @property
-    def path(self) -> Path:
-        """The same as `binormal_path`."""
-        return binormal_path(self)
-
     def densities(self) -> list[tuple[Floats, Floats]]:
         """Return scores and the density at each, for the positives and then the negatives."""
         bell = np.exp(-(_DEVIATES**2) / 2) / math.sqrt(math.tau)

@@ -58,6 +58,16 @@ def beside_the_whole(seed):
     return rw.Cohorts({"north": sites["north"], "south": sites["south"], "all": whole})
 
 
+def opened_beside_the_whole(seed, names):
+    """Return all rows beside some sites, where each was opened on its own."""
+    labels, scores = people(seed)
+    rows = {name: name == SITE for name in ("north", "south", "rare")}
+    rows |= {"common": SITE != "rare", "all": np.ones(ROWS, dtype=bool)}
+    return rw.Cohorts(
+        {name: rw.Results(labels[rows[name]], scores["good"][rows[name]]) for name in names}
+    )
+
+
 def few_patients(seed):
     """Forty rows, but of only four patients."""
     patients = np.where(np.arange(ROWS) < 40, np.arange(ROWS) % 4, np.arange(ROWS))
@@ -72,6 +82,9 @@ def few_patients(seed):
         (split, {"rule": "max_flagged", "limit": 40, "across": "classifiers", "cohort": "rare"}),
         (split, {"tune_on": "rare", "threshold": 0.5, "show_zones": True}),
         (split, {"tune_on": "rare"}),
+        (lambda seed: opened_beside_the_whole(seed, ["north", "south", "all"]), {}),
+        (lambda seed: opened_beside_the_whole(seed, ["common", "all"]), {}),
+        (lambda seed: opened_beside_the_whole(seed, ["north", "rare", "all"]), {}),
         (lambda seed: split(seed, folds=np.arange(ROWS) % 3), {"rule": "min_tpr", "limit": 1}),
         (separate, {"recalibration": "logistic"}),
         (lazy, {}),

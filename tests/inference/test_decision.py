@@ -59,6 +59,7 @@ def test_a_point_that_is_moved_or_meets_new_rows_flatters_none():
     analysis.results = rw.Cohorts({"dev": opened(frame_of(seed=2)), "ext": cohorts["ext"]})
     assert scene_of(analysis).decision().chosen_on == ()
     assert "chosen on other results" in analysis.summary().notes[0]
+    assert "If those hold any of these rows" in analysis.summary().notes[0]
 
 
 @pytest.mark.parametrize("split", [True, False])

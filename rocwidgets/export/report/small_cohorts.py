@@ -12,17 +12,20 @@ from rocwidgets.analysis import Analysis, Scene, scene_of
 from rocwidgets.core.curves.origin import fingerprint_of
 from rocwidgets.export.report.variants import variant
 from rocwidgets.inference.case import Case
+from rocwidgets.inference.decisions.overlap import scores_recur, share_rows
 from rocwidgets.inference.sampling import real_rows
 from rocwidgets.results import Cohorts, source_of
 from rocwidgets.results.subsets import only_cohorts
 from rocwidgets.sources.binned import BinSource
-from rocwidgets.sources.cohort_rows import Cohort, sharing_rows, split_rows
+from rocwidgets.sources.cohort_rows import Cohort, origin_id, sharing_rows, split_rows
 from rocwidgets.sources.source import RowSource, Source
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import some
 
 MIN_COHORT_SIZE = 20
 _MOST_NAMED = 8
+# One or two scores of a small cohort may meet their equals in another by chance.
+_FEWEST_RECURRING = 3
 _TO_INCLUDE = "For readers who may see single cases, pass min_cohort_size=0 to rw.report."
 
 
@@ -145,14 +148,41 @@ def _withheld_cohorts(scene: Scene, min_size: int) -> list[Hashable]:
     """Return the small cohorts, and those from which subtracting others could leave one."""
     sources = scene.sources
     small = [key for key in sources if _is_small(scene, sources[key], min_size)]
-    if not sharing_rows(sources):
-        return small
-    small_parts = [part for part in _split_alike(sources) if _is_small(scene, part, min_size)]
+    small_parts = []
+    if sharing_rows(sources):
+        small_parts = [part for part in _split_alike(sources) if _is_small(scene, part, min_size)]
 
-    def overlaps_small_part(source: Source) -> bool:
-        return any(sharing_rows({"cohort": source, "small": part}) for part in small_parts)
+    def must_be_withheld(key: Hashable) -> bool:
+        if key in small:
+            return True
+        if any(sharing_rows({"cohort": sources[key], "small": part}) for part in small_parts):
+            return True
+        return _evidently_holds_a_few(scene, key, small, min_size)
 
-    return [key for key, source in sources.items() if key in small or overlaps_small_part(source)]
+    return list(filter(must_be_withheld, sources))
+
+
+def _evidently_holds_a_few(
+    scene: Scene, key: Hashable, small: list[Hashable], min_size: int
+) -> bool:
+    """Return whether a cohort gives away a few rows, beside cohorts that were opened separately.
+
+    Only their scores or their index can show that such cohorts have rows in common.
+    """
+    cases = scene.decision().cases
+    case = cases[key]
+    parts = []
+    for other_key, other in cases.items():
+        if origin_id(other.source) == origin_id(case.source):
+            continue
+        if other_key in small:
+            if scores_recur(other, case, fewest=max(other.curve.size // 2, _FEWEST_RECURRING)):
+                return True
+        elif other.curve.size < case.curve.size and share_rows(other, case):
+            parts.append(sum(real_rows(other.source, scene.target)))
+    size = sum(real_rows(case.source, scene.target))
+    remainders = [size - part for part in (*parts, sum(parts)) if part]
+    return any(0 < remainder < min_size for remainder in remainders)
 
 
 def _split_alike(sources: Mapping[Hashable, Source]) -> Iterator[Source]:

@@ -246,7 +246,10 @@ class Decision:
         if self.problem or no_rows_chose:
             return None
         chooser = shortened(self._chooser_words, LONGEST_NAME)
-        return f"The threshold was chosen on {chooser}, and applied unchanged."
+        caveat = f"The threshold was chosen on {chooser}, and applied unchanged."
+        if self._chooser is None:
+            caveat += " If those hold any of these rows, the rates here are flattered."
+        return caveat
 
     def overlap_note(self, case: Case) -> str | None:
         """Return a note for a cohort that shares rows with the one that chose the threshold."""

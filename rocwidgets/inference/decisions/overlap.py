@@ -120,7 +120,7 @@ def _share_rows(_: Source, a: Case, b: Case, /) -> bool:
     return scores_recur(a, b) or _named_rows_recur(a, b)
 
 
-def scores_recur(a: Case, b: Case) -> bool:
+def scores_recur(a: Case, b: Case, fewest: int = _FEWEST_IN_COMMON) -> bool:
     """Tell whether rows that were opened separately have more equal scores than chance gives."""
     if origin_id(a.source) == origin_id(b.source):
         return False
@@ -141,7 +141,7 @@ def scores_recur(a: Case, b: Case) -> bool:
             nearest = scores.take(scores.searchsorted(sample), mode="clip")
             sampled += len(sample)
             in_common += int(np.count_nonzero(nearest == sample))
-    return in_common >= max(_FEWEST_IN_COMMON, sampled * _SHARE_IN_COMMON)
+    return in_common >= max(fewest, sampled * _SHARE_IN_COMMON)
 
 
 @cached(lambda source: len(source.outline.scores))

@@ -104,6 +104,8 @@ class Origin:
         The name of the estimator's class, where that is known.
     from_0_to_1 : bool
         Whether scores that came as numbers could be an estimator's probabilities.
+    from_logits : bool
+        Whether the scores are probabilities that `logits=True` made.
     cross_validated : bool
         Whether the rows have folds, and so were scored by several fits.
     tuning : Tuning or None
@@ -125,6 +127,7 @@ class Origin:
     fold: Hashable = None
     estimator: str | None = None
     from_0_to_1: bool = False
+    from_logits: bool = False
     cross_validated: bool = False
     # Tells the rows that were counted from any others. A stored point does not keep it.
     rows_id: int = field(default=0, compare=False, repr=False)

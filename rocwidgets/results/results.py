@@ -1331,7 +1331,10 @@ class Results:
         """Return the results of rows that have been checked, and warned of, before."""
         results = cls.__new__(cls)
         results._source = source
-        results._notes = source.provenance.notes + source.remarks()
+        notes = source.provenance.notes
+        if isinstance(source, Cohort):
+            notes = tuple(f"In the whole data: {note}" for note in notes)
+        results._notes = notes + source.remarks()
         return results
 
     def _open(self, source: Source) -> None:

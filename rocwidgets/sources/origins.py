@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 from rocwidgets.core.curves.origin import Origin
 from rocwidgets.sources.kinds import kind_of, within_0_and_1
-from rocwidgets.sources.scores import LLR, LOG_ODDS, PROBABILITY
+from rocwidgets.sources.scores import LLR, LOG_ODDS, PROBABILITIES, PROBABILITY
 from rocwidgets.sources.source import Source
 
 
@@ -21,6 +21,7 @@ def origin_of(source: Source, name: str, target: Hashable) -> Origin:
         default,
         estimator=scores.estimator,
         from_0_to_1=plain_numbers and within_0_and_1(source, name),
+        from_logits=scores.from_logits == PROBABILITIES,
         cross_validated=len(source.outline.folds) > 1,
         rows_id=source.rows_id,
     )

@@ -106,3 +106,10 @@ def test_separate_cohorts_are_described_one_by_one():
     description = rw.Cohorts({"first": first, "second": second}).description
     assert description.headline.startswith("5 cases, 3 positive")
     assert description.paragraphs[0].startswith("first: Read 3 rows from arrays. Left out 1 row")
+
+
+def test_a_cohort_does_not_pass_off_the_counts_of_the_whole_data_as_its_own():
+    truth = np.array([[1, 0], [0, 1], [-1, 1], [1, 0], [0, 1], [1, 0]])
+    results = rw.Results(truth, np.arange(12).reshape(6, 2), multilabel=True, ignore=[-1])
+    (note,) = results.notes
+    assert results.by(list("aaabbb"))["b"].notes == (f"In the whole data: {note}",)

@@ -168,3 +168,12 @@ def test_readings_beyond_a_limit_tie_at_the_ends(library):
 def test_a_value_beyond_the_limit_is_asked_about(cells):
     assert asked(rw.Results, [0, 0, 1], cells) == set()
     assert rw.Results([0, 0, 1], ["<2", "<2", "3"]).curve().auc == 1
+
+
+def test_a_threshold_on_converted_logits_refuses_the_raw_ones():
+    logits = np.array([-2.0, 0.3, -0.5, 1.5])
+    point = rw.Results([0, 1, 0, 1], logits, logits=True).choose("youden")
+    for each in (point, rw.OperatingPoint.from_dict(point.to_dict())):
+        assert each.predict(expit(logits)).tolist() == [False, True, False, True]
+        with pytest.raises(ValueError, match="expit"):
+            each.predict(logits)

@@ -419,6 +419,11 @@ class OperatingPoint(Confusion):
         array([False,  True,  True])
         """
         values = one_score_a_row(scores, self.target)
+        if self.origin.from_logits and ((values < 0) | (values > 1)).any():
+            raise ValueError(
+                "This threshold is a probability, and these scores go beyond 0 to 1. Convert "
+                "logits first, with scipy.special.expit, or softmax for several classes."
+            )
         return values <= self.threshold if self.direction == "lower" else values >= self.threshold
 
     def wrap(

@@ -137,7 +137,8 @@ def test_the_matrix_gives_every_rate_and_says_what_it_rests_on(explorer):
     at = study_samples()["good"].at(0.5)
     tpr, fpr = float(at.tpr), float(at.fpr)
     precision, passed = at.precision(0.1), 0.9 * (1 - fpr)
-    counts, rates = outcome.count_table(explorer), outcome.rate_table(explorer)
+    counts = outcome.count_table(scene_of(explorer))
+    rates = outcome.rate_table(scene_of(explorer))
     assert counts.to_frame().to_numpy().tolist() == [[1, at.tp, 48 - at.tp], [0, at.fp, 72 - at.fp]]
     expected = {
         "tpr": tpr,
@@ -173,7 +174,7 @@ def test_a_limit_that_cannot_be_met_says_so():
 def test_a_fold_flags_nothing_where_only_the_other_folds_cannot_meet_the_limit():
     results = rw.Results([1, 0, 0, 1], [9, 1, 5, 4], folds=[0, 0, 1, 1])
     with closing(rw.explore(results, rule="min_precision", limit=0.9)) as explorer:
-        held = jobs.HELD_OUT.answer(explorer)
+        held = jobs.request_answers(explorer, [jobs.HELD_OUT])[jobs.HELD_OUT]
         assert (explorer.operating_point.tp, held.tp, held.fp) == (1, 0, 0)
         assert "Held out : TPR 0%, FPR 0%" in text_of(explorer.parts["matrix"])
         assert not errors_of(explorer)

@@ -62,7 +62,7 @@ def test_a_hand_set_threshold_is_held_against_the_limit():
         control = explorer.parts["threshold"]
         for alarms, text, kept in ((100, "0.50%", True), (101, "0.51%", False)):
             explorer.threshold = 20_000 - alarms
-            assert outcome.rate_table(explorer).rows["fpr"]["value"].text == text
+            assert outcome.rate_table(scene_of(explorer)).rows["fpr"]["value"].text == text
             assert scene_of(explorer).decision().limit_standing()[1] == kept
             assert (control.limit.value, is_hidden(control.limit, control)) == ("0.5%", False)
         explorer.update(confidence=0.95, threshold=19_900)

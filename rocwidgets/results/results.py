@@ -37,7 +37,7 @@ from rocwidgets.inputs.arrays.notes import notes_on
 from rocwidgets.inputs.arrays.number_lists import optional_rates
 from rocwidgets.inputs.estimators.cross_validation import cross_validated_rows
 from rocwidgets.inputs.estimators.fitted import fitted_rows
-from rocwidgets.inputs.tabular.frames import frame_source
+from rocwidgets.inputs.tabular.opening import frame_source
 from rocwidgets.results import arguments
 from rocwidgets.results.arguments import NOT_GIVEN
 from rocwidgets.results.curve import Curve

@@ -125,7 +125,7 @@ def test_suggestions_never_raise():
     assert (review.roles.label, review.score_candidates) == (None, ("x",))
     assert review_table(frame.clear()).roles.label is None
     roles = review_table(pd.DataFrame({"y_true": Y, "y_pred": Y, "y_prob": A, "Fold": Y})).roles
-    assert (roles.label, roles.scores, roles.fold) == ("y_true", ("y_prob",), "Fold")
+    assert (roles.label, roles.scores, roles.fold) == ("y_true", ("y_prob",), ("Fold",))
 
 
 def long_table(order=range(6)):

@@ -82,6 +82,12 @@ def test_a_third_label_is_asked_about_and_each_cure_counts_as_it_says(library):
         )
 
 
+def test_joined_labels_are_noted(make):
+    frame = make(y=np.array(["benign", "borderline", "malignant"])[np.arange(ROWS) % 3], p=P)
+    results = from_frame(frame, **NAMED, pos_label=["borderline", "malignant"])
+    assert sum("joins the labels" in note for note in results.notes) == 1
+
+
 def test_joining_two_labels_does_not_settle_a_fourth(make):
     frame = make(y=np.array(["benign", "borderline", "malignant", "lost"]).repeat(50), p=P)
     assert "ignore" in asked(from_frame, frame, pos_label=["borderline", "malignant"])
@@ -148,12 +154,15 @@ def as_tidymodels(table):
     return pd.DataFrame({**folds, **scores, ".row": table.case, "class": table.y})
 
 
+def as_numbered_folds(table):
+    folds = table.fold + 10 * table["repeat"]
+    return pd.DataFrame({"id": table.case, "y": table.y, "p": table.p, "fold": folds})
+
+
 LAYOUTS = {
     "caret": as_caret,
     "tidymodels": as_tidymodels,
-    "numbered folds": lambda table: table.assign(fold=table.fold + 10 * table["repeat"]).drop(
-        columns="repeat"
-    ),
+    "numbered folds": as_numbered_folds,
 }
 
 
@@ -191,6 +200,40 @@ def test_repeats_need_a_column_that_names_the_case(repeated):
     caret = as_caret(repeated[1]).rename(columns={"rowIndex": "specimen"})
     assert asked(from_frame, caret, scores="1") == {"id"}
     assert from_frame(caret, scores="1", id="specimen").description.cases == 100
+
+
+@pytest.mark.parametrize("name", ["patient_id", "lesion_id"])
+@pytest.mark.parametrize("folds", [3, 5, 6])
+def test_images_of_a_patient_in_several_folds_are_not_taken_as_repeats(make, name, folds):
+    rows = np.arange(300)
+    frame = make(y=Y[rows // 3], p=np.sin(rows), fold=rows % folds, **{name: rows // 3})
+    assert asked(from_frame, frame, **NAMED) == {"id", "clusters"}
+    description = from_frame(frame, **NAMED, clusters=name).description
+    assert (description.cases, description.roles["clusters"]) == (300, (name,))
+
+
+def test_repeats_of_patients_are_asked_about(repeated):
+    frame = as_numbered_folds(repeated[1]).rename(columns={"id": "patient"})
+    assert asked(from_frame, frame, **NAMED) == {"id", "clusters"}
+    assert from_frame(frame, **NAMED, id="patient").description.cases == 100
+
+
+def test_numbers_that_start_again_in_each_fold(make):
+    number, fold = np.arange(ROWS) % 40, np.arange(ROWS) // 40
+    saved = make(y=Y, p=P, fold=fold, **{"Unnamed: 0": number})
+    description = from_frame(saved, **NAMED).description
+    assert (description.cases, list(description.roles)) == (ROWS, ["label", "scores", "fold"])
+    sorted_by_label = make(y=number // 20, p=P, fold=fold, id=number)
+    assert asked(from_frame, sorted_by_label, **NAMED) == {"id", "clusters"}
+    assert from_frame(sorted_by_label, **NAMED, id=False).description.cases == ROWS
+
+
+@pytest.mark.parametrize("library", ["polars", "duckdb", "dask"])
+def test_a_lazy_frame_counts_the_gaps_of_each_column(library):
+    rows = np.arange(ROWS)
+    columns = {"y": Y, "a": np.where(rows < 8, np.nan, P), "b": np.where(rows % 40, P, np.nan)}
+    with pytest.warns(rw.DataWarning, match="12 rows.*8 in column 'a'.*5 in column 'b'"):
+        from_frame(table_of(library, **columns), dropna=True)
 
 
 def test_a_lazy_frame_refuses_repeats(repeated):

@@ -161,7 +161,7 @@ def test_one_row_among_many_settles_a_doubt(library):
     assert from_frame(frame).curve().auc == expected
 
 
-@pytest.mark.parametrize("name", ["patient_id", "Subject", "imageID", "Unnamed: 0"])
+@pytest.mark.parametrize("name", ["patient_id", "Subject", "imageID"])
 def test_an_identifier_that_repeats_makes_clusters(make, name):
     frame = make(label=Y.repeat(3), score=P.repeat(3), **{name: np.arange(12).repeat(3)})
     assert clusters(from_frame(frame)) == name

@@ -278,7 +278,7 @@ def _without_absent_rows(rows: Rows, left_out: Bools, dropna: bool, naming: Nami
                 Cure("dropna", "to drop such rows for every classifier", "True"),
             )
         incomplete |= missing
-        missing_counts[naming.of(name)] = int(np.count_nonzero(missing))
+        missing_counts[naming.of(name)] = naming.count(name, missing)
     absent = unwanted | incomplete
     if absent.all():
         raise ValueError("No row is left: each is left out, incomplete or of weight zero.")

@@ -54,6 +54,10 @@ class Naming:
         """Return what the user calls `argument`."""
         return self.columns.get(argument, argument)
 
+    def count(self, argument: str, where: Bools) -> int:
+        """Return how many of the user's rows of `argument` stand where `where` is True."""
+        return int(np.count_nonzero(where))
+
     def rows(self, argument: str, where: Bools) -> str:
         """Count the rows of `argument` at which `where` is True, and point to the first."""
         return rows_text(where, self.index, self.places.get(argument, self.place))

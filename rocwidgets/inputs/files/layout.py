@@ -14,7 +14,7 @@ from rocwidgets.inputs.arrays.name_matching import tidy
 from rocwidgets.inputs.files.content import Content
 from rocwidgets.inputs.files.numbers import LIMIT_SIGNS, MISSING_MARKS, NUMBER
 from rocwidgets.inputs.files.orange import roles_in_flags, roles_in_names
-from rocwidgets.inputs.tabular.names import is_label_name
+from rocwidgets.inputs.tabular.names import LABEL
 from rocwidgets.sources.problems import Cure, Question
 from rocwidgets.text.formatting import listing
 
@@ -223,7 +223,7 @@ def _may_be_data(names: list[str], body: list[list[str]]) -> bool:
     if any(name in column for name, column in columns if is_word(name)):
         return True
     all_words = all(is_word(name) for name in names if name)
-    return not all_words and not any(map(is_label_name, names))
+    return not all_words and not any(map(LABEL.matches, names))
 
 
 def _names_columns(top: _TopRows, index: int) -> bool:

@@ -8,18 +8,17 @@ from typing import Any
 import narwhals as nw
 
 from rocwidgets.core.curves.point import check_number
-from rocwidgets.inputs.lazy.evidence import LazyEvidence
 from rocwidgets.inputs.lazy.reduction import Reduction
-from rocwidgets.inputs.lazy.sample import first_rows, with_extremes
+from rocwidgets.inputs.lazy.sample import with_extremes
 from rocwidgets.inputs.lazy.survey import Checked, Survey
-from rocwidgets.inputs.tabular.arguments import Arguments
+from rocwidgets.inputs.lazy.table import LazyTable
 from rocwidgets.inputs.tabular.ask import open_questions
-from rocwidgets.inputs.tabular.load_confidence import with_confidences_converted
+from rocwidgets.inputs.tabular.load import with_confidences_converted
+from rocwidgets.inputs.tabular.reading import Reading
 from rocwidgets.inputs.tabular.record import record_reading
 from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.inputs.tabular.suggest import suggest_roles
-from rocwidgets.inputs.tabular.table import InputTable
-from rocwidgets.inputs.tabular.where import is_kept
+from rocwidgets.inputs.tabular.where import with_rows_kept
 from rocwidgets.sources.binned import BinSource
 from rocwidgets.sources.bins import Bins
 from rocwidgets.sources.problems import Cure, Question
@@ -32,38 +31,27 @@ def open_lazy_frame(
     """Count the rows of a lazy frame, or raise its first open question."""
     max_auc_error = check_number("max_auc_error", max_auc_error, 0, 1)
     _refuse_options(keywords)
-    arguments = Arguments.of(whole.collect_schema().names(), {}, keywords)
-    frame = whole
-    if arguments.where:
-        frame = whole.filter(is_kept(_evidence_of(whole), arguments.where))
-    evidence = _evidence_of(frame)
-    varied = evidence
-    if not {"label", "scores"} <= arguments.roles.named:
-        sample = with_extremes(frame, evidence.sample.wrapped)
-        varied = replace(evidence, sample=InputTable(sample.to_native()))
-    reading = replace(suggest_roles(varied, arguments), evidence=evidence)
+    reading = Reading.of(LazyTable.of(whole), keywords)
+    if not len(reading.table):
+        raise ValueError("The table has no rows.")
+    reading = with_rows_kept(reading)
+    table = reading.table
+    if not {"label", "scores"} <= reading.roles.named:
+        varied = with_extremes(table.all_rows, table.wrapped)
+        reading = replace(reading, table=replace(table, frame=varied.to_native()))
+    reading = replace(suggest_roles(reading), table=table)
     roles = reading.roles
     _refuse_roles(roles, len(reading.positives))
     for question in open_questions(reading):
         raise question
-    options = reading.options
-    if roles.predicted:
-        frame = with_confidences_converted(reading)
+    frame = with_confidences_converted(reading) if roles.predicted else table.all_rows
 
-    checked, bins = _count(Survey(frame, roles, evidence.sample.wrapped), options, max_auc_error)
+    checked, bins = _count(Survey(frame, roles, table.wrapped), reading.options, max_auc_error)
     rows_kept = checked.provenance.rows_read
-    rows_read = whole.select(nw.len()).collect().item() if arguments.where else rows_kept
+    rows_read = whole.select(nw.len()).collect().item() if reading.where else rows_kept
     provenance = replace(checked.provenance, rows_read=int(rows_read))
     provenance = record_reading(provenance, reading, rows_kept)
     return BinSource(checked.groups, bins, provenance)
-
-
-def _evidence_of(frame: nw.LazyFrame[Any]) -> LazyEvidence:
-    first = first_rows(frame)
-    if not len(first):
-        raise ValueError("The table has no rows.")
-    table = InputTable(first.to_native())
-    return LazyEvidence(table, table, frame)
 
 
 def _refuse_options(keywords: Mapping[str, Any]) -> None:
@@ -83,10 +71,10 @@ def _refuse_roles(roles: Roles, positive_count: int) -> None:
             "lazy frame. Pivot it to one column of scores a classifier, or keep one classifier's "
             "rows with where=."
         )
-    if roles.cases_are_repeated or roles.repeat is not None:
+    if roles.cases_are_repeated or len(roles.fold) > 1:
         raise Question(
-            f"The cases are scored again in other folds of {roles.fold!r}, and a lazy frame cannot "
-            "count each of them once. Collect the frame.",
+            f"The cases are scored again in other folds of {roles.fold[-1]!r}, and a lazy frame "
+            "cannot count each of them once. Collect the frame.",
             Cure("where", "to keep the folds of one repeat", "{...}"),
         )
     if positive_count > 1 and any(len(each.columns) > 1 for each in roles.classifiers.values()):

@@ -4,7 +4,7 @@ The engine groups the rows that no check can tell apart. One stand-in for each g
 through `checked_rows`, so the rules and their messages are those of any other input.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from operator import add, or_
 from typing import Any
@@ -17,7 +17,7 @@ from rocwidgets.inputs.arrays.checks import as_folds, checked_rows
 from rocwidgets.inputs.arrays.columns import LARGEST_EXACT_INTEGER, rounded_integers
 from rocwidgets.inputs.arrays.labels import as_labels
 from rocwidgets.inputs.arrays.locations import Naming
-from rocwidgets.inputs.arrays.scores import Response
+from rocwidgets.inputs.arrays.scores import Response, scores_argument
 from rocwidgets.inputs.arrays.third_labels import ignored_among
 from rocwidgets.inputs.lazy.expressions import column, combined, is_missing
 from rocwidgets.inputs.tabular.roles import Roles, ScoreColumns
@@ -34,10 +34,17 @@ _WEIGHTS = ("sample_weight", "counts")
 
 @dataclass(frozen=True)
 class _GroupNaming(Naming):
+    """Counts the rows that the stand-ins stand for."""
+
     sizes: Any = None
+    # For each classifier's argument, how many rows of each group lack its scores.
+    gaps: Any = None
+
+    def count(self, argument: str, where: Bools) -> int:
+        return int(self.gaps.get(argument, self.sizes)[where].sum())
 
     def rows(self, argument: str, where: Bools) -> str:
-        return plural(int(self.sizes[where].sum()), "row")
+        return plural(self.count(argument, where), "row")
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,9 +115,8 @@ class Survey:
     def _missing(self, alias: str) -> nw.Expr:
         return is_missing(nw.col(alias), self._schema[self._columns[alias]])
 
-    def _rank(self, score: Any) -> int:
-        """Highest for the first column of scores, and 1 for the last."""
-        return len(self._scores) - list(self._scores).index(score)
+    def _lacks_any(self, scores: Iterable[Any]) -> nw.Expr:
+        return combined(or_, [self._missing(self._scores[name]) for name in scores])
 
     @property
     def _weight(self) -> nw.Expr:
@@ -119,10 +125,12 @@ class Survey:
 
     def _groups(self) -> nw.DataFrame[Any]:
         """Ask the engine for the groups."""
-        # Only the first score that a row lacks, since a flag for each could make 2**n groups.
-        gaps = [self._missing(a).cast(nw.Int32) * self._rank(n) for n, a in self._scores.items()]
-        keys = {"first_gap": combined(lambda a, b: a.clip(lower_bound=b), gaps)}
-        summed = {}
+        # One flag for all scores, since a flag for each could make 2**n groups.
+        keys = {"incomplete": self._lacks_any(self._scores)}
+        summed = {
+            f"gaps{position}": self._lacks_any(scores.columns).cast(nw.Int32)
+            for position, scores in enumerate(self.roles.classifiers.values())
+        }
         highest = {
             f"size_{alias}": nw.col(alias).abs()
             for name, alias in self._scores.items()
@@ -178,7 +186,11 @@ class Survey:
         if self._by:
             shared["cohorts"] = combinations_of([shared.pop(alias) for alias in self._by])
         names = self.roles.names_in_messages(classifiers)
-        naming = _GroupNaming(names, sizes=sizes)
+        gaps = {
+            scores_argument(name): floats(groups[f"gaps{position}"])
+            for position, name in enumerate(classifiers)
+        }
+        naming = _GroupNaming(names, sizes=sizes, gaps=gaps)
         rows = checked_rows(y_score=responses, naming=naming, **shared, **options)
         kept = slice(None) if rows.source is None else rows.source
         weightless = np.prod([np.ones(len(sizes)), *(shared[a] for a in self._weights)], 0) == 0
@@ -186,7 +198,9 @@ class Survey:
         ignored = ignored_among(labels.values, options["ignore"], names["y_true"])
         is_ignored = labels.among(ignored)
         unwanted = weightless | is_ignored
-        provenance = Provenance("a lazy frame", rows_read=int(sizes.sum()))
+        provenance = Provenance(
+            "a lazy frame", rows_read=int(sizes.sum()), notes=rows.provenance.notes
+        )
         provenance = provenance.leaving_out(
             int(sizes[is_ignored].sum()), f"labelled {listing(ignored)}"
         )
@@ -216,7 +230,7 @@ class Survey:
         if f"excess{position}" in groups.columns:
             table[:, 0] = 1 + np.nan_to_num(floats(groups[f"excess{position}"]), nan=1).clip(0, 1)
             table[:, 1] = np.where(floats(groups[f"negative{position}"]) > 0, -1, 0)
-        table[np.isin(floats(groups["first_gap"]), [*map(self._rank, scores.columns)])] = np.nan
+        table[floats(groups[f"gaps{position}"]) > 0] = np.nan
         return table
 
 

@@ -6,31 +6,15 @@ from rocwidgets.inputs.tabular import ask_columns, ask_rows
 from rocwidgets.inputs.tabular.reading import Reading
 from rocwidgets.sources.problems import Question
 
-_FIRST = (ask_columns.no_label, ask_columns.no_scores)
-_OF_LABELS = (
-    ask_columns.predicted_label,
-    ask_columns.confidence,
-    ask_columns.predicted_classes,
-    ask_columns.unmatched_class_columns,
-    ask_columns.third_label,
-    ask_columns.target,
-)
-_OF_ROWS = (ask_rows.pooled_training_rows, ask_rows.unused_fold, ask_rows.unused_weights)
-_OF_CASES = (
-    ask_rows.recurring_cases,
-    ask_rows.unmatched_repeats,
-    ask_rows.unused_counts,
-    ask_rows.unclear_clusters,
-)
-
 
 def open_questions(reading: Reading) -> Iterator[Question]:
-    """Yield every open question, the most basic first."""
-    checks = [*_FIRST, *_OF_LABELS, *_OF_ROWS, *_OF_CASES]
-    if not reading.roles.classifiers:
-        checks = [*_FIRST, *_OF_ROWS]
-    elif not reading.labels:
-        checks = [*_FIRST, *_OF_ROWS, *_OF_CASES]
+    """Yield every open question once, the most basic first."""
+    checks = [ask_columns.no_label, ask_columns.no_scores]
+    if reading.roles.classifiers and reading.labels:
+        checks += ask_columns.OF_LABELS_AND_SCORES
+    checks += ask_rows.OF_ROWS
+    if reading.roles.classifiers:
+        checks += ask_rows.OF_CASES
     causes = set()
     for check in checks:
         try:

@@ -14,15 +14,13 @@ from rocwidgets.inputs.tabular.table import describe_column
 from rocwidgets.sources.problems import Cure, Question
 from rocwidgets.text.formatting import listing
 
-_AS_THEY_ARE = Cure("predicted", "if high scores always point to the target", "False")
-
 
 def no_label(reading: Reading) -> None:
     """Ask for the labels if no column evidently holds any."""
     if not (reading.labels or reading.roles.multilabel):
         raise Question(
             "It is not evident which column holds the true labels, among "
-            f"{listing(reading.evidence.columns)}. The truth may be missing. A table needs a row "
+            f"{listing(reading.table.columns)}. The truth may be missing. A table needs a row "
             "for each case: the points of a curve will not do.",
             Cure("label", "to say which"),
             values=reading.spare,
@@ -34,7 +32,7 @@ def no_scores(reading: Reading) -> None:
     if not reading.roles.scores:
         raise Question(
             "It is not evident which column holds the scores, among "
-            f"{listing(reading.evidence.columns)}.",
+            f"{listing(reading.table.columns)}.",
             Cure("scores", "to say which"),
             values=reading.spare,
         )
@@ -42,20 +40,20 @@ def no_scores(reading: Reading) -> None:
 
 def predicted_label(reading: Reading) -> None:
     """Ask about a label that was not named, if the scores suggest that it holds predictions."""
-    evidence = reading.evidence
+    table = reading.table
     label = reading.roles.label
-    if "label" in reading.roles.named or len(evidence.sample) < ENOUGH_ROWS:
+    if "label" in reading.roles.named or len(table) < ENOUGH_ROWS:
         return
     # Some tools call their prediction "label", and then have no other column of predictions.
     is_called_prediction = names.PREDICTED_CLASS.among([label, *reading.spare]) == [label]
     for scores in reading.roles.classifiers.values():
         score = scores.columns[-1]
         if len(scores.classes or ()) > 2:
-            is_doubtful = is_likeliest_class(evidence, label, scores)
+            is_doubtful = is_likeliest_class(table, label, scores)
         elif score in reading.roles.predicted:
             is_doubtful = False
         else:
-            is_doubtful = separates_labels(evidence, label, score, reading.counted_labels) or (
+            is_doubtful = separates_labels(table, label, score, reading.counted_labels) or (
                 is_called_prediction and _may_be_confidence(reading, score, label)
             )
         if is_doubtful:
@@ -71,7 +69,7 @@ def _may_be_confidence(reading: Reading, score: object, predicted: object) -> bo
     if "predicted" in reading.roles.named or score not in reading.unexplained_scores:
         return False
     return looks_like_confidence(
-        reading.evidence, score, predicted, max(2, len(reading.counted_labels))
+        reading.table, score, predicted, max(2, len(reading.counted_labels))
     )
 
 
@@ -79,8 +77,11 @@ def confidence(reading: Reading) -> None:
     """Ask about a score that is never under one half, beside predicted classes."""
     roles = reading.roles
     form = "..." if len(roles.scores) == 1 else "{score: column}"
-    cures = Cure("predicted", "to name the predicted class", form), _AS_THEY_ARE
-    if reading.arguments.predicted is not None and not roles.predicted:
+    cures = (
+        Cure("predicted", "to name the predicted class", form),
+        Cure("predicted", "if high scores always point to the target", "False"),
+    )
+    if None in roles.predicted:
         cause = (
             f"It is not evident which of {listing(roles.scores, 4)} is the predicted class's score."
         )
@@ -100,10 +101,10 @@ def confidence(reading: Reading) -> None:
 
 def predicted_classes(reading: Reading) -> None:
     """Ask about a score that holds only the labels' own values, where there are three or more."""
-    evidence = reading.evidence
+    table = reading.table
     labels = set(reading.counted_labels)
     for score in reading.unexplained_scores if len(labels) > 2 else ():
-        if evidence.has_few_values(score, len(labels)) and set(evidence.values(score)) <= labels:
+        if table.has_few_values(score, len(labels)) and set(table.values(score)) <= labels:
             raise Question(
                 f"Column {score!r} holds only the labels' own values, so it may hold predicted "
                 "classes. Those give no curve.",
@@ -115,18 +116,18 @@ def predicted_classes(reading: Reading) -> None:
 
 def unmatched_class_columns(reading: Reading) -> None:
     """Ask about columns that mean something only together."""
-    if reading.arguments.roles.classifiers or reading.arguments.options.get("logits"):
+    if "classifiers" in reading.roles.named or reading.options.get("logits"):
         return
     for name, scores in reading.roles.classifiers.items():
         are_logits = "logit" in name.casefold() and len(scores.columns) > 1
-        if are_logits and not reading.evidence.sum_to_one(scores.columns):
+        if are_logits and not reading.table.sum_to_one(scores.columns):
             raise Question(
                 f"The columns {listing(scores.columns, 4)} look like logits, each of which means "
                 "something only beside the others.",
                 Cure("logits", "to turn them into probabilities", "True"),
             )
-    alone = [each.columns[0] for each in reading.single_scores.values() if each.classes is None]
-    if reading.evidence.sum_to_one(alone):
+    alone = list(reading.classless_scores.values())
+    if reading.table.sum_to_one(alone):
         raise Question(
             f"The columns {listing(alone, 4)} sum to 1 like class probabilities, but are not named "
             f"after the labels ({listing(reading.labels, 4)}).",
@@ -140,8 +141,9 @@ def third_label(reading: Reading) -> None:
     """Ask about a third label beside one score a row, whatever it is called."""
     labels = reading.counted_labels
     others = [label for label in labels if label not in reading.positives]
-    is_settled = reading.arguments.options.get("classes") is not None
-    has_one_score = reading.single_scores == reading.roles.classifiers
+    is_settled = reading.options.get("classes") is not None
+    classifiers = reading.roles.classifiers.values()
+    has_one_score = all(reading.is_one_score(scores.columns) for scores in classifiers)
     if has_one_score and len(labels) > 2 and len(others) > 1 and not is_settled:
         cause = (
             f"Column {reading.roles.label!r} has the labels {listing(labels, 6)}, and one score a "
@@ -169,3 +171,13 @@ def target(reading: Reading) -> None:
     is_open = len(labels) == 2 or (len(labels) > 2 and not {0, 1} <= set(labels))
     if is_open and reading.needs_target and not reading.positives:
         required_positive_class(positive_class(None, labels), labels)
+
+
+OF_LABELS_AND_SCORES = (
+    predicted_label,
+    confidence,
+    predicted_classes,
+    unmatched_class_columns,
+    third_label,
+    target,
+)

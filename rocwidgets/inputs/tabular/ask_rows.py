@@ -9,8 +9,8 @@ import numpy as np
 from rocwidgets.inputs.arrays import training_rows
 from rocwidgets.inputs.tabular import cases, names
 from rocwidgets.inputs.tabular.cells import fractional, within
-from rocwidgets.inputs.tabular.evidence import Evidence
 from rocwidgets.inputs.tabular.reading import Reading
+from rocwidgets.inputs.tabular.table import InputTable
 from rocwidgets.sources.categories import plain
 from rocwidgets.sources.problems import Cure, Question
 from rocwidgets.text.formatting import listing
@@ -21,21 +21,21 @@ _REPEAT = re.compile(r"rep(?:eat)?\W?(\d+)", re.IGNORECASE)
 
 def pooled_training_rows(reading: Reading) -> None:
     """Ask about a column that names training rows beside others."""
-    evidence = reading.evidence
-    columns = [name for name in reading.spare if _marks_training_rows(evidence, name)]
-    fold = reading.roles.fold
-    if fold not in (None, *reading.arguments.where, *reading.roles.by):
-        values = evidence.values(fold)
+    table = reading.table
+    columns = [name for name in reading.spare if _marks_training_rows(table, name)]
+    for fold in reading.roles.fold:
+        values = table.values(fold)
         # Some tools give the fold -1 to rows that are outside the cross-validation.
-        if training_rows.marks_training_rows("fold", values) or (-1 in values and len(values) > 1):
+        has_others = training_rows.marks_training_rows("fold", values) or -1 in values
+        if has_others and len(values) > 1 and fold not in (*reading.where, *reading.roles.by):
             columns.append(fold)
     for name in columns:
-        values = evidence.values(name)
+        values = table.values(name)
         cures = [
             Cure("where", "to choose the rows to keep", f"{{{name!r}: ...}}"),
             Cure("by", "to see them side by side", f"{name!r} (to read or Cohorts.from_frame)"),
         ]
-        if fold is None and len(values) > 3:
+        if not reading.roles.fold and len(values) > 3:
             cures.append(Cure("fold", "if they are folds of a cross-validation", repr(name)))
         raise Question(
             f"Column {name!r} ({listing(values, 3)}) seems to mark training rows beside others, "
@@ -46,20 +46,20 @@ def pooled_training_rows(reading: Reading) -> None:
         )
 
 
-def _marks_training_rows(evidence: Evidence, name: Any) -> bool:
-    if not (training_rows.is_split_name(name) or training_rows.is_part_name(name)):
-        is_numeric = evidence.sample.series(name).dtype.is_numeric()
-        if is_numeric or not any(
-            map(training_rows.names_a_part, evidence.sampled_values(name)[:_MOST_PARTS])
-        ):
-            return False
-    is_coarse = evidence.has_few_values(name, _MOST_PARTS)
-    return is_coarse and training_rows.marks_training_rows(name, evidence.values(name))
+def _marks_training_rows(table: InputTable, name: Any) -> bool:
+    if not table.has_few_values(name, _MOST_PARTS):
+        return False
+    is_suspect = (
+        training_rows.is_split_name(name)
+        or training_rows.is_part_name(name)
+        or any(map(training_rows.names_a_part, table.sample.values(name)))
+    )
+    return is_suspect and training_rows.marks_training_rows(name, table.values(name))
 
 
 def _refuse_unused(reading: Reading, role: str, columns: list[Any], cause: str) -> None:
     """Ask whether one of these columns has the `role`, unless that is settled."""
-    if columns and role not in reading.roles.named and getattr(reading.roles, role) is None:
+    if columns and reading.roles.is_open(role):
         raise Question(
             f"Nothing is taken from {listing(columns, 3)}, which {cause}.",
             Cure(role, "to name the column"),
@@ -84,18 +84,19 @@ def unused_weights(reading: Reading) -> None:
 
 def unused_counts(reading: Reading) -> None:
     """Ask if each grade stands once for each label, beside a column of whole numbers."""
-    evidence = reading.evidence
+    table = reading.table
     roles = reading.roles
-    rows = len(evidence.sample)
-    if "weight" in roles.named or not evidence.has_few_values(roles.scores[0], int(0.8 * rows)):
+    rows = len(table.sample)
+    if "weight" in roles.named or not table.has_few_values(roles.scores[0], int(0.8 * rows)):
         return
     spare = [name for name in reading.spare if not names.is_identifier_name(name)]
-    numbers = {name: evidence.sampled_numbers(name) for name in spare}
+    numbers = {name: table.sample.numbers(name) for name in spare}
     columns = [n for n in spare if within(numbers[n], 0, np.inf) and not fractional(numbers[n])]
-    strata = [n for n in spare if numbers[n] is None and evidence.has_few_values(n, rows // 2)]
+    strata = [n for n in spare if numbers[n] is None and table.has_few_values(n, rows // 2)]
     keys = [*(roles.taken - {roles.id, roles.clusters}), *strata]
-    is_full = rows >= 0.6 * math.prod(len(evidence.sampled_values(name)) for name in keys)
-    if columns and is_full and evidence.holds(lambda part: set(part.tally(*keys).values()) == {1}):
+    is_full = rows >= 0.6 * math.prod(len(table.sample.values(name)) for name in keys)
+    each_once = (set(part.tally(*keys).values()) == {1} for part in (table.sample, table))
+    if columns and is_full and all(each_once):
         _refuse_unused(reading, "counts", columns, "may say how many cases each row stands for")
 
 
@@ -104,19 +105,20 @@ def recurring_cases(reading: Reading) -> None:
     roles = reading.roles
     for name in [] if roles.is_off("model") else reading.spare:
         witness = cases.witness_of_recurrence(reading, name)
-        may_be_measurements = witness != roles.first_label and not names.RUN.matches(name)
-        if witness is None or (may_be_measurements and witness == reading.arguments.roles.clusters):
+        may_be_measurements = witness not in roles.columns["label"] and not names.RUN.matches(name)
+        is_settled = "clusters" in roles.named and witness == roles.clusters
+        if witness is None or (may_be_measurements and is_settled):
             continue
         cures = [Cure("where", "to keep one", f"{{{name!r}: ...}}")]
         if roles.model is None and not roles.multilabel:
             cures.insert(0, Cure("model", "to compare them", repr(name)))
-        if roles.fold is not None and roles.repeat is None:
-            cures.append(Cure("fold", "if they are repeats", repr([name, roles.fold])))
+        if len(roles.fold) == 1:
+            cures.append(Cure("fold", "if they are repeats", repr([name, *roles.fold])))
         if may_be_measurements:
             cures.append(Cure("clusters", "if they are measurements of one case", repr(witness)))
         elif roles.model is None:
             cures.append(Cure("model", "to count all rows together", "False"))
-        values = reading.evidence.values(name)
+        values = reading.table.values(name)
         raise Question(
             f"Going by {witness!r}, the same cases stand under each value of column {name!r} "
             f"({listing(values, 4)}).",
@@ -126,33 +128,53 @@ def recurring_cases(reading: Reading) -> None:
         )
 
 
+def possible_repeats(reading: Reading) -> None:
+    """Ask about an identifier that comes again in other folds, if that may not be for repeats."""
+    if reading.roles.cases_are_repeated or "clusters" in reading.roles.named:
+        return
+    for identifier in cases.across_folds(reading):
+        name = repr(identifier.column)
+        raise Question(
+            f"The values of column {name} come again in other folds, with the same labels.",
+            Cure("id", "if each is one case that was scored again", name),
+            Cure("clusters", "if each has several cases, as a patient has images", name),
+            Cure("id", "if each fold numbers its own rows", "False"),
+            column=identifier.column,
+        )
+
+
 def unmatched_repeats(reading: Reading) -> None:
     """Ask if the folds belong to several repeats, and no column tells which cases they share."""
     roles = reading.roles
-    if roles.fold is None or roles.is_off("id") or cases.repeating_identifiers(reading):
+    if not roles.fold or roles.is_off("id") or cases.repeating_identifiers(reading):
         return
-    repeats = _REPEAT.findall(str(reading.evidence.values(roles.fold)))
-    if len(set(repeats if roles.repeat is None else reading.evidence.values(roles.repeat))) > 1:
+    values = reading.table.values(roles.fold[0])
+    repeats = values if len(roles.fold) > 1 else _REPEAT.findall(str(values))
+    if len(set(repeats)) > 1:
         raise Question(
-            f"The folds in {roles.fold!r} belong to several repeats, so each case would count "
+            f"The folds in {roles.fold[-1]!r} belong to several repeats, so each case would count "
             "several times.",
             Cure("id", "to name the column that tells the cases apart"),
             Cure("id", "if all rows are different cases", "False"),
-            column=roles.fold,
+            column=roles.fold[-1],
         )
 
 
 def unclear_clusters(reading: Reading) -> None:
     """Ask if several identifiers repeat, or if one has a value that holds too many rows."""
-    if "clusters" in reading.roles.named or reading.roles.clusters is not None:
+    if not reading.roles.is_open("clusters"):
         return
     columns = list(cases.possible_clusters(reading))
     cause = "repeat like the names of patients or groups"
     if len(columns) == 1:
-        sizes = reading.evidence.grouped(columns[0]).lazy()
+        sizes = reading.table.grouped(columns[0]).lazy()
         commonest, rows = sizes.top_k(1, by="rows").collect().row(0)
         cause = (
             f"may name patients or groups. Its value {plain(commonest)!r} has {rows:,} rows: if "
             "that means that the patient is not known, empty those cells"
         )
     _refuse_unused(reading, "clusters", columns, cause)
+
+
+OF_ROWS = (pooled_training_rows, unused_fold, unused_weights)
+OF_CASES = (recurring_cases, possible_repeats, unmatched_repeats, unused_counts, unclear_clusters)

@@ -4,108 +4,102 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 
 from rocwidgets.inputs.arrays.columns import as_categories
 from rocwidgets.inputs.arrays.labels import as_labels
 from rocwidgets.inputs.tabular import names
-from rocwidgets.inputs.tabular.evidence import Evidence, GroupSizes
 from rocwidgets.inputs.tabular.folds import crossed, fold_column, repeat_of_each_fold
 from rocwidgets.inputs.tabular.reading import Reading
-from rocwidgets.inputs.tabular.roles import Roles
-from rocwidgets.inputs.tabular.table import SAMPLE_ROWS, InputTable
+from rocwidgets.inputs.tabular.table import SAMPLE_ROWS, GroupSizes, InputTable
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.problems import MAX_CLASSIFIERS
-from rocwidgets.support.caching import cached
+from rocwidgets.support.caching import cached, cached_property
 
 
 @dataclass(frozen=True, eq=False)
 class Identifier:
-    """A `column` of `table` that names cases or people, and its `ids`."""
+    """A `column` of `table` that names cases or people, with its `ids` and the `label` column."""
 
     table: InputTable
     column: Any
     ids: Categories
+    label: Any
 
-    @cached(1)
-    def has_one_label(self, label: Any, /) -> bool:
-        """Return whether the rows that share a value also share the label."""
-        labels = self.table.categories(label, as_labels).codes
+    @cached_property
+    def has_one_label(self) -> bool:
+        """Whether the rows that share a value also share the label."""
+        labels = self.table.categories(self.label, as_labels).codes
         codes = self.ids.codes
         label_of_id = np.zeros(len(self.ids.values) + 1, dtype=labels.dtype)
         label_of_id[codes] = labels
         return bool(((label_of_id[codes] == labels) | (codes < 0)).all())
 
-    def recurs_under(self, name: Any, most_missing: float) -> bool:
-        """Return whether each case stands equally often under each value of column `name`.
-
-        The share `most_missing` of those combinations may be lacking, and one in any case.
-        """
+    def recurs_under(self, name: Any) -> bool:
+        """Return whether nearly each case stands equally often under each value of a column."""
+        # Runs that disagree on a label, or lack many cases, must not be pooled either.
+        names_runs = names.RUN.matches(name)
+        if not (names_runs or self.has_one_label):
+            return False
         settings = self.table.categories(name, as_categories)
         combinations = len(self.ids.values) * len(settings.values)
-        allowed = max(1, most_missing * combinations)
-        if len(settings.values) < 2 or len(self.ids) < combinations - allowed:
+        may_lack = max(1, combinations / (3 if names_runs else 10))
+        if len(settings.values) < 2 or len(self.ids) < combinations - may_lack:
             return False
-        pairs = crossed(self.ids, settings)
+        pairs = crossed(settings, self.ids)
         times = np.bincount(pairs[pairs >= 0], minlength=combinations)
-        times = times.reshape(-1, len(settings.values)).T.copy()
-        return bool(np.count_nonzero(times < times.max(axis=0)) <= allowed)
+        times = times.reshape(len(settings.values), -1)
+        return bool(np.count_nonzero(times < times.max(axis=0)) <= may_lack)
 
-    def is_repeated(self, roles: Roles) -> bool:
-        """Return whether the same cases are scored again in other folds, and once in each."""
-        times = len(self.ids) / len(self.ids.values)
-        if times < 1.5 or not self.has_one_label(roles.first_label):
+    def is_in_several_folds(self, fold: tuple[Any, ...]) -> bool:
+        """Return whether the values come again in other folds: once in each, with one label."""
+        if len(self.ids) < 1.5 * len(self.ids.values) or not self.has_one_label:
             return False
-        folds = fold_column(self.table, roles)
-        pairs = np.sort(crossed(self.ids, folds))
-        if pairs[0] < 0 or not np.diff(pairs).all():
-            return False
+        pairs = np.sort(crossed(self.ids, fold_column(self.table, fold)))
+        return bool(pairs[0] >= 0 and np.diff(pairs).all())
+
+    def fills_repeats(self, fold: tuple[Any, ...]) -> bool:
+        """Return whether the folds form repeats, each of several folds and of nearly all cases."""
+        folds = fold_column(self.table, fold)
         repeats = len(set(repeat_of_each_fold(folds, self.ids.codes).values()))
-        if repeats == len(folds.values) and names.SAVED_INDEX.matches(self.column):
-            return False  # Each fold has numbered its own rows.
-        # Two rows of a patient may lie in different folds by chance, but they fill no repeats.
-        return times >= min(3, 0.9 * repeats)
+        is_full = len(self.ids) >= 0.9 * repeats * len(self.ids.values)
+        return is_full and len(folds.values) >= 2 * repeats
 
 
-@cached(1)
-def _of_one_model(evidence: Evidence, model: Any, /) -> Evidence:
-    if model is None:
-        return evidence
-    models = evidence.table.categories(model, as_categories).codes
-    return Evidence.of(evidence.table.take(np.flatnonzero(models == models[0])))
+def _of_one_model(reading: Reading) -> InputTable:
+    model = reading.roles.model
+    return reading.table if model is None else reading.table.like_first_row(model)
 
 
 @cached(1)
 def repeating_identifiers(reading: Reading, /) -> list[Identifier]:
     """Return the identifiers that repeat among the rows of one model."""
     roles = reading.roles
+    table = _of_one_model(reading)
     spare = [] if roles.is_off("id") else filter(names.is_identifier_name, reading.spare)
-    columns = [
-        name for name in dict.fromkeys([roles.id, roles.clusters, *spare]) if name is not None
+    identifiers = []
+    for name in dict.fromkeys([roles.id, roles.clusters, *spare]):
+        if name is None or not table.sample.values(name):
+            continue
+        rows = table.whole_cases(name)
+        if rows.has_duplicates(name):
+            ids = rows.identifiers(name)
+            # Two values are a flag, such as case or control.
+            if len(ids.values) > 2 and ids.sizes.max() > 1:
+                identifiers.append(Identifier(rows, name, ids, roles.columns["label"][0]))
+    return identifiers
+
+
+def across_folds(reading: Reading) -> list[Identifier]:
+    """Return the identifiers that may name cases which are scored again in other folds."""
+    roles = reading.roles
+    if not roles.fold or roles.is_off("id"):
+        return []
+    return [
+        identifier
+        for identifier in repeating_identifiers(reading)
+        if roles.id in (None, identifier.column) and identifier.is_in_several_folds(roles.fold)
     ]
-    evidence = _of_one_model(reading.evidence, roles.model)
-    return list(filter(None, (_if_repeating(evidence, name) for name in columns)))
-
-
-@cached(16)
-def _if_repeating(evidence: Evidence, name: Any, /) -> Identifier | None:
-    if not evidence.sampled_values(name):
-        return None
-    table = evidence.whole_cases(name)
-    cells = table.series(name)
-    # Identifiers that repeat mostly show it early.
-    if not any(map(_has_duplicates, (cells.head(10 * SAMPLE_ROWS), cells))):
-        return None
-    ids = table.identifiers(name)
-    # Two values are a flag, such as case or control.
-    return Identifier(table, name, ids) if len(ids.values) > 2 and ids.sizes.max() > 1 else None
-
-
-def _has_duplicates(cells: nw.Series[Any]) -> bool:
-    if cells.dtype.is_integer() and not cells.null_count():
-        return not np.diff(np.sort(cells.to_numpy())).all()  # Sorting is quicker than hashing.
-    return cells.n_unique() < len(cells)
 
 
 def witness_of_recurrence(reading: Reading, name: Any) -> Any:
@@ -113,36 +107,31 @@ def witness_of_recurrence(reading: Reading, name: Any) -> Any:
 
     That is an identifier, or else the label. Without such evidence, return None.
     """
-    label = reading.roles.first_label
-    evidence = _of_one_model(reading.evidence, reading.roles.model)
-    names_runs = names.RUN.matches(name)
-    for identifier in repeating_identifiers(reading):
-        # Runs that disagree on a label, or lack many cases, must not be pooled either.
-        if (
-            (names_runs or identifier.has_one_label(label))
-            and evidence.has_few_values(name, MAX_CLASSIFIERS)
-            and identifier.recurs_under(name, most_missing=1 / 3 if names_runs else 0.1)
-        ):
-            return identifier.column
-    if not (names_runs or _is_stack(evidence, label)):
+    table = _of_one_model(reading)
+    if not table.has_few_values(name, MAX_CLASSIFIERS):
         return None
-    has_identifier = reading.roles.id is not None or names.PERSON.among(evidence.columns)
-    return label if not has_identifier and _labels_recur(evidence, name, label) else None
+    for identifier in repeating_identifiers(reading):
+        if identifier.recurs_under(name):
+            return identifier.column
+    label = reading.roles.columns["label"][0]
+    may_be_runs = names.RUN.matches(name) or _is_stack(table, label)
+    if not may_be_runs or reading.roles.id is not None or names.PERSON.among(table.columns):
+        return None
+    return label if _labels_recur(table, name, label) else None
 
 
 @cached(1)
-def _is_stack(evidence: Evidence, label: Any, /) -> bool:
+def _is_stack(table: InputTable, label: Any, /) -> bool:
     """Return whether the first entries of a pandas index come again, with the same labels."""
-    table = evidence.table
     if not table.index_repeats:
         return False
     labels = table[label][table.index.isin(table.index[:SAMPLE_ROWS])]
     return len(set(labels.astype(str).items())) == len(set(labels.index))
 
 
-def _labels_recur(evidence: Evidence, name: Any, label: Any) -> bool:
+def _labels_recur(table: InputTable, name: Any, label: Any) -> bool:
     """Return whether each value of column `name` has each label equally often, but for a few."""
-    tally = evidence.tally(name, label) if evidence.has_few_values(name, MAX_CLASSIFIERS) else {}
+    tally = table.tally(name, label)
     runs = {run for run, _ in tally}
     if len(runs) < 2:
         return False
@@ -155,12 +144,12 @@ def _labels_recur(evidence: Evidence, name: Any, label: Any) -> bool:
 
 def possible_clusters(reading: Reading) -> dict[Any, GroupSizes]:
     """Return the identifiers that several cases share: those of people, if there are any."""
-    evidence = _of_one_model(reading.evidence, reading.roles.model)
     possible = {}
     for identifier in repeating_identifiers(reading):
-        sizes = evidence.group_sizes(identifier.column, identifier.ids)
+        sizes = _of_one_model(reading).group_sizes(identifier.column)
         # A few large groups are a category, such as sites or school subjects.
-        if sizes.are_small or sizes.groups >= 10:
+        is_category = not sizes.are_small and sizes.groups < 10
+        if not (is_category or names.SAVED_INDEX.matches(identifier.column)):
             possible[identifier.column] = sizes
     if reading.roles.cases_are_repeated:
         possible.pop(reading.roles.id, None)

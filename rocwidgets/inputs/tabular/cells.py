@@ -45,6 +45,15 @@ def _is_vector(cell: Any) -> bool:
     )
 
 
+def has_duplicates(column: nw.Series[Any]) -> bool:
+    """Return whether two cells may be equal."""
+    if column.implementation.is_polars() and column.dtype == nw.String:
+        column = nw.from_native(column.to_native().hash(), series_only=True)
+    if column.dtype.is_integer() and not column.null_count():
+        return not np.diff(np.sort(column.to_numpy())).all()  # Sorting is quicker than counting.
+    return column.n_unique() < len(column)
+
+
 def fractional(numbers: Floats | None) -> bool:
     """Return whether any of these is not a whole number."""
     return numbers is not None and bool(np.any(np.floor(numbers) < numbers))

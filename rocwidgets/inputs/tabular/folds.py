@@ -2,23 +2,24 @@
 
 import re
 from collections.abc import Hashable
+from functools import reduce
+from typing import Any
 
 import numpy as np
 
 from rocwidgets.inputs.arrays.checks import as_folds
-from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.inputs.tabular.table import InputTable
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.rows import Splits
 from rocwidgets.support.arrays import Ints
 
 
-def fold_column(table: InputTable, roles: Roles) -> Categories:
-    """Return each row's fold. Where folds start again in each repeat, both name it, as in "2/5"."""
-    folds = table.categories(roles.fold, as_folds)
-    if roles.repeat is None:
-        return folds
-    repeats = table.categories(roles.repeat, as_folds)
+def fold_column(table: InputTable, columns: tuple[Any, ...]) -> Categories:
+    """Return each row's fold. Where several columns name it, its name is like "2/5"."""
+    return reduce(_nested, [table.categories(name, as_folds) for name in columns])
+
+
+def _nested(repeats: Categories, folds: Categories) -> Categories:
     pairs = crossed(repeats, folds)
     distinct = np.unique(pairs[pairs >= 0])
     names = tuple(
@@ -26,6 +27,11 @@ def fold_column(table: InputTable, roles: Roles) -> Categories:
         for repeat, fold in zip(*np.divmod(distinct, len(folds.values)), strict=True)
     )
     return Categories(names, np.where(pairs < 0, -1, distinct.searchsorted(pairs)))
+
+
+def rows_of_each(column: Categories) -> list[Ints]:
+    """Return the positions of each value, in a column that has no gaps."""
+    return np.split(column.codes.argsort(kind="stable"), column.sizes.cumsum()[:-1])
 
 
 def crossed(first: Categories, second: Categories) -> Ints:
@@ -52,23 +58,19 @@ def repeat_of_each_fold(folds: Categories, cases: Ints) -> dict[Hashable, int]:
     "Fold1.Rep2" counts the repeat last and "Repeat2 Fold1" first, so the order of the folds is
     the one that gives the fewest repeats.
     """
-    by_fold = np.split(cases[folds.codes.argsort(kind="stable")], folds.sizes.cumsum()[:-1])
-    cases_of_fold = dict(zip(folds.values, by_fold, strict=True))
-    numbers = {fold: [int(n) for n in re.findall(r"\d+", str(fold))] for fold in folds.values}
-    orders = (
-        list(folds.values),
-        sorted(folds.values, key=lambda fold: numbers[fold]),
-        sorted(folds.values, key=lambda fold: numbers[fold][::-1]),
-    )
-    numberings = []
-    for order in orders:
+    rows_of_fold = dict(zip(folds.values, rows_of_each(folds), strict=True))
+    numbers = {fold: list(map(int, re.findall(r"\d+", str(fold)))) for fold in folds.values}
+
+    def numbered(step: int) -> dict[Hashable, int]:
         repeat = 0
         last_tested_in = np.full(cases.max() + 1, -1)
         repeat_of_fold = {}
-        for fold in order:
-            if (last_tested_in[cases_of_fold[fold]] == repeat).any():
+        for fold in sorted(numbers, key=lambda fold: numbers[fold][::step]):
+            tested = cases[rows_of_fold[fold]]
+            if repeat in last_tested_in[tested]:
                 repeat += 1
-            last_tested_in[cases_of_fold[fold]] = repeat
+            last_tested_in[tested] = repeat
             repeat_of_fold[fold] = repeat
-        numberings.append(repeat_of_fold)
-    return min(numberings, key=lambda numbering: max(numbering.values()))
+        return repeat_of_fold
+
+    return min(numbered(1), numbered(-1), key=lambda repeats: max(repeats.values()))

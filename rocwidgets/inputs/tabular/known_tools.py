@@ -13,9 +13,8 @@ class KnownTool(NamedTuple):
     name: str
     signature: set[str]
     roles: Mapping[str, str | tuple[str, ...]] = {}
-    # The column `confidence` is the probability of whichever class is in the column `predicted`.
-    confidence: str | None = None
-    predicted: str | None = None
+    # For a score that is the probability of the predicted class: the column of that class.
+    predicted: Mapping[str, str] = {}
     # Other tables have these names too, so the values must also look like a confidence.
     has_common_names: bool = False
 
@@ -25,27 +24,19 @@ KNOWN_TOOLS = (
         "PyCaret 3",
         {"prediction_label", "prediction_score"},
         {"scores": ("prediction_score",)},
-        confidence="prediction_score",
-        predicted="prediction_label",
+        {"prediction_score": "prediction_label"},
     ),
     KnownTool(
         "Weka",
         {"inst#", "actual", "predicted", "prediction"},
         {"label": "actual", "scores": ("prediction",)},
-        confidence="prediction",
-        predicted="predicted",
+        {"prediction": "predicted"},
     ),
     KnownTool("H2O", {"predict", "p0", "p1"}),
     KnownTool("caret", {"pred", "obs", "rowIndex", "Resample"}, {"label": "obs"}),
-    KnownTool("tidymodels", {".row", "id", "id2"}, {"repeat": "id", "fold": "id2"}),
-    KnownTool("tidymodels", {".row", "id"}, {"fold": "id"}),
-    KnownTool(
-        "PyCaret 2",
-        {"Label", "Score"},
-        confidence="Score",
-        predicted="Label",
-        has_common_names=True,
-    ),
+    KnownTool("tidymodels", {".row", "id", "id2"}, {"fold": ("id", "id2")}),
+    KnownTool("tidymodels", {".row", "id"}, {"fold": ("id",)}),
+    KnownTool("PyCaret 2", {"Label", "Score"}, {}, {"Score": "Label"}, has_common_names=True),
     KnownTool("", set()),  # Any other table.
 )
 

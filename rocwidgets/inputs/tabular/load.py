@@ -1,25 +1,31 @@
-"""Step 3: take the rows of a table in memory, by the roles of its columns alone."""
+"""Step 3: take the rows of a table, by the roles of its columns alone."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 
 from rocwidgets.inputs.arrays.by_column import as_cohorts, combinations_of
 from rocwidgets.inputs.arrays.checks import checked_rows
 from rocwidgets.inputs.arrays.columns import as_categories, as_numbers
-from rocwidgets.inputs.arrays.labels import as_labels
+from rocwidgets.inputs.arrays.labels import as_labels, positive_class
 from rocwidgets.inputs.arrays.locations import Naming, place_among
+from rocwidgets.inputs.arrays.name_matching import LabelNames
 from rocwidgets.inputs.arrays.score_values import as_scores
 from rocwidgets.inputs.arrays.scores import Response, scores_argument
+from rocwidgets.inputs.tabular.cells import within
 from rocwidgets.inputs.tabular.folds import fold_column, repeated_splits
 from rocwidgets.inputs.tabular.load_long import UNPROVEN_ORDER, pair_rows
+from rocwidgets.inputs.tabular.reading import Reading
 from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.inputs.tabular.table import Identifiers, InputTable, describe_column
 from rocwidgets.sources.categories import Categories
+from rocwidgets.sources.problems import Cure, Question
 from rocwidgets.sources.rows import Rows, Unpaired
 from rocwidgets.support.arrays import Ints
+from rocwidgets.text.formatting import listing
 
 
 def load_rows(table: InputTable, roles: Roles, options: Mapping[str, Any]) -> Rows:
@@ -68,8 +74,8 @@ def _shared_columns(table: InputTable, roles: Roles) -> dict[str, Any]:
         shared["y_true"] = pd.DataFrame({column: numbers(column) for column in roles.label})
     else:
         shared["y_true"] = table.categories(roles.label, as_labels)
-    if roles.fold is not None:
-        shared["folds"] = fold_column(table, roles)
+    if roles.fold:
+        shared["folds"] = fold_column(table, roles.fold)
     if roles.weight is not None:
         shared["sample_weight"] = numbers(roles.weight)
     if roles.counts is not None:
@@ -118,3 +124,37 @@ def _placed(checked: Rows, table: InputTable, first_rows: Ints | None, id_column
     elif whole.index is not None:
         index = whole.index.copy(deep=True)
     return replace(checked, source=positions, index=index, passed=len(whole))
+
+
+def with_confidences_converted(reading: Reading) -> Any:
+    """Return the frame, with the target's probability in place of each confidence."""
+    pairs = reading.roles.predicted.items()
+    return reading.table.all_rows.with_columns(_of_target(reading, *pair) for pair in pairs)
+
+
+def _of_target(reading: Reading, score: Any, predicted: Any) -> nw.Expr:
+    table = reading.table
+    labels = reading.counted_labels
+    known = LabelNames(labels)
+    # Hugging Face writes "LABEL_1" for the class 1.
+    label_of = {
+        cell: known.find(str(cell).removeprefix("LABEL_")) for (cell,) in table.tally(predicted)
+    }
+    ends = np.ravel(list(table.ranges(predicted, score).values()))
+    scale = 100 if ends.max(initial=0) >= 50 else 1
+    if len(labels) > 2 or None in label_of.values() or not within(ends, 0, scale + 1e-9):
+        raise Question(
+            f"Column {score!r} cannot be converted to the target's probability. That takes "
+            f"probabilities of two classes, which {predicted!r} spells as the labels do "
+            f"({listing(labels, 4)}). Export a probability for each class.",
+            Cure("predicted", "to take the scores as they are", "False"),
+            column=score,
+        )
+    target = reading.positives or (positive_class(None, labels),)
+    confidence = table.column(score).cast(nw.Float64)
+    rest = (scale - confidence).round(15 if scale == 1 else 13)  # Or 1 - 0.56 would be under 0.44.
+    probability: nw.Expr = nw.lit(None, nw.Float64)
+    for cell, label in label_of.items():
+        own = confidence if label in target else rest
+        probability = nw.when(table.column(predicted) == cell).then(own).otherwise(probability)
+    return (probability / scale).alias(score)

@@ -9,6 +9,7 @@ import numpy as np
 from rocwidgets.inputs.arrays.columns import as_categories
 from rocwidgets.inputs.arrays.locations import rows_text
 from rocwidgets.inputs.arrays.scores import check_classifier_count
+from rocwidgets.inputs.tabular.folds import rows_of_each
 from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.inputs.tabular.table import InputTable, describe_column
 from rocwidgets.sources.categories import Categories
@@ -35,16 +36,31 @@ def pair_rows(table: InputTable, roles: Roles, shared: Mapping[str, Any]) -> Pai
         return Pairing({"": None})
     models = _without_gaps(table, roles.model, table.categories(roles.model, as_categories))
     check_classifier_count(len(models.values), describe_column(roles.model))
-    positions = np.split(models.codes.argsort(kind="stable"), np.cumsum(models.sizes)[:-1])
-    as_they_come = sorted(zip(models.values, positions, strict=True), key=lambda pair: pair[1][0])
-    rows: dict[str, Ints] = {str(model): own for model, own in as_they_come}
-    if len(rows) == 1:
-        return Pairing(rows)
+    positions = sorted(rows_of_each(models), key=lambda rows: rows[0])
+    names = [str(models.values[models.codes[rows[0]]]) for rows in positions]
+    if len(names) == 1:
+        return Pairing({names[0]: None})
 
-    first = next(iter(rows.values()))
+    def question(other: int, difference: str) -> Question:
+        return Question(
+            f"The models {names[0]!r} and {names[other]!r} differ in {difference}.",
+            Cure("id", "to name the case, which each model must score once"),
+            Cure("where", "to keep one model", f"{{{roles.model!r}: ...}}"),
+            Cure("model", "if the rows are all of one classifier", "False"),
+            column=roles.model,
+            values=names,
+        )
+
+    sizes = list(map(len, positions))
+    for other, size in enumerate(sizes):
+        if size != sizes[0]:
+            raise question(other, f"their numbers of rows ({sizes[0]:,} and {size:,})")
+    # A row for each model, and a column for each case.
+    rows = np.stack(positions)
+
+    labels = shared["y_true"]
     # Cases may be numbered within each fold or cohort, or come again in a repeat.
     parts = [shared[argument] for argument in ("folds", "cohorts") if argument in shared]
-    labels = shared["y_true"]
     columns = {
         f"column {listing(roles.shared[argument])}": getattr(cells, "codes", cells)
         for argument, cells in shared.items()
@@ -52,19 +68,22 @@ def pair_rows(table: InputTable, roles: Roles, shared: Mapping[str, Any]) -> Pai
     cases = _case_of_each_row(table, roles)
     if cases is None:
         # Labels that agree row by row show that the order is the same, unless they are sorted.
-        runs = 1 + int(np.count_nonzero(np.diff(labels.codes[first])))
+        runs = 1 + int(np.count_nonzero(np.diff(labels.codes[rows[0]])))
         is_proven = runs > len(labels.values) * math.prod(len(part.values) for part in parts)
     else:
         keys = np.array([labels.codes, *(part.codes for part in parts), cases])
-        rows = {model: own[np.lexsort(keys[:, own])] for model, own in rows.items()}
-        in_order = next(iter(rows.values()))
+        rows = np.stack([own[np.lexsort(keys[:, own])] for own in rows])
+        each_case_once = bool(np.diff(keys[1:, rows[0]]).any(axis=0).all())
         # No test depends on how the rows of one class are paired within a cluster.
-        each_case_once = bool(np.diff(keys[1:, in_order]).any(axis=0).all())
         is_proven = each_case_once or roles.clusters is not None
         columns = {"the index" if roles.id is None else describe_column(roles.id): cases, **columns}
-    _check_agreement(table, roles.model, columns, rows)
-    as_given = next(iter(rows.values())).argsort()
-    return Pairing({model: own[as_given] for model, own in rows.items()}, is_proven)
+
+    for name, cells in columns.items():
+        paired = np.nan_to_num(cells[rows], nan=-1)
+        for other, case in np.argwhere(paired != paired[0]):
+            places = map(table.place, rows[[0, other], case].tolist())
+            raise question(other, f"{name}, as at {' and '.join(places)}")
+    return Pairing(dict(zip(names, rows[:, rows[0].argsort()], strict=True)), is_proven)
 
 
 def _without_gaps(table: InputTable, column: Any, values: Categories) -> Categories:
@@ -82,27 +101,3 @@ def _case_of_each_row(table: InputTable, roles: Roles) -> Ints | None:
     if table.index_repeats:
         return np.asarray(table.index.factorize(use_na_sentinel=False)[0])
     return None
-
-
-def _check_agreement(
-    table: InputTable, model_column: Any, columns: Mapping[str, Any], rows: Mapping[str, Ints]
-) -> None:
-    def question(model: str, difference: str) -> Question:
-        return Question(
-            f"The models {first_model!r} and {model!r} differ in {difference}.",
-            Cure("id", "to name the case, which each model must score once"),
-            Cure("where", "to keep one model", f"{{{model_column!r}: ...}}"),
-            Cure("model", "if the rows are all of one classifier", "False"),
-            column=model_column,
-            values=rows,
-        )
-
-    (first_model, first), *others = rows.items()
-    for model, own in others:
-        if len(own) != len(first):
-            raise question(model, f"their numbers of rows ({len(first):,} and {len(own):,})")
-        for name, cells in columns.items():
-            differs = np.nan_to_num(cells[own], nan=-1) != np.nan_to_num(cells[first], nan=-1)
-            if differs.any():
-                places = (table.place(int(each[differs.argmax()])) for each in (first, own))
-                raise question(model, f"{name}, as at {' and '.join(places)}")

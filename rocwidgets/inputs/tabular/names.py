@@ -69,8 +69,3 @@ _ID = AnyWord(r"(row|sample|record|u|uu)?id")
 def is_identifier_name(name: Hashable) -> bool:
     """Return whether a column with this name may tell which case or person a row belongs to."""
     return any(usual.matches(name) for usual in (PERSON, SAVED_INDEX, _ROW_NAME, _ID))
-
-
-def is_label_name(name: Hashable) -> bool:
-    """Return whether `name` is a usual one for the true labels."""
-    return LABEL.matches(name)

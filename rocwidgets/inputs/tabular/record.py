@@ -5,8 +5,8 @@ from dataclasses import replace
 from enum import Enum
 from typing import Any
 
-from rocwidgets.inputs.tabular.evidence import Evidence
 from rocwidgets.inputs.tabular.reading import Reading
+from rocwidgets.inputs.tabular.table import InputTable
 from rocwidgets.sources.provenance import LeftOut, Provenance
 from rocwidgets.text.formatting import listing
 
@@ -26,31 +26,32 @@ class Unseen(Enum):
 
 def record_reading(checked: Provenance, reading: Reading, rows_kept: int) -> Provenance:
     """Complete what the checks recorded. Of the rows that were read, `where` kept `rows_kept`."""
-    evidence = reading.evidence
+    table = reading.table
     roles = reading.roles
-    where = reading.arguments.where
+    where = reading.where
     conditions = [
         f"{name!r} is {'not' if len(kept) == 1 else 'none of'} {listing(kept, _FEW_VALUES)}"
         for name, kept in where.items()
     ]
     filtered = LeftOut(checked.rows_read - rows_kept, f"where {' or '.join(conditions)}")
-    models = 1 if roles.model is None else len(evidence.values(roles.model))
+    models = 1 if roles.model is None else len(table.values(roles.model))
     left_out = [filtered, *(LeftOut(rows * models, reason) for rows, reason in checked.left_out)]
     return replace(
         checked,
         left_out=tuple(each for each in left_out if each.rows),
         roles={**roles.columns, "where": tuple(where)} if where else roles.columns,
-        unused={name: _few_values(evidence, name, rows_kept) for name in reading.spare},
+        unused={name: _few_values(table, name, rows_kept) for name in reading.spare},
         notes=(*checked.notes, *_notes(reading)),
     )
 
 
-def _few_values(evidence: Evidence, name: Any, rows: int) -> tuple[Hashable, ...]:
-    if not evidence.has_few_values(name, _FEW_VALUES):
+def _few_values(table: InputTable, name: Any, rows: int) -> tuple[Hashable, ...]:
+    if not table.has_few_values(name, _FEW_VALUES):
         return ()
-    if rows > min(_MOST_ROWS_LISTED, len(evidence.table)):
-        return (*evidence.sampled_values(name), Unseen.OTHERS)
-    return Evidence(evidence.table, evidence.table).sampled_values(name)
+    if rows > min(_MOST_ROWS_LISTED, len(table)):
+        return (*table.sample.values(name), Unseen.OTHERS)
+    # A sample that has all rows spares a lazy frame's engine the work.
+    return (table.sample if rows == len(table.sample) else table).values(name)
 
 
 def _notes(reading: Reading) -> list[str]:
@@ -67,5 +68,5 @@ def _notes(reading: Reading) -> list[str]:
             "converted to that of the target."
         )
     for column in (*roles.scores, roles.weight, roles.counts):
-        notes += reading.evidence.sample.notes_on_numbers(column)
+        notes += reading.table.notes_on_numbers(column)
     return notes

@@ -1,36 +1,34 @@
 """Step 1: give a role to each column whose role is evident. Whatever is not stays open."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from rocwidgets.inputs.arrays.scores import check_classifier_count
 from rocwidgets.inputs.arrays.training_rows import is_split_name
 from rocwidgets.inputs.tabular import cases, names
-from rocwidgets.inputs.tabular.arguments import Arguments
 from rocwidgets.inputs.tabular.cells import fractional, holds_vectors, within
-from rocwidgets.inputs.tabular.evidence import Evidence
-from rocwidgets.inputs.tabular.known_tools import known_tool
-from rocwidgets.inputs.tabular.predictions import looks_like_confidence, separates_labels
-from rocwidgets.inputs.tabular.reading import Reading
-from rocwidgets.inputs.tabular.roles import ScoreColumns
-from rocwidgets.inputs.tabular.suggest_classifiers import (
+from rocwidgets.inputs.tabular.class_columns import (
     class_columns,
     group_into_classifiers,
     match_with_labels,
 )
+from rocwidgets.inputs.tabular.known_tools import known_tool
+from rocwidgets.inputs.tabular.predictions import looks_like_confidence, separates_labels
+from rocwidgets.inputs.tabular.reading import Reading
+from rocwidgets.inputs.tabular.roles import ScoreColumns, as_tuple
 from rocwidgets.sources.problems import MAX_CLASSIFIERS
 
 
-def suggest_roles(evidence: Evidence, arguments: Arguments) -> Reading:
+def suggest_roles(reading: Reading) -> Reading:
     """Return the reading with the roles that were named, and the others that leave no doubt."""
-    reading = Reading(evidence, arguments, arguments.roles)
-    for role, column in known_tool(evidence.columns).roles.items():
-        if role not in arguments.roles.named and column not in reading.roles.taken:
-            reading = reading.with_roles(**{role: column})
+    for role, columns in known_tool(reading.table.columns).roles.items():
+        if reading.roles.is_open(role) and reading.roles.taken.isdisjoint(as_tuple(columns)):
+            reading = reading.with_roles(**{role: columns})
     reading = _suggesting(reading, fold=_fold, weight=_weight, label=_label, scores=_scores)
     if reading.roles.label is None:
         return reading
-    reading = reading.with_roles(classifiers=_classifiers(reading))
+    reading = _with_target(reading.with_roles(classifiers=_classifiers(reading)))
     reading = reading.with_roles(predicted=_predicted(reading))
     reading = _suggesting(reading, model=_model, id=_pairing_id)
     return _suggesting(_with_repeats(reading), clusters=_clusters)
@@ -39,7 +37,7 @@ def suggest_roles(evidence: Evidence, arguments: Arguments) -> Reading:
 def _suggesting(reading: Reading, **suggestions: Callable[[Reading], Any]) -> Reading:
     """Fill in these roles one after another, unless they are settled."""
     for role, suggest in suggestions.items():
-        if role not in reading.roles.named and role not in reading.roles.columns:
+        if reading.roles.is_open(role):
             reading = reading.with_roles(**{role: suggest(reading)})
     return reading
 
@@ -49,7 +47,7 @@ def _only(columns: list[Any]) -> Any:
 
 
 def _without_fractions(reading: Reading, columns: list[Any]) -> list[Any]:
-    return [name for name in columns if not fractional(reading.evidence.sampled_numbers(name))]
+    return [name for name in columns if not fractional(reading.table.sample.numbers(name))]
 
 
 def _data_columns(reading: Reading) -> list[Any]:
@@ -63,10 +61,10 @@ def _data_columns(reading: Reading) -> list[Any]:
     return list(filter(is_data, reading.spare))
 
 
-def _fold(reading: Reading) -> Any:
+def _fold(reading: Reading) -> tuple[Any, ...]:
     # Rows without a fold would be dropped, and a suggestion must cost no rows.
     column = _only(_without_fractions(reading, names.FOLD.among(reading.spare)))
-    return None if column is None or reading.evidence.has_gaps(column) else column
+    return () if column is None or reading.table.has_gaps(column) else (column,)
 
 
 def _weight(reading: Reading) -> Any:
@@ -78,30 +76,30 @@ def _label(reading: Reading) -> Any:
     # A column called "y" may as well hold scores.
     if usual := _without_fractions(reading, names.LABEL.among(reading.spare)):
         return _only(usual)
-    most_classes = max(2, len(reading.evidence.sample) // 3)
+    most_classes = max(2, len(reading.table.sample) // 3)
     columns = [name for name in _data_columns(reading) if not names.MODEL.matches(name)]
-    columns = [name for name in columns if reading.evidence.has_few_values(name, most_classes)]
+    columns = [name for name in columns if reading.table.has_few_values(name, most_classes)]
     column = _only(_without_fractions(reading, columns))
     return None if names.SCORE.matches(column) else column
 
 
 def _scores(reading: Reading) -> tuple[Any, ...]:
     """Return the columns that are called like scores, or else all numbers if they are alike."""
-    numbers = {name: reading.evidence.sampled_numbers(name) for name in _data_columns(reading)}
+    numbers = {name: reading.table.sample.numbers(name) for name in _data_columns(reading)}
     # A column of nothing but labels holds predictions.
     classes = {0, 1, *reading.labels}
     graded = [
         n for n, values in numbers.items() if values is not None and not set(values) <= classes
     ]
     graded += [
-        n for n in names.SCORE.among(numbers) if holds_vectors(reading.evidence.sample.series(n))
+        n for n in names.SCORE.among(numbers) if holds_vectors(reading.table.sample.series(n))
     ]
     of_classes = [name for name in class_columns(reading) if numbers.get(name) is not None]
     scores = of_classes or names.SCORE.among(graded) or graded
     probabilities = {
         n for n in graded if fractional(numbers[n]) and within(numbers[n], 0, 1 + 1e-9)
     }
-    if of_classes and known_tool(reading.evidence.columns).name:
+    if of_classes and known_tool(reading.table.columns).name:
         is_evident = True  # The other numbers are tuning values.
     elif scores is graded:
         are_alike = len(probabilities) in (0, len(graded))
@@ -121,26 +119,35 @@ def _classifiers(reading: Reading) -> dict[str, ScoreColumns]:
     return classifiers
 
 
+def _with_target(reading: Reading) -> Reading:
+    """Take the class as the target that all scores are named after, as "svm:yes" is."""
+    scored = {scores.classes for scores in reading.roles.classifiers.values()}
+    for label in reading.labels:
+        if isinstance(label, str) and scored == {(label,)} and not reading.positives:
+            return replace(reading, options={**reading.options, "pos_label": label})
+    return reading
+
+
 def _predicted(reading: Reading) -> dict[Any, Any]:
     """Return the scores to convert. That takes an argument, or the exact names of a known tool."""
-    evidence = reading.evidence
+    table = reading.table
     roles = reading.roles
-    if reading.arguments.predicted is not None and len(roles.scores) == 1:
-        return {roles.scores[0]: reading.arguments.predicted}
+    if None in roles.predicted:
+        return {_only(list(roles.scores)): roles.predicted[None]}
     if "predicted" in roles.named:
         return {score: column for score, column in roles.predicted.items() if score in roles.scores}
-    tool = known_tool(evidence.columns)
-    if tool.confidence not in roles.scores or tool.predicted not in reading.spare:
-        return {}
-    if tool.has_common_names and (
-        tool.confidence not in reading.unexplained_scores
-        or not looks_like_confidence(evidence, tool.confidence, tool.predicted, classes=2)
-        or separates_labels(
-            evidence, tool.predicted, tool.confidence, evidence.values(tool.predicted)
+    tool = known_tool(table.columns)
+
+    def is_confidence(score: str, predicted: str) -> bool:
+        if score not in roles.scores or predicted not in reading.spare:
+            return False
+        return not tool.has_common_names or (
+            score in reading.unexplained_scores
+            and looks_like_confidence(table, score, predicted, classes=2)
+            and not separates_labels(table, predicted, score, table.values(predicted))
         )
-    ):
-        return {}
-    return {tool.confidence: tool.predicted}
+
+    return {score: name for score, name in tool.predicted.items() if is_confidence(score, name)}
 
 
 def _model(reading: Reading) -> Any:
@@ -162,12 +169,15 @@ def _pairing_id(reading: Reading) -> Any:
 
 
 def _with_repeats(reading: Reading) -> Reading:
-    """Find the identifier whose cases are scored again in other folds."""
+    """Count each case once where the folds are repeats. That changes counts, so it takes proof."""
     roles = reading.roles
-    if roles.fold is not None and not roles.is_off("id"):
-        for identifier in cases.repeating_identifiers(reading):
-            if roles.id in (None, identifier.column) and identifier.is_repeated(roles):
-                return reading.with_roles(id=identifier.column, cases_are_repeated=True)
+    signature = known_tool(reading.table.columns).signature
+    for identifier in cases.across_folds(reading):
+        column = identifier.column
+        is_stated = "id" in roles.named or len(roles.fold) > 1 or column in signature
+        # A person's rows may as well be different images or visits.
+        if is_stated or (not names.PERSON.matches(column) and identifier.fills_repeats(roles.fold)):
+            return reading.with_roles(id=column, cases_are_repeated=True)
     return reading
 
 

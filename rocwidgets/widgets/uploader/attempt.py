@@ -49,11 +49,11 @@ class Attempt:
         if role in chosen:
             return None if chosen[role] is False else chosen[role]
         suggested = getattr(self.review.roles, role)
-        if role == "fold" and self.review.roles.repeat is not None:
-            return RepeatedFolds(self.review.roles.repeat, suggested)
+        if role == "fold" and len(suggested) > 1:
+            return RepeatedFolds(*suggested)
         if role == "predicted":
             return next(iter(suggested.values()), None)
-        return next(iter(suggested), None) if role == "by" else suggested
+        return next(iter(suggested), None) if role in ("fold", "by") else suggested
 
     @property
     def directions(self) -> dict[Hashable, str]:
@@ -165,7 +165,7 @@ class Attempt:
         if "higher" not in directions.values():
             return "lower"
         by_classifier = {}
-        for title, classifier in self.review.classifiers.items():
+        for title, classifier in self.review.roles.classifiers.items():
             if len({directions[column] for column in classifier.columns}) > 1:
                 raise ValueError(
                     f"The columns {listing(classifier.columns, 4)} are one classifier's. Under "

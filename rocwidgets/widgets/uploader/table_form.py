@@ -60,7 +60,7 @@ class TableForm:
         shown = set(self.fields) if unfolded else self._lines_in_use()
         if not attempt.review.labels:
             shown -= {"pos_label", "ignore"}
-        if attempt.review.classifiers and not attempt.review.needs_target:
+        if attempt.review.roles.classifiers and not attempt.review.needs_target:
             shown.discard("pos_label")
         for name, field in self.fields.items():
             field.show(name in shown, attempt.questions)

@@ -23,27 +23,25 @@ _MOST_MARKS = 8
 def group_into_classifiers(reading: Reading) -> dict[str, ScoreColumns]:
     """Return the classifiers among the scores. A column that names no class stands alone."""
     owners = class_columns(reading)
-    classifiers: dict[str, ScoreColumns] = {}
+    groups: dict[str, dict[Hashable, Any]] = {}
     for column in reading.roles.scores:
-        name = str(column)
-        scores = ScoreColumns((column,))
-        if column in owners:
-            model = owners[column][0]
-            name = model or "score"
-            own = [each for each in reading.roles.scores if owners.get(each, [None])[0] == model]
-            scores = ScoreColumns(tuple(own), tuple(owners[each][1] for each in own))
-        has_class_twice = len(set(scores.classes or scores.columns)) < len(scores.columns)
-        if classifiers.setdefault(name, scores) != scores or has_class_twice:
+        model, label = owners.get(column, (str(column), None))
+        group = groups.setdefault(model or "score", {})
+        if group and (label is None or label in group or None in group):
             raise ValueError(
-                f"Two columns give the same scores of {name!r}, such as "
-                f"{listing(scores.columns, 4)}. Leave one out of scores=[...]."
+                f"Two columns give the same scores of {model or 'score'!r}, such as "
+                f"{listing([column, *group.values()], 4)}. Leave one out of scores=[...]."
             )
-    return classifiers
+        group[label] = column
+    return {
+        name: ScoreColumns(tuple(group.values()), None if None in group else tuple(group))
+        for name, group in groups.items()
+    }
 
 
 def class_columns(reading: Reading) -> dict[Any, tuple[str, Hashable]]:
     """Return the model and the class of each column that holds one class's scores."""
-    evidence = reading.evidence
+    table = reading.table
     known = LabelNames(reading.labels)
     families: dict[str, dict[Any, str]] = {}
     for column in (*reading.roles.scores, *reading.spare):
@@ -54,32 +52,22 @@ def class_columns(reading: Reading) -> dict[Any, tuple[str, Hashable]]:
     owners: dict[Any, tuple[str, Hashable]] = {}
     for model, texts in families.items():
         classes = {c: known.find(text) for c, text in texts.items() if known.find(text) is not None}
-        if not classes:
-            continue
-        if model and evidence.sum_to_one(list(texts)):
+        if classes and model and table.sum_to_one(list(texts)):
             # A class may have a column but no rows.
-            classes = {
-                c: classes.get(c, _as_label(text, reading.labels)) for c, text in texts.items()
-            }
-        elif (
-            model
-            and not reading.arguments.options.get("logits")
-            and _may_be_visits(reading, model, classes)
-        ):
-            continue
-        owners |= {column: (model, label) for column, label in classes.items()}
+            classes = {c: _as_label(text, reading.labels) for c, text in texts.items()} | classes
+        if classes and not (model and _may_be_visits(reading, model, classes)):
+            owners |= {column: (model, label) for column, label in classes.items()}
     return owners
 
 
 def _may_be_visits(reading: Reading, model: str, classes: dict[Any, Hashable]) -> bool:
-    """The number in "CRP (1)" may as well be a day or a dose, unless these are probabilities."""
-    if "logit" in model.casefold() or not all(
-        re.fullmatch(r"-?[\d.]+", str(c)) for c in classes.values()
-    ):
+    """Return whether the number in a name such as "CRP (1)" may be a day or a dose."""
+    are_logits = reading.options.get("logits") or "logit" in model.casefold()
+    if are_logits or not all(re.fullmatch(r"-?[\d.]+", str(label)) for label in classes.values()):
         return False
     if len(classes) > 1:
-        return not reading.evidence.sum_to_one(list(classes))
-    return not within(reading.evidence.sampled_numbers(*classes), 0, 1)
+        return not reading.table.sum_to_one(list(classes))
+    return not within(reading.table.sample.numbers(*classes), 0, 1)
 
 
 def _as_label(text: str, labels: Sequence[Hashable]) -> Hashable:

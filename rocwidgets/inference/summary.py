@@ -192,8 +192,11 @@ class Summary:
             keys += OF_LLRS
         if self.decided:
             keys += [*_USUAL_AT_A_THRESHOLD, *_HELD_OUT_RATES]
-            if decision.rule.beta != 1:
-                keys.append("f_beta")
+            merit = decision.rule.merit
+            if merit == "f_beta" and decision.rule.beta == 1:
+                merit = "f1"
+            if merit not in keys:
+                keys.append(merit)
             if kind == PROBABILITY:
                 keys.append("net_benefit")
         return tuple(keys)

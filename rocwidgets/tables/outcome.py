@@ -126,7 +126,7 @@ def held_out_cell(scene: Scene, answers: Answers) -> Cell | None:
         return Cell(None, "not possible with so few rows", hint=str(reason), caption=caption)
     if isinstance(outcome, Pending):
         return Cell(None, str(outcome), hint=decision.held_out_words, caption=caption)
-    cells = held_out_cells(decision.rule, outcome, ("tpr", "fpr", decision.rule.promise))
+    cells = held_out_cells(decision.rule, outcome, ("tpr", "fpr", decision.rule.held_out_measure))
     figures = ", ".join(f"{_short_name(key)} {cell.text}" for key, cell in cells.items())
     return Cell(outcome, figures, hint=decision.held_out_words, caption=caption)
 

@@ -47,3 +47,7 @@ def test_a_later_change_does_not_reach_an_earlier_scene(name):
     fresh = VIEWS[name].draw(scene_of(rw.Analysis(study())), Answers())
     assert list(late.layers) == list(fresh.layers)
     assert key_of(late) == key_of(fresh)
+
+
+def test_every_view_is_documented():
+    assert [name for name in VIEWS if f'"{name}"' not in rw.plot.__doc__] == []

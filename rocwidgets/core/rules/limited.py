@@ -185,7 +185,7 @@ class MinPrecision(Limited):
     limited = "precision"
     at_most = False
     default_limit = 0.9
-    promise = "precision"
+    held_out_measure = "precision"
     at_a_positive = True
 
     def choose(self, curve: RankedCurve) -> float:
@@ -217,7 +217,7 @@ class MaxFlagged(Limited):
     label = "Flag at most"
     limited = "flagged"
     default_limit = 0.1
-    promise = "flagged"
+    held_out_measure = "flagged"
     at_a_positive = True
 
     def choose(self, curve: RankedCurve) -> float:

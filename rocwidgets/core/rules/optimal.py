@@ -59,7 +59,9 @@ class Highest(Rule):
 
     A subclass writes `merits` in place of `choose`. The measure is at most 1 and rises with TPR,
     and the points that do no better than any given value must form a convex set in ROC space.
-    Then no point beats the corners of the hull.
+    Then no point beats the corners of the hull. That is so for any measure whose contours are
+    straight lines, such as Youden's index. It is not so for the geometric mean of sensitivity and
+    specificity, whose best point can lie under the hull. If in doubt, derive from `Rule`.
     """
 
     more_is_better = True
@@ -86,7 +88,7 @@ class Youden(Highest):
     key = "youden"
     label = "Youden's index"
     merit = "youden"
-    promise = "youden"
+    held_out_measure = "youden"
     best_words = "highest Youden's J"
 
     def merits(self, fpr: Floats, tpr: Floats, prior: FloatOrArray) -> Floats:
@@ -99,7 +101,7 @@ class FScore(Highest):
     key = "f1"
     label = "Highest F-score"
     merit = "f_beta"
-    promise = "f_beta"
+    held_out_measure = "f_beta"
     best_words = "highest F-score"
     options = ("beta",)
 
@@ -118,7 +120,7 @@ class MCC(Highest):
     key = "mcc"
     label = "Highest MCC"
     merit = "mcc"
-    promise = "mcc"
+    held_out_measure = "mcc"
     best_words = "highest MCC"
 
     def merits(self, fpr: Floats, tpr: Floats, prior: FloatOrArray) -> Floats:

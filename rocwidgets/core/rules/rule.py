@@ -39,8 +39,8 @@ class Rule(ABC):
     ...         return float(curve.thresholds[distances.argmin()])
 
     **Optional, to change what is reported:** classifiers are ranked by their expected cost at the
-    chosen thresholds, unless the rule sets `merit`, `more_is_better` and `best_words`. A rule that
-    takes a limit derives from `Limited`, in `limited.py`, which says what else it sets.
+    chosen thresholds, unless the rule sets `merit`, `more_is_better` and `best_words`, and usually
+    `held_out_measure`. A rule that takes a limit derives from `Limited`, in `limited.py`.
 
     **Optional, for speed alone:** `losses`, `floors` and `at_a_positive`. Without them, each
     resample and each fold is made into a curve and passed to `choose`.
@@ -79,13 +79,14 @@ class Rule(ABC):
 
     # Optional: what is reported.
 
-    # The measure that ranks classifiers. It is a key of `MEASURES` that `value_of` can read.
+    # The measure that ranks classifiers. It is both a key of `MEASURES` and a property of
+    # `Confusion`, so a new one is added in those two places.
     merit: ClassVar[str] = "expected_cost"
     more_is_better: ClassVar[bool] = False
     # What the best classifier has: "lowest" or "highest", and then the name of that measure.
     best_words: ClassVar[str] = "lowest cost"
     # The measure that is shown for held-out rows, beside TPR and FPR.
-    promise: ClassVar[str] = "expected_cost"
+    held_out_measure: ClassVar[str] = "expected_cost"
     # Which of "limit", "confidence" and "beta" the rule reads. The others are refused.
     options: ClassVar[tuple[str, ...]] = ()
     # The limit if the user gives none. It is None for a rule that takes no limit.

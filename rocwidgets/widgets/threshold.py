@@ -90,6 +90,11 @@ class ThresholdControl(Part):
         return self.scene.tuning_case.curve
 
     @property
+    def _can_slide(self) -> bool:
+        """Whether the slider has stops. The cohort that chooses may have lost a class."""
+        return self.scene.active is not None and not self.scene.tuning_case.lacks
+
+    @property
     def _limit_may_be_count(self) -> bool:
         return self.scene.rule == MaxFlagged.key
 
@@ -124,7 +129,7 @@ class ThresholdControl(Part):
 
     def _slider_position(self) -> int:
         point = self.scene.operating_point
-        return _stop_of(self._curve, point.threshold) if point else 0
+        return _stop_of(self._curve, point.threshold) if point and self._can_slide else 0
 
     def _threshold_text(self) -> str:
         scene = self.scene
@@ -155,7 +160,8 @@ class ThresholdControl(Part):
         show(self.beta, not by_hand and "beta" in options)
         show(self.back, by_hand)
         self.back.tooltip = f"Return to the rule: {scene.chosen_rule.label}"
-        for control in (self.rule, self.slider, self.box):
-            control.disabled = scene.active is None
-        if scene.active is not None:
+        self.rule.disabled = scene.active is None
+        self.box.disabled = scene.active is None
+        self.slider.disabled = not self._can_slide
+        if self._can_slide:
             self.slider.max = len(_stops(self._curve)) - 1

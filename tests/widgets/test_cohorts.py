@@ -142,3 +142,18 @@ def test_without_cohorts_nothing_of_them_shows_and_at_most_five_tabs_do():
         explorer.results = study()
         for name in ("cohort_table", "cohort_controls"):
             assert is_hidden(explorer.parts[name], explorer)
+
+
+@pytest.mark.parametrize("threshold", [None, 0.5])
+def test_new_results_may_leave_the_choosing_cohort_without_a_curve(threshold):
+    before = study().by(np.where(np.arange(120) < 70, "town", "well"))
+    with closing(rw.explore(before, tune_on="well", threshold=threshold)) as explorer:
+        explorer.results = COHORTS
+        slider = explorer.parts["threshold"].slider
+        for view, panel in zip(TABS, PANELS * 2, strict=False):
+            explorer.update(view=view, panel=panel)
+            explorer.runner.wait()
+            assert not errors_of(explorer)
+        assert slider.disabled
+        explorer.tune_on = "town"
+        assert not slider.disabled

@@ -74,24 +74,29 @@ class ConfusionMatrix(Part):
         caveat_is_in_tooltip = bool(held_out and held_out.hint)
         if not decision.has_cohorts and (caveat_is_in_tooltip or not self._shows_held_out):
             notes = [sentence for sentence in notes if sentence != FLATTERED]
-        remarks = _held_out_line(held_out) if held_out else ""
+        remarks = ""
+        # The intervals come first, or they would read as those of the held-out figures.
+        if scene.show_rate_intervals:
+            lines = outcome.interval_words(scene, self.request(jobs.RATE_INTERVALS))
+            remarks += tag("div", "<br>".join(map(text, lines)), "rw-note rw-intervals")
+        if held_out:
+            remarks += _held_out_line(held_out)
         remarks += note(advice.trivial_words(scene), css_class="rw-advice")
         if standing := decision.limit_standing():
             sentence, limit_is_kept = standing
             remarks += note(sentence, css_class="rw-note" if limit_is_kept else "rw-advice")
-        if scene.show_rate_intervals:
-            lines = outcome.interval_words(scene, self.request(jobs.RATE_INTERVALS))
-            remarks += tag("div", "<br>".join(map(text, lines)), "rw-note rw-intervals")
         return remarks + note(*notes)
 
 
 def _heading(scene: Scene, point: OperatingPoint) -> str:
     """Return the HTML that says whose matrix it is, and which rows are flagged."""
-    flagged = scene.decision().threshold_words
+    threshold = scene.decision().threshold_words
+    flagged = text(threshold)
     if not point.in_words or scene.cohorts is not None:
         sign = "≤" if point.direction == "lower" else "≥"
-        flagged = f"flag {shortened(point.target, _LONGEST_CLASS_NAME)} at score {sign} {flagged}"
-    return f"{tag('b', text(outcome.whose(scene)))}: {text(flagged)}"
+        condition = tag("span", text(f"score {sign} {threshold}"), "rw-unbroken")
+        flagged = f"flag {text(shortened(point.target, _LONGEST_CLASS_NAME))} at {condition}"
+    return f"{tag('b', text(outcome.whose(scene)))}: {flagged}"
 
 
 def _held_out_line(cell: Cell) -> str:

@@ -22,6 +22,7 @@ from tests.browser.screen import (
 )
 
 HELPERS = """
+from rocwidgets.analysis import scene_of
 from rocwidgets.plots.spaces import det_space, pr_space, roc_space
 
 def settings(analysis):
@@ -29,7 +30,7 @@ def settings(analysis):
     return {name: getattr(analysis, name) for name in ["results", *sorted(names)]}
 
 def share(view, point):
-    space = {"roc": roc_space, "det": det_space, "pr": pr_space}[view](ex)
+    space = {"roc": roc_space, "det": det_space, "pr": pr_space}[view](scene_of(ex))
     return [float(at) for at in space.to_unit(point.fpr, point.tpr)]
 
 def outcomes(point):

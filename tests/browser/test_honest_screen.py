@@ -11,16 +11,16 @@ from tests.browser.screen import CLIPPED, figure, marker, middle, settle, type_i
 
 CELL = """
 import threading, numpy as np, rocwidgets as rw
-from rocwidgets.inference.decisions.decision import Decision
+from rocwidgets.analysis.jobs import HELD_OUT
 rng = np.random.default_rng(0)
 ill = rng.random(6000) < 0.4
 scores = {"good": rng.normal(size=6000) + 1.6 * ill, "weak": rng.normal(size=6000) + ill}
 ex = rw.explore(rw.Results(ill, scores))
 
 # The test decides when the background may answer.
-gate, held_out = threading.Event(), Decision.held_out
+gate, held_out = threading.Event(), HELD_OUT.work
 gate.set()
-Decision.held_out = lambda *arguments: gate.wait(60) and held_out(*arguments)
+vars(HELD_OUT)["work"] = lambda *arguments: gate.wait(60) and held_out(*arguments)
 ex
 """
 

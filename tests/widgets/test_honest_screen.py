@@ -120,8 +120,8 @@ def test_no_old_figure_is_shown_while_the_background_works():
             may_finish.set()
         after = settled(explorer, "matrix")
         intervals = results.rate_intervals(explorer.operating_point)
-    assert "Held out : working… 0% 95% intervals" in meanwhile
-    assert meanwhile.endswith("choice of threshold: working… 0%")
+    assert "95% intervals" in meanwhile
+    assert meanwhile.endswith("choice of threshold: working… 0% Held out : working… 0%")
     assert rates_words(results.held_out("first", fn_cost=5)) in after
     assert interval_words(intervals) in after
     assert interval_words(intervals) not in before

@@ -215,6 +215,7 @@ def test_images_of_a_patient_in_several_folds_are_not_taken_as_repeats(make, nam
 def test_repeats_of_patients_are_asked_about(repeated):
     frame = as_numbered_folds(repeated[1]).rename(columns={"id": "patient"})
     assert asked(from_frame, frame, **NAMED) == {"id", "clusters"}
+    assert "id" in asked(from_frame, frame, **NAMED, clusters=False)
     assert from_frame(frame, **NAMED, id="patient").description.cases == 100
 
 

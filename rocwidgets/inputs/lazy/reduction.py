@@ -24,7 +24,9 @@ from rocwidgets.sources.bins import BinCells, Bins
 from rocwidgets.support.arrays import Bools, Floats, Ints
 
 # Fineness is the number of bins in which the score doubles. Powers of two make the grids nest.
-_FIRST, _FINEST, _EXACT = 2.0**4, 2.0**40, math.inf
+_FIRST = 2.0**4
+_FINEST = 2.0**40
+_EXACT = math.inf
 _BINS_A_PASS = 40_000
 # With many folds or cohorts a pass takes fewer bins, so that the engine's table stays small.
 _FOLD_BINS_A_PASS = 1_000_000
@@ -34,7 +36,7 @@ _SIZES = sys.float_info.min, sys.float_info.max
 
 
 def _place(score: nw.Expr) -> nw.Expr:
-    """A finite number that rises with the score, by 1 for each doubling."""
+    """Return a finite number that rises with the score, by 1 for each doubling."""
     size = score.abs().clip(*_SIZES).log(2) + sys.float_info.max_exp
     return size * (1 - 2 * (score < 0).cast(nw.Float64))
 
@@ -55,10 +57,11 @@ class Reduction:
 
     def run(self, max_auc_error: float, on_pass: Callable[[], object]) -> Bins:
         """Count until no bin is too coarse."""
-        rows, labels = self.checked.groups.sizes, self.checked.groups.stand_ins.labels
-        own = np.array([label == self.label for label in labels.values])[labels.codes]
+        rows = self.checked.groups.sizes
+        labels = self.checked.groups.stand_ins.labels
+        positive = np.array([label == self.label for label in labels.values])[labels.codes]
         bins = self._count(_EXACT if rows.sum() <= _BINS_A_PASS else _FIRST, None)
-        self._check_same_rows(bins, rows[own].sum(), rows.sum())
+        self._check_same_rows(bins, rows[positive].sum(), rows.sum())
         on_pass()
         while (split := bins.too_coarse(max_auc_error)).any():
             if len(bins) + np.count_nonzero(split) > MAX_BINS:
@@ -79,52 +82,56 @@ class Reduction:
         return bins.disjoint()
 
     def _count(self, fineness: float, within: nw.Expr | None) -> Bins:
-        """The rows in each bin, side and fold, among the rows `within`."""
+        """Return the rows in each bin, side and fold, among the rows `within`."""
         rows = self.checked.groups.stand_ins
         parts = [*([] if rows.folds is None else ["folds"]), *self.checked.by]
         weight = [] if rows.weights is None else ["weight"]
         score = nw.col(self.checked.scores[self.column])
-        own = combined(or_, [nw.col("y_true") == c for c in self.checked.spellings[self.label]])
-        frame = self.checked.frame.select(
-            *parts, *weight, score=score, place=_place(score), own=own
+        positive = combined(
+            or_, [nw.col("y_true") == c for c in self.checked.spellings[self.label]]
         )
-        found = (
+        frame = self.checked.frame.select(
+            *parts, *weight, score=score, place=_place(score), positive=positive
+        )
+        counted = (
             (frame if within is None else frame.filter(within))
             .with_columns(key=_key(fineness))
-            .group_by("key", "own", *parts)
+            .group_by("key", "positive", *parts)
             .agg(*map(nw.sum, weight), rows=nw.len(), low=nw.min("score"), high=nw.max("score"))
             .collect()
         )
-        keys, bin = np.unique(floats(found["key"]), return_inverse=True)
-        low, high = np.full(len(keys), np.inf), np.full(len(keys), -np.inf)
-        np.minimum.at(low, bin, floats(found["low"]))
-        np.maximum.at(high, bin, floats(found["high"]))
-        fold: Ints = np.zeros(len(found), dtype=np.int8)
+        keys, bin = np.unique(floats(counted["key"]), return_inverse=True)
+        low = np.full(len(keys), np.inf)
+        high = np.full(len(keys), -np.inf)
+        np.minimum.at(low, bin, floats(counted["low"]))
+        np.maximum.at(high, bin, floats(counted["high"]))
+        fold: Ints = np.zeros(len(counted), dtype=np.int8)
         if rows.folds is not None:
-            fold = as_folds(found["folds"].to_native()).arranged(rows.folds.values).codes
-        cohort: Ints = np.zeros(len(found), dtype=np.int8)
+            fold = as_folds(counted["folds"].to_native()).arranged(rows.folds.values).codes
+        cohort: Ints = np.zeros(len(counted), dtype=np.int8)
         if rows.cohorts is not None:
-            columns = [as_cohorts(found[alias].to_native()) for alias in self.checked.by]
+            columns = [as_cohorts(counted[alias].to_native()) for alias in self.checked.by]
             cohort = combinations_of(columns).arranged(rows.cohorts.values).codes
         cells = BinCells(
             bin=bin.astype(np.int32),
-            positive=found["own"].to_numpy().astype(bool),
+            positive=counted["positive"].to_numpy().astype(bool),
             fold=fold,
             cohort=cohort,
-            rows=found["rows"].to_numpy().astype(np.int64),
-            weight=floats(found["weight" if weight else "rows"]),
-            low=floats(found["low"]),
-            high=floats(found["high"]),
+            rows=counted["rows"].to_numpy().astype(np.int64),
+            weight=floats(counted["weight" if weight else "rows"]),
+            low=floats(counted["low"]),
+            high=floats(counted["high"]),
         )
         return Bins(low, high, keys, np.full(len(keys), fineness), cells)
 
     def _next_fineness(self, bins: Bins, split: Bools) -> float:
-        """The finest grid on which these bins cannot become more than a pass may return."""
+        """Return the finest grid on which these bins cannot become more than a pass may return."""
         groups = self.checked.groups.stand_ins
         parts = math.prod(len(part.values) for part in (groups.folds, groups.cohorts) if part)
         allowed = min(_BINS_A_PASS, _FOLD_BINS_A_PASS // parts)
         allowed = max(allowed, 2 * _LEAST_SPLIT * int(np.count_nonzero(split)))
-        rows, fineness = bins.total(bins.cells.rows)[split], float(bins.fineness[split].min())
+        rows = bins.total(bins.cells.rows)[split]
+        fineness = float(bins.fineness[split].min())
         if rows.sum() <= allowed or fineness >= _FINEST:
             return _EXACT
         widths = np.abs(_doublings(bins.high[split]) - _doublings(bins.low[split]))
@@ -133,10 +140,10 @@ class Reduction:
             fineness *= 2
         return fineness
 
-    def _check_same_rows(self, bins: Bins, own: int, rows: int) -> None:
+    def _check_same_rows(self, bins: Bins, positives: int, rows: int) -> None:
         cells = bins.cells
         strange = (cells.fold < 0).any() or (cells.cohort < 0).any()
-        if (cells.rows[cells.positive].sum(), cells.rows.sum()) != (own, rows) or strange:
+        if (cells.rows[cells.positive].sum(), cells.rows.sum()) != (positives, rows) or strange:
             raise ValueError(
                 f"The frame gave other rows for {describe_column(self.column)} when it was read "
                 "again. If it samples at random or its files are changing, write it to a file "

@@ -12,12 +12,12 @@ _FIRST_ROWS = 2 * MAX_CLASSES
 
 
 def first_rows(frame: nw.LazyFrame[Any]) -> nw.DataFrame[Any]:
-    """The top of the frame."""
+    """Return the top of the frame."""
     return frame.head(_FIRST_ROWS).collect()
 
 
 def with_extremes(frame: nw.LazyFrame[Any], first: nw.DataFrame[Any]) -> nw.DataFrame[Any]:
-    """`first`, and made-up rows with each column's lowest, highest and a fractional value.
+    """Return `first`, and made-up rows with each column's lowest, highest and a fractional value.
 
     The top of a sorted table may have one label only, and scores that are all 0.
     """
@@ -36,14 +36,16 @@ def with_extremes(frame: nw.LazyFrame[Any], first: nw.DataFrame[Any]) -> nw.Data
         elif dtype in (nw.String, nw.Categorical, nw.Enum):
             probes[name, "all"] = values.cast(nw.String)
     ends = [
-        end(f"probe{at}").alias(f"{end.__name__}{at}")
-        for at in range(len(probes))
+        end(f"probe{position}").alias(f"{end.__name__}{position}")
+        for position in range(len(probes))
         for end in (nw.min, nw.max)
     ]
-    probed = frame.select(probe.alias(f"probe{at}") for at, probe in enumerate(probes.values()))
-    found = probed.with_columns(all=nw.lit(0)).group_by("all").agg(ends).collect()
+    probed = frame.select(
+        probe.alias(f"probe{position}") for position, probe in enumerate(probes.values())
+    )
+    extremes = probed.with_columns(all=nw.lit(0)).group_by("all").agg(ends).collect()
     cells = first.to_dict(as_series=False)
-    for at, (name, _) in enumerate(probes):
-        cells[name] += [found.item(0, f"{end}{at}") for end in ("min", "max")]
+    for position, (name, _) in enumerate(probes):
+        cells[name] += [extremes.item(0, f"{end}{position}") for end in ("min", "max")]
     padded = {name: values + values[:1] * 4 for name, values in cells.items()}
     return nw.from_native(pd.DataFrame({n: v[: len(first) + 4] for n, v in padded.items()}))

@@ -103,14 +103,14 @@ class Survey:
         name = self._shared[argument]
         table = InputTable(values.alias(name).to_frame().to_native())
         coders: dict[str, Any] = {"y_true": as_labels, "folds": as_folds}
-        found = table.categories(name, coders.get(argument, as_cohorts))
-        if argument == "folds" and len(found.values) > MAX_FOLDS:
+        categories = table.categories(name, coders.get(argument, as_cohorts))
+        if argument == "folds" and len(categories.values) > MAX_FOLDS:
             raise ValueError(
                 f"{describe_column(name)} has more than {MAX_FOLDS:,} distinct values, which is "
                 "the limit for the folds of a lazy frame. Was a row ID given as the fold? "
                 "Pass fold=False to treat all rows as one test."
             )
-        return found
+        return categories
 
     def _missing(self, alias: str) -> nw.Expr:
         return is_missing(nw.col(alias), self._schema[self._columns[alias]])
@@ -151,9 +151,9 @@ class Survey:
             keys["no_cluster"] = self._missing("clusters")
         for position, scores in enumerate(self.roles.classifiers.values()):
             if scores.classes is None and len(scores.columns) > 1:
-                own = [nw.col(self._scores[name]) for name in scores.columns]
-                highest[f"excess{position}"] = (combined(add, own) - 1).abs()
-                highest[f"negative{position}"] = combined(or_, [p < 0 for p in own]).cast(
+                parts = [nw.col(self._scores[name]) for name in scores.columns]
+                highest[f"excess{position}"] = (combined(add, parts) - 1).abs()
+                highest[f"negative{position}"] = combined(or_, [p < 0 for p in parts]).cast(
                     nw.Float64
                 )
         return (
@@ -235,5 +235,5 @@ class Survey:
 
 
 def floats(values: nw.Series[Any]) -> Floats:
-    """A collected column as float64, in which NaN means missing."""
+    """Return a collected column as float64, in which NaN means missing."""
     return np.asarray(values.cast(nw.Float64).to_numpy(), dtype=np.float64)

@@ -130,9 +130,10 @@ def recurring_cases(reading: Reading) -> None:
 
 def possible_repeats(reading: Reading) -> None:
     """Ask about an identifier that comes again in other folds, if that may not be for repeats."""
-    if reading.roles.cases_are_repeated or "clusters" in reading.roles.named:
-        return
-    for identifier in cases.across_folds(reading):
+    roles = reading.roles
+    for identifier in [] if roles.cases_are_repeated else cases.across_folds(reading):
+        if "clusters" in roles.named and identifier.column == roles.clusters:
+            continue
         name = repr(identifier.column)
         raise Question(
             f"The values of column {name} come again in other folds, with the same labels.",

@@ -155,6 +155,8 @@ def _of_target(reading: Reading, score: Any, predicted: Any) -> nw.Expr:
     rest = (scale - confidence).round(15 if scale == 1 else 13)  # Or 1 - 0.56 would be under 0.44.
     probability: nw.Expr = nw.lit(None, nw.Float64)
     for cell, label in label_of.items():
-        own = confidence if label in target else rest
-        probability = nw.when(table.column(predicted) == cell).then(own).otherwise(probability)
+        of_target = confidence if label in target else rest
+        probability = (
+            nw.when(table.column(predicted) == cell).then(of_target).otherwise(probability)
+        )
     return (probability / scale).alias(score)

@@ -72,7 +72,7 @@ def pair_rows(table: InputTable, roles: Roles, shared: Mapping[str, Any]) -> Pai
         is_proven = runs > len(labels.values) * math.prod(len(part.values) for part in parts)
     else:
         keys = np.array([labels.codes, *(part.codes for part in parts), cases])
-        rows = np.stack([own[np.lexsort(keys[:, own])] for own in rows])
+        rows = np.stack([of_model[np.lexsort(keys[:, of_model])] for of_model in rows])
         each_case_once = bool(np.diff(keys[1:, rows[0]]).any(axis=0).all())
         # No test depends on how the rows of one class are paired within a cluster.
         is_proven = each_case_once or roles.clusters is not None

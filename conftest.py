@@ -1,5 +1,6 @@
 """What the tests and the docstring examples share."""
 
+import gc
 import json
 import os
 import sys
@@ -28,6 +29,16 @@ def pytest_configure(config):
         sys.dont_write_bytecode = False
         sys.pycache_prefix = str(config.rootpath / ".pytest_cache" / "bytecode")
         os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=sys.pycache_prefix)
+
+    # The workers fill the cores already, so more threads in each would only wait for each other.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+    folders = [str(config.rootpath / "tests" / "startup"), os.environ.get("PYTHONPATH")]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+
+
+def pytest_collection_finish():
+    # Modules and collected tests live to the end, so the garbage collector need not visit them.
+    gc.freeze()
 
 
 @pytest.hookimpl(tryfirst=True)

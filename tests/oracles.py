@@ -4,6 +4,7 @@ import math
 import warnings
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -41,6 +42,11 @@ class Point(NamedTuple):
         return prior * self.tpr / (prior * self.tpr + (1 - prior) * self.fpr)
 
 
+@cache
+def _exact_product(weight, count):
+    return Fraction(weight) * count
+
+
 class Row(NamedTuple):
     positive: bool
     score: float
@@ -50,7 +56,7 @@ class Row(NamedTuple):
 
     @property
     def mass(self):
-        return Fraction(self.weight) * self.count
+        return _exact_product(self.weight, self.count)
 
 
 @dataclass(frozen=True)
@@ -87,7 +93,11 @@ class Sample:
     def total(self, positive):
         return sum(row.mass for row in self.rows if row.positive == positive)
 
-    @property
+    @cached_property
+    def class_totals(self):
+        return self.total(False), self.total(True)
+
+    @cached_property
     def prevalence(self):
         return self.total(True) / (self.total(True) + self.total(False))
 
@@ -98,7 +108,8 @@ class Sample:
         flagged = self.where(lambda row: self.flags(row.score, threshold))
         fp = Fraction(flagged.total(False))
         tp = Fraction(flagged.total(True))
-        return Point(threshold, fp, tp, fp / self.total(False), tp / self.total(True))
+        negatives, positives = self.class_totals
+        return Point(threshold, fp, tp, fp / negatives, tp / positives)
 
     def thresholds(self):
         return [None, *sorted({r.score for r in self.rows if r.mass}, reverse=not self.lower)]
@@ -243,17 +254,28 @@ EXACT_WEIGHTS = (1, 0.25, 0.5, 3, 40)
 ROUNDED_WEIGHTS = (1, 0.1, 0.7, 1 / 3, 250.3)
 
 
+@cache
+def _row_strategies(score, weights, largest_count, fold):
+    """Return strategies for a positive row, a negative row and a row of either class.
+
+    Hypothesis takes longer to check a new strategy than to draw from it, so each is made once.
+    """
+    rest = (score, st.sampled_from(weights), st.integers(1, largest_count), st.just(fold))
+    labels = st.just(True), st.just(False), st.booleans()
+    return [st.builds(Row, label, *rest) for label in labels]
+
+
 @st.composite
 def samples(draw, folds=1, weights=EXACT_WEIGHTS):
     """Rows with ties, infinities, weights and counts; each fold has both classes."""
     score = draw(st.sampled_from(_SCORES))
-    weight = st.sampled_from(weights if draw(st.booleans()) else [1])
+    weights = tuple(weights) if draw(st.booleans()) else (1,)
     most = draw(st.sampled_from([1, 4]))
     rows = []
     for fold in range(folds):
-        rest = (score, weight, st.integers(1, most), st.just(fold))
-        rows += [draw(st.builds(Row, st.just(label), *rest)) for label in (True, False)]
-        rows += draw(st.lists(st.builds(Row, st.booleans(), *rest), max_size=6 + 12 // folds))
+        positive, negative, either = _row_strategies(score, weights, most, fold)
+        rows += [draw(positive), draw(negative)]
+        rows += draw(st.lists(either, max_size=6 + 12 // folds))
     if draw(st.booleans()) and most > 1:
         rows.append(Row(draw(st.booleans()), draw(score), count=0))
     return Sample(tuple(draw(st.permutations(rows))), draw(st.booleans()))

@@ -57,11 +57,11 @@ class Reduction:
 
     def run(self, max_auc_error: float, on_pass: Callable[[], object]) -> Bins:
         """Count until no bin is too coarse."""
-        rows = self.checked.groups.sizes
+        sizes = self.checked.groups.sizes
         labels = self.checked.groups.stand_ins.labels
         positive = np.array([label == self.label for label in labels.values])[labels.codes]
-        bins = self._count(_EXACT if rows.sum() <= _BINS_A_PASS else _FIRST, None)
-        self._check_same_rows(bins, rows[positive].sum(), rows.sum())
+        bins = self._count(_EXACT if sizes.sum() <= _BINS_A_PASS else _FIRST, None)
+        self._check_same_rows(bins, sizes[positive].sum(), sizes.sum())
         on_pass()
         while (split := bins.too_coarse(max_auc_error)).any():
             if len(bins) + np.count_nonzero(split) > MAX_BINS:
@@ -84,7 +84,9 @@ class Reduction:
     def _count(self, fineness: float, within: nw.Expr | None) -> Bins:
         """Return the rows in each bin, side and fold, among the rows `within`."""
         rows = self.checked.groups.stand_ins
-        parts = [*([] if rows.folds is None else ["folds"]), *self.checked.by]
+        parts = list(self.checked.by)
+        if rows.folds is not None:
+            parts.append("folds")
         weight = [] if rows.weights is None else ["weight"]
         score = nw.col(self.checked.scores[self.column])
         positive = combined(
@@ -100,11 +102,11 @@ class Reduction:
             .agg(*map(nw.sum, weight), rows=nw.len(), low=nw.min("score"), high=nw.max("score"))
             .collect()
         )
-        keys, bin = np.unique(floats(counted["key"]), return_inverse=True)
+        keys, bin_of_cell = np.unique(floats(counted["key"]), return_inverse=True)
         low = np.full(len(keys), np.inf)
         high = np.full(len(keys), -np.inf)
-        np.minimum.at(low, bin, floats(counted["low"]))
-        np.maximum.at(high, bin, floats(counted["high"]))
+        np.minimum.at(low, bin_of_cell, floats(counted["low"]))
+        np.maximum.at(high, bin_of_cell, floats(counted["high"]))
         fold: Ints = np.zeros(len(counted), dtype=np.int8)
         if rows.folds is not None:
             fold = as_folds(counted["folds"].to_native()).arranged(rows.folds.values).codes
@@ -113,7 +115,7 @@ class Reduction:
             columns = [as_cohorts(counted[alias].to_native()) for alias in self.checked.by]
             cohort = combinations_of(columns).arranged(rows.cohorts.values).codes
         cells = BinCells(
-            bin=bin.astype(np.int32),
+            bin=bin_of_cell.astype(np.int32),
             positive=counted["positive"].to_numpy().astype(bool),
             fold=fold,
             cohort=cohort,
@@ -142,8 +144,11 @@ class Reduction:
 
     def _check_same_rows(self, bins: Bins, positives: int, rows: int) -> None:
         cells = bins.cells
-        strange = (cells.fold < 0).any() or (cells.cohort < 0).any()
-        if (cells.rows[cells.positive].sum(), cells.rows.sum()) != (positives, rows) or strange:
+        has_new_part = (cells.fold < 0).any() or (cells.cohort < 0).any()
+        if (cells.rows[cells.positive].sum(), cells.rows.sum()) != (
+            positives,
+            rows,
+        ) or has_new_part:
             raise ValueError(
                 f"The frame gave other rows for {describe_column(self.column)} when it was read "
                 "again. If it samples at random or its files are changing, write it to a file "

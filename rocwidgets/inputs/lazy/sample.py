@@ -1,5 +1,7 @@
 """A few rows of a lazy frame, from which the roles of its columns can be judged."""
 
+from collections.abc import Iterator
+from itertools import repeat
 from typing import Any
 
 import narwhals as nw
@@ -9,6 +11,8 @@ from rocwidgets.sources.problems import MAX_CLASSES
 
 # Enough to see that a column has too many values, before the engine is asked to group by it.
 _FIRST_ROWS = 2 * MAX_CLASSES
+# The lowest and the highest of a column's values, and of its fractional ones.
+_MADE_UP_ROWS = 4
 
 
 def first_rows(frame: nw.LazyFrame[Any]) -> nw.DataFrame[Any]:
@@ -25,27 +29,33 @@ def with_extremes(frame: nw.LazyFrame[Any], first: nw.DataFrame[Any]) -> nw.Data
         return first
     import pandas as pd
 
-    probes: dict[Any, nw.Expr] = {}
+    probes = list(_probes(frame))
+    aliases = [f"probe{position}" for position in range(len(probes))]
+    probed = frame.select(
+        probe.alias(alias) for alias, (_, probe) in zip(aliases, probes, strict=True)
+    )
+    ends = [
+        end(alias).alias(f"{end.__name__}_{alias}") for alias in aliases for end in (nw.min, nw.max)
+    ]
+    # All rows form one group, so that each engine gives a single row.
+    extremes = probed.with_columns(all=nw.lit(0)).group_by("all").agg(ends).collect()
+    cells = first.to_dict(as_series=False)
+    for alias, (name, _) in zip(aliases, probes, strict=True):
+        cells[name] += [extremes.item(0, f"min_{alias}"), extremes.item(0, f"max_{alias}")]
+    rows = len(first) + _MADE_UP_ROWS
+    for values in cells.values():
+        values.extend(repeat(values[0], rows - len(values)))
+    return nw.from_native(pd.DataFrame(cells))
+
+
+def _probes(frame: nw.LazyFrame[Any]) -> Iterator[tuple[str, nw.Expr]]:
+    """Yield each column's name with its values, and also with only its fractional ones."""
     for name, dtype in frame.collect_schema().items():
         values = column(frame, name)
         if dtype.is_float() or dtype.is_decimal():
             values = values.cast(nw.Float64).fill_nan(None)
-            probes[name, "fractional"] = nw.when(values.floor() < values).then(values)
+            yield name, nw.when(values.floor() < values).then(values)
         if dtype.is_numeric() or dtype == nw.Boolean:
-            probes[name, "all"] = values
+            yield name, values
         elif dtype in (nw.String, nw.Categorical, nw.Enum):
-            probes[name, "all"] = values.cast(nw.String)
-    ends = [
-        end(f"probe{position}").alias(f"{end.__name__}{position}")
-        for position in range(len(probes))
-        for end in (nw.min, nw.max)
-    ]
-    probed = frame.select(
-        probe.alias(f"probe{position}") for position, probe in enumerate(probes.values())
-    )
-    extremes = probed.with_columns(all=nw.lit(0)).group_by("all").agg(ends).collect()
-    cells = first.to_dict(as_series=False)
-    for position, (name, _) in enumerate(probes):
-        cells[name] += [extremes.item(0, f"{end}{position}") for end in ("min", "max")]
-    padded = {name: values + values[:1] * 4 for name, values in cells.items()}
-    return nw.from_native(pd.DataFrame({n: v[: len(first) + 4] for n, v in padded.items()}))
+            yield name, values.cast(nw.String)

@@ -66,6 +66,7 @@ class Survey:
 
     def __init__(self, frame: nw.LazyFrame[Any], roles: Roles, first: nw.DataFrame[Any]) -> None:
         self.roles = roles
+        # The user's column for each argument of `checked_rows`, which is also its name in queries.
         self._shared = {argument: names[0] for argument, names in roles.shared.items()}
         self._shared.pop("cohorts", None)
         # A row without an identifier is a case of its own, unless the clusters were named.
@@ -86,7 +87,11 @@ class Survey:
         numbers = {alias: name for name, alias in self._scores.items()}
         numbers |= {argument: self._shared[argument] for argument in self._weights}
         columns = {alias: self._numbers(frame, name) for alias, name in numbers.items()}
-        columns |= {a: column(frame, name) for a, name in self._shared.items() if a not in columns}
+        columns |= {
+            argument: column(frame, name)
+            for argument, name in self._shared.items()
+            if argument not in columns
+        }
         self._frame = frame.select(**columns)
         self._columns = {**self._shared, **numbers}
 
@@ -123,8 +128,15 @@ class Survey:
         weight, *others = map(nw.col, self._weights)
         return weight * others[0] if others else weight
 
+    def _kind_of_weight(self, argument: str) -> nw.Expr:
+        """Return a number that is equal for weights which the checks treat alike."""
+        weight = nw.col(argument)
+        traits = [weight < 0, weight == 0, weight.abs() == np.inf, weight.floor() < weight]
+        bits = [trait.cast(nw.Float64) * 2**position for position, trait in enumerate(traits)]
+        return nw.when(self._missing(argument)).then(-1.0).otherwise(combined(add, bits))
+
     def _groups(self) -> nw.DataFrame[Any]:
-        """Ask the engine for the groups."""
+        """Return a row for each group, with its size and the sums and extremes that are checked."""
         # One flag for all scores, since a flag for each could make 2**n groups.
         keys = {"incomplete": self._lacks_any(self._scores)}
         summed = {
@@ -137,13 +149,8 @@ class Survey:
             if self._schema[name].is_integer()
         }
         for argument in self._weights:
-            weight = nw.col(argument)
-            faults = [weight < 0, weight == 0, weight.abs() == np.inf, weight.floor() < weight]
-            kind = combined(
-                add, [f.cast(nw.Float64) * 2**position for position, f in enumerate(faults)]
-            )
-            keys[f"kind_{argument}"] = nw.when(self._missing(argument)).then(-1.0).otherwise(kind)
-            highest[argument] = weight
+            keys[f"kind_{argument}"] = self._kind_of_weight(argument)
+            highest[argument] = nw.col(argument)
             summed["weight"] = self._weight
         if "counts" in self._shared:
             summed["copies"] = nw.col("counts")
@@ -153,9 +160,8 @@ class Survey:
             if scores.classes is None and len(scores.columns) > 1:
                 parts = [nw.col(self._scores[name]) for name in scores.columns]
                 highest[f"excess{position}"] = (combined(add, parts) - 1).abs()
-                highest[f"negative{position}"] = combined(or_, [p < 0 for p in parts]).cast(
-                    nw.Float64
-                )
+                is_negative = combined(or_, [part < 0 for part in parts])
+                highest[f"negative{position}"] = is_negative.cast(nw.Float64)
         return (
             self._frame.select(*self._names, **keys, **summed, **highest)
             .group_by(*self._names, *keys)
@@ -166,66 +172,76 @@ class Survey:
     def check(self, options: Mapping[str, Any]) -> Checked:
         """Apply the checks, with these `options` of `Results`."""
         groups = self._groups()
-        classifiers = self.roles.classifiers
-        for name, alias in self._scores.items():
-            if f"size_{alias}" in groups.columns:
-                largest = np.nan_to_num(floats(groups[f"size_{alias}"])).max()
-                if largest >= LARGEST_EXACT_INTEGER:
-                    raise rounded_integers(describe_column(name), int(largest))
-        shared: dict[str, Any] = {a: self._categories(groups[a], a) for a in self._names}
-        shared |= {argument: floats(groups[argument]) for argument in self._weights}
-        if "clusters" in self._shared:
-            shared["clusters"] = Categories((0,), -groups["no_cluster"].cast(nw.Int8).to_numpy())
-        elif self.roles.clusters is not None:
-            shared["clusters"] = Categories((0,), np.zeros(len(groups), dtype=np.int8))
+        self._refuse_rounded_scores(groups)
         sizes = groups["rows"].to_numpy().astype(np.int64)
-        responses = {
-            name: Response(self._stand_in_scores(groups, position, scores), scores.classes)
-            for position, (name, scores) in enumerate(classifiers.items())
-        }
-        if self._by:
-            shared["cohorts"] = combinations_of([shared.pop(alias) for alias in self._by])
-        names = self.roles.names_in_messages(classifiers)
-        gaps = {
-            scores_argument(name): floats(groups[f"gaps{position}"])
-            for position, name in enumerate(classifiers)
-        }
+        shared = self._stand_in_columns(groups)
+        responses = {}
+        gaps = {}
+        for position, (name, scores) in enumerate(self.roles.classifiers.items()):
+            table = self._stand_in_scores(groups, position, scores)
+            responses[name] = Response(table, scores.classes)
+            gaps[scores_argument(name)] = floats(groups[f"gaps{position}"])
+        names = self.roles.names_in_messages(self.roles.classifiers)
         naming = _GroupNaming(names, sizes=sizes, gaps=gaps)
         rows = checked_rows(y_score=responses, naming=naming, **shared, **options)
+
+        ignored = ignored_among(shared["y_true"].values, options["ignore"], names["y_true"])
+        is_ignored = shared["y_true"].among(ignored)
+        is_unwanted = is_ignored.copy()
+        for argument in self._weights:
+            is_unwanted |= shared[argument] == 0
+        provenance = (
+            Provenance("a lazy frame", rows_read=int(sizes.sum()), notes=rows.provenance.notes)
+            .leaving_out(int(sizes[is_ignored].sum()), f"labelled {listing(ignored)}")
+            .leaving_out(int(sizes[is_unwanted & ~is_ignored].sum()), "of weight zero")
+        )
+
         kept = slice(None) if rows.source is None else rows.source
-        weightless = np.prod([np.ones(len(sizes)), *(shared[a] for a in self._weights)], 0) == 0
-        labels = shared["y_true"]
-        ignored = ignored_among(labels.values, options["ignore"], names["y_true"])
-        is_ignored = labels.among(ignored)
-        unwanted = weightless | is_ignored
-        provenance = Provenance(
-            "a lazy frame", rows_read=int(sizes.sum()), notes=rows.provenance.notes
-        )
-        provenance = provenance.leaving_out(
-            int(sizes[is_ignored].sum()), f"labelled {listing(ignored)}"
-        )
-        provenance = provenance.leaving_out(
-            int(sizes[unwanted & ~is_ignored].sum()), "of weight zero"
-        )
-        dropped = int(sizes[~unwanted].sum() - sizes[kept].sum())
+        dropped = int(sizes[~is_unwanted].sum() - sizes[kept].sum())
         weights = floats(groups["weight" if self._weights else "rows"])
-        frame = self._frame.with_columns(weight=self._weight) if self._weights else self._frame
-        if rows.source is not None:
-            frame = frame.filter(~combined(or_, [*map(self._missing, self._columns)]))
-            frame = frame.filter(nw.col("y_true").is_in(groups["y_true"][kept].unique().to_list()))
-            frame = frame.filter(nw.col("weight") > 0) if self._weights else frame
         counts = floats(groups["copies" if "counts" in self._shared else "rows"])
         counted = Groups(rows, sizes[kept], weights[kept], counts[kept], dropped)
         spellings: dict[Hashable, list[Any]] = {}
         cells = groups["y_true"][kept].to_list()
         for cell, code in dict.fromkeys(zip(cells, rows.labels.codes.tolist(), strict=True)):
             spellings.setdefault(rows.labels.values[code], []).append(cell)
+        frame = self._frame.with_columns(weight=self._weight) if self._weights else self._frame
+        if rows.source is not None:
+            frame = self._rows_that_count(frame, list(dict.fromkeys(cells)))
         return Checked(frame, self._scores, tuple(self._by), counted, spellings, provenance)
+
+    def _refuse_rounded_scores(self, groups: nw.DataFrame[Any]) -> None:
+        for name, alias in self._scores.items():
+            if f"size_{alias}" in groups.columns:
+                largest = np.nan_to_num(floats(groups[f"size_{alias}"])).max()
+                if largest >= LARGEST_EXACT_INTEGER:
+                    raise rounded_integers(describe_column(name), int(largest))
+
+    def _rows_that_count(self, frame: nw.LazyFrame[Any], labels: list[Any]) -> nw.LazyFrame[Any]:
+        """Return the complete rows that have one of these `labels`, and some weight."""
+        frame = frame.filter(~combined(or_, [*map(self._missing, self._columns)]))
+        frame = frame.filter(nw.col("y_true").is_in(labels))
+        return frame.filter(nw.col("weight") > 0) if self._weights else frame
+
+    def _stand_in_columns(self, groups: nw.DataFrame[Any]) -> dict[str, Any]:
+        """Return the arguments of `checked_rows` that all classifiers share, for the groups."""
+        shared: dict[str, Any] = {
+            argument: self._categories(groups[argument], argument) for argument in self._names
+        }
+        shared |= {argument: floats(groups[argument]) for argument in self._weights}
+        if "clusters" in self._shared:
+            # Only whether a cluster is missing is known, and that is the code -1.
+            shared["clusters"] = Categories((0,), -groups["no_cluster"].cast(nw.Int8).to_numpy())
+        elif self.roles.clusters is not None:
+            shared["clusters"] = Categories((0,), np.zeros(len(groups), dtype=np.int8))
+        if self._by:
+            shared["cohorts"] = combinations_of([shared.pop(alias) for alias in self._by])
+        return shared
 
     def _stand_in_scores(
         self, groups: nw.DataFrame[Any], position: int, scores: ScoreColumns
     ) -> Floats:
-        """Scores that are missing, or fail to be probabilities, where a group's do."""
+        """Return scores that are missing, or fail to be probabilities, where a group's do."""
         table = np.zeros((len(groups), len(scores.columns)))
         if f"excess{position}" in groups.columns:
             table[:, 0] = 1 + np.nan_to_num(floats(groups[f"excess{position}"]), nan=1).clip(0, 1)

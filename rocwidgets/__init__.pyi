@@ -4,8 +4,6 @@ from .core.curves.averaging import ThresholdAverage as ThresholdAverage
 from .core.curves.averaging import VerticalAverage as VerticalAverage
 from .core.curves.binormal import Binormal as Binormal
 from .core.curves.binormal_fit import BinormalFit as BinormalFit
-from .core.curves.origin import Origin as Origin
-from .core.curves.origin import Tuning as Tuning
 from .core.curves.point import Confusion as Confusion
 from .core.curves.point import Costs as Costs
 from .core.curves.point import OperatingPoint as OperatingPoint
@@ -28,6 +26,8 @@ from .export import plot as plot
 from .export.paper import PaperTable as PaperTable
 from .export.paper import paper_table as paper_table
 from .export.report import report as report
+from .handoff.origin import Origin as Origin
+from .handoff.origin import Tuning as Tuning
 from .inference.decisions.zones import Zones as Zones
 from .inference.probabilities.calibration import Calibration as Calibration
 from .inputs.example import example as example
@@ -38,9 +38,9 @@ from .results.description import Description as Description
 from .results.reading import read as read
 from .results.reading import read_trials as read_trials
 from .results.recalibration import Recalibration as Recalibration
-from .sources.problems import Cure as Cure
 from .sources.problems import DataWarning as DataWarning
 from .sources.problems import Question as Question
+from .sources.problems import Remedy as Remedy
 from .sources.problems import UndefinedCurve as UndefinedCurve
 from .sources.provenance import LeftOut as LeftOut
 from .teaching.curve_builder import CurveBuilder as CurveBuilder

@@ -14,10 +14,10 @@ from rocwidgets.analysis.averaging import AVERAGINGS
 from rocwidgets.analysis.json_values import choice_from_json, threshold_from_json
 from rocwidgets.analysis.scene import KeptOrigins, KeptThresholds, RateRange, Scene
 from rocwidgets.analysis.transaction import Check, RefusedValue
-from rocwidgets.core.curves.origin import Tuning
 from rocwidgets.core.curves.point import Costs, OperatingPoint, check_number
 from rocwidgets.core.curves.shares import check_share
 from rocwidgets.core.rules.registry import RULES, check_beta, check_confidence, make_rule
+from rocwidgets.handoff.origin import Tuning
 from rocwidgets.inference.case import Case
 from rocwidgets.results import Cohorts, Results, cases_of, source_of
 from rocwidgets.results.deciding import given_decision

@@ -30,9 +30,9 @@ from rocwidgets.inference.measures import (
 )
 from rocwidgets.inference.probabilities.score_kinds import kind_in_use
 from rocwidgets.sources.binned import NoRows
-from rocwidgets.sources.kinds import LLR
 from rocwidgets.sources.problems import UndefinedCurve
 from rocwidgets.sources.progress import Progress
+from rocwidgets.sources.scores import LLR
 from rocwidgets.sources.source import Source
 from rocwidgets.text.table import Cell
 

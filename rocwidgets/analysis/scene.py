@@ -8,13 +8,13 @@ from rocwidgets.analysis.averaging import MERGE, Averaging
 from rocwidgets.analysis.marked_points import MarkedPoints
 from rocwidgets.analysis.scene_cache import SceneCache
 from rocwidgets.analysis.series import Series, SeriesSet, StandsFor
-from rocwidgets.core.curves.origin import Tuning
 from rocwidgets.core.curves.partial_area import PartialArea
 from rocwidgets.core.curves.path import Path
 from rocwidgets.core.curves.point import Costs, OperatingPoint
 from rocwidgets.core.rules.mixing import JointHull
 from rocwidgets.core.rules.registry import RULES, LowestCost, Rule, make_rule
 from rocwidgets.core.uncertainty.comparison import Comparison
+from rocwidgets.handoff.origin import Tuning
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.decisions.verdict import Verdict

@@ -4,8 +4,8 @@ from collections.abc import Hashable
 
 from rocwidgets.analysis.averaging import Averaging
 from rocwidgets.analysis.series import Series, SeriesSet, StandsFor
-from rocwidgets.core.curves.origin import Origin, Tuning
 from rocwidgets.core.rules.registry import Rule
+from rocwidgets.handoff.origin import Origin, Tuning
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.results import Cohorts, Results, source_of

@@ -11,7 +11,7 @@ from rocwidgets.core.curves.ranking import Ranking
 from rocwidgets.sources.folds import undefined_folds, why_no_average
 from rocwidgets.sources.origins import origin_of
 from rocwidgets.sources.problems import UndefinedCurve
-from rocwidgets.sources.rows import PROBABILITIES
+from rocwidgets.sources.scores import PROBABILITIES
 from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Ints
 from rocwidgets.support.caching import cached, peek_cache

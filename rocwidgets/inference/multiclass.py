@@ -8,7 +8,8 @@ from rocwidgets.core.curves.ranking import Ranking
 from rocwidgets.core.uncertainty.delong import share_ahead
 from rocwidgets.inference.case import Case
 from rocwidgets.sources.problems import UndefinedCurve
-from rocwidgets.sources.source import Source, sort_curve
+from rocwidgets.sources.row_source import sort_curve
+from rocwidgets.sources.source import Source
 from rocwidgets.support.caching import cached
 from rocwidgets.text.formatting import listing
 
@@ -67,7 +68,9 @@ def _micro(source: Source, name: str, classes: list[Hashable]) -> float:
     positive = np.concatenate([rows.is_class(label) for label in classes])
     weights = None if rows.merged_weights is None else np.tile(rows.merged_weights, len(classes))
     if rows.target_weights is not None:
-        label_weights = np.concatenate([rows.own_weights(label) for label in classes], dtype=float)
+        label_weights = np.concatenate(
+            [rows.weights_of_target(label) for label in classes], dtype=float
+        )
         known = label_weights > 0
         scores = scores[known]
         positive = positive[known]

@@ -97,7 +97,7 @@ def _sample(rows: Rows, target: Hashable, clusters: Ints | None) -> Sample:
     unit_of_row = clusters
     if rows.times_scored is not None:
         weights = (1.0 if weights is None else weights) / rows.times_scored
-        unit_of_row = rows.source if clusters is None else clusters
+        unit_of_row = rows.input_positions if clusters is None else clusters
     is_positive = rows.is_class(target)
     rows_by_class = np.flatnonzero(is_positive), np.flatnonzero(~is_positive)
     if unit_of_row is not None:

@@ -23,7 +23,7 @@ from rocwidgets.inference.measures import (
 from rocwidgets.inference.probabilities.score_kinds import kind_in_use
 from rocwidgets.sources.binned import NoRows
 from rocwidgets.sources.folds import left_out_note, why_no_average
-from rocwidgets.sources.kinds import LLR, PROBABILITY
+from rocwidgets.sources.scores import LLR, PROBABILITY
 from rocwidgets.text.formatting import listing
 from rocwidgets.text.table import Cell, Table
 

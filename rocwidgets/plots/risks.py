@@ -7,7 +7,8 @@ from rocwidgets.analysis.series import Series
 from rocwidgets.inference.probabilities.score_kinds import has_risks, kind_in_use
 from rocwidgets.plots.captions import key_name, why_no_curve
 from rocwidgets.plots.layers import Plot
-from rocwidgets.sources.kinds import PROBABILITY, kind_of
+from rocwidgets.sources.kinds import kind_of
+from rocwidgets.sources.scores import PROBABILITY
 
 _MOST_NAMED = 3
 

@@ -11,7 +11,8 @@ import numpy as np
 from rocwidgets.inference.sampling import real_rows
 from rocwidgets.sources.cohort_rows import Cohort
 from rocwidgets.sources.provenance import LeftOut
-from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.sources.row_source import RowSource
+from rocwidgets.sources.source import Source
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import listing, plural
 

@@ -6,7 +6,7 @@ from typing import Any, overload
 from rocwidgets.inputs.files.tables import read_table
 from rocwidgets.inputs.trials.load import open_trials, trial_rows
 from rocwidgets.results.results import Cohorts, Results
-from rocwidgets.sources.source import RowSource
+from rocwidgets.sources.row_source import RowSource
 
 
 @overload

@@ -11,7 +11,7 @@ from rocwidgets.core.curves.new_scores import one_score_a_row
 from rocwidgets.core.curves.point import Costs
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.probabilities.recalibration import FittedMap, Judgement
-from rocwidgets.sources.kinds import LLR, PROBABILITY
+from rocwidgets.sources.scores import LLR, PROBABILITY
 from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Floats
 from rocwidgets.text.formatting import percent

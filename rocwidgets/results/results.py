@@ -53,7 +53,8 @@ from rocwidgets.sources.kinds import check_stated, kind_of, of_one_kind
 from rocwidgets.sources.pooling import pool
 from rocwidgets.sources.problems import warn
 from rocwidgets.sources.progress import Progress
-from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.sources.row_source import RowSource
+from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Ints
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import html_table, listing

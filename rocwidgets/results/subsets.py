@@ -6,7 +6,8 @@ from dataclasses import replace
 from rocwidgets.results.results import Cohorts, Results
 from rocwidgets.sources.binned import BinSource
 from rocwidgets.sources.cohort_rows import Cohort, split_rows
-from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.sources.row_source import RowSource
+from rocwidgets.sources.source import Source
 
 
 def only_cohorts(cohorts: Cohorts, keys: Collection[Hashable], reason: str) -> Cohorts:

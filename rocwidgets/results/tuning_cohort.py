@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 
 from rocwidgets.inputs.arrays.training_rows import is_training, marks_training_rows
-from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.sources.problems import Question, Remedy
 from rocwidgets.text.formatting import listing
 
 _MOST_LISTED = 4
@@ -35,8 +35,8 @@ def default_tuning_cohort(
         raise Question(
             f"The cohorts {listing(cohorts, _MOST_LISTED)} seem to be training rows beside others, "
             "so it is not evident which should choose the threshold.",
-            Cure("tune_on", "to name the cohort that chooses"),
-            Cure("tune_on", "to choose on all of them together", "None"),
+            Remedy("tune_on", "to name the cohort that chooses"),
+            Remedy("tune_on", "to choose on all of them together", "None"),
             values=cohorts,
         )
     return suggested_tuning_cohort(cohorts, by, separate=separate)

@@ -16,8 +16,9 @@ from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.cohort_rows import Cohort, CohortOutline
 from rocwidgets.sources.outline import Outline
 from rocwidgets.sources.provenance import Provenance
+from rocwidgets.sources.row_source import RowSource
 from rocwidgets.sources.rows import Rows
-from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Bools, Floats, Ints
 from rocwidgets.support.caching import cached_property
 

@@ -11,8 +11,9 @@ from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.outline import Outline
 from rocwidgets.sources.provenance import Provenance
+from rocwidgets.sources.row_source import RowSource, sort_curve
 from rocwidgets.sources.rows import Rows, Splits
-from rocwidgets.sources.source import RowSource, Source, sort_curve
+from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Bools, Floats, Ints
 from rocwidgets.support.caching import cached, cached_property
 

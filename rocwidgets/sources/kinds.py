@@ -6,9 +6,9 @@ from collections.abc import Hashable, Mapping
 
 from rocwidgets.core.calibration.reliability import ROUNDING
 from rocwidgets.sources.cohort_rows import Cohort
+from rocwidgets.sources.row_source import RowSource
 from rocwidgets.sources.scores import KINDS, PROBABILITY, SCORE, Kind
-from rocwidgets.sources.scores import LLR as LLR  # moved
-from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.sources.source import Source
 from rocwidgets.support.caching import cached
 
 _STATED = "as stated"

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from rocwidgets.core.curves.origin import Origin
+from rocwidgets.handoff.origin import Origin
 from rocwidgets.sources.kinds import kind_of, within_0_and_1
 from rocwidgets.sources.scores import LLR, LOG_ODDS, PROBABILITIES, PROBABILITY
 from rocwidgets.sources.source import Source

@@ -10,9 +10,10 @@ from rocwidgets.sources.binned import NoRows
 from rocwidgets.sources.categories import Categories, code_type, plain
 from rocwidgets.sources.cohort_rows import sharing_rows
 from rocwidgets.sources.provenance import Provenance
+from rocwidgets.sources.row_source import RowSource
 from rocwidgets.sources.rows import RowIndex, Rows, Splits
 from rocwidgets.sources.scores import Scores
-from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Bools, Floats, Ints
 from rocwidgets.text.formatting import listing
 
@@ -45,7 +46,7 @@ def pool(sources: Mapping[Hashable, Source]) -> Source:
     labels = np.concatenate([part.labels.arranged(classes).codes for part in parts])
 
     # Positions count through the cohorts' inputs as if those stood one after another.
-    input_sizes = [part.passed or len(part) for part in parts]
+    input_sizes = [part.input_size or len(part) for part in parts]
     starts = np.cumsum([0, *input_sizes[:-1]])
     positions = np.concatenate(
         [start + _input_positions(part) for start, part in zip(starts, parts, strict=True)]
@@ -64,8 +65,8 @@ def pool(sources: Mapping[Hashable, Source]) -> Source:
         sample_weight=_weights(parts, [part.sample_weight for part in parts]),
         counts=_weights(parts, [part.counts for part in parts]),
         clusters=_clusters(parts, positions),
-        source=positions,
-        passed=sum(input_sizes),
+        input_positions=positions,
+        input_size=sum(input_sizes),
         index=CohortIndex(list(sources), [part.index for part in parts], starts),
         splits=splits,
         unpaired=next((part.unpaired for part in parts if part.unpaired), None),
@@ -92,7 +93,7 @@ def _rows_to_pool(sources: Mapping[Hashable, Source]) -> list[Rows]:
 
 
 def _input_positions(rows: Rows) -> Ints:
-    return np.arange(len(rows)) if rows.source is None else rows.source
+    return np.arange(len(rows)) if rows.input_positions is None else rows.input_positions
 
 
 def _members(parts: Sequence[Rows], classes: Sequence[Hashable]) -> Bools:
@@ -103,7 +104,9 @@ def _members(parts: Sequence[Rows], classes: Sequence[Hashable]) -> Bools:
 def _target_weights(parts: Sequence[Rows], classes: Sequence[Hashable]) -> Bools | Floats | None:
     if all(part.target_weights is None for part in parts):
         return None
-    tables = [np.column_stack([part.own_weights(label) for label in classes]) for part in parts]
+    tables = [
+        np.column_stack([part.weights_of_target(label) for label in classes]) for part in parts
+    ]
     return cast(Bools | Floats, np.concatenate(tables))
 
 

@@ -28,7 +28,7 @@ class DataWarning(UserWarning):
     """
 
 
-class Cure(NamedTuple):
+class Remedy(NamedTuple):
     """An argument that would settle a `Question`.
 
     Attributes
@@ -45,8 +45,8 @@ class Cure(NamedTuple):
     >>> try:
     ...     rw.Results([0, 1, 1], [0.2, None, 0.9])
     ... except rw.Question as question:
-    ...     cure = question.cures[0]
-    >>> cure.argument, cure.value
+    ...     remedy = question.remedies[0]
+    >>> remedy.argument, remedy.value
     ('dropna', 'True')
     """
 
@@ -65,7 +65,7 @@ class Question(ValueError):
     ----------
     cause : str
         What is unclear, without the advice.
-    cures : tuple of Cure
+    remedies : tuple of Remedy
         The arguments that would settle it. It is empty if the data itself must change.
     column : hashable or None
         The column in question, if it is one column of a table.
@@ -80,27 +80,27 @@ class Question(ValueError):
     ...     question = error
     >>> question.cause
     "Which class do the scores point to? The labels are 'ill', 'well'."
-    >>> question.cures[0].argument, question.values
+    >>> question.remedies[0].argument, question.values
     ('pos_label', ('ill', 'well'))
     """
 
     def __init__(
         self,
         cause: str,
-        *cures: Cure,
+        *remedies: Remedy,
         column: Hashable = None,
         values: Iterable[Hashable] = (),
     ) -> None:
-        super().__init__(cause, *cures)
+        super().__init__(cause, *remedies)
         self.cause = cause
-        self.cures = cures
+        self.remedies = remedies
         self.column = column
         self.values = tuple(values)
 
     def __str__(self) -> str:
-        if not self.cures:
+        if not self.remedies:
             return self.cause
-        options = [f"{cure.argument}={cure.value} {cure.purpose}" for cure in self.cures]
+        options = [f"{remedy.argument}={remedy.value} {remedy.purpose}" for remedy in self.remedies]
         return f"{self.cause} Pass {', or '.join(options)}."
 
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.provenance import Provenance
-from rocwidgets.sources.scores import PROBABILITIES as PROBABILITIES  # moved
 from rocwidgets.sources.scores import Scores
 from rocwidgets.support.arrays import Bools, Floats, Ints
 from rocwidgets.support.caching import PicklesWithoutCaches, cached_property
@@ -26,14 +25,14 @@ class Splits:
 
     folds: Categories
     # Each scored row's position in the user's data. It recurs if a row was scored several times.
-    source: Ints
+    input_positions: Ints
     # The repetition that each fold belongs to. Within one, no row is scored twice.
     repeat_of_fold: dict[Hashable, int]
     # The size of a fold, divided by the number of rows that its model was trained on.
     test_to_train: float
     # The names and the number of the rows in the user's data.
     index: RowIndex = None
-    passed: int | None = None
+    input_size: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +71,11 @@ class Rows(PicklesWithoutCaches):
     clusters: Categories | None = None
 
     # Each row's position in the user's data, or None if that is its position here.
-    source: Ints | None = None
+    input_positions: Ints | None = None
     # The names of the rows in the user's data.
     index: RowIndex = None
     # The number of rows in the user's data, or None if it is the number here.
-    passed: int | None = None
+    input_size: int | None = None
 
     # Each row's cohort, from the `by` columns of a table.
     cohorts: Categories | None = None
@@ -90,7 +89,7 @@ class Rows(PicklesWithoutCaches):
     def __len__(self) -> int:
         return len(self.labels)
 
-    def not_lined_up(self, unpaired: Unpaired) -> Rows:
+    def marked_unpaired(self, unpaired: Unpaired) -> Rows:
         """Return the same rows, with a record that the classifiers' may be different cases."""
         if self.dropped:
             raise ValueError(f"dropna cannot drop a case for every classifier. {unpaired.reason}")
@@ -101,7 +100,7 @@ class Rows(PicklesWithoutCaches):
         code = self.labels.values.index(label)
         return self.labels.codes == code if self.members is None else self.members[:, code]
 
-    def own_weights(self, target: Hashable) -> Bools | Floats:
+    def weights_of_target(self, target: Hashable) -> Bools | Floats:
         """Return the column of `target_weights` for `target`, or else True for every row."""
         if self.target_weights is None:
             return np.ones(len(self), dtype=bool)
@@ -109,7 +108,7 @@ class Rows(PicklesWithoutCaches):
 
     def is_known(self, target: Hashable) -> Bools:
         """Return True at the rows that count for `target`."""
-        return self.own_weights(target).astype(bool, copy=False)
+        return self.weights_of_target(target).astype(bool, copy=False)
 
     @property
     def without_known_target(self) -> Bools:
@@ -127,7 +126,7 @@ class Rows(PicklesWithoutCaches):
         known = self.is_known(target)
         sample_weight = self.sample_weight
         if self._targets_are_weighted:
-            weights = self.own_weights(target).astype(np.float64, copy=False)
+            weights = self.weights_of_target(target).astype(np.float64, copy=False)
             sample_weight = weights if sample_weight is None else weights * sample_weight
         reason = f"whose truth for {target!r} is not known"
         one_target = replace(
@@ -171,10 +170,10 @@ class Rows(PicklesWithoutCaches):
     @cached_property
     def times_scored(self) -> Ints | None:
         """How often cross-validation scored each row's case, or None if it scored each once."""
-        if self.splits is None or self.source is None:
+        if self.splits is None or self.input_positions is None:
             return None
-        times = np.bincount(self.source)
-        return times[self.source] if times.max(initial=0) > 1 else None
+        times = np.bincount(self.input_positions)
+        return times[self.input_positions] if times.max(initial=0) > 1 else None
 
     @cached_property
     def repeats(self) -> int:
@@ -226,8 +225,8 @@ class Rows(PicklesWithoutCaches):
             counts=None if self.counts is None else self.counts[kept],
             clusters=None if self.clusters is None else self.clusters.where(kept),
             cohorts=None if self.cohorts is None else self.cohorts.where(kept),
-            source=kept if self.source is None else self.source[kept],
-            passed=len(self) if self.source is None else self.passed,
+            input_positions=kept if self.input_positions is None else self.input_positions[kept],
+            input_size=len(self) if self.input_positions is None else self.input_size,
         )
 
     def names_of(self, selected: Bools, *, on_a_tie: bool) -> RowIndex:
@@ -236,11 +235,11 @@ class Rows(PicklesWithoutCaches):
         A case that was scored several times is included if most of its rows are selected. If
         exactly half are, `on_a_tie` decides.
         """
-        if self.source is None:
+        if self.input_positions is None:
             positions = np.flatnonzero(selected)
         else:
-            votes = np.bincount(self.source, np.where(selected, 1, -1))
+            votes = np.bincount(self.input_positions, np.where(selected, 1, -1))
             elected = votes >= 0 if on_a_tie else votes > 0
-            scored = np.bincount(self.source) > 0
+            scored = np.bincount(self.input_positions) > 0
             positions = np.flatnonzero(scored & elected)
         return positions if self.index is None else self.index[positions]

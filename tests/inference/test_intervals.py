@@ -11,7 +11,7 @@ import rocwidgets as rw
 from rocwidgets.core.uncertainty import delong
 from rocwidgets.core.uncertainty.intervals import NoInterval, wilson_limits
 from rocwidgets.inference.intervals import rate_intervals_are_instant
-from rocwidgets.sources.source import RowSource
+from rocwidgets.sources.row_source import RowSource
 from tests import oracles
 from tests.designs import KINDS, design, repeated
 from tests.inputs.lazy.engines import lazy

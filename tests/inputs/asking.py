@@ -27,4 +27,4 @@ def asked(opening, *data, **options):
     """The arguments that the question offers."""
     with pytest.raises(Question) as question:
         opening(*data, **options)
-    return {cure.argument for cure in question.value.cures}
+    return {remedy.argument for remedy in question.value.remedies}

@@ -192,7 +192,7 @@ def test_the_index_of_x_names_the_rows_of_a_fitted_estimator():
 @pytest.mark.parametrize("groups", [GROUPS, [("site", g) for g in GROUPS]], ids=["ints", "tuples"])
 def test_a_number_of_folds_keeps_groups_together_as_clusters(groups):
     rows = rw.Results.cross_validate(GaussianNB(), X, Y, cv=3, groups=groups)._source.rows
-    np.testing.assert_array_equal(rows.clusters.codes, GROUPS[rows.source])
+    np.testing.assert_array_equal(rows.clusters.codes, GROUPS[rows.input_positions])
     assert len(set(zip(rows.clusters.codes, rows.folds.codes, strict=True))) == 15
 
 

@@ -1,4 +1,4 @@
-"""Tables that tempt a wrong guess: each opens with the right numbers, or asks and is cured."""
+"""Tables that tempt a wrong guess: each opens with the right numbers, or asks a question."""
 
 import pickle
 
@@ -64,17 +64,17 @@ def test_a_prediction_that_was_cut_anywhere_is_not_the_truth(make, name):
 
 
 @pytest.mark.parametrize("library", ["pandas", "polars", "duckdb", "dask"])
-def test_a_third_label_is_asked_about_and_each_cure_counts_as_it_says(library):
+def test_a_third_label_is_asked_about_and_each_remedy_counts_as_it_says(library):
     third = np.arange(ROWS) % 5 == 0
     labels = np.where(third, "not assessed", np.array(["well", "ill"])[Y])
     frame = table_of(library, y=labels, p=P)
     assert asked(from_frame, frame, pos_label="ill") == {"pos_label", "classes", "ignore"}
-    cures = [
+    remedies = [
         ({"pos_label": "ill", "ignore": ["not assessed"]}, Y[~third], P[~third]),
         ({"pos_label": "ill", "classes": ["ill", "well", "not assessed"]}, Y & ~third, P),
         ({"pos_label": ["ill", "not assessed"]}, Y | third, P),
     ]
-    for arguments, truth, scores in cures:
+    for arguments, truth, scores in remedies:
         curve = from_frame(frame, **arguments).curve()
         assert (curve.tp[-1], curve.auc) == (
             truth.sum(),
@@ -324,7 +324,7 @@ def test_a_review_has_all_questions_at_once():
     labels = np.array(["well", "ill", "lost"])[np.arange(ROWS) % 3]
     frame = pd.DataFrame({"y": labels, "p": P, "split": Y, "sampling_weight": 1 + P})
     questions = review_table(frame).questions
-    assert [question.cures[0].argument for question in questions] == [
+    assert [question.remedies[0].argument for question in questions] == [
         "ignore",
         "pos_label",
         "where",

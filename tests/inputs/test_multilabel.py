@@ -10,7 +10,7 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 import rocwidgets as rw
-from rocwidgets.sources.source import RowSource
+from rocwidgets.sources.row_source import RowSource
 from tests.inputs.asking import asked
 
 RNG = np.random.default_rng(0)

@@ -1,4 +1,4 @@
-"""Tables with more than one reading: what is asked, and that each cure gives the right answer."""
+"""Tables with more than one reading: what is asked, and that each remedy gives the right answer."""
 
 import pickle
 
@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 import rocwidgets as rw
 from rocwidgets.inputs.tabular.opening import review_table
-from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.sources.problems import Question, Remedy
 from tests.inputs.asking import AUC, CONFIDENCE, EAGER, LIBRARIES, PREDICTED, P, Y, asked, table_of
 
 pytestmark = pytest.mark.filterwarnings("error::rocwidgets.DataWarning")
@@ -34,8 +34,8 @@ def clusters(results):
 
 
 def test_a_question_survives_a_pickle():
-    question = pickle.loads(pickle.dumps(Question("Why?", Cure("a", "to b"), column="c")))
-    assert (question.cause, question.cures[0].argument, question.column) == ("Why?", "a", "c")
+    question = pickle.loads(pickle.dumps(Question("Why?", Remedy("a", "to b"), column="c")))
+    assert (question.cause, question.remedies[0].argument, question.column) == ("Why?", "a", "c")
 
 
 @pytest.mark.parametrize("score", [P, 100 * P, logit(P), 1 - P], ids=["p", "%", "logit", "1 - p"])

@@ -41,11 +41,11 @@ spare_columns = st.dictionaries(
 
 
 def outcome(frame, **arguments):
-    """Return the counts at a threshold and the AUC, or else the first cure of the question."""
+    """Return the counts at a threshold and the AUC, or else the first remedy of the question."""
     try:
         results = rw.Results.from_frame(frame, label="ill", scores="marker", **arguments)
     except Question as question:
-        return question.cures[0].argument
+        return question.remedies[0].argument
     point = results.curve().at(0.75)
     return point.tp, point.fp, point.fn, point.tn, pytest.approx(results.curve().auc)
 

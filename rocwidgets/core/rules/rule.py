@@ -5,9 +5,10 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import ClassVar, Self
 
 from rocwidgets.core.curves.curve import RankedCurve
-from rocwidgets.core.curves.origin import Tuning, fingerprint_of
+from rocwidgets.core.curves.fingerprint import fingerprint_of
 from rocwidgets.core.curves.point import Confusion, Costs, OperatingPoint
 from rocwidgets.core.curves.shares import check_share
+from rocwidgets.handoff.origin import Tuning
 from rocwidgets.support.arrays import FloatOrArray, Floats
 from rocwidgets.support.caching import cached
 

@@ -16,7 +16,7 @@ from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.probabilities.score_kinds import kind_in_use
 from rocwidgets.plots.risks import with_risks
 from rocwidgets.plots.views import VIEWS, CurvePlot
-from rocwidgets.sources.kinds import LLR
+from rocwidgets.sources.scores import LLR
 from rocwidgets.tables import probabilities
 from rocwidgets.tables.cohort_table import audit_words
 from rocwidgets.tables.comparisons import comparison_words

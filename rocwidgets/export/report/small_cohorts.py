@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rocwidgets.analysis import Analysis, Scene, scene_of
-from rocwidgets.core.curves.origin import fingerprint_of
+from rocwidgets.core.curves.fingerprint import fingerprint_of
 from rocwidgets.export.report.variants import variant
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.overlap import scores_recur, share_rows
@@ -18,7 +18,8 @@ from rocwidgets.results import Cohorts, source_of
 from rocwidgets.results.subsets import only_cohorts
 from rocwidgets.sources.binned import BinSource
 from rocwidgets.sources.cohort_rows import Cohort, origin_id, sharing_rows, split_rows
-from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.sources.row_source import RowSource
+from rocwidgets.sources.source import Source
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import some
 

@@ -18,8 +18,9 @@ from rocwidgets.inference.intervals import (
 )
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.sources.categories import Categories
-from rocwidgets.sources.rows import Scores
-from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.sources.row_source import RowSource
+from rocwidgets.sources.scores import Scores
+from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Bools, Floats
 from rocwidgets.support.caching import cached
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from rocwidgets.core.curves.curve import RankedCurve, UndefinedCurve
-from rocwidgets.core.curves.origin import Origin
 from rocwidgets.core.curves.point import Confusion, OperatingPoint
 from rocwidgets.core.rules.limited import Limited
 from rocwidgets.core.rules.registry import LowestCost, Rule, UnreachableLimit, rule_of
 from rocwidgets.core.uncertainty.rates import RateIntervals
+from rocwidgets.handoff.origin import Origin
 from rocwidgets.inference import intervals
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.cohorts.differences import AcrossCohorts

@@ -16,7 +16,8 @@ from rocwidgets.inference import intervals, sampling
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.sampling import LEVEL, POSITIVES
 from rocwidgets.sources.binned import NoRows
-from rocwidgets.sources.source import Source, sort_curve
+from rocwidgets.sources.row_source import sort_curve
+from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
 

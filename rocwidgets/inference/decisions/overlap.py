@@ -8,13 +8,15 @@ from contextlib import suppress
 
 import numpy as np
 
-from rocwidgets.core.curves.origin import Origin, Tuning, fingerprint_of
+from rocwidgets.core.curves.fingerprint import fingerprint_of
 from rocwidgets.core.curves.point import Costs, OperatingPoint
 from rocwidgets.core.curves.ranking import Ranking
+from rocwidgets.handoff.origin import Origin, Tuning
 from rocwidgets.inference.case import Case
 from rocwidgets.sources.cohort_rows import MAX_COHORTS, Cohort, origin_id, sharing_rows
 from rocwidgets.sources.pooling import pool
-from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.sources.row_source import RowSource
+from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
 
@@ -167,13 +169,13 @@ def _named_rows_recur(a: Case, b: Case) -> bool:
     if not all(getattr(rows.index, "is_unique", False) for rows in (few, many)):
         return False
     sample = np.arange(0, len(few), len(few) // _SAMPLE_SIZE + 1)
-    names = few.index[sample if few.source is None else few.source[sample]]
+    names = few.index[sample if few.input_positions is None else few.input_positions[sample]]
     if names.nlevels != many.index.nlevels:
         return False
     positions = many.index.get_indexer(names)
-    if many.source is not None:
+    if many.input_positions is not None:
         row_of_position = np.full(len(many.index) + 1, -1)
-        row_of_position[many.source] = np.arange(len(many))
+        row_of_position[many.input_positions] = np.arange(len(many))
         positions = row_of_position[positions]
     in_both = positions >= 0
     scores = few.scores[a.classifier].towards(a.target)[0][sample[in_both]]

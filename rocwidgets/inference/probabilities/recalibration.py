@@ -15,9 +15,10 @@ from rocwidgets.inference.decisions.overlap import share_rows
 from rocwidgets.inference.measures import MEASURES, OF_LLRS, OF_PROBABILITIES, Evaluation
 from rocwidgets.inference.probabilities.score_kinds import unpooled_curve
 from rocwidgets.sources.categories import Categories
-from rocwidgets.sources.kinds import LLR, PROBABILITY, kind_of
-from rocwidgets.sources.rows import Scores
-from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.sources.kinds import kind_of
+from rocwidgets.sources.row_source import RowSource
+from rocwidgets.sources.scores import LLR, PROBABILITY, Scores
+from rocwidgets.sources.source import Source
 from rocwidgets.text.formatting import listing
 from rocwidgets.text.table import Cell
 

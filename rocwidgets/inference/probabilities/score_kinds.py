@@ -3,7 +3,8 @@
 from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.inference.case import Case
 from rocwidgets.sources.binned import NoRows
-from rocwidgets.sources.kinds import LLR, PROBABILITY, kind_of, within_0_and_1
+from rocwidgets.sources.kinds import kind_of, within_0_and_1
+from rocwidgets.sources.scores import LLR, PROBABILITY
 
 
 def kind_in_use(case: Case, likelihood_ratios: bool) -> str:

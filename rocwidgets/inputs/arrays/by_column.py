@@ -137,13 +137,13 @@ def cohort_of_each_row(rows: Rows, values: Any) -> Categories:
 
 def _alignment(rows: Rows, by_index: RowIndex) -> tuple[int, Ints | None]:
     """Return how many values `by` must have, and which is each row's. None means in order."""
-    size = rows.passed or len(rows)
+    size = rows.input_size or len(rows)
     row_index = _pandas_index(rows)
     if by_index is None or row_index is None or by_index.equals(row_index):
-        return size, rows.source
-    if rows.source is not None:
+        return size, rows.input_positions
+    if rows.input_positions is not None:
         # Values for just the rows that are here, such as one cohort's, are proven by their index.
-        present, among_present = np.unique(rows.source, return_inverse=True)
+        present, among_present = np.unique(rows.input_positions, return_inverse=True)
         if by_index.equals(row_index[present]):
             return len(present), among_present
     if len(by_index) == size:
@@ -152,7 +152,7 @@ def _alignment(rows: Rows, by_index: RowIndex) -> tuple[int, Ints | None]:
             "position could mismatch rows. Align it with .reindex(), or pass .to_numpy() if "
             "the order is already right."
         )
-    return size, rows.source
+    return size, rows.input_positions
 
 
 def _pandas_index(rows: Rows) -> RowIndex:
@@ -172,7 +172,9 @@ def without_missing(rows: Rows, column: Categories, dropna: bool) -> tuple[Rows,
     if column.codes.min() >= 0:
         return rows, column
     missing = column.codes < 0
-    missing_in_input = missing if rows.source is None else np.bincount(rows.source, missing) > 0
+    missing_in_input = (
+        missing if rows.input_positions is None else np.bincount(rows.input_positions, missing) > 0
+    )
     if missing.all():
         raise ValueError("by is missing in every row.")
     if not dropna:

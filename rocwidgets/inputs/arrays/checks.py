@@ -26,7 +26,7 @@ from rocwidgets.inputs.arrays.stated_kinds import stated_kinds
 from rocwidgets.inputs.arrays.third_labels import ignored_among, means_not_known
 from rocwidgets.inputs.arrays.training_rows import mixes_training_and_test
 from rocwidgets.sources.categories import Categories
-from rocwidgets.sources.problems import MAX_FOLDS, MAX_LEAVE_ONE_OUT, Cure, Question
+from rocwidgets.sources.problems import MAX_FOLDS, MAX_LEAVE_ONE_OUT, Question, Remedy
 from rocwidgets.sources.provenance import Provenance
 from rocwidgets.sources.rows import Rows, Splits
 from rocwidgets.sources.scores import LOG_ODDS, PROBABILITIES, SCORE, Scores
@@ -96,9 +96,9 @@ def checked_rows(
         sample_weight=_as_weights(sample_weight, "sample_weight", naming),
         counts=_as_weights(counts, "counts", naming),
         clusters=None if clusters is None else as_categories(clusters, "clusters"),
-        source=splits.source if splits else None,
+        input_positions=splits.input_positions if splits else None,
         index=splits.index if splits else naming.index,
-        passed=splits.passed if splits else None,
+        input_size=splits.input_size if splits else None,
         cohorts=cohorts,
         splits=splits,
         provenance=Provenance(rows_read=len(labels)),
@@ -275,7 +275,7 @@ def _without_absent_rows(rows: Rows, left_out: Bools, dropna: bool, naming: Nami
             what = "missing" if isinstance(column, Categories) else "missing (NaN)"
             raise Question(
                 f"{naming.of(name)} is {what} in {naming.rows(name, missing)}.",
-                Cure("dropna", "to drop such rows for every classifier", "True"),
+                Remedy("dropna", "to drop such rows for every classifier", "True"),
             )
         incomplete |= missing
         missing_counts[naming.of(name)] = naming.count(name, missing)

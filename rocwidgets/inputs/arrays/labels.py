@@ -9,8 +9,8 @@ import numpy as np
 
 from rocwidgets.inputs.arrays.columns import NotAColumn, as_categories, as_numbers, is_frame
 from rocwidgets.sources.categories import Categories, code_type, plain
-from rocwidgets.sources.problems import MAX_CLASSES, Cure, Question
-from rocwidgets.sources.source import is_zero_or_one
+from rocwidgets.sources.problems import MAX_CLASSES, Question, Remedy
+from rocwidgets.sources.row_source import is_zero_or_one
 from rocwidgets.text.formatting import listing
 
 LABELS = "y_true (the labels)"
@@ -78,7 +78,7 @@ def positive_labels(pos_label: Any, labels: Sequence[Hashable]) -> tuple[Hashabl
     if not named:
         raise Question(
             f"No label is named as the target. The labels are {listing(labels)}.",
-            Cure("pos_label", "with one or more of these"),
+            Remedy("pos_label", "with one or more of these"),
             values=labels,
         )
     return named
@@ -94,7 +94,7 @@ def positive_class(pos_label: Hashable, present: Sequence[Hashable]) -> Hashable
     if not isinstance(pos_label, Hashable) or pos_label not in present:
         raise Question(
             f"The target {pos_label!r} is not among the labels: {listing(present)}.",
-            Cure("pos_label", "with one of these, of the same type"),
+            Remedy("pos_label", "with one of these, of the same type"),
             values=present,
         )
     return present[present.index(pos_label)]
@@ -106,6 +106,6 @@ def required_positive_class(pos_label: Hashable, present: Sequence[Hashable]) ->
         return pos_label
     raise Question(
         f"Which class do the scores point to? The labels are {listing(present)}.",
-        Cure("pos_label", "to name it"),
+        Remedy("pos_label", "to name it"),
         values=present,
     )

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from rocwidgets.inputs.arrays.scores import scores_argument
-from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.sources.problems import Question, Remedy
 from rocwidgets.sources.rows import Rows
 from rocwidgets.sources.scores import LOG_ODDS, PROBABILITY, Scores
 from rocwidgets.support.arrays import Bools, Floats
@@ -59,8 +59,8 @@ def _converted(rows: Rows, name: str) -> Scores:
             raise Question(
                 f"Some logits of {scores_argument(name)} are so large that their probabilities "
                 "round to 0 or 1, which ties positives with negatives.",
-                Cure("kind", "to rank them exactly, with thresholds in log odds", "'score'"),
-                Cure("kind", "to accept the ties", "'probability'"),
+                Remedy("kind", "to rank them exactly, with thresholds in log odds", "'score'"),
+                Remedy("kind", "to accept the ties", "'probability'"),
             )
     return replace(scores, values=probabilities)
 

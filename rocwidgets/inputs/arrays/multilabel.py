@@ -11,7 +11,7 @@ from rocwidgets.inputs.arrays.labels import column_names, positive_class, positi
 from rocwidgets.inputs.arrays.locations import Naming
 from rocwidgets.inputs.arrays.scores import scores_argument
 from rocwidgets.sources.categories import Categories, plain
-from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.sources.problems import Question, Remedy
 from rocwidgets.sources.rows import Rows
 from rocwidgets.sources.scores import Scores
 from rocwidgets.support.arrays import Bools, Floats
@@ -54,7 +54,7 @@ def as_label_matrix(
     if other_values := _distinct(cells[~understood]):
         raise Question(
             f"{name} has {listing(other_values, 5)} beside 0 and 1.",
-            Cure("ignore", "to leave those rows out, each for that label alone", "[...]"),
+            Remedy("ignore", "to leave those rows out, each for that label alone", "[...]"),
             values=other_values,
         )
     names = column_names(matrix, cells.shape, classes, name)
@@ -85,7 +85,7 @@ def with_known_labels(
         if not dropna and incomplete.any():
             raise Question(
                 f"{naming.of(argument)} is missing in {naming.rows(argument, incomplete)}.",
-                Cure("dropna", "to leave such rows out, each for that label alone", "True"),
+                Remedy("dropna", "to leave such rows out, each for that label alone", "True"),
             )
         missing |= cells & counted
     known = ~(truth.ignored | missing)

@@ -8,24 +8,24 @@ from numbers import Real
 
 
 def tidy(text: str) -> str:
-    """`text` without stray spaces, and with each accented letter in one form."""
+    """Return `text` without stray spaces, and with each accented letter in one form."""
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def folded(text: object) -> str:
-    """The form in which texts that differ only in case or spaces are equal."""
+    """Return the form in which texts that differ only in case or spaces are equal."""
     return tidy(str(text)).casefold()
 
 
 @lru_cache(maxsize=4096, typed=True)
 def words(name: Hashable) -> tuple[str, ...]:
-    """The lower-case words of a column's name: "patientID" and "Patient id" have the same."""
+    """Return a name's words in lower case, the same for "patientID" and "Patient id"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name))
     return tuple(re.findall(r"[^\W\d_]+|\d+", folded(spaced)))
 
 
 def lookalikes(labels: Iterable[Hashable]) -> list[str]:
-    """The first set of text labels that differ only in case or spaces; else empty."""
+    """Return the first set of text labels that differ only in case or spaces, or none."""
     alike: dict[str, list[str]] = {}
     for label in labels:
         if isinstance(label, str):
@@ -46,5 +46,5 @@ class LabelNames:
                 self._loose |= {f"{whole}": label, f"{whole}.0": label}
 
     def find(self, name: Hashable) -> Hashable:
-        """The label, or None."""
+        """Return the label that `name` spells, or None."""
         return self._exact.get(name, self._loose.get(folded(name)))

@@ -15,7 +15,7 @@ from rocwidgets.inputs.arrays.name_matching import LabelNames
 from rocwidgets.inputs.arrays.score_values import as_scores
 from rocwidgets.inputs.arrays.third_labels import marks_among
 from rocwidgets.sources.categories import plain
-from rocwidgets.sources.problems import MAX_CLASSIFIERS, Cure, Question
+from rocwidgets.sources.problems import MAX_CLASSIFIERS, Question, Remedy
 from rocwidgets.sources.scores import Scores
 from rocwidgets.support.arrays import Bools, Floats
 from rocwidgets.text.formatting import listing, plural
@@ -174,8 +174,8 @@ def unnamed_column_classes(
         raise Question(
             f"The columns of {scores_argument(name)} have no names and are not probabilities "
             "that sum to 1. Several classifiers go in as {name: scores}.",
-            Cure("logits", "if they are logits or log-probabilities", "True"),
-            Cure("classes", "in their order if each is one class's score as it stands", "[...]"),
+            Remedy("logits", "if they are logits or log-probabilities", "True"),
+            Remedy("classes", "in their order if each is one class's score as it stands", "[...]"),
         )
     return order
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from rocwidgets.inputs.arrays.name_matching import folded, lookalikes
 from rocwidgets.sources.categories import plain
-from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.sources.problems import Question, Remedy
 from rocwidgets.text.formatting import listing
 
 _NOT_KNOWN = {
@@ -27,7 +27,7 @@ _MISSING_CODES = {-1, -9, -99, -100, -999, -9999, 9, 99, 255, 999, 9999}
 _FEW_CLASSES = 6
 _LENGTHS_WITH_TYPOS = range(6, 40)
 _MOST_LISTED = 5
-_REAL_CLASSES = Cure("classes", "with every label, if all are real classes", "[...]")
+_REAL_CLASSES = Remedy("classes", "with every label, if all are real classes", "[...]")
 # Terminal colours, HTML tags and Markdown's bold.
 _MARKUP = re.compile(r"\x1b\[[\d;]*m|</?[a-z]+/?>|\*\*")
 
@@ -89,7 +89,7 @@ def ignored_among(labels: Sequence[Hashable], ignore: Any, name: str) -> list[Ha
         if match is None and isinstance(label, str) and not means_not_known(label):
             raise Question(
                 f"{name} has no label {label!r} to leave out. Its labels are {listing(labels)}.",
-                Cure("ignore", "with some of these", "[...]"),
+                Remedy("ignore", "with some of these", "[...]"),
             )
     return [label for label in labels if label in matches]
 
@@ -102,10 +102,10 @@ def third_label_question(
     `cause` goes on from "The labels have 'x'".
     """
     listed = f"[{listing(strays)}]" if len(strays) <= _MOST_LISTED else "[...]"
-    cures = [Cure("ignore", "to leave those rows out", listed), _REAL_CLASSES]
+    remedies = [Remedy("ignore", "to leave those rows out", listed), _REAL_CLASSES]
     if may_be_positive:
-        cures.append(Cure("pos_label", "with every positive label", "[...]"))
-    return Question(f"{name} has {listing(strays, _MOST_LISTED)}{cause}", *cures, values=strays)
+        remedies.append(Remedy("pos_label", "with every positive label", "[...]"))
+    return Question(f"{name} has {listing(strays, _MOST_LISTED)}{cause}", *remedies, values=strays)
 
 
 def refuse_strays(present: Sequence[Hashable], scored: Sequence[Hashable], name: str) -> None:

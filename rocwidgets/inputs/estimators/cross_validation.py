@@ -93,13 +93,13 @@ def cross_validated_rows(
 
     record = _record_of(splits, len(labels.for_fit), index)
     for name, column in per_row.items():
-        options[name] = _for_scored_rows(column, name, record.source)
+        options[name] = _for_scored_rows(column, name, record.input_positions)
     options = with_anomalies_as_target(options, scores)
     if options["multilabel"]:
         options["classes"] = labels.classes
     else:
         options["ignore"] = None  # No ignored row was scored.
-    rows = checked_rows(labels.for_results[record.source], scores, folds=record, **options)
+    rows = checked_rows(labels.for_results[record.input_positions], scores, folds=record, **options)
     return _with_provenance(rows, labels, record)
 
 
@@ -198,10 +198,15 @@ def _several_labels_a_row(
 def _with_provenance(rows: Rows, labels: TrainingLabels, record: Splits) -> Rows:
     """Record what became of the user's rows, each counted once however often it was scored."""
     dry_run = labels.dry_run
-    tested = np.bincount(record.source, minlength=len(labels.for_fit)) > 0
-    counted = tested if dry_run.source is None else tested[dry_run.source]
+    tested = np.bincount(record.input_positions, minlength=len(labels.for_fit)) > 0
+    counted = tested if dry_run.input_positions is None else tested[dry_run.input_positions]
     provenance = dry_run.provenance.leaving_out(int((~counted).sum()), "that no split tested")
-    scored = np.bincount(record.source if rows.source is None else rows.source) > 0
+    scored = (
+        np.bincount(
+            record.input_positions if rows.input_positions is None else rows.input_positions
+        )
+        > 0
+    )
     provenance = provenance.leaving_out(int(counted.sum() - scored.sum()), "with missing scores")
     notes = provenance.notes
     if incomplete := int((labels.can_test & ~labels.can_train).sum()):
@@ -304,11 +309,11 @@ def _record_of(splits: Sequence[tuple[Ints, Ints]], rows: int, index: RowIndex) 
     codes = np.arange(len(splits), dtype=code_type(len(splits))).repeat(sizes)
     return Splits(
         folds=Categories(tuple(repeat_of_fold), codes),
-        source=np.concatenate([test for _, test in splits]),
+        input_positions=np.concatenate([test for _, test in splits]),
         repeat_of_fold=repeat_of_fold,
         test_to_train=sum(sizes) / sum(len(train) for train, _ in splits),
         index=index,
-        passed=rows,
+        input_size=rows,
     )
 
 

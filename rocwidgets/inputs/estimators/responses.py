@@ -9,7 +9,7 @@ import numpy as np
 from rocwidgets.inputs.arrays.labels import positive_labels
 from rocwidgets.inputs.arrays.scores import Response
 from rocwidgets.sources.categories import plain
-from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.sources.problems import Question, Remedy
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.estimators import is_outlier_detector, kind_of, layers
 from rocwidgets.support.extras import require
@@ -80,7 +80,7 @@ def _class_coded_1(name: str, task: Task) -> tuple[Hashable, ...] | None:
     if len(labels) == 2 and task.positives == labels[:1]:
         raise Question(
             f"{name!r} does not tell which of {listing(labels)} it was trained to score high.",
-            Cure("classes", "in the order of their codes in training", "[coded 0, coded 1]"),
+            Remedy("classes", "in the order of their codes in training", "[coded 0, coded 1]"),
             values=labels,
         )
     return None
@@ -93,7 +93,7 @@ def _of_pyod_detector(name: str, model: Any, X: Any, task: Task) -> Response:
     if not anomalies:
         raise Question(
             f"Which label marks the anomalies that {name!r} finds? They are {listing(labels)}.",
-            Cure("pos_label", "to name it"),
+            Remedy("pos_label", "to name it"),
             values=labels,
         )
     # It flags the scores that are strictly above its threshold.

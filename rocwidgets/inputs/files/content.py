@@ -16,8 +16,8 @@ from rocwidgets.sources.problems import (
     MAX_UNPACKED_BYTES,
     MAX_UPLOAD_BYTES,
     MAX_UPLOAD_CELLS,
-    Cure,
     Question,
+    Remedy,
 )
 
 HEAD_BYTES = 1 << 18
@@ -26,7 +26,7 @@ MAX_UPLOAD_COLUMNS = 2_000
 MAX_UPLOAD_NAME_LENGTH = 500
 _HEAD_LINES = 6
 _GZIP_START = b"\x1f\x8b"
-OTHER_ENCODING = Cure("encoding", "to name another one, such as cp1252 or utf-16")
+OTHER_ENCODING = Remedy("encoding", "to name another one, such as cp1252 or utf-16")
 
 
 @dataclass(frozen=True, eq=False)

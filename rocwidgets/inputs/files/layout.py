@@ -15,7 +15,7 @@ from rocwidgets.inputs.files.content import Content
 from rocwidgets.inputs.files.numbers import LIMIT_SIGNS, MISSING_MARKS, NUMBER
 from rocwidgets.inputs.files.orange import roles_in_flags, roles_in_names
 from rocwidgets.inputs.tabular.names import LABEL
-from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.sources.problems import Question, Remedy
 from rocwidgets.text.formatting import listing
 
 if TYPE_CHECKING:
@@ -150,8 +150,8 @@ def _with_plain_header(top: _TopRows, content: Content, ask_if_unsure: bool) -> 
     if ask_if_unsure and _may_be_data(names, body):
         raise Question(
             f"{content.name} seems to have no header: row {header_row + 1} is {listing(names, 6)}.",
-            Cure("header", "if that row is a case", "False"),
-            Cure("header", "if it names the columns", "True"),
+            Remedy("header", "if that row is a case", "False"),
+            Remedy("header", "if it names the columns", "True"),
         )
     return Layout(names, start, roles_in_names(names))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from rocwidgets.inputs.tabular.table import SAMPLE_ROWS
-from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.sources.problems import Question, Remedy
 from rocwidgets.support.extras import require
 
 if TYPE_CHECKING:
@@ -140,8 +140,8 @@ def _plainly_written(text: polars.Series, file_marks: set[str]) -> polars.Series
             raise Question(
                 f"Column {text.name!r} has {ambiguous[0]!r}, where the comma could mark decimals "
                 "or thousands.",
-                Cure("decimal", "if it marks decimals", "','"),
-                Cure("decimal", "if it marks thousands", "'.'"),
+                Remedy("decimal", "if it marks decimals", "','"),
+                Remedy("decimal", "if it marks thousands", "'.'"),
             )
     if marks != {"."}:
         bare = bare.str.replace(",", ".", literal=True)

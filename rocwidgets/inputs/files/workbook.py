@@ -14,7 +14,7 @@ from rocwidgets.inputs.files.layout import FIRST_ROWS, RawTable, find_layout, is
 from rocwidgets.inputs.files.numbers import marks_in
 from rocwidgets.inputs.files.other_formats import refuse_other_formats
 from rocwidgets.inputs.files.workbook_size import check_size, unpacked_size
-from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.sources.problems import Question, Remedy
 from rocwidgets.support.extras import require
 from rocwidgets.text.formatting import listing
 
@@ -108,6 +108,6 @@ def _only_table(book: ExcelReader, name: str) -> str:
             tables.append(sheet)
     if len(tables) != 1:
         raise Question(
-            f"{name} has the sheets {listing(book.sheet_names)}.", Cure("sheet", "to name one")
+            f"{name} has the sheets {listing(book.sheet_names)}.", Remedy("sheet", "to name one")
         )
     return str(tables[0])

@@ -21,7 +21,7 @@ from rocwidgets.inputs.tabular.suggest import suggest_roles
 from rocwidgets.inputs.tabular.where import with_rows_kept
 from rocwidgets.sources.binned import BinSource
 from rocwidgets.sources.bins import Bins
-from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.sources.problems import Question, Remedy
 from rocwidgets.sources.progress import progress_bar
 
 
@@ -75,7 +75,7 @@ def _refuse_roles(roles: Roles, positive_count: int) -> None:
         raise Question(
             f"The cases are scored again in other folds of {roles.fold[-1]!r}, and a lazy frame "
             "cannot count each of them once. Collect the frame.",
-            Cure("where", "to keep the folds of one repeat", "{...}"),
+            Remedy("where", "to keep the folds of one repeat", "{...}"),
         )
     if positive_count > 1 and any(len(each.columns) > 1 for each in roles.classifiers.values()):
         raise ValueError(

@@ -196,7 +196,7 @@ class Survey:
             .leaving_out(int(sizes[is_unwanted & ~is_ignored].sum()), "of weight zero")
         )
 
-        kept = slice(None) if rows.source is None else rows.source
+        kept = slice(None) if rows.input_positions is None else rows.input_positions
         dropped = int(sizes[~is_unwanted].sum() - sizes[kept].sum())
         weights = floats(groups["weight" if self._weights else "rows"])
         counts = floats(groups["copies" if "counts" in self._shared else "rows"])
@@ -206,7 +206,7 @@ class Survey:
         for cell, code in dict.fromkeys(zip(cells, rows.labels.codes.tolist(), strict=True)):
             spellings.setdefault(rows.labels.values[code], []).append(cell)
         frame = self._frame.with_columns(weight=self._weight) if self._weights else self._frame
-        if rows.source is not None:
+        if rows.input_positions is not None:
             frame = self._rows_that_count(frame, list(dict.fromkeys(cells)))
         return Checked(frame, self._scores, tuple(self._by), counted, spellings, provenance)
 

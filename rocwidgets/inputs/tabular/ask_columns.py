@@ -11,7 +11,7 @@ from rocwidgets.inputs.tabular.predictions import (
 )
 from rocwidgets.inputs.tabular.reading import Reading
 from rocwidgets.inputs.tabular.table import describe_column
-from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.sources.problems import Question, Remedy
 from rocwidgets.text.formatting import listing
 
 
@@ -22,7 +22,7 @@ def no_label(reading: Reading) -> None:
             "It is not evident which column holds the true labels, among "
             f"{listing(reading.table.columns)}. The truth may be missing. A table needs a row "
             "for each case: the points of a curve will not do.",
-            Cure("label", "to say which"),
+            Remedy("label", "to say which"),
             values=reading.spare,
         )
 
@@ -33,7 +33,7 @@ def no_scores(reading: Reading) -> None:
         raise Question(
             "It is not evident which column holds the scores, among "
             f"{listing(reading.table.columns)}.",
-            Cure("scores", "to say which"),
+            Remedy("scores", "to say which"),
             values=reading.spare,
         )
 
@@ -60,7 +60,7 @@ def predicted_label(reading: Reading) -> None:
             raise Question(
                 f"Going by {listing(scores.columns, 3)}, column {label!r} may hold predictions. "
                 "The true labels may be in another column, or missing.",
-                Cure("label", "to name their column, even if it is this one"),
+                Remedy("label", "to name their column, even if it is this one"),
                 column=label,
             )
 
@@ -77,15 +77,15 @@ def confidence(reading: Reading) -> None:
     """Ask about a score that is never under one half, beside predicted classes."""
     roles = reading.roles
     form = "..." if len(roles.scores) == 1 else "{score: column}"
-    cures = (
-        Cure("predicted", "to name the predicted class", form),
-        Cure("predicted", "if high scores always point to the target", "False"),
+    remedies = (
+        Remedy("predicted", "to name the predicted class", form),
+        Remedy("predicted", "if high scores always point to the target", "False"),
     )
     if None in roles.predicted:
         cause = (
             f"It is not evident which of {listing(roles.scores, 4)} is the predicted class's score."
         )
-        raise Question(cause, *cures)
+        raise Question(cause, *remedies)
     candidates = names.PREDICTED_CLASS.among(reading.spare)
     for score in roles.scores:
         columns = [name for name in candidates if _may_be_confidence(reading, score, name)]
@@ -93,7 +93,7 @@ def confidence(reading: Reading) -> None:
             raise Question(
                 f"Column {score!r} is high whichever class stands in {listing(columns, 4)}, so it "
                 "may be the probability of the predicted class and not of the target.",
-                *cures,
+                *remedies,
                 column=score,
                 values=columns,
             )
@@ -108,8 +108,8 @@ def predicted_classes(reading: Reading) -> None:
             raise Question(
                 f"Column {score!r} holds only the labels' own values, so it may hold predicted "
                 "classes. Those give no curve.",
-                Cure("scores", "to name each class's probability"),
-                Cure("kind", "if they are grades in rising order", "'score'"),
+                Remedy("scores", "to name each class's probability"),
+                Remedy("kind", "if they are grades in rising order", "'score'"),
                 column=score,
             )
 
@@ -124,15 +124,15 @@ def unmatched_class_columns(reading: Reading) -> None:
             raise Question(
                 f"The columns {listing(scores.columns, 4)} look like logits, each of which means "
                 "something only beside the others.",
-                Cure("logits", "to turn them into probabilities", "True"),
+                Remedy("logits", "to turn them into probabilities", "True"),
             )
     alone = list(reading.classless_scores.values())
     if reading.table.sum_to_one(alone):
         raise Question(
             f"The columns {listing(alone, 4)} sum to 1 like class probabilities, but are not named "
             f"after the labels ({listing(reading.labels, 4)}).",
-            Cure("scores", "to take only the target's column"),
-            Cure("scores", "to say which is which", "{name: {class: column, ...}}"),
+            Remedy("scores", "to take only the target's column"),
+            Remedy("scores", "to say which is which", "{name: {class: column, ...}}"),
             values=alone,
         )
 
@@ -156,9 +156,9 @@ def third_label(reading: Reading) -> None:
             others = list(question.values)
         raise Question(
             cause,
-            Cure("ignore", "to leave some out", "[...]"),
-            Cure("pos_label", "to count several as positive", "[...]"),
-            Cure("classes", "with every label, to count all the others as negative", "[...]"),
+            Remedy("ignore", "to leave some out", "[...]"),
+            Remedy("pos_label", "to count several as positive", "[...]"),
+            Remedy("classes", "with every label, to count all the others as negative", "[...]"),
             column=reading.roles.label,
             values=others,
         )

@@ -12,7 +12,7 @@ from rocwidgets.inputs.tabular.cells import fractional, within
 from rocwidgets.inputs.tabular.reading import Reading
 from rocwidgets.inputs.tabular.table import InputTable
 from rocwidgets.sources.categories import plain
-from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.sources.problems import Question, Remedy
 from rocwidgets.text.formatting import listing
 
 _MOST_PARTS = 50
@@ -31,16 +31,16 @@ def pooled_training_rows(reading: Reading) -> None:
             columns.append(fold)
     for name in columns:
         values = table.values(name)
-        cures = [
-            Cure("where", "to choose the rows to keep", f"{{{name!r}: ...}}"),
-            Cure("by", "to see them side by side", f"{name!r} (to read or Cohorts.from_frame)"),
+        remedies = [
+            Remedy("where", "to choose the rows to keep", f"{{{name!r}: ...}}"),
+            Remedy("by", "to see them side by side", f"{name!r} (to read or Cohorts.from_frame)"),
         ]
         if not reading.roles.fold and len(values) > 3:
-            cures.append(Cure("fold", "if they are folds of a cross-validation", repr(name)))
+            remedies.append(Remedy("fold", "if they are folds of a cross-validation", repr(name)))
         raise Question(
             f"Column {name!r} ({listing(values, 3)}) seems to mark training rows beside others, "
             "and training rows would flatter the result.",
-            *cures,
+            *remedies,
             column=name,
             values=values,
         )
@@ -62,8 +62,8 @@ def _refuse_unused(reading: Reading, role: str, columns: list[Any], cause: str) 
     if columns and reading.roles.is_open(role):
         raise Question(
             f"Nothing is taken from {listing(columns, 3)}, which {cause}.",
-            Cure(role, "to name the column"),
-            Cure(role, "if there is none", "False"),
+            Remedy(role, "to name the column"),
+            Remedy(role, "if there is none", "False"),
             column=columns[0],
             values=columns,
         )
@@ -109,20 +109,22 @@ def recurring_cases(reading: Reading) -> None:
         is_settled = "clusters" in roles.named and witness == roles.clusters
         if witness is None or (may_be_measurements and is_settled):
             continue
-        cures = [Cure("where", "to keep one", f"{{{name!r}: ...}}")]
+        remedies = [Remedy("where", "to keep one", f"{{{name!r}: ...}}")]
         if roles.model is None and not roles.multilabel:
-            cures.insert(0, Cure("model", "to compare them", repr(name)))
+            remedies.insert(0, Remedy("model", "to compare them", repr(name)))
         if len(roles.fold) == 1:
-            cures.append(Cure("fold", "if they are repeats", repr([name, *roles.fold])))
+            remedies.append(Remedy("fold", "if they are repeats", repr([name, *roles.fold])))
         if may_be_measurements:
-            cures.append(Cure("clusters", "if they are measurements of one case", repr(witness)))
+            remedies.append(
+                Remedy("clusters", "if they are measurements of one case", repr(witness))
+            )
         elif roles.model is None:
-            cures.append(Cure("model", "to count all rows together", "False"))
+            remedies.append(Remedy("model", "to count all rows together", "False"))
         values = reading.table.values(name)
         raise Question(
             f"Going by {witness!r}, the same cases stand under each value of column {name!r} "
             f"({listing(values, 4)}).",
-            *cures,
+            *remedies,
             column=name,
             values=values,
         )
@@ -137,9 +139,9 @@ def possible_repeats(reading: Reading) -> None:
         name = repr(identifier.column)
         raise Question(
             f"The values of column {name} come again in other folds, with the same labels.",
-            Cure("id", "if each is one case that was scored again", name),
-            Cure("clusters", "if each has several cases, as a patient has images", name),
-            Cure("id", "if each fold numbers its own rows", "False"),
+            Remedy("id", "if each is one case that was scored again", name),
+            Remedy("clusters", "if each has several cases, as a patient has images", name),
+            Remedy("id", "if each fold numbers its own rows", "False"),
             column=identifier.column,
         )
 
@@ -155,8 +157,8 @@ def unmatched_repeats(reading: Reading) -> None:
         raise Question(
             f"The folds in {roles.fold[-1]!r} belong to several repeats, so each case would count "
             "several times.",
-            Cure("id", "to name the column that tells the cases apart"),
-            Cure("id", "if all rows are different cases", "False"),
+            Remedy("id", "to name the column that tells the cases apart"),
+            Remedy("id", "if all rows are different cases", "False"),
             column=roles.fold[-1],
         )
 

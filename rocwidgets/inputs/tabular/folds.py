@@ -48,7 +48,7 @@ def repeated_splits(folds: Categories, cases: Ints) -> Splits:
     train_size = max(len(first_rows) - test_size, test_size)
     repeat_of_fold = repeat_of_each_fold(folds, cases)
     return Splits(
-        folds, first_rows[cases], repeat_of_fold, test_size / train_size, passed=len(folds)
+        folds, first_rows[cases], repeat_of_fold, test_size / train_size, input_size=len(folds)
     )
 
 

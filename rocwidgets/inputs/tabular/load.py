@@ -22,7 +22,7 @@ from rocwidgets.inputs.tabular.reading import Reading
 from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.inputs.tabular.table import Identifiers, InputTable, describe_column
 from rocwidgets.sources.categories import Categories
-from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.sources.problems import Question, Remedy
 from rocwidgets.sources.rows import Rows, Unpaired
 from rocwidgets.support.arrays import Ints
 from rocwidgets.text.formatting import listing
@@ -57,7 +57,7 @@ def load_rows(table: InputTable, roles: Roles, options: Mapping[str, Any]) -> Ro
     )
     checked = checked_rows(y_score=responses, **shared, **options, naming=naming)
     if not pairing.is_proven:
-        checked = checked.not_lined_up(Unpaired(model_of, UNPROVEN_ORDER))
+        checked = checked.marked_unpaired(Unpaired(model_of, UNPROVEN_ORDER))
     return _placed(checked, table, first_rows, roles.id)
 
 
@@ -113,7 +113,7 @@ def _select(column: Any, rows: Ints | None) -> Any:
 def _placed(checked: Rows, table: InputTable, first_rows: Ints | None, id_column: Any) -> Rows:
     """Give the rows their positions and names in the table that was passed in."""
     whole, kept = table.part_of or (table, None)
-    positions = checked.source
+    positions = checked.input_positions
     for outer in (first_rows, kept):
         if outer is not None:
             positions = _select(outer, positions)
@@ -123,7 +123,7 @@ def _placed(checked: Rows, table: InputTable, first_rows: Ints | None, id_column
         index = Identifiers([whole[id_column] if whole.index is None else whole[id_column].copy()])
     elif whole.index is not None:
         index = whole.index.copy(deep=True)
-    return replace(checked, source=positions, index=index, passed=len(whole))
+    return replace(checked, input_positions=positions, index=index, input_size=len(whole))
 
 
 def with_confidences_converted(reading: Reading) -> Any:
@@ -147,7 +147,7 @@ def _of_target(reading: Reading, score: Any, predicted: Any) -> nw.Expr:
             f"Column {score!r} cannot be converted to the target's probability. That takes "
             f"probabilities of two classes, which {predicted!r} spells as the labels do "
             f"({listing(labels, 4)}). Export a probability for each class.",
-            Cure("predicted", "to take the scores as they are", "False"),
+            Remedy("predicted", "to take the scores as they are", "False"),
             column=score,
         )
     target = reading.positives or (positive_class(None, labels),)

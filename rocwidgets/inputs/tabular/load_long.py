@@ -13,7 +13,7 @@ from rocwidgets.inputs.tabular.folds import rows_of_each
 from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.inputs.tabular.table import InputTable, describe_column
 from rocwidgets.sources.categories import Categories
-from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.sources.problems import Question, Remedy
 from rocwidgets.support.arrays import Ints
 from rocwidgets.text.formatting import listing
 
@@ -44,9 +44,9 @@ def pair_rows(table: InputTable, roles: Roles, shared: Mapping[str, Any]) -> Pai
     def question(other: int, difference: str) -> Question:
         return Question(
             f"The models {names[0]!r} and {names[other]!r} differ in {difference}.",
-            Cure("id", "to name the case, which each model must score once"),
-            Cure("where", "to keep one model", f"{{{roles.model!r}: ...}}"),
-            Cure("model", "if the rows are all of one classifier", "False"),
+            Remedy("id", "to name the case, which each model must score once"),
+            Remedy("where", "to keep one model", f"{{{roles.model!r}: ...}}"),
+            Remedy("model", "if the rows are all of one classifier", "False"),
             column=roles.model,
             values=names,
         )

@@ -15,7 +15,8 @@ from rocwidgets.inputs.tabular.suggest import suggest_roles
 from rocwidgets.inputs.tabular.table import InputTable
 from rocwidgets.inputs.tabular.where import with_rows_kept
 from rocwidgets.sources.problems import Question
-from rocwidgets.sources.source import RowSource, Source
+from rocwidgets.sources.row_source import RowSource
+from rocwidgets.sources.source import Source
 
 
 def frame_source(frame: Any, max_auc_error: float, **keywords: Any) -> Source:
@@ -44,7 +45,7 @@ def review_table(frame: Any, **keywords: Any) -> Reading:
     >>> import pandas as pd
     >>> frame = pd.DataFrame({"label": ["a", "b"], "svm": [0.2, 0.7], "split": [0, 1]})
     >>> review = review_table(frame)
-    >>> review.roles.scores, [question.cures[0].argument for question in review.questions]
+    >>> review.roles.scores, [question.remedies[0].argument for question in review.questions]
     (('svm',), ['pos_label', 'where'])
     """
     reading = Reading.of(InputTable.of(frame), keywords)

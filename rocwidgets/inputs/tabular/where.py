@@ -9,7 +9,7 @@ from rocwidgets.inputs.arrays.columns import as_categories
 from rocwidgets.inputs.arrays.name_matching import LabelNames, tidy
 from rocwidgets.inputs.tabular.reading import Reading
 from rocwidgets.inputs.tabular.table import InputTable
-from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.sources.problems import Question, Remedy
 from rocwidgets.text.formatting import listing
 
 
@@ -41,7 +41,7 @@ def _wanted_cells(table: InputTable, name: Any, wanted: list[Any]) -> list[Any]:
     if None in keys or not keys:
         raise Question(
             f"Column {name!r} has {listing(shown.values)}, and not {listing(wanted)}.",
-            Cure("where", "with some of these values", f"{{{name!r}: ...}}"),
+            Remedy("where", "with some of these values", f"{{{name!r}: ...}}"),
             column=name,
             values=shown.values,
         )

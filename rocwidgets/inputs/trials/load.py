@@ -157,7 +157,7 @@ def trial_rows(
     # The systems that were joined to the truth line up with each other, and the rest with none.
     groups = {name: None if truth.ids and trials.ids else name for name, trials in systems.items()}
     if len(set(groups.values())) > 1:
-        checked = checked.not_lined_up(Unpaired(groups, _UNNAMED_TRIALS))
+        checked = checked.marked_unpaired(Unpaired(groups, _UNNAMED_TRIALS))
     return checked
 
 

@@ -9,7 +9,7 @@ from rocwidgets.inputs.tabular.opening import review_table
 from rocwidgets.inputs.tabular.table import InputTable
 from rocwidgets.results import Cohorts, Results
 from rocwidgets.results.reading import open_frame
-from rocwidgets.sources.problems import Cure, DataWarning, Question
+from rocwidgets.sources.problems import DataWarning, Question, Remedy
 from rocwidgets.text.formatting import listing
 from rocwidgets.widgets.uploader.choices import Choices, RepeatedFolds
 
@@ -87,18 +87,20 @@ class Attempt:
         if chosen:
             arguments["scores"] = list(chosen)
         elif chosen is not None:
-            self.questions.append(Question("No column is a score.", Cure("scores", "to pick one")))
+            self.questions.append(
+                Question("No column is a score.", Remedy("scores", "to pick one"))
+            )
         if filters := self._filters():
             arguments["where"] = filters
         self.review = review_table(self.table, **arguments)
         # These choices hang on the columns of labels and scores, which may be suggested ones.
         self._add(self._label_arguments() | self.choices.switches_for(list(self.directions)))
         self._add(self._classes_argument())
-        open_arguments = {question.cures[0].argument for question in self.questions}
+        open_arguments = {question.remedies[0].argument for question in self.questions}
         self.questions += [
             question
             for question in self.review.questions
-            if not (question.cures and question.cures[0].argument in open_arguments)
+            if not (question.remedies and question.remedies[0].argument in open_arguments)
         ]
 
     def _add(self, arguments: dict[str, Any]) -> None:
@@ -115,8 +117,8 @@ class Attempt:
                 filters[column] = present
             else:
                 cause = f"Column {column!r} has no {listing(wanted, 3)}, which you kept before."
-                cure = Cure("where", "to say which rows to keep now")
-                self.questions.append(Question(cause, cure, column=column, values=values))
+                remedy = Remedy("where", "to say which rows to keep now")
+                self.questions.append(Question(cause, remedy, column=column, values=values))
         return filters
 
     @property
@@ -135,7 +137,7 @@ class Attempt:
     def _classes_argument(self) -> dict[str, Any]:
         """Declare the labels real classes once the user has placed each one that is in doubt."""
         for question in self.review.questions:
-            about_labels = any(cure.argument == "classes" for cure in question.cures)
+            about_labels = any(remedy.argument == "classes" for remedy in question.remedies)
             if about_labels and all(label in self.sides for label in question.values):
                 left_out = self.arguments.get("ignore", ())
                 return {"classes": [each for each in self.review.labels if each not in left_out]}
@@ -156,7 +158,7 @@ class Attempt:
     def _check_target(self, target: Hashable) -> None:
         """Refuse an evident target, such as 1, that the user has called negative."""
         if self.review.needs_target and self.sides.get(target) == "negative":
-            raise Question("No label is positive.", Cure("pos_label", "to name the target"))
+            raise Question("No label is positive.", Remedy("pos_label", "to name the target"))
 
     def _direction_argument(self) -> str | dict[str, str] | None:
         directions = self.directions

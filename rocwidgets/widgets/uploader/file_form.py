@@ -73,7 +73,7 @@ class FileForm:
                 return read_table(self.source, name=self.name, **self.arguments)
             except Question as question:
                 # An earlier answer is used only when asked for: cp1252 would garble UTF-8 unseen.
-                argument = question.cures[0].argument
+                argument = question.remedies[0].argument
                 answer = self._earlier_answer(argument)
                 if answer is None or argument in self.arguments:
                     raise

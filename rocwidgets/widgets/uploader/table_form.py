@@ -79,8 +79,8 @@ class TableForm:
             answers = [
                 RepeatedFolds(question.column, fold)
                 for question in self._attempt.questions
-                for cure in question.cures
-                if cure.argument == "fold" and cure.value.startswith("[")
+                for remedy in question.remedies
+                if remedy.argument == "fold" and remedy.value.startswith("[")
             ]
         return [(f"{each.fold}, repeated for each {each.repeat}", each) for each in answers]
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from rocwidgets.sources.problems import Cure, Question
+from rocwidgets.sources.problems import Question, Remedy
 from rocwidgets.widgets.uploader.choices import SWITCHES
 
 
@@ -43,23 +43,23 @@ _WHICH = {
     "scores": "Which columns hold scores, and do high or low values point to the target class?",
     "pos_label": "Which label are the scores meant to detect?",
 }
-# These cures are answered in the control of another argument.
+# These remedies are answered in the control of another argument.
 _ANSWERED_BY = {"classes": "ignore", "sample_weight": "weight"}
 
 
-def control_for(cure: Cure) -> str | None:
-    """Return the name of the control that applies a cure; None if only Python can."""
-    if cure.argument == "scores" and cure.value.startswith("{"):
+def control_for(remedy: Remedy) -> str | None:
+    """Return the name of the control that applies a remedy; None if only Python can."""
+    if remedy.argument == "scores" and remedy.value.startswith("{"):
         return None  # A mapping of classes to columns.
-    if cure.argument == "kind" and cure.value != repr(SWITCHES["kind"]):
+    if remedy.argument == "kind" and remedy.value != repr(SWITCHES["kind"]):
         return None
-    name = _ANSWERED_BY.get(cure.argument, cure.argument)
+    name = _ANSWERED_BY.get(remedy.argument, remedy.argument)
     return name if name in WORDS else None
 
 
 def controls_for(question: Question) -> list[str]:
     """Return the controls that answer a question, the most likely first."""
-    names = [name for cure in question.cures if (name := control_for(cure))]
+    names = [name for remedy in question.remedies if (name := control_for(remedy))]
     if names[:1] == ["ignore"]:
         return ["ignore"]  # It has every way to count a label.
     return list(dict.fromkeys(names))
@@ -75,23 +75,23 @@ def on_screen(question: Question) -> str:
     cause = capitalised(question.cause)
     controls = controls_for(question)
     if not controls:
-        return str(question) if question.cures else cause
+        return str(question) if question.remedies else cause
     if controls == ["ignore"]:
         return f"{cause} Say how each label counts."
-    only_asks_which = question.cures[0].purpose in ("to say which", "to name it")
+    only_asks_which = question.remedies[0].purpose in ("to say which", "to name it")
     if only_asks_which and controls[0] in _WHICH:
         return _WHICH[controls[0]]
-    steps = [_step(cure, controls[0]) for cure in question.cures if control_for(cure)]
+    steps = [_step(remedy, controls[0]) for remedy in question.remedies if control_for(remedy)]
     advice = ", or ".join(dict.fromkeys(steps))
     return f"{cause} {advice[0].upper()}{advice[1:]}."
 
 
-def _step(cure: Cure, beside: str) -> str:
-    """Return what to do for a cure, in a text that stands `beside` one of the controls."""
-    name = control_for(cure)
+def _step(remedy: Remedy, beside: str) -> str:
+    """Return what to do for a remedy, in a text that stands `beside` one of the controls."""
+    name = control_for(remedy)
     assert name is not None
     title = f"“{WORDS[name].title}”"
-    declines = cure.value == "False" and name != "header"
+    declines = remedy.value == "False" and name != "header"
     if name in SWITCHES:
         step = "tick this box" if name == beside else f"tick {title}"
     elif declines:
@@ -100,10 +100,10 @@ def _step(cure: Cure, beside: str) -> str:
         step = f"use {title}"
     elif name == "encoding":
         return "choose another one: Excel on Windows writes Western"
-    elif cure.purpose.startswith(("to name", "to say", "to choose", "to pick")):
-        return cure.purpose.removeprefix("to ")
+    elif remedy.purpose.startswith(("to name", "to say", "to choose", "to pick")):
+        return remedy.purpose.removeprefix("to ")
     elif name in ("header", "decimal"):
         return "choose which it is"
     else:
         step = "choose here"
-    return f"{step} {cure.purpose}"
+    return f"{step} {remedy.purpose}"

@@ -53,7 +53,7 @@ def test_nan_is_missing_as_null_is():
 
 
 @pytest.mark.parametrize(
-    ("table", "options", "cure"),
+    ("table", "options", "remedy"),
     [
         (scored(80, model=["svm", "knn"] * 40), {}, "Pivot it"),
         (scored(9).head(0), {}, "has no rows"),
@@ -63,8 +63,8 @@ def test_nan_is_missing_as_null_is():
         (scored(5000, fold=range(5000)), {}, "fold=False"),
     ],
 )
-def test_what_a_lazy_frame_cannot_be(table, options, cure):
-    with pytest.raises((ValueError, TypeError), match=cure):
+def test_what_a_lazy_frame_cannot_be(table, options, remedy):
+    with pytest.raises((ValueError, TypeError), match=remedy):
         rw.Results.from_frame(lazy(table), **options)
 
 

@@ -70,7 +70,7 @@ def test_the_summary_and_held_out_rates_agree(binned, exact):
     assert held[0] == pytest.approx(held[1], abs=2e-3)
 
 
-def test_what_needs_rows_is_refused_with_the_cure(binned):
+def test_what_needs_rows_is_refused_with_the_remedy(binned):
     with pytest.raises(ValueError, match=ROWS_NEEDED):
         binned.rows(binned.curve("svm").best(), "fp")
     with pytest.raises(NoInterval, match=ROWS_NEEDED):

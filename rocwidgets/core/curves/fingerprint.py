@@ -6,10 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from rocwidgets.core.curves.ranking import Ranking
-from rocwidgets.handoff.origin import Origin, Tuning
 from rocwidgets.support.caching import cached
-
-__all__ = ["Origin", "Tuning", "fingerprint_of"]
 
 _QUANTILES = 256
 

@@ -54,8 +54,12 @@ def _cells_at_threshold(series: Series, decision: Decision, badge: str, /) -> di
         return fixed_cells(series) | {"threshold": Cell(math.nan, aside="out of reach")}
     merit = decision.rule.merit
     cells = rate_row(decision, series.case, [merit]).cells
+    threshold = cells["threshold"]
+    if decision.on(series.case).point.in_words:
+        # "flag nothing by hand" would widen the column, and so move the figures in mid-drag.
+        threshold = replace(threshold, aside="")
     return fixed_cells(series) | {
-        "threshold": cells["threshold"],
+        "threshold": threshold,
         merit: replace(cells[merit], badge="" if decision.by_hand else badge),
     }
 

@@ -14,6 +14,8 @@ from rocwidgets.widgets.panel import show, toggle_class
 from rocwidgets.widgets.part import Part
 
 _ROWS_IN_SIGHT = 5
+# The last column has room for a mark of so many characters, unless it is made wider.
+_USUAL_BADGE_LENGTH = len("highest MCC here")
 
 
 class ClassifierToggles(Part):
@@ -115,6 +117,7 @@ class ClassifierToggles(Part):
 
     def _refresh_table(self, scene: Scene) -> None:
         table = classifier_table(scene)
+        toggle_class(self, "rw-long-badge", len(scene.verdict.badge) > _USUAL_BADGE_LENGTH)
         active_row = scene.results.classifiers.index(scene.classifier)
         above, active, below = self.blocks
         above.value = table.to_html(slice(None, active_row))

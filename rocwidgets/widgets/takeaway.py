@@ -53,7 +53,8 @@ class Takeaway(AnyWidget):
     _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
     _css = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 
-    rows: List[list[object]] = List().tag(sync=True)
+    # The type is quoted, as traitlets 5.7 cannot subscript its classes.
+    rows: "List[list[object]]" = List().tag(sync=True)
 
     def __init__(
         self,

@@ -7,7 +7,7 @@ from tests.browser.jupyter import Server, chromium, find_chromium
 from tests.browser.screen import SOLARA_APP
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     # Playwright keeps an event loop running in this thread, so it must not outlive its tests.
     if find_chromium() is None:

@@ -15,12 +15,21 @@ from pathlib import Path
 import nbformat
 from playwright.sync_api import sync_playwright
 
-from tests.browser.sessions import ClassicSession, LabSession, Session
+from tests.browser.sessions import ClassicSession, LabSession, NotebookSession, Session
 
 _OFFLINE = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 _LAB = "lab/user-settings/@jupyterlab/{}.jupyterlab-settings".format
 _UNUSED = "jupyter_lsp", "jupyter_server_terminals", "solara.server.jupyter.server_extension"
+# Each of these redraws or asks the server whenever the kernel turns busy or idle.
+_KERNEL_INDICATORS = (
+    "@jupyterlab/application-extension:faviconbusy",
+    "@jupyterlab/apputils-extension:kernel-status",
+    "@jupyterlab/notebook-extension:kernel-status",
+    "@jupyterlab/console-extension:kernel-status",
+    "@jupyterlab/notebook-extension:execution-indicator",
+)
 _SETTINGS = {
+    "labconfig/page_config.json": {"disabledExtensions": dict.fromkeys(_KERNEL_INDICATORS, True)},
     _LAB("apputils-extension/notification"): {"fetchNews": "false", "checkForUpdates": False},
     _LAB("notebook-extension/tracker"): {"windowingMode": "none"},
     "jupyter_server_config.json": {
@@ -52,6 +61,8 @@ class Server:
     def __init__(self, folder, front_end="lab", python=sys.executable):
         self.folder, self.front_end, self.token = Path(folder), front_end, secrets.token_hex(16)
         self.runs_code = front_end not in ("voila", "solara")
+        # Loading JupyterLab takes longer than most tests, so its pages serve notebooks in turn.
+        self.idle_pages = []
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
@@ -116,17 +127,23 @@ class Server:
         else:
             content = nbformat.read(notebook, 4)
         nbformat.write(content, self.folder / name)
-        page = browser.new_page(viewport={"width": size[0], "height": size[1]})
+        self.idle_pages = [page for page in self.idle_pages if not page.is_closed()]
+        is_loaded = bool(self.idle_pages)
+        page = self.idle_pages.pop() if is_loaded else browser.new_page()
+        page.set_viewport_size({"width": size[0], "height": size[1]})
         page.set_default_timeout(60_000)
         kind, route = {
             "lab": (LabSession, f"lab/workspaces/{name[:-6]}/tree/{name}"),
-            "notebook": (LabSession, f"notebooks/{name}"),
+            "notebook": (NotebookSession, f"notebooks/{name}"),
             "classic": (ClassicSession, f"notebooks/{name}"),
             "voila": (Session, f"voila/render/{name}"),
             "solara": (Session, ""),
         }[self.front_end]
         session = kind(page, self)
-        page.goto(f"{self.address}/{route}?token={self.token}")
+        if is_loaded:
+            session.command("docmanager:open", path=name)
+        else:
+            page.goto(f"{self.address}/{route}?token={self.token}")
         session.start(dark)
         return session
 

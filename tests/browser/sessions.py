@@ -62,8 +62,8 @@ class KernelSession(Session):
         self.server.delete(f"api/sessions/{id}")
 
 
-class LabSession(KernelSession):
-    """JupyterLab or Notebook 7."""
+class NotebookSession(KernelSession):
+    """Notebook 7, which is built from the parts of JupyterLab."""
 
     ASK = """async (code) => {
         const kernel = window.jupyterapp.shell.currentWidget.sessionContext.session.kernel;
@@ -94,6 +94,26 @@ class LabSession(KernelSession):
             f"body[data-jp-theme-name='JupyterLab {shade}']", state="attached"
         )
         self.page.wait_for_selector("#jupyterlab-splash", state="detached")
+
+
+class LabSession(NotebookSession):
+    """JupyterLab, whose page stays open for the next notebook."""
+
+    # anywidget leaves each style sheet in the page, under the name of the widget's class.
+    CLOSE_NOTEBOOK = """async () => {
+        const notebook = jupyterapp.shell.currentWidget;
+        await notebook.sessionContext.shutdown();
+        notebook.dispose();
+        document.querySelectorAll("style[id^=rocwidgets]").forEach((sheet) => sheet.remove());
+    }"""
+
+    def close(self):
+        self.page.remove_listener("pageerror", self._note)
+        self.page.remove_listener("console", self._note_bad_drawing)
+        self.page.mouse.move(0, 0)
+        self.page.context.clear_permissions()
+        self.page.evaluate(self.CLOSE_NOTEBOOK)
+        self.server.idle_pages.append(self.page)
 
 
 class ClassicSession(KernelSession):

@@ -41,7 +41,7 @@ def test_the_table_ranks_by_the_rule():
         assert explorer.winners == ("a",)
         explorer.limit = 0.2
         assert explorer.winners == ("b",)
-        assert "Threshold Hits (TPR)" in text_of(explorer.parts["toggles"])
+        assert "Threshold Sensitivity (TPR)" in text_of(explorer.parts["toggles"])
         assert re.search(
             r"8 66\.7% b .* 6 100% highest TPR here", text_of(explorer.parts["toggles"])
         )

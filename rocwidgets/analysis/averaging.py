@@ -16,6 +16,8 @@ class Averaging(ABC):
 
     # The value of the trait `averaging`.
     key: ClassVar[str]
+    # Its name on screen.
+    label: ClassVar[str]
     # Whether the curve is that of all rows together.
     merged: ClassVar[bool] = False
     # Whether the curve is a mean of the folds, with a spread around it.
@@ -36,6 +38,7 @@ class MergedFolds(Averaging):
     """One curve of all the folds' rows."""
 
     key = "merge"
+    label = "Merged"
     merged = True
     estimates = "All rows as one test: what one threshold does across all the folds' models."
 
@@ -47,6 +50,7 @@ class VerticalAveraging(Averaging):
     """The folds' mean TPR at each FPR."""
 
     key = "vertical"
+    label = "Vertical average"
     is_mean = True
     estimates = "Mean TPR at each FPR: what to expect if each model is tuned to that FPR."
 
@@ -58,6 +62,7 @@ class ThresholdAveraging(Averaging):
     """The folds' mean FPR and TPR at each threshold."""
 
     key = "threshold"
+    label = "Threshold average"
     is_mean = True
     estimates = "Mean FPR and TPR at each threshold: what to expect if you fix the threshold."
 
@@ -73,6 +78,7 @@ class SeparateFolds(Averaging):
     """A curve for each fold."""
 
     key = "none"
+    label = "Each fold"
     estimates = "Every fold's own curve: how much the result varies from split to split."
 
     def tracks(self, case: Case) -> Mapping[Hashable, Traceable]:

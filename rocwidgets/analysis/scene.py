@@ -64,6 +64,7 @@ class Scene:
     kept_thresholds: KeptThresholds
     kept_origins: KeptOrigins
 
+    sort_by_value: bool
     show_own_best: bool
     show_operating_point: bool
     show_best: bool

@@ -199,6 +199,7 @@ class Analysis(Transactional):
         {}, None, "Each cohort's point at the threshold that they share. Read-only."
     )
 
+    sort_by_value = _flag(True, "List classifiers and cohorts by value, not in the data's order.")
     show_own_best = _flag(False, "Mark where the rule would cut each cohort on its own rows.")
     show_operating_point = _flag(True, "Mark the operating point.")
     show_best = _flag(True, "Mark each classifier's threshold, as in the table.")

@@ -71,6 +71,7 @@ def explore(
     threshold: float | OperatingPoint | str | None = ...,
     kept_thresholds: dict[tuple[str, Hashable], Any] | list[Any] = ...,
     kept_origins: dict[tuple[str, Hashable], Any] | list[Any] = ...,
+    sort_by_value: bool = ...,
     show_own_best: bool = ...,
     show_operating_point: bool = ...,
     show_best: bool = ...,

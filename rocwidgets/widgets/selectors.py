@@ -45,7 +45,7 @@ class TargetSelector(Part):
     css_class = "rw-target"
 
     def build(self) -> Sequence[w.Widget]:
-        self.dropdown = self.bind(self.make(w.Dropdown, description="Target"), "target")
+        self.dropdown = self.bind(self.make(w.Dropdown, description="Target class"), "target")
         return [self.dropdown]
 
     def refresh(self) -> None:
@@ -69,7 +69,7 @@ class AveragingSelector(Part):
     css_class = "rw-averaging"
 
     def build(self) -> Sequence[w.Widget]:
-        options = [(mode.capitalize(), mode) for mode in AVERAGINGS]
+        options = [(mode.label, key) for key, mode in AVERAGINGS.items()]
         tooltips = [mode.estimates for mode in AVERAGINGS.values()]
         buttons = self.make(
             w.ToggleButtons, description="Folds", options=options, tooltips=tooltips

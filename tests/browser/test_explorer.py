@@ -159,10 +159,10 @@ def test_a_target_and_each_averaging_mode_change_what_is_drawn(session, root):
     session.until("ex.target == 'well'")
     expect(root.locator(".rw-heading")).to_contain_text("flag well at score ≤")
     for mode, said in {
-        "Vertical": "at each FPR",
+        "Vertical average": "at each FPR",
         "Threshold": "at each threshold",
         "None": "own curve",
-        "Merge": "one test",
+        "Merged": "one test",
     }.items():
         root.locator(".rw-averaging").get_by_role("button", name=mode).click()
         session.until(f"ex.averaging == {mode.lower()!r}")

@@ -126,7 +126,7 @@ class MinTPR(ErrorLimit):
     """The rule that chooses the lowest FPR with a TPR of at least the limit."""
 
     key = "min_tpr"
-    label = "TPR at least"
+    label = "Sensitivity (TPR) at least"
     limited = "tpr"
     at_most = False
     default_limit = 0.9

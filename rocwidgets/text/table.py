@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -40,9 +41,10 @@ class Cell:
             words += f' <b class="rw-badge">{escape(self.badge)}</b>'
         if self.caption:
             words = f"<small>{escape(self.caption)}</small> {words}"
+        tooltip = f' title="{escape(self.hint)}"' if self.hint else ""
         if self.swatch:
-            return f'<span class="rw-name">{self.swatch}<span>{words}</span></span>'
-        return f'<span title="{escape(self.hint)}">{words}</span>' if self.hint else words
+            return f'<span class="rw-name"{tooltip}>{self.swatch}<span>{words}</span></span>'
+        return f"<span{tooltip}>{words}</span>" if tooltip else words
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,28 @@ class Table:
         if has_headings and part.start is None:
             return html_table(cells, self.headings.values())
         return html_table(cells)
+
+    def transposed(self) -> Table:
+        """Return the table with a row for each column. The first column gives the new headings."""
+        if not self.rows:
+            return self
+        first, *others = self.headings
+        old_rows = {str(place): row for place, row in enumerate(self.rows.values())}
+        headings = {first: Cell(first)} | {place: row[first] for place, row in old_rows.items()}
+        rows = {}
+        for key in others:
+            cells = {place: row[key] for place, row in old_rows.items() if key in row}
+            rows[key] = {first: self.headings[key]} | cells
+        return Table(headings, rows, self.notes)
+
+    def sorted_by(self, column: str) -> Table:
+        """Return the table with the highest values of a column first, and rows without one last."""
+
+        def rank(row_key: Hashable) -> float:
+            cell = self.rows[row_key].get(column)
+            return math.inf if cell is None or math.isnan(cell.value) else -cell.value
+
+        return replace(self, rows={key: self.rows[key] for key in sorted(self.rows, key=rank)})
 
     def to_frame(self) -> pandas.DataFrame:
         """Return the unrounded values as a pandas frame."""

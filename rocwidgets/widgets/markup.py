@@ -37,3 +37,9 @@ def first_notes(notes: Sequence[str]) -> Sequence[str]:
 def table_html(table: Table) -> str:
     """Return a table for a panel, above its notes."""
     return tag("div", table.to_html() if table.rows else "", "rw-table") + note(*table.notes)
+
+
+def narrow_table_html(table: Table) -> str:
+    """Return `table_html`, turned if that gives it fewer columns."""
+    is_wide = len(table.headings) - 1 > len(table.rows)
+    return table_html(table.transposed() if is_wide else table)

@@ -37,11 +37,11 @@ def _series_entries(scene: Scene, plot: Plot, measures: Sequence[str]) -> Key:
 
 
 def _new_entries(plot: Plot, earlier_plots: Sequence[Plot]) -> Key:
-    """Return the plot's key, without what stands in its scope or in an earlier key."""
+    """Return the plot's key, without its glossary and what its scope or an earlier key says."""
     explained = {(type(layer), words) for other in earlier_plots for layer, words in other.key}
     entries: Key = []
     for layer, words in plot.key:
-        if (type(layer), words) in explained or words == plot.scope:
+        if (type(layer), words) in explained or words in (plot.scope, *plot.glossary):
             continue
         sample = replace(layer, colors=(layer.key_color,)) if isinstance(layer, Points) else layer
         entries.append((sample, words))

@@ -122,8 +122,8 @@ def draw_panel(axes: Axes, plot: Plot, key: Key) -> None:
 
 def _draw_axis(target: XAxis | YAxis, axis: Axis, scale: float) -> None:
     target.set_label_text(axis.label, fontsize=_LABEL_POINTS * scale, **as_typed(axis.label))
-    positions = [position for position, _ in axis.ticks]
-    labels = [label for _, label in axis.ticks]
+    positions = [position for position, _ in axis.whole_ticks or axis.ticks]
+    labels = [label for _, label in axis.whole_ticks or axis.ticks]
     target.set_ticks(positions, labels, fontsize=_SMALL_TEXT_POINTS * scale, **as_typed(*labels))
     if axis.grid:
         target.grid(True, color="#e6e6e6", linewidth=0.7)

@@ -120,6 +120,8 @@ class Axis:
     grid: bool = True
     # For a small figure, where `label` is too long.
     short_label: str = ""
+    # For a saved figure, where the labels of `ticks` are names that were shortened.
+    whole_ticks: Ticks = ()
 
     def to_unit(self, position: ArrayLike) -> Floats:
         """Return how far along the axis a position is, from 0 to 1."""
@@ -157,6 +159,10 @@ class Plot:
     stretch: float = 1
     layers: dict[str, Layer] = field(default_factory=dict)
     key: Key = field(default_factory=list)
+    # The tooltip of each entry of the key, by its words.
+    hints: dict[str, str] = field(default_factory=dict)
+    # The words of the entries that only name a familiar mark. A saved figure leaves those out.
+    glossary: set[str] = field(default_factory=set)
     # The line of each series that has one here, for the legend of an exported figure.
     legend: dict[Series, Layer] = field(default_factory=dict)
     # From the name of a layer of handles and a handle's index to the lines of a tooltip.
@@ -164,20 +170,37 @@ class Plot:
     # From where the mouse was pressed and where it is (None if it did not move) to new traits.
     pick: Callable[[Place, Place | None], Traits] | None = None
 
-    def add(self, name: str, layer: Layer, meaning: str | None = None) -> None:
-        """Put `layer` on top, and explain it in the key if it has a `meaning`."""
+    def add(
+        self,
+        name: str,
+        layer: Layer,
+        meaning: str | None = None,
+        hint: str = "",
+        *,
+        glossary: bool = False,
+    ) -> None:
+        """Put `layer` on top, and `explain` it if it has a `meaning`."""
         self.layers[name] = layer
         if meaning:
-            self.key.append((layer, meaning))
+            self.explain(layer, meaning, hint, glossary=glossary)
+
+    def explain(
+        self, sample: Layer | None, words: str, hint: str = "", *, glossary: bool = False
+    ) -> None:
+        """Add an entry to the key, with `hint` as its tooltip."""
+        self.key.append((sample, words))
+        self.hints[words] = hint
+        if glossary:
+            self.glossary.add(words)
 
     def add_curve(self, series: Series, line: Line) -> None:
         """Put the line of a series on top, and list that series in the legend."""
         self.add(f"curve/{series.name}", line)
         self.legend[series] = line
 
-    def note(self, words: str) -> None:
+    def note(self, words: str, hint: str = "") -> None:
         """Add words without a sample to the key."""
-        self.key.append((None, words))
+        self.explain(None, words, hint)
 
     def say(self, *lines: str) -> None:
         """Write in the middle of the plot why it is empty."""

@@ -42,6 +42,8 @@ class Provenance:
     unused: Mapping[Hashable, tuple[Hashable, ...]] = field(default_factory=dict)
     # What was taken as evident or converted, in whole sentences.
     notes: tuple[str, ...] = ()
+    # Whether the rows were read as verification trials.
+    of_trials: bool = False
 
     def leaving_out(self, rows: int, reason: str) -> Self:
         """Return a copy that also records these rows as left out, if there are any."""

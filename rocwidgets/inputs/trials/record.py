@@ -59,6 +59,7 @@ def trial_provenance(
             if name not in (*by, *where)
         },
         notes=notes,
+        of_trials=True,
     )
 
 

@@ -61,11 +61,10 @@ class SceneCache:
         target: Hashable,
         /,
     ) -> SeriesSet:
-        members: list[Series] = []
+        cohorts_and_cases: dict[str, tuple[Hashable, Case]] = {}
 
         def add(name: str, cohort: Hashable, classifier: str, target: Hashable) -> None:
-            case = Case(self.sources[cohort], classifier, target)
-            members.append(Series(name, len(members), case, averaging, cohort, stands_for))
+            cohorts_and_cases[name] = cohort, Case(self.sources[cohort], classifier, target)
 
         if stands_for == "classifier":
             for name in self.results.classifiers:
@@ -76,6 +75,11 @@ class SceneCache:
         else:
             for name, label in _by_name(self.results.targets).items():
                 add(name, cohort, classifier, label)
+        names = tuple(cohorts_and_cases)
+        members = [
+            Series(name, place, case, averaging, key, stands_for, names)
+            for place, (name, (key, case)) in enumerate(cohorts_and_cases.items())
+        ]
         return SeriesSet(members, averaging)
 
     # The room for one more classifier lets a drag make decisions without pushing out the others.

@@ -12,6 +12,7 @@ from rocwidgets.inference.case import Case
 from rocwidgets.inference.intervals import auc_interval_or_reason
 from rocwidgets.support.caching import cached, cached_property
 from rocwidgets.support.parallel import map_on_cores
+from rocwidgets.text.short_names import short_name
 
 Output = TypeVar("Output")
 
@@ -30,7 +31,7 @@ class Series:
     name : str
         What the table and the legend call it.
     place : int
-        Its row in the table, from 0, which also gives it its colour.
+        Its position in the data's order, from 0, which gives it its colour.
     case : Case
         Its rows, classifier and target.
     averaging : Averaging
@@ -39,6 +40,8 @@ class Series:
         The cohort of its rows. Results without cohorts are the one cohort None.
     stands_for : {"classifier", "cohort", "target"}
         What sets it apart from the other series of its set.
+    names_in_set : tuple of str
+        The names of all the series of its set.
     """
 
     name: str
@@ -47,6 +50,11 @@ class Series:
     averaging: Averaging
     cohort: Hashable
     stands_for: StandsFor
+    names_in_set: tuple[str, ...]
+
+    def short_name(self, most: int = 24) -> str:
+        """Return its name in at most `most` characters, unlike any other of its set."""
+        return short_name(self.name, self.names_in_set, most)
 
     @property
     def key(self) -> Hashable:

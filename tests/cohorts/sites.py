@@ -35,3 +35,10 @@ def assert_same_rows(cohorts, frame, by="site", name="svm", threshold=0.5, weigh
         cells = flagged & ill, flagged & ~ill, ~flagged & ill, ~flagged & ~ill
         expected = [weights[cell].sum() for cell in cells]
         assert [point.tp, point.fp, point.fn, point.tn] == pytest.approx(expected)
+
+
+TOWNS = """Leeds York Bath Derby Dover Exeter Hull Luton Oxford Poole Truro Wigan Bolton Bristol
+Cambridge Carlisle Chester Coventry Durham Ipswich Lancaster Leicester Lincoln Liverpool Norwich
+Plymouth Preston Reading Salford Sheffield Southampton Stockport Sunderland Swindon Taunton Walsall
+Warwick Watford Wolverhampton Worcester""".split()  # noqa: SIM905
+HOSPITALS = [f"University Hospitals of {town} NHS Foundation Trust" for town in TOWNS]

@@ -148,7 +148,7 @@ ex"""
         root = session.page.locator(".rw-explorer")
         gestures = {
             f"{label} slider": partial(sliding, root.locator(".widget-slider", has_text=label))
-            for label in ("Threshold", "FN cost", "Prior")
+            for label in ("Threshold", "FN cost", "Prevalence (prior)")
         }
         gestures["toggle"] = partial(clicking, root.get_by_role("checkbox").nth(1))
         gestures["drag on ROC"] = partial(dragging, session)

@@ -103,6 +103,8 @@ class Scene:
     averaging: Averaging
     # The curve of the distributions that the scores were drawn from, if those are known.
     true_path: Path | None
+    # The tab that is open beside ROC, or None outside an explorer.
+    open_view: str | None
     cache: SceneCache
 
     # Rows and cases.

@@ -52,7 +52,7 @@ _CHECKED_BY_UPDATE = ("limit", "confidence", "tune_on")
 _RULE_WITH_OPTION = {"limit": "max_fpr", "confidence": "max_fpr", "beta": "f1"}
 # How alike a misspelled name and a trait's must be, from 0 to 1.
 _TYPO_SIMILARITY = 0.85
-_SCENE_TRAITS = frozenset(field.name for field in fields(Scene)) - {"true_path", "cache"}
+_SCENE_TRAITS = {field.name for field in fields(Scene)} - {"true_path", "open_view", "cache"}
 
 
 def _flag(default: bool, help: str) -> Setting[bool, bool]:
@@ -247,7 +247,7 @@ class Analysis(Transactional):
     recalibration = Setting[str | None, str | None](
         None,
         checks.one_of(None, *RECALIBRATIONS),
-        "With cohorts, judge a 'logistic' or 'isotonic' map from `tune_on` on the others.",
+        "Fit a 'logistic' or 'isotonic' map on `tune_on`, and show the others before and after.",
     )
     likelihood_ratios = _flag(False, "Read all scores as of kind='llr', and so give Cllr.")
 
@@ -439,7 +439,8 @@ class Analysis(Transactional):
     # The scene.
 
     def _invalidate(self, name: str) -> None:
-        if name in _SCENE_TRAITS:
+        # Only an explorer has the trait `view`, which the scene reads through `_open_view`.
+        if name in _SCENE_TRAITS or name == "view":
             self._scene = None
 
     def _make_scene(self) -> Scene:
@@ -447,7 +448,16 @@ class Analysis(Transactional):
             self._scene_cache = SceneCache(self.results)
         traits = {name: getattr(self, name) for name in _SCENE_TRAITS}
         traits["averaging"] = AVERAGINGS[self.averaging]
-        return Scene(**traits, true_path=self._true_path(), cache=self._scene_cache)
+        return Scene(
+            **traits,
+            true_path=self._true_path(),
+            open_view=self._open_view(),
+            cache=self._scene_cache,
+        )
+
+    def _open_view(self) -> str | None:
+        """Return the tab that is open beside ROC, which an explorer knows."""
+        return None
 
     def _true_path(self) -> Path | None:
         """Return the curve of the distributions behind the scores, which a simulation knows."""

@@ -4,7 +4,11 @@ from decimal import ROUND_CEILING, Context
 
 from rocwidgets.analysis import Scene
 from rocwidgets.core.rules.registry import LowestCost
+from rocwidgets.inference.decisions.decision import LONGEST_NAME
+from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import percent, shortened
+from rocwidgets.text.short_names import short_cohort_name
+from rocwidgets.text.table import Cell
 
 
 def keeping_words(scene: Scene) -> str | None:
@@ -16,6 +20,31 @@ def keeping_words(scene: Scene) -> str | None:
         return f"{kept} So does this one under “Copy as Python”, as it follows no rule."
     return (
         f"{kept} “Copy as Python” restores the rule, which chooses again on the rows it is given."
+    )
+
+
+def whose_prevalence(scene: Scene) -> Cell:
+    """Return whose prevalence is shown while no prior is set, which is that of the matrix."""
+    if scene.cohorts is None:
+        return Cell(None, "from the data", hint="The target class's share of the rows")
+    cohort = cohort_name(scene.cohort)
+    hint = f"That of {cohort}, as in the matrix: each cohort is at its own prevalence."
+    if scene.case != scene.tuning_case:
+        chooser = scene.decision().tuning_words
+        hint += f" The rule chooses on {chooser}, at {percent(scene.prevalence)}."
+    return Cell(scene.cohort, f"in {short_cohort_name(scene.cohort, scene.sources, 16)}", hint=hint)
+
+
+def why_no_choice(scene: Scene) -> str | None:
+    """Return why no rule can choose on the cohort that is meant to, and which control mends it."""
+    lack = scene.tuning_case.lacks
+    if not lack:
+        return None
+    target = shortened(scene.target, LONGEST_NAME)
+    cohort = shortened(scene.decision().tuning_words, LONGEST_NAME)
+    return (
+        f"For the target class {target}, {cohort} has {lack}, so no rule can choose there. "
+        "Pick another cohort under “Threshold chosen on”."
     )
 
 

@@ -1,14 +1,20 @@
 """The controls for the two costs and the prior."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import ipywidgets as w
 import numpy as np
 from scipy.special import logit
 
+from rocwidgets.analysis import Analysis
+from rocwidgets.analysis.acting_costs import costs_act
+from rocwidgets.core.rules.registry import RULES
 from rocwidgets.plots.ticks import percent_label
+from rocwidgets.tables import advice
 from rocwidgets.text.formatting import percent
+from rocwidgets.widgets.markup import tag, text
+from rocwidgets.widgets.panel import show, toggle_class
 from rocwidgets.widgets.part import Part
 from rocwidgets.widgets.typed_values import typed_number, typed_share
 
@@ -27,8 +33,20 @@ _PRIOR_STOPS = [*_LOW_PRIORS, *_HIGH_PRIORS]
 
 
 class CostControls(Part):
-    """Sliders and boxes for what each error costs, and for how common the target is.
+    """Sliders and boxes for what each error costs, and for how common the target class is.
 
+    Parameters
+    ----------
+    analysis : Analysis
+        The state to show and to change.
+    compact : bool, default False
+        Whether to leave out the two costs where they change nothing on screen, as the explorer
+        does. Under a rule that can take a confidence, they then share one row.
+    **traits
+        Traits of an ipywidgets box, such as `layout`.
+
+    Examples
+    --------
     >>> analysis = rw.Analysis(rw.Results([0, 1, 1], [0.1, 0.5, 0.9]))
     >>> rw.CostControls(analysis).boxes["prior"].value = "0.01%"
     >>> analysis.prior
@@ -37,54 +55,92 @@ class CostControls(Part):
 
     css_class = "rw-costs"
 
+    def __init__(self, analysis: Analysis, *, compact: bool = False, **traits: Any) -> None:
+        self._compact = compact
+        # The rule and the tab under which a cost was last changed with these controls.
+        self._edited_under: tuple[str, str | None] | None = None
+        super().__init__(analysis, **traits)
+
     def build(self) -> Sequence[w.Widget]:
         self.sliders: dict[str, w.SelectionSlider] = {}
         self.boxes: dict[str, w.Text] = {}
-        self.from_data = self.button(
-            self._take_prior_from_data,
-            description="From data",
-            tooltip="Take the prior from the target's share of the rows",
+        self._cost_rows = self.row(
+            self._cost_row("fp_cost", "FP cost", "The cost of a false positive"),
+            self._cost_row("fn_cost", "FN cost", "The cost of a false negative"),
+            css_class="rw-cost-rows",
         )
-        return (
-            self._cost_row("fp_cost", "FP cost", "The cost of a false alarm (false positive)"),
-            self._cost_row("fn_cost", "FN cost", "The cost of a miss (false negative)"),
-            self._prior_row(),
-        )
+        return self._cost_rows, self._prior_row()
 
     def _cost_row(self, trait: str, label: str, tooltip: str) -> w.HBox:
         def cost() -> float:
             return float(getattr(self.analysis, trait))
 
-        self.sliders[trait] = self.slider_with_stops(
+        slider = self.slider_with_stops(
             trait, _COST_STOPS, cost, np.log, description=label, tooltip=tooltip
         )
-        self.boxes[trait] = self.bind(
-            self.entry(f"{label}: {tooltip}"), trait, lambda: f"{cost():g}", typed_number
-        )
-        return self.row(self.sliders[trait], self.boxes[trait])
+        box = self.entry(f"{label}: {tooltip}")
+        self.sliders[trait] = slider
+        self.boxes[trait] = self.bind(box, trait, lambda: f"{cost():g}", typed_number)
+        return self.row(slider, box)
 
     def _prior_row(self) -> w.HBox:
-        self.sliders["prior"] = self.slider_with_stops(
+        slider = self.slider_with_stops(
             "prior",
             _PRIOR_STOPS,
-            lambda: self.analysis.prior_in_use,
+            lambda: np.clip(self._prior_on_show, _PRIOR_STOPS[0], _PRIOR_STOPS[-1]),
             logit,
-            description="Prior",
-            tooltip="How common the target is where the classifier will be used",
+            description="Prevalence (prior)",
+            tooltip="How common the target class is where the classifier will be used",
         )
-        box = self.entry("Prior in per cent")
-        self.boxes["prior"] = self.bind(
-            box, "prior", self._prior_text, partial(typed_share, ends=False)
+        box = self.entry("Prevalence in per cent")
+        self.sliders["prior"] = slider
+        self.boxes["prior"] = self.bind(box, "prior", self._prior_text, _typed_prior)
+        self.whose = self.make(w.HTML, "rw-whose")
+        self.from_data = self.button(
+            self._take_prior_from_data,
+            "rw-whose",
+            description="Take from data",
+            tooltip="Return to the target class's share of the rows",
         )
-        return self.row(self.sliders["prior"], self.from_data, box)
+        row = self.row(slider, box, self.whose, self.from_data)
+        row.add_class("rw-prior")
+        return row
+
+    @property
+    def _prior_on_show(self) -> float:
+        """The prior at which the matrix is: one that was set, or the prevalence of its rows."""
+        return self.scene.costs.prior_or(self.scene.case.curve.prevalence)
 
     def _prior_text(self) -> str:
         """Return a prior that was set in full, or else the prevalence rounded."""
-        prior = self.analysis.prior
-        return percent(self.analysis.prior_in_use) if prior is None else percent_label(prior)
+        prior = self.scene.prior
+        return percent(self._prior_on_show) if prior is None else percent_label(prior)
 
     def _take_prior_from_data(self) -> None:
         self.analysis.prior = None
 
     def refresh(self) -> None:
-        self.from_data.disabled = self.scene.prior is None
+        scene = self.scene
+        show(self.from_data, scene.prior is not None)
+        show(self.whose, scene.prior is None)
+        whose = advice.whose_prevalence(scene)
+        self.whose.value = tag("small", text(whose.text), title=whose.hint)
+        if self._compact:
+            show(self._cost_rows, costs_act(scene) or self._edited_under == self._rule_and_tab)
+            # The box for the confidence takes a row above, which the costs give back.
+            toggle_class(self._cost_rows, "rw-one-row", "confidence" in RULES[scene.rule].options)
+
+    @property
+    def _rule_and_tab(self) -> tuple[str, str | None]:
+        return self.scene.rule, self.scene.open_view
+
+    def act(self, action: Callable[[], None]) -> None:
+        # A cost that is dragged back to 1 must not vanish from under the mouse.
+        if not self._refreshing and costs_act(self.scene):
+            self._edited_under = self._rule_and_tab
+        super().act(action)
+
+
+def _typed_prior(typed: str) -> float | None:
+    """Return the prior that was typed, or None for an empty box."""
+    return typed_share(typed, ends=False) if typed.strip() else None

@@ -14,14 +14,20 @@ from rocwidgets.inference.decisions.decision import BY_HAND
 from rocwidgets.plots.ticks import percent_label
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
+from rocwidgets.tables import advice
 from rocwidgets.widgets.panel import show
 from rocwidgets.widgets.part import Part
+from rocwidgets.widgets.tooltips import set_enabled, set_tooltip
 from rocwidgets.widgets.typed_values import typed_number, typed_share
 
 _STOP_GRID = fine_grid(60)
 _USUAL_CONFIDENCE = 0.95
 _CONFIDENCE_HELP = "Leave a margin, so that the limit holds on new data with this confidence"
-_BETA_HELP = "How many times hits matter as much as precision: 1 gives F1, and 2 gives F2"
+_BETA_HELP = "How many times sensitivity matters as much as precision: 1 gives F1, and 2 gives F2"
+_RULE_HELP = "What chooses the threshold"
+_THRESHOLD_HELP = "The score from which a row is flagged"
+_BOX_HELP = "Type a threshold for the active classifier, or empty the box to follow the rule"
+_NONE_SELECTED = "Tick a classifier under Show first"
 _WHOLE_NUMBER = re.compile(r"\d+|\d{1,3}(,\d{3})+")
 
 
@@ -81,8 +87,9 @@ class ThresholdControl(Part):
             self.entry("Threshold"), "threshold", self._threshold_text, self._typed_threshold
         )
         self.back = self.button(self._follow_rule, description="Follow rule")
-        rule_row = self.row(self.rule, self.limit, self.sure, self.beta, self.back)
-        return rule_row, self.row(self.slider, self.box)
+        rule_row = self.row(self.rule, self.limit, self.beta, self.back)
+        self._sure_row = self.row(self.sure)
+        return rule_row, self._sure_row, self.row(self.slider, self.box)
 
     @property
     def _curve(self) -> RankedCurve:
@@ -90,9 +97,13 @@ class ThresholdControl(Part):
         return self.scene.tuning_case.curve
 
     @property
-    def _can_slide(self) -> bool:
-        """Whether the slider has stops. The cohort that chooses may have lost a class."""
-        return self.scene.active is not None and not self.scene.tuning_case.lacks
+    def _why_no_classifier(self) -> str | None:
+        return _NONE_SELECTED if self.scene.active is None else None
+
+    @property
+    def _why_no_stops(self) -> str | None:
+        """Why the slider has no stops, or None. The cohort that chooses may lack a class."""
+        return self._why_no_classifier or advice.why_no_choice(self.scene)
 
     @property
     def _limit_may_be_count(self) -> bool:
@@ -125,11 +136,14 @@ class ThresholdControl(Part):
         self.analysis.threshold = point.threshold if point else self._curve.flag_nothing
 
     def _follow_rule(self) -> None:
-        self.analysis.threshold = None
+        # Setting the rule releases every classifier, as one drag of the risk sets them all.
+        self.analysis.rule = self.scene.rule
 
     def _slider_position(self) -> int:
         point = self.scene.operating_point
-        return _stop_of(self._curve, point.threshold) if point and self._can_slide else 0
+        if point is None or self._why_no_stops:
+            return 0
+        return _stop_of(self._curve, point.threshold)
 
     def _threshold_text(self) -> str:
         scene = self.scene
@@ -147,21 +161,29 @@ class ThresholdControl(Part):
                 return typed_number(typed)
 
     def refresh(self) -> None:
+        self._refresh_rule()
+        self._refresh_threshold()
+
+    def _refresh_rule(self) -> None:
         scene = self.scene
         by_hand = scene.threshold is not None
         self.rule.value = BY_HAND if by_hand else scene.rule
+        set_enabled(self.rule, _RULE_HELP, unless=self._why_no_classifier)
         options = RULES[scene.rule].options
         show(self.limit, "limit" in options)
         unit = "rows or per cent" if self._limit_may_be_count else "per cent"
         self.limit.description = f"Limit in {unit}"
-        self.limit.tooltip = f"{scene.chosen_rule.label}, in {unit}"
-        show(self.sure, not by_hand and "confidence" in options)
-        self.sure.description = f"{percent_label(scene.confidence or _USUAL_CONFIDENCE)} sure"
+        set_tooltip(self.limit, f"{scene.chosen_rule.label}, in {unit}")
+        # This row outlasts a threshold set by hand, or the slider would jump as it is dragged.
+        show(self._sure_row, "confidence" in options)
+        confidence = percent_label(scene.confidence or _USUAL_CONFIDENCE)
+        self.sure.description = f"{confidence} sure to hold on new data"
         show(self.beta, not by_hand and "beta" in options)
         show(self.back, by_hand)
-        self.back.tooltip = f"Return to the rule: {scene.chosen_rule.label}"
-        self.rule.disabled = scene.active is None
-        self.box.disabled = scene.active is None
-        self.slider.disabled = not self._can_slide
-        if self._can_slide:
+        self.back.tooltip = f"Return every classifier to the rule: {scene.chosen_rule.label}"
+
+    def _refresh_threshold(self) -> None:
+        set_enabled(self.box, _BOX_HELP, unless=self._why_no_classifier)
+        set_enabled(self.slider, _THRESHOLD_HELP, unless=self._why_no_stops)
+        if not self._why_no_stops:
             self.slider.max = len(_stops(self._curve)) - 1

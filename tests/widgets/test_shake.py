@@ -185,7 +185,12 @@ class Shaken(RuleBasedStateMachine):
         # Only whole settings come back as they were: a call refuses a limit that lies idle.
         stored = explorer.settings
         del stored["view"], stored["panel"]
-        fresh = rw.Analysis(self.source(), **stored)
+
+        class WithTab(rw.Analysis):
+            def _open_view(self):
+                return scene_of(explorer).open_view
+
+        fresh = WithTab(self.source(), **stored)
         assert fresh.settings == stored
         for name, part in explorer.parts.items():
             if name in (explorer.view, explorer.panel) or name not in (*TABS, *PANELS):
@@ -201,6 +206,8 @@ class Shaken(RuleBasedStateMachine):
         options = {"titled": False, "view": part.view} if hasattr(part, "figure") else {}
         if isinstance(part, rw.ClassifierToggles | rw.CohortTable):
             options["scoped"] = False
+        if isinstance(part, rw.CostControls):
+            options["compact"] = part._compact
         with closing(type(part)(fresh, styled=False, **options)) as new:
             fresh.runner.wait()
             shown, expected = shown_by(part), shown_by(new)

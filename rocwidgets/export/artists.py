@@ -18,7 +18,15 @@ if TYPE_CHECKING:
     from matplotlib.artist import Artist
 
 _THEME = {"ink": "#222222", "muted": "#8a8f98", "paper": "#ffffff"}
-_MARKERS = {"circle": "o", "diamond": "d", "square": "s", "triangle-up": "^"}
+_MARKERS = {
+    "circle": "o",
+    "diamond": "d",
+    "square": "s",
+    "cross": "P",
+    "triangle-up": "^",
+    "triangle-down": "v",
+}
+_ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
 _POINTS_PER_PIXEL = 0.75
 
 
@@ -90,6 +98,7 @@ def _markers(points: Points, xs: Floats, ys: Floats) -> list[Artist]:
             markersize=points.size * _POINTS_PER_PIXEL,
             markerfacecolor=_color(fill),
             markeredgecolor=_color(points.outline),
+            alpha=points.opacity,
             linestyle="",
             clip_on=False,
         )
@@ -106,7 +115,7 @@ def _texts(text: Text, xs: Floats, ys: Floats) -> list[Artist]:
             words,
             color=_color(color),
             size=8,
-            horizontalalignment="center",
+            horizontalalignment=_ALIGNMENTS[text.align],
             verticalalignment="center",
             path_effects=[halo],
             **as_typed(words),

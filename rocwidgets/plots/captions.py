@@ -7,7 +7,9 @@ from rocwidgets.core.rules.mixing import Vertex
 from rocwidgets.core.rules.registry import LowestCost, Rule
 from rocwidgets.inference.decisions.threshold_text import threshold_text
 from rocwidgets.inference.measures import MEASURES
-from rocwidgets.text.formatting import percent, shortened
+from rocwidgets.plots.layers import Plot
+from rocwidgets.plots.style import CROWD
+from rocwidgets.text.formatting import percent
 
 _NO_LIMIT = LowestCost()
 _LONGEST_NAME_IN_KEY = 16
@@ -15,7 +17,19 @@ _LONGEST_NAME_IN_KEY = 16
 
 def key_name(series: Series) -> str:
     """Return a series' name, short enough for a plot's key."""
-    return shortened(series.name, _LONGEST_NAME_IN_KEY)
+    return series.short_name(_LONGEST_NAME_IN_KEY)
+
+
+def name_curves(plot: Plot, scene: Scene) -> None:
+    """Start the key with the name of each series' line, for a figure that has no table by it.
+
+    Of a crowd of cohorts, only the one that is drawn strong is named.
+    """
+    lines = plot.legend
+    if scene.across_cohorts and len(lines) > CROWD:
+        lines = {series: line for series, line in lines.items() if series is scene.active_series}
+    plot.key[:0] = [(line, series.short_name()) for series, line in lines.items()]
+    plot.hints |= {series.short_name(): series.name for series in lines}
 
 
 def vertex_words(curve: RankedCurve, vertex: Vertex) -> str:

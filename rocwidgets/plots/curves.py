@@ -20,14 +20,12 @@ from rocwidgets.plots.geometry import HANDLE_SPACING, PlacesOnLine, drawn, evenl
 from rocwidgets.plots.layers import Area, Handles, Line, Plot, broken_line
 from rocwidgets.plots.scope import partial_area_words
 from rocwidgets.plots.spaces import Space, in_sight
-from rocwidgets.plots.style import COLORS, color_of, dash_of
+from rocwidgets.plots.style import COLORS, CROWD, color_of, dash_of
 from rocwidgets.support.arrays import Floats, Ints
 from rocwidgets.support.caching import cached, cached_property
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import shortened, some
 
-# More lines than there are colours are a crowd.
-CROWD = len(COLORS)
 # The curves of more folds than this are drawn fainter.
 _MANY_FOLDS = 20
 _BARS_PER_CURVE = 9

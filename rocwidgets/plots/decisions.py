@@ -16,12 +16,12 @@ from rocwidgets.core.curves.point import Costs, OperatingPoint
 from rocwidgets.core.rules.registry import LowestCost, UnreachableLimit
 from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.measures import Evaluation
-from rocwidgets.plots.curves import CROWD, Drawing, drawing, mean_path
+from rocwidgets.plots.curves import Drawing, drawing, mean_path
 from rocwidgets.plots.geometry import drawn
 from rocwidgets.plots.labels import Box, crowding, label_boxes, labels_beside, marker_boxes
 from rocwidgets.plots.layers import Line, Plot, Points, Text
 from rocwidgets.plots.spaces import Space, in_sight, within_axes
-from rocwidgets.plots.style import color_of
+from rocwidgets.plots.style import CROWD, color_of
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
 from rocwidgets.text.formatting import shortened
@@ -68,9 +68,9 @@ def draws_equal_cost(scene: Scene) -> bool:
 
 
 def performance_line(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
-    """Add the line of all the rates that cost as much as the cheapest point of the merged rows."""
+    """Add the line of all the rates that cost as much as the cheapest point that is drawn."""
     if scene.shown and draws_equal_cost(scene) and not scene.across_cohorts:
-        line, meaning = _equal_cost(scene.merged_series, scene.shown_merged, scene.costs, space)
+        line, meaning = _equal_cost(scene.series, scene.shown, scene.costs, space)
         plot.add("performance line", line, meaning)
 
 

@@ -12,7 +12,9 @@ _SHAPES = {
     "circle": "M1,7a5,5 0 1 0 10,0a5,5 0 1 0 -10,0",
     "diamond": "M6,1l4,6l-4,6l-4,-6z",
     "square": "M2.5,3.5h7v7h-7z",
+    "cross": "M4.5,2h3v3.5h3.5v3h-3.5v3.5h-3v-3.5h-3.5v-3h3.5z",
     "triangle-up": "M6,2.5l5,8.5h-10z",
+    "triangle-down": "M6,11.5l5,-8.5h-10z",
 }
 
 

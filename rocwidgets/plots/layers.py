@@ -58,7 +58,7 @@ class Area:
 class Points:
     """Markers that are `size` pixels across. `colors` has one colour, or one for each marker.
 
-    `marker` is "circle", "diamond", "square" or "triangle-up".
+    `marker` is "circle", "diamond", "square", "cross", "triangle-up" or "triangle-down".
     """
 
     x: ArrayLike
@@ -69,6 +69,7 @@ class Points:
     outline: str = "paper"
     # Whether the markers stand at the edge for places beyond it. They are then drawn hollow.
     off_axes: bool = False
+    opacity: float = 1
 
     @property
     def fills(self) -> tuple[str, ...]:
@@ -78,17 +79,18 @@ class Points:
     @property
     def key_color(self) -> str:
         """The fill of a sample in the key, which is grey or hollow because colours name series."""
-        return "paper" if self.fills == ("paper",) else "muted"
+        return self.fills[0] if set(self.fills) in ({"paper"}, {"ink"}) else "muted"
 
 
 @dataclass(frozen=True, eq=False)
 class Text:
-    """Pieces of plain text, each centred on its position."""
+    """Pieces of plain text, whose "start", "middle" or "end" stands at their positions."""
 
     x: ArrayLike
     y: ArrayLike
     text: tuple[str, ...]
     colors: tuple[str, ...]
+    align: str = "middle"
 
 
 @dataclass(frozen=True, eq=False)

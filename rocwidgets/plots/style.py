@@ -4,6 +4,8 @@ from rocwidgets.analysis.series import Series
 
 # After Okabe and Ito's colour-blind safe set, with the blue lightened for dark themes.
 COLORS = ("#1580C4", "#D55E00", "#009E73", "#CC79A7", "#DB9600", "#56B4E9", "#8C8C3A")
+# More lines than there are colours are a crowd.
+CROWD = len(COLORS)
 DASHES = ("solid", "dashed", "dotted", "dash_dotted")
 # Lengths of dash and gap, in pixels.
 DASH_PATTERNS = {"solid": (), "dashed": (7, 4), "dotted": (2, 3), "dash_dotted": (8, 3, 2, 3)}

@@ -43,6 +43,7 @@ class _PairStyle(NamedTuple):
     opacity: float
     sign: str
     meaning: str
+    hint: str
 
 
 _SPACE = ROCSpace()
@@ -55,10 +56,21 @@ _TIED = 0
 _WRONG = -1
 _OPEN = 2
 _PAIR_STYLES = {
-    _RIGHT: _PairStyle("right", _RIGHT_COLOR, 0.42, "✓", "ranked rightly"),
-    _TIED: _PairStyle("tied", _TIE_COLOR, 0.42, "½", "tied: counts half"),
-    _WRONG: _PairStyle("wrong", _WRONG_COLOR, 0.42, "✗", "ranked wrongly"),
-    _OPEN: _PairStyle("open", "muted", 0.14, " ", "open until one is flagged"),
+    _RIGHT: _PairStyle(
+        "right", _RIGHT_COLOR, 0.42, "✓", "ranked rightly", "The positive is flagged first"
+    ),
+    _TIED: _PairStyle(
+        "tied", _TIE_COLOR, 0.42, "½", "tied", "Both have the same score, which counts half"
+    ),
+    _WRONG: _PairStyle(
+        "wrong", _WRONG_COLOR, 0.42, "✗", "ranked wrongly", "The negative is flagged first"
+    ),
+    _OPEN: _PairStyle("open", "muted", 0.14, " ", "open", "Neither is flagged yet"),
+}
+_STEP_HINTS = {
+    "up": "Flagging a positive raises the sensitivity",
+    "right": "Flagging a negative raises the false positive rate",
+    "diagonal": "A positive and a negative with the same score are flagged together",
 }
 _MOST_SIGNS_ACROSS = 16
 _CELL_MARGIN = 0.003
@@ -88,7 +100,7 @@ def growth_plot(sweep: Sweep) -> Plot:
     def add_steps(name: str, is_such_step: NDArray[np.bool_], color: str, meaning: str) -> None:
         starts = np.flatnonzero(is_such_step)
         segments = [(fpr[start : start + 2], tpr[start : start + 2]) for start in starts]
-        plot.add(name, Line(*broken_line(*segments), color, 4), meaning)
+        plot.add(name, Line(*broken_line(*segments), color, 4), meaning, _STEP_HINTS[name])
 
     def pick_step(pressed: Place, moved: Place | None) -> Traits:
         return {"step": nearest(curve.fpr, curve.tpr, moved or pressed)[0]}
@@ -166,7 +178,7 @@ def pairs_plot(sweep: Sweep) -> Plot:
             for x, y in zip(centre_x[kinds == kind], centre_y[kinds == kind], strict=True)
         ]
         area = Area(*broken_line(*cells), style.color, style.opacity)
-        plot.add(style.layer, area, f"{len(cells)} {style.meaning}" if cells else None)
+        plot.add(style.layer, area, f"{len(cells)} {style.meaning}" if cells else None, style.hint)
     if max(rows, columns) <= _MOST_SIGNS_ACROSS:
         shift = np.where(kinds == _TIED, 0.2, 0)  # The curve runs through the middle of a tie.
         signs = tuple(_PAIR_STYLES[kind].sign for kind in kinds.tolist())
@@ -178,9 +190,10 @@ def pairs_plot(sweep: Sweep) -> Plot:
     plot.add("handles", Handles(centre_x, centre_y))
 
     def describe_pair(_layer: str, pair: int) -> list[str]:
+        style = _PAIR_STYLES[int(kinds[pair])]
         return [
             f"Positive {positives[row[pair]]}, negative {negatives[column[pair]]}",
-            _PAIR_STYLES[int(kinds[pair])].meaning.capitalize(),
+            f"{style.meaning.capitalize()}. {style.hint}.",
         ]
 
     plot.describe = describe_pair

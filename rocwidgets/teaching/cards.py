@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import ipywidgets as w
 
+from rocwidgets.teaching.parts import offer
 from rocwidgets.teaching.score_texts import score_texts
 from rocwidgets.teaching.sweep import NEEDS_BOTH_CLASSES, Sweep, flagging_order
 from rocwidgets.widgets.markup import note
@@ -15,7 +16,7 @@ from rocwidgets.widgets.typed_values import typed_number
 
 Item = TypeVar("Item")
 
-_CHARACTERS_ON_A_CARD = 6
+_CHARACTERS_ON_A_CARD = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,14 +54,10 @@ class Examples(Part):
         self._strip = self.make(w.HBox, "rw-cards", layout=self.owner.adopt(w.Layout()))
         self._guide = self.make(w.HTML, "rw-guide")
         self.add = self.button(
-            self._add, description="Add an example", tooltip="A negative, tied with the last one"
+            self._add, description="Add an example", tooltip="Add a negative, tied with the last"
         )
-        self.undo = self.button(self._undo, description="Undo", tooltip="Take back the last edit")
-        self.reset = self.button(
-            self._reset,
-            description="Reset",
-            tooltip="Return to the first examples",
-        )
+        self.undo = self.button(self._undo, description="Undo")
+        self.reset = self.button(self._reset, description="Reset")
         return self.row(self._guide, self.add, self.undo, self.reset), self._strip
 
     def _new_card(self) -> _Card:
@@ -72,7 +69,7 @@ class Examples(Part):
         score = self.entry("Score")
         self.on_change(score, lambda typed: edit(self._rescore, typed))
         remove = self.button(
-            lambda: edit(self._remove), "rw-remove", description="×", tooltip="Remove"
+            lambda: edit(self._remove), "rw-remove", description="×", tooltip="Remove this example"
         )
         layout = self.owner.adopt(w.Layout())
         box = self.make(w.HBox, "rw-card", children=(label, score, remove), layout=layout)
@@ -138,8 +135,12 @@ class Examples(Part):
         examples = {"scores": self.analysis.scores, "labels": self.analysis.labels}
         if not self._history or examples != self._history[-1]:
             self._history.append(examples)
-        self.undo.disabled = len(self._history) == 1
-        self.reset.disabled = examples == self._history[0]
+        has_edits = len(self._history) > 1
+        offer(self.undo, has_edits, "Take back the last edit", "There is no edit to take back")
+        is_changed = examples != self._history[0]
+        offer(
+            self.reset, is_changed, "Return to the first examples", "These are the first examples"
+        )
 
     def _use_cards(self, count: int) -> None:
         """Have `count` cards in use. Spare ones stay in the strip, out of sight."""

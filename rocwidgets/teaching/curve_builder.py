@@ -7,13 +7,16 @@ from typing import Any
 import ipywidgets as w
 from numpy.typing import ArrayLike
 
+from rocwidgets.core.curves.point import Costs
 from rocwidgets.teaching.builder_plots import growth_plot, pairs_plot, step_words
 from rocwidgets.teaching.cards import Examples
-from rocwidgets.teaching.parts import Lesson, LessonFigure
+from rocwidgets.teaching.cost_boxes import CostBoxes
+from rocwidgets.teaching.parts import Lesson, LessonFigure, offer
 from rocwidgets.teaching.sweep import Sweep
 from rocwidgets.text.formatting import plural
 from rocwidgets.widgets.confusion import ConfusionMatrix
 from rocwidgets.widgets.markup import text
+from rocwidgets.widgets.panel import show
 from rocwidgets.widgets.part import Part
 from rocwidgets.widgets.shown import ShownAnalysis
 
@@ -29,10 +32,17 @@ class _Stepper(Part):
     analysis: Sweep
 
     def build(self) -> Sequence[w.Widget]:
-        self.play = self.bind(
-            self.make(w.Play, interval=_PLAY_MILLISECONDS, show_repeat=False), "step"
+        play = self.make(
+            w.Play, interval=_PLAY_MILLISECONDS, show_repeat=False, tooltip="Play all the steps"
         )
-        self.slider = self.bind(self.make(w.IntSlider, description="Step", readout=False), "step")
+        self.play = self.bind(play, "step")
+        slider = self.make(
+            w.IntSlider,
+            description="Step",
+            readout=False,
+            tooltip="How many distinct scores are flagged",
+        )
+        self.slider = self.bind(slider, "step")
         self.back = self.button(partial(self._move, -1), description="◂ Back")
         self.next = self.button(partial(self._move, 1), description="Next ▸")
         self.words = self.make(w.HTML, "rw-hint")
@@ -47,8 +57,9 @@ class _Stepper(Part):
         sweep = self.analysis
         self.play.max = sweep.last_step
         self.slider.max = sweep.last_step
-        self.back.disabled = sweep.step == 0
-        self.next.disabled = sweep.step == sweep.last_step
+        offer(self.back, sweep.step > 0, "Take back the last step", "Nothing is flagged yet")
+        is_unfinished = sweep.step < sweep.last_step
+        offer(self.next, is_unfinished, "Flag the next score", "Everything is flagged already")
         self.words.value = text(step_words(sweep))
 
 
@@ -64,9 +75,15 @@ class _BuilderDashboard(Lesson):
             "roc": self.part(LessonFigure, plot_of=growth_plot),
             "pairs": self.part(LessonFigure, plot_of=pairs_plot),
             "matrix": self.part(ConfusionMatrix, held_out=False),
+            "costs": self.part(CostBoxes),
         }
-        examples, stepper, *figures, matrix = self.parts.values()
-        return examples, stepper, self.row(*figures, css_class="rw-curves"), matrix
+        examples, stepper, *figures, matrix, costs = self.parts.values()
+        outcome = self.make(w.VBox, "rw-lesson-column", children=(matrix, costs))
+        return examples, stepper, self.row(*figures, css_class="rw-curves"), outcome
+
+    def refresh(self) -> None:
+        # Costs are no part of this lesson, unless they were set from Python.
+        show(self.parts["costs"], self.scene.costs != Costs())
 
 
 class CurveBuilder(Sweep, ShownAnalysis):

@@ -5,8 +5,10 @@ from functools import partial
 
 import ipywidgets as w
 
+from rocwidgets.inference.measures import MEASURES
 from rocwidgets.plots.glyphs import css_color
 from rocwidgets.plots.ticks import percent_label
+from rocwidgets.teaching.cost_boxes import CostBoxes
 from rocwidgets.teaching.parts import Lesson, LessonFigure
 from rocwidgets.teaching.playground_plots import (
     LINES,
@@ -32,14 +34,23 @@ from rocwidgets.widgets.threshold import ThresholdControl
 
 _HINTS = {
     "random": "The classes score alike, so every threshold flags the same share of both.",
-    "weak": "The classes overlap widely: more hits cost nearly as many more false alarms.",
+    "weak": "The classes overlap widely: more sensitivity costs nearly as much specificity.",
     "good": "Drag the threshold, and watch the dot move. Normal scores make a straight DET line.",
     "perfect": "The classes lie far apart: any threshold in the gap makes no errors.",
     "inverted": "Positives score lower, which is worse than guessing. Flip the decisions.",
     "rare positives": "ROC and DET are those of Good, but precision falls: "
-    "the same FPR is now many more examples.",
+    "the same false positive rate is now many more examples.",
     "unequal spreads": "The ROC curve is lopsided. The DET line tilts, but stays straight.",
     None: "The sliders move the same draws; only Draw again makes new ones.",
+}
+_PRESET_TOOLTIPS = {
+    "random": "Start afresh with classes that score alike",
+    "weak": "Start afresh with classes that overlap widely",
+    "good": "Start afresh with classes that overlap a little",
+    "perfect": "Start afresh with classes that lie far apart",
+    "inverted": "Start afresh with positives that score lower than negatives",
+    "rare positives": "Start afresh with the classes of Good, at a prevalence of 5%",
+    "unequal spreads": "Start afresh with positives that spread twice as widely as negatives",
 }
 _FLIPPED = (
     "Low scores are flagged now. Each threshold decides the other way, "
@@ -80,7 +91,11 @@ class _PlaygroundDashboard(Lesson):
 
     def build(self) -> Sequence[w.Widget]:
         self.presets = {
-            name: self.button(partial(self._choose_preset, name), description=name.capitalize())
+            name: self.button(
+                partial(self._choose_preset, name),
+                description=name.capitalize(),
+                tooltip=_PRESET_TOOLTIPS[name],
+            )
             for name in PRESETS
         }
         self.opener = self.button(
@@ -96,13 +111,21 @@ class _PlaygroundDashboard(Lesson):
         *curves, distributions = self._make_figures()
         sample = self.part(SampleControls)
         threshold = self.part(ThresholdControl)
+        costs = self.part(CostBoxes)
         matrix = self.part(ConfusionMatrix, held_out=False)
-        self.parts.update(sample=sample, threshold=threshold, matrix=matrix)
+        self.parts.update(sample=sample, threshold=threshold, costs=costs, matrix=matrix)
         self._summaries = self.make(w.HTML, "rw-sums")
-        self._population = self.row(sample, threshold, distributions, css_class="rw-population")
+        self._distributions = self.row(distributions, css_class="rw-distributions")
         self._curves = self.row(roc, *curves, css_class="rw-curves")
+        controls = self.make(w.VBox, "rw-lesson-controls", children=(sample, threshold, costs))
+        left = self.make(w.VBox, "rw-lesson-column", children=(controls, matrix))
+        right = self.make(
+            w.VBox,
+            "rw-lesson-column",
+            children=(self._distributions, self._curves, self._summaries),
+        )
         top = self.row(*self.presets.values(), self.opener, css_class="rw-presets")
-        return top, self._hint, self._population, self._curves, self._summaries, matrix
+        return top, self._hint, left, right
 
     def _choose_preset(self, name: str) -> None:
         self.analysis.preset = name
@@ -138,7 +161,7 @@ class _PlaygroundDashboard(Lesson):
         if wanted[0] not in self.parts:
             *curves, distributions = self._make_figures()
             self._curves.children += tuple(curves)
-            self._population.children += (distributions,)
+            self._distributions.children += (distributions,)
         for name in self.parts.keys() & {*_SCORE_FIGURES, *_PROBABILITY_FIGURES}:
             show(self.parts[name], name in wanted)
             self.parts[name].pause(name not in wanted)
@@ -150,8 +173,11 @@ class _PlaygroundDashboard(Lesson):
         for name, button in self.presets.items():
             toggle_class(button, "mod-active", name == simulation.preset)
         summarise = probability_summaries if simulation.probabilities else curve_summaries
-        summaries = [auc_summary(simulation), *summarise(self.scene)]
-        self._summaries.value = "".join(tag("span", summary) for summary in summaries)
+        summaries = auc_summary(simulation) | summarise(self.scene)
+        self._summaries.value = "".join(
+            tag("span", text(summary), title=MEASURES[measure].help)
+            for measure, summary in summaries.items()
+        )
         self._hint.value = text(_hint(simulation))
 
 
@@ -159,7 +185,8 @@ class Playground(Simulation, ShownAnalysis):
     """Two normal score distributions to shape and cut, with ROC, DET, precision and the counts.
 
     The threshold starts at 0 and stays while the sample changes. With `threshold=None`, or a rule,
-    costs or a prior among the keywords, it follows the rule.
+    costs or a prior among the keywords, it follows the rule. A preset starts afresh, with the
+    sample size and the seed that the playground opened with.
 
     `probabilities` turns the scores into probabilities, cut at 0.5, and shows their calibration
     and net benefit. `bias` and `sharpness` distort them, and leave the ROC curve as it is.

@@ -28,6 +28,7 @@ from rocwidgets.plots.layers import (
 )
 from rocwidgets.plots.spaces import Space, with_cells
 from rocwidgets.plots.style import COLORS
+from rocwidgets.plots.ticks import percent_label
 from rocwidgets.plots.views import (
     DET,
     PR,
@@ -60,10 +61,20 @@ OUTCOMES = {
     "FP": (COLORS[1], 0.7),
     "TN": (NEGATIVE, 0.35),
 }
+_OUTCOME_HINTS = {
+    "TP": "True positives: positives that are flagged",
+    "FN": "False negatives: positives that are not flagged",
+    "FP": "False positives: negatives that are flagged",
+    "TN": "True negatives: negatives that are not flagged",
+}
 LINES = {"positives": POSITIVE, "negatives": NEGATIVE, "threshold": "ink"}
 # These plots are half as large as the explorer's.
 _CELLS = 300
+# It must be seen from the back of a room, and from behind the threshold's dot.
+_DIAMOND_SIZE = 20
+_DIAMOND_COLOR = "ink"
 _DET_TICKS = ndtri([1e-6, 1e-4, 0.01, 0.1, 0.5, 0.9, 0.99])
+_QUARTERS = tuple((share, percent_label(share)) for share in (0, 0.25, 0.5, 0.75, 1))
 
 
 @lru_cache(maxsize=8)
@@ -75,33 +86,51 @@ def everywhere(x: Axis, y: Axis, across: int = 15) -> Handles:
 
 
 @lru_cache(maxsize=16)
-def compact(axis: Axis, view: str = "") -> Axis:
-    """Return the axis for a small figure, with a short label and on DET only the roundest ticks."""
-    roundest = tuple(tick for tick in axis.ticks if np.isclose(_DET_TICKS, tick[0]).any())
-    ticks = roundest if view == "det" and len(roundest) > 1 else axis.ticks
+def _compact(axis: Axis, view: str) -> Axis:
+    """Return the axis for a small figure, with a short label and fewer ticks."""
+    ticks = axis.ticks
+    roundest = tuple(tick for tick in ticks if np.isclose(_DET_TICKS, tick[0]).any())
+    if view == "det" and len(roundest) > 1:
+        ticks = roundest
+    elif {_QUARTERS[0], _QUARTERS[-1]} <= set(ticks):
+        ticks = _QUARTERS
     return replace(axis, label=axis.short_label or axis.label, ticks=ticks)
 
 
-def auc_summary(simulation: Simulation) -> str:
-    """Return the sample's AUC beside the true one, in words."""
-    return f"AUC {scene_of(simulation).case.curve.auc:.3f}, in theory {simulation.model.auc:.3f}"
+def make_small(plot: Plot, view: str = "") -> None:
+    """Give a plot short labels, and no caption: the controls beside it say what it shows."""
+    plot.x = _compact(plot.x, view)
+    plot.y = _compact(plot.y, view)
+    plot.scope = ""
+    plot.subtitle = ""
 
 
-def curve_summaries(scene: Scene) -> tuple[str, str]:
-    """Return the numbers that sum up DET and precision-recall, each with its name."""
+def auc_summary(simulation: Simulation) -> dict[str, str]:
+    """Return the sample's AUC beside the true one in words, under the key of that measure."""
+    auc = scene_of(simulation).case.curve.auc
+    return {"auc": f"AUC {auc:.3f}, in theory {simulation.model.auc:.3f}"}
+
+
+def curve_summaries(scene: Scene) -> dict[str, str]:
+    """Return the words that sum up DET and precision-recall, by the keys of their measures."""
     curve = scene.case.curve
-    return (
-        f"Equal error {percent(curve.eer)}",
-        f"Average precision {curve.average_precision(scene.prior):.3f}",
-    )
+    return {
+        "eer": f"Equal error {percent(curve.eer)}",
+        "average_precision": f"Average precision {curve.average_precision(scene.prior):.3f}",
+    }
 
 
 def _rule_diamond(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     """Mark where the rule would cut, while the threshold is set by hand."""
     point = scene.rule_points.get(scene.classifier)
     if point and scene.show_best and scene.threshold is not None:
-        diamond = decisions.markers(space, {scene.active_series: point}, "diamond", 10)
-        plot.add("best", diamond, f"rule: {scene.chosen_rule.label.lower()}")
+        diamond = decisions.markers(space, {scene.active_series: point}, "diamond", _DIAMOND_SIZE)
+        plot.add(
+            "best",
+            replace(diamond, colors=(_DIAMOND_COLOR,)),
+            f"rule: {scene.chosen_rule.label}",
+            "Where the rule would put the threshold. Click the diamond to follow the rule.",
+        )
 
 
 def _pick_with_diamond(usual: Pick, diamond: Layer, pressed: Place, moved: Place | None) -> Traits:
@@ -130,14 +159,18 @@ def curve_plot(simulation: Simulation, view: str) -> Plot:
     """Return the explorer's "roc", "det" or "pr" view, made small and to be grabbed anywhere."""
     scene = scene_of(simulation)
     plot = replace(VIEWS[view], draw=_small_curve_plot(view))(simulation)
-    plot.x = compact(plot.x, view)
-    plot.y = compact(plot.y, view)
-    plot.key = [*plot.key, (plot.legend[scene.active_series], scene.classifier)]
+    make_small(plot, view)
+    sample_line = plot.legend[scene.active_series]
+    plot.explain(sample_line, scene.classifier, "The curve of the examples that were drawn")
     if "remark" in plot.layers:
         plot.say("The sample's curve", "", "lies off these axes.")
-    if scene.operating_point is not None and scene.show_operating_point:
-        # This entry serves all three views.
-        plot.key.append((decisions.point_marker([], [], "ink", off_axes=True), "off the axes"))
+    if view == "pr":
+        plot.title = "Precision-recall"
+    has_dot = scene.operating_point is not None and scene.show_operating_point
+    if has_dot and not simulation.probabilities:
+        # This entry serves DET and precision-recall too.
+        hollow_dot = decisions.point_marker([], [], "ink", off_axes=True)
+        plot.explain(hollow_dot, "off the axes", "The threshold's point lies beyond this edge")
     plot.add("handles", everywhere(plot.x, plot.y))
     diamond = plot.layers.get("best")
     if diamond and np.size(diamond.x) and plot.pick:
@@ -181,8 +214,8 @@ def _rows(pieces: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
 
 @cache
 def _sides(lower: bool) -> Text:
-    words = ("← flagged", "passed →") if lower else ("← passed", "flagged →")
-    return Text(_SCORE.from_unit([0.14, 0.86]), [_WORDS_HEIGHT] * 2, words, ("ink",))
+    words = ("← flagged", "not flagged →") if lower else ("← not flagged", "flagged →")
+    return Text(_SCORE.from_unit([0.2, 0.8]), [_WORDS_HEIGHT] * 2, words, ("ink",))
 
 
 def _bar_edges(size: float) -> Floats:
@@ -262,8 +295,11 @@ def distributions_plot(simulation: Simulation) -> Plot:
         lines.append((np.full(2, cut), np.array([0, _HEIGHT.high])))
     plot.add("outcomes", Area(*_rows(outlines), "muted"))
     plot.add("lines", Line(*_rows(lines), "muted"))
-    plot.key += [(Line([], [], LINES[name]), name) for name in ("positives", "negatives")]
-    plot.key += [(Area([], [], *style), outcome) for outcome, style in OUTCOMES.items()]
+    for name in ("positives", "negatives"):
+        hint = f"The distribution that the {name}' scores are drawn from"
+        plot.explain(Line([], [], LINES[name]), name, hint)
+    for outcome, style in OUTCOMES.items():
+        plot.explain(Area([], [], *style), outcome, _OUTCOME_HINTS[outcome])
     plot.add("sides", _sides(curve.lower))
     plot.add("handles", strips(_SCORE, _HEIGHT, 101, 2))
     plot.pick = _pick_threshold

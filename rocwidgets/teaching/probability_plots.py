@@ -12,7 +12,7 @@ from rocwidgets.plots.by_threshold import scores_plot
 from rocwidgets.plots.calibration import calibration_plot
 from rocwidgets.plots.layers import Line, Plot, rate_axis
 from rocwidgets.plots.style import COLORS
-from rocwidgets.teaching.playground_plots import compact
+from rocwidgets.teaching.playground_plots import make_small
 from rocwidgets.teaching.state import Simulation, distortion_of
 from rocwidgets.text.formatting import percent
 
@@ -22,8 +22,7 @@ _RISKS_DRAWN = 60
 
 def _small(plot: Plot, *explained_elsewhere: str) -> Plot:
     """Return the plot with short labels, and a key without remarks or the layers named."""
-    plot.x = compact(plot.x)
-    plot.y = compact(plot.y)
+    make_small(plot)
     left_out = [None, *map(plot.layers.get, explained_elsewhere)]
     plot.key = [(layer, words) for layer, words in plot.key if layer not in left_out]
     return plot
@@ -52,14 +51,17 @@ def small_benefit_plot(simulation: Simulation) -> Plot:
         benefit = benefit_of(rates.tpr, rates.fpr, risks, scene.prior_in_use)
         line = Line(risks, benefit.clip(plot.y.low), COLORS[2], 6, opacity=0.55)
         plot.layers = {"undistorted": line} | plot.layers
-        plot.key.insert(0, (line, "undistorted"))
+        plot.explain(line, "undistorted", "The same sample without Bias and Sharpness")
     return _small(plot, "operating point", "risk")
 
 
-def probability_summaries(scene: Scene) -> tuple[str, str]:
-    """Return the numbers that sum up calibration and the decision curve, each with its name."""
+def probability_summaries(scene: Scene) -> dict[str, str]:
+    """Return the words that sum up calibration and net benefit, by the keys of their measures."""
     brier = MEASURES["brier"].cell(scene.decision().on(scene.case))
     risk = risk_of(scene.costs)
     [benefit] = net_benefit(scene.case.curve, np.array([risk]), scene.prior).model
     benefit_text = f"{benefit:z.3f}".replace("-", "−")
-    return f"Brier score {brier.text}", f"Net benefit {benefit_text} at {percent(risk)}"
+    return {
+        "brier": f"Brier score {brier.text}",
+        "net_benefit": f"Net benefit {benefit_text} at {percent(risk)}",
+    }

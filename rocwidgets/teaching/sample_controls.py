@@ -37,12 +37,22 @@ class SampleControls(Part):
         self.again = self.button(
             self.analysis.draw_again,
             description="Draw again",
-            tooltip="A new sample from the same distributions",
+            tooltip="Draw a new sample from the same distributions, with the next seed",
         )
         self.flip = self.button(
             self._flip,
             description="Flip decisions",
             tooltip="Flag low scores instead of high ones",
+        )
+        seed_box = self.make(
+            w.Text,
+            "rw-seed",
+            description="Seed",
+            tooltip=self.help_of("seed"),
+            continuous_update=False,
+        )
+        self.boxes["seed"] = self.bind(
+            seed_box, "seed", lambda: str(self.analysis.seed), _typed_count
         )
         shares = [share / 100 for share in range(1, 100)]
         self._distortions = (
@@ -57,7 +67,7 @@ class SampleControls(Part):
                 "prevalence", "Prevalence", shares, percent_label, partial(typed_share, ends=False)
             ),
             self._row("size", "Sample size", [*_SIZES, 10_000], str, _typed_count),
-            self.row(self.again, self.flip),
+            self.row(seed_box, self.again, self.flip),
         )
 
     def _flip(self) -> None:

@@ -43,6 +43,18 @@ PRESETS = {
 }
 _PRESET_OF = {population: name for name, population in PRESETS.items()}
 _UNDISTORTED = {"bias": 0.0, "sharpness": 1.0}
+# A preset returns these traits to their defaults, in this order.
+_RESET_BY_PRESET = (
+    *_UNDISTORTED,
+    "flipped",
+    "fp_cost",
+    "fn_cost",
+    "prior",
+    "rule",
+    "limit",
+    "confidence",
+    "beta",
+)
 _CLASSES = np.array(["positive", "negative"])
 # Whoever passes one of these wants the rule to choose the threshold.
 _FOR_THE_RULE = {"rule", "fp_cost", "fn_cost", "prior"}
@@ -91,7 +103,7 @@ class Simulation(SelfMade):
         2.0, _between(*SEPARATIONS), "The positives' mean score minus the negatives'."
     )
     spread = Setting[float, float](
-        1.0, _between(*SPREADS), "The SD of the positives; that of negatives is 1."
+        1.0, _between(*SPREADS), "The SD of the positives' scores. That of the negatives' is 1."
     )
     prevalence = Setting[float, float](
         0.5,
@@ -99,10 +111,14 @@ class Simulation(SelfMade):
         "The share of positives. The sample always has one of each class.",
     )
     size = Setting[int, int](
-        1000, lambda _, name, value: whole_number(name, value, 2, MAX_SIZE), "The sample size."
+        1000,
+        lambda _, name, value: whole_number(name, value, 2, MAX_SIZE),
+        "How many examples are drawn.",
     )
     seed = Setting[int, int](
-        0, lambda _, name, value: whole_number(name, value, 0), "Chooses the draws."
+        0,
+        lambda _, name, value: whole_number(name, value, 0),
+        "The same seed gives the same draws.",
     )
     flipped = Setting[bool, bool](False, checks.flag, "Flag low scores instead of high ones.")
     probabilities = Setting[bool, bool](
@@ -112,12 +128,13 @@ class Simulation(SelfMade):
         0.0, _between(*BIASES), "Added to the log odds: above 0, every probability is too high."
     )
     sharpness = Setting[float, float](
-        1.0, _between(*SHARPNESSES), "Stretches the log odds: above 1, they are too sure."
+        1.0, _between(*SHARPNESSES), "Stretches the log odds: above 1, probabilities are too sure."
     )
     preset = Setting[str | None, str | None](
         "good",
         checks.one_of(*PRESETS, None),
-        f"One of {listing(PRESETS)}; None where the settings match none of them.",
+        f"One of {listing(PRESETS)}; None where the distributions match none of them. Setting it "
+        "also resets the threshold, the rule and the costs, and restores the first size and seed.",
     )
     target = Setting[Hashable, Hashable](
         None, fixed(Analysis.target.check), "Always 'positive'. It is read-only."
@@ -128,7 +145,9 @@ class Simulation(SelfMade):
     def __init__(self, **traits: Any) -> None:
         if _FOR_THE_RULE & traits.keys():
             traits = {"threshold": None} | traits
+        self._opening_draw: dict[str, int] = {}
         super().__init__(self._sample(), **(_OPENING_TRAITS | traits))
+        self._opening_draw = {"size": self.size, "seed": self.seed}
 
     @property
     def model(self) -> Binormal:
@@ -160,11 +179,18 @@ class Simulation(SelfMade):
         # A rule would move it with the prevalence or a distortion, and hide what those do.
         self.threshold = 0.5 if self.probabilities else 0
 
+    def _start_afresh(self, population: Population) -> None:
+        """Show `population` in the same way, whatever was done before."""
+        self.update(**self._opening_draw, **population._asdict())
+        for name in _RESET_BY_PRESET:
+            setattr(self, name, getattr(Simulation, name).default_value)
+        self._store("kept_limits", {})
+        self._centre_threshold()
+
     def _store(self, name: str, value: Any) -> None:
         # Choosing a preset restores it, even if it is the same as before.
         if name == "preset" and value is not None:
-            self.update(**PRESETS[value]._asdict(), **_UNDISTORTED, flipped=False)
-            self._centre_threshold()
+            self._start_afresh(PRESETS[value])
         super()._store(name, value)
         if name == "preset" or name in Population._fields:
             population = Population(self.separation, self.spread, self.prevalence)

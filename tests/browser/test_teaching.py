@@ -73,7 +73,7 @@ def test_the_playground(session):
     expect(det).to_contain_text("off these axes")
     press(widget, "Good")
     expect(sums).to_contain_text("in theory 0.921")
-    expect(scores).to_contain_text("← passed")
+    expect(scores).to_contain_text("← not flagged")
     expect(counts).to_contain_text("TP 411")
     press(widget, "Flip decisions")
     expect(counts).to_contain_text("TP 89")
@@ -81,7 +81,7 @@ def test_the_playground(session):
     expect(counts).to_contain_text("TP 411")
     before = sums.text_content()
     slide(widget.locator(".widget-slider", has_text="Prevalence"), -0.05)
-    expect(widget.locator(".rw-rates")).to_contain_text(re.compile(r"Precision\s*\d\.\d"))
+    expect(widget.locator(".rw-rates")).to_contain_text(re.compile(r"Precision \(PPV\)\s*\d\.\d"))
     expect(widget).to_contain_text("10 positives")
     areas = [float(words.split()[1].rstrip(",")) for words in (before, sums.text_content())]
     assert areas[1] == pytest.approx(areas[0], abs=0.011)
@@ -94,8 +94,8 @@ def test_the_playground(session):
     expect(counts).to_contain_text(re.compile(r"TP 0.*FN 500"))
     expect_in_kernel(session, "pg.seed == 2 and 6.4 < pg.threshold < 7.1")
     for figure, start, end, rate in (
-        (roc, (0.1, 0.5), (0.55, 0.98), r"\(FPR\)\s*[456]\d\."),
-        (det, (0.3, 0.3), (0.05, 0.55), r"\(FPR\)\s*[012]\."),
+        (roc, (0.1, 0.5), (0.55, 0.98), r"positive rate\s*[456]\d\."),
+        (det, (0.3, 0.3), (0.05, 0.55), r"positive rate\s*[012]\."),
         (pr, (0.5, 0.9), (0.79, 0.85), r"\(TPR\)\s*[78]\d\."),
     ):
         drag(page, pixel(figure, *start), pixel(figure, *end))
@@ -134,6 +134,19 @@ def test_a_distortion_moves_calibration_and_benefit_but_not_roc(lab, browser):
         expect(lines[0]).to_have_attribute("d", roc)
         drag(session.page, pixel(figures.last, 0.5, 0.6), pixel(figures.last, 0.2, 0.6))
         session.until("pg.bias > 1 and 0.15 < pg.threshold < 0.25")
+        # The cost that the drag set is in sight, and a preset takes it back with all the rest.
+        fn_cost = widget.get_by_role("textbox", name="FN cost")
+        expect(fn_cost).to_have_value(f"{session.value('pg.fn_cost'):.4g}")
+        expect(fn_cost).not_to_have_value("1")
+        slide(widget.locator(".widget-slider", has_text="Sample size"), 0.2)
+        widget.get_by_role("combobox", name="Rule").select_option(label="Youden's index")
+        press(widget, "Draw again")
+        session.until("pg.size < 1000 and pg.rule == 'youden' and pg.seed == 1")
+        press(widget, "Good")
+        expect(fn_cost).to_have_value("1")
+        for line, opening in zip(lines, (roc, calibration, benefit), strict=True):
+            expect(line).to_have_attribute("d", opening)
+        expect(widget).to_contain_text("rule: Lowest cost")
         press(widget, "Probabilities")
         expect(figures.nth(1)).to_contain_text("DET curve")
         expect(widget.locator(".rw-error")).to_have_count(0)
@@ -157,7 +170,9 @@ def test_the_mouse_is_taken_everywhere_and_finds_the_lowest_cost(lab, browser, s
         session.run("pg.threshold = 2")
         expect(session.page.locator(".rw-heading")).to_contain_text("≥ 2")
         figures.nth(1).scroll_into_view_if_needed()
-        figures.nth(1).locator('.dot[style*="stroke-width: 1;"]:visible').first.click(force=True)
+        diamond = figures.nth(1).locator('.dot[style*="stroke-width: 1;"]:visible').first
+        assert diamond.bounding_box()["height"] >= 24
+        diamond.click(force=True)
         session.until("pg.threshold is None")
         expect(session.page.locator(".rw-playground")).to_contain_text("equal cost")
         assert session.errors == []

@@ -7,7 +7,16 @@ import pytest
 
 import rocwidgets as rw
 from tests.studies import MARKUP
-from tests.widgets.screen import drag, errors_of, markup_of, mouse, open_widgets, text_of, traffic
+from tests.widgets.screen import (
+    drag,
+    errors_of,
+    is_hidden,
+    markup_of,
+    mouse,
+    open_widgets,
+    text_of,
+    traffic,
+)
 
 
 @pytest.fixture
@@ -232,3 +241,13 @@ def test_closing_frees_every_widget():
     builder.update(scores=[1, 2], labels=[0, 1])
     builder.close()
     assert open_widgets() <= before
+
+
+def test_a_disabled_button_says_why_and_costs_show_only_if_they_were_set():
+    with closing(rw.CurveBuilder()) as builder:
+        back = builder.parts["stepper"].back
+        assert (back.disabled, back.tooltip) == (True, "Nothing is flagged yet")
+        assert is_hidden(builder.parts["costs"], builder)
+        builder.update(step=1, fn_cost=5)
+        assert (back.disabled, back.tooltip) == (False, "Take back the last step")
+        assert not is_hidden(builder.parts["costs"], builder)

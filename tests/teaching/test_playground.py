@@ -12,7 +12,15 @@ import rocwidgets as rw
 from rocwidgets.core.curves.binormal import binormal_path
 from rocwidgets.teaching.playground_plots import OUTCOMES
 from rocwidgets.teaching.state import PRESETS, Simulation
-from tests.widgets.screen import drag, errors_of, open_widgets, shown_by, text_of, traffic
+from tests.widgets.screen import (
+    drag,
+    errors_of,
+    is_hidden,
+    open_widgets,
+    shown_by,
+    text_of,
+    traffic,
+)
 
 CURVES = ("roc", "det", "pr")
 
@@ -87,6 +95,44 @@ def test_the_lit_preset_restores_itself(playground):
     assert playground.preset == "good"
     playground.children[0].presets["good"].click()
     assert playground.operating_point == opening
+
+
+@pytest.mark.parametrize("probabilities", [False, True])
+@pytest.mark.parametrize(
+    "before",
+    [
+        {"size": 50, "seed": 9, "flipped": True, "prevalence": 0.2},
+        {"fp_cost": 2, "fn_cost": 9, "prior": 0.1, "threshold": None},
+        {"rule": "max_fpr", "limit": 0.2, "confidence": 0.95},
+        {"rule": "f1", "beta": 2, "sharpness": 3},
+    ],
+)
+def test_a_preset_gives_the_same_picture_whatever_came_before(before, probabilities):
+    opening = {"size": 400, "seed": 3, "probabilities": probabilities}
+    with (
+        closing(rw.Playground(**opening)) as used,
+        closing(rw.Playground(preset="weak", **opening)) as new,
+    ):
+        used.update(**before)
+        used.probabilities = probabilities
+        used.children[0].presets["weak"].click()
+        assert used.settings == new.settings
+        assert used.kept_limits == {}
+        for name, part in new.parts.items():
+            assert shown_by(used.parts[name]) == shown_by(part), name
+
+
+def test_the_seed_the_costs_and_a_prior_each_have_a_box(playground):
+    boxes = playground.parts["costs"].boxes | playground.parts["sample"].boxes
+    assert is_hidden(boxes["prior"], playground)
+    playground.update(fp_cost=2, fn_cost=7, prior=0.1, seed=12)
+    texts = [boxes[trait].value for trait in ("fp_cost", "fn_cost", "prior", "seed")]
+    assert texts == ["2", "7", "10%", "12"]
+    assert not is_hidden(boxes["prior"], playground)
+    boxes["prior"].value = ""
+    boxes["fn_cost"].value = "3"
+    boxes["seed"].value = "5"
+    assert (playground.prior, playground.fn_cost, playground.seed) == (None, 3, 5)
 
 
 @pytest.mark.parametrize(
@@ -179,7 +225,6 @@ def test_no_axis_moves_and_a_slider_sends_few_messages(playground):
     axes = [list(figure.axes) for figure in figures]
     for playground.preset in PRESETS:
         playground.update(size=10, flipped=True)
-        playground.size = 1000
     assert [figure.axes for figure in figures] == axes
     playground.update(preset="good", separation=2.5)
     with traffic() as sent:

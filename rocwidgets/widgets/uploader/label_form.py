@@ -29,7 +29,9 @@ class LabelControls:
         self.target = form.dropdown(*WORDS["pos_label"], self._set_target)
         self.group = ControlGroup(form, WORDS["ignore"].title, self._menu)
         self.rest_negative = form.panel.button(
-            self._count_rest_as_negative, description="The rest are negative"
+            self._count_rest_as_negative,
+            description="The rest are negative",
+            tooltip="Count every label that is still open as negative",
         )
 
     def refresh(self, attempt: Attempt) -> None:

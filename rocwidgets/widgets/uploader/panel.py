@@ -109,8 +109,17 @@ class Uploader(Panel):
         self.upload = self.make(
             FilePicker, act=self.act, progress=self._uploading, done=self.open_file
         )
-        self.try_example = self.button(self._take_example, description="Try an example")
-        self.more = self.button(self._fold_or_unfold, "rw-hidden", description="More choices")
+        self.try_example = self.button(
+            self._take_example,
+            description="Try an example",
+            tooltip="Open simulated scores of three fraud detectors",
+        )
+        self.more = self.button(
+            self._fold_or_unfold,
+            "rw-hidden",
+            description="More choices",
+            tooltip="Show the choices that few tables need, such as cohorts and weights",
+        )
         self.status = self.make(w.HTML, "rw-status", value=note(_INVITATION))
         self._file = FileForm(form, self._read_file)
         self._form = TableForm(form, self._open)

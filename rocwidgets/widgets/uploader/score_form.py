@@ -11,7 +11,7 @@ from rocwidgets.widgets.uploader.attempt import Attempt
 from rocwidgets.widgets.uploader.controls import BLANK, ControlGroup, Form, named
 from rocwidgets.widgets.uploader.wording import WORDS
 
-_DIRECTIONS = [("not a score", ""), ("high = target", "higher"), ("low = target", "lower")]
+_DIRECTIONS = [("not a score", ""), ("high = positive", "higher"), ("low = positive", "lower")]
 # So many columns get a menu unasked. Any other can be added.
 _MENUS = 12
 

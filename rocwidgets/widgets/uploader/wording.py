@@ -21,13 +21,15 @@ WORDS = {
     "header": Words("First row", "Whether the first row names the columns."),
     "decimal": Words("Decimals", "The sign before the decimals."),
     "label": Words("True label", "The column that says what each case really is."),
-    "pos_label": Words("Target class", "The label that the scores are meant to detect."),
+    "pos_label": Words(
+        "Target class", "The label that the scores are meant to detect: the positives."
+    ),
     "ignore": Words("Labels", "How each label counts. Rows that are left out are not counted."),
     "scores": Words("Scores", "Each column of scores gets a curve."),
     "where": Words("Keep rows by", "Count only some rows, such as those of the test set."),
     "fold": Words("Fold", "The cross-validation fold in which each row was tested."),
     "clusters": Words("Patient or group", "Whose row it is, if one person has several rows."),
-    "by": Words("Cohort", "Compare the groups in a column, such as sites."),
+    "by": Words("Cohort", "The column of groups, such as sites, that each get a curve."),
     "model": Words("Model", "Which classifier a row is from, if each has its own rows."),
     "id": Words("Case", "Which case a row is about, to pair the models' rows."),
     "counts": Words("Counts", "How many cases each row stands for."),

@@ -198,5 +198,5 @@ def _check_counts(wrapped: FixedThresholdClassifier, target: Hashable, check: Co
     compare("flagged rows", is_flagged, check.tp + check.fp, _WRAP_THE_SAME_FIT)
     if check.y is not None:
         is_positive = np.ravel(check.y) == target
-        compare("targets", is_positive, check.tp + check.fn, _PASS_THE_SAME_ROWS)
+        compare("positives", is_positive, check.tp + check.fn, _PASS_THE_SAME_ROWS)
         compare("true positives", is_flagged & is_positive, check.tp, _WRAP_THE_SAME_FIT)

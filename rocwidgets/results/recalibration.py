@@ -221,5 +221,5 @@ class Recalibration:
 def _note_on_prior(prior: float, prevalence: float) -> str:
     return (
         f"The probabilities hold at a prior of {percent(prior)}, but their calibration is "
-        f"measured where {percent(prevalence)} are targets. The DCFs and Cllr are not affected."
+        f"measured at a prevalence of {percent(prevalence)}. The DCFs and Cllr are not affected."
     )

@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 
 import ipywidgets as w
 
-from rocwidgets.teaching.parts import offer
 from rocwidgets.teaching.score_texts import score_texts
 from rocwidgets.teaching.sweep import NEEDS_BOTH_CLASSES, Sweep, flagging_order
 from rocwidgets.widgets.markup import note
 from rocwidgets.widgets.panel import toggle_class
 from rocwidgets.widgets.part import Part
+from rocwidgets.widgets.tooltips import set_enabled
 from rocwidgets.widgets.typed_values import typed_number
 
 Item = TypeVar("Item")
@@ -135,12 +135,10 @@ class Examples(Part):
         examples = {"scores": self.analysis.scores, "labels": self.analysis.labels}
         if not self._history or examples != self._history[-1]:
             self._history.append(examples)
-        has_edits = len(self._history) > 1
-        offer(self.undo, has_edits, "Take back the last edit", "There is no edit to take back")
-        is_changed = examples != self._history[0]
-        offer(
-            self.reset, is_changed, "Return to the first examples", "These are the first examples"
-        )
+        no_edits = "There is no edit to take back" if len(self._history) == 1 else None
+        unchanged = "These are the first examples" if examples == self._history[0] else None
+        set_enabled(self.undo, "Take back the last edit", unless=no_edits)
+        set_enabled(self.reset, "Return to the first examples", unless=unchanged)
 
     def _use_cards(self, count: int) -> None:
         """Have `count` cards in use. Spare ones stay in the strip, out of sight."""

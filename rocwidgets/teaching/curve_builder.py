@@ -11,7 +11,7 @@ from rocwidgets.core.curves.point import Costs
 from rocwidgets.teaching.builder_plots import growth_plot, pairs_plot, step_words
 from rocwidgets.teaching.cards import Examples
 from rocwidgets.teaching.cost_boxes import CostBoxes
-from rocwidgets.teaching.parts import Lesson, LessonFigure, offer
+from rocwidgets.teaching.parts import Lesson, LessonFigure
 from rocwidgets.teaching.sweep import Sweep
 from rocwidgets.text.formatting import plural
 from rocwidgets.widgets.confusion import ConfusionMatrix
@@ -19,6 +19,7 @@ from rocwidgets.widgets.markup import text
 from rocwidgets.widgets.panel import show
 from rocwidgets.widgets.part import Part
 from rocwidgets.widgets.shown import ShownAnalysis
+from rocwidgets.widgets.tooltips import set_enabled
 
 _SCORES = (0.95, 0.85, 0.8, 0.7, 0.6, 0.5, 0.5, 0.35, 0.25, 0.1)
 _LABELS = tuple("positive" if sign == "+" else "negative" for sign in "++-+-+--+-")
@@ -57,9 +58,10 @@ class _Stepper(Part):
         sweep = self.analysis
         self.play.max = sweep.last_step
         self.slider.max = sweep.last_step
-        offer(self.back, sweep.step > 0, "Take back the last step", "Nothing is flagged yet")
-        is_unfinished = sweep.step < sweep.last_step
-        offer(self.next, is_unfinished, "Flag the next score", "Everything is flagged already")
+        at_start = "Nothing is flagged yet" if sweep.step == 0 else None
+        at_end = "Everything is flagged already" if sweep.step == sweep.last_step else None
+        set_enabled(self.back, "Take back the last step", unless=at_start)
+        set_enabled(self.next, "Flag the next score", unless=at_end)
         self.words.value = text(step_words(sweep))
 
 

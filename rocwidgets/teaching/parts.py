@@ -15,12 +15,6 @@ from rocwidgets.widgets.shown import Dashboard
 _STYLE = tag("style", files(__package__).joinpath("style.css").read_text(encoding="utf-8"))
 
 
-def offer(button: w.Button, enabled: bool, tooltip: str, why_not: str) -> None:
-    """Enable a button with its `tooltip`, or disable it and say why."""
-    button.disabled = not enabled
-    button.tooltip = tooltip if enabled else why_not
-
-
 class Lesson(Dashboard):
     """The layout of a teaching widget. It carries their style sheet."""
 

@@ -51,7 +51,7 @@ def test_a_clinician_answers_the_readers_questions_and_mends_the_file(browser, s
     questions = page.locator(".rw-question")
 
     choose(page, tmp_path / "ward.csv")
-    form.get_by_label("Barthel index").select_option("low = target")
+    form.get_by_label("Barthel index").select_option("low = positive")
     expect(questions).to_have_count(3)
     expect(page.locator(".rw-error")).to_have_count(0)
     targets.select_option("ill")

@@ -5,13 +5,14 @@ from collections.abc import Hashable
 import numpy as np
 
 from rocwidgets.analysis import Scene
+from rocwidgets.analysis.averaging import MERGE
 from rocwidgets.analysis.jobs import Answers, Job, in_steps
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.inference.sampling import FEW_UNITS, real_rows
 from rocwidgets.plots.captions import why_no_curve
-from rocwidgets.plots.forest import ForestRow, forest_plot
+from rocwidgets.plots.forest import ForestRow, forest_plot, sorted_rows
 from rocwidgets.plots.layers import Plot, remark_plot
 from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.style import color_of
@@ -20,7 +21,7 @@ from rocwidgets.sources.source import Source
 from rocwidgets.text.formatting import area_text, plural
 from rocwidgets.text.table import Cell
 
-_TITLE = "Classes, worst first"
+_TITLE = "Classes"
 
 
 def _class_areas(
@@ -49,9 +50,10 @@ def classes_plot(scene: Scene, answers: Answers) -> Plot:
     areas = answers[CLASS_AREAS]
     if isinstance(areas, Pending):
         return remark_plot(_TITLE, f"Sorting each class: {areas}")
+    names = {series.key: name for name, series in scene.series_for_each("target", MERGE).items()}
     rows = [
         ForestRow(
-            name=str(target),
+            name=names[target],
             cell=auc,
             color=color_of(scene.active_series),
             traits={"target": target},
@@ -61,11 +63,15 @@ def classes_plot(scene: Scene, answers: Answers) -> Plot:
         )
         for target, (auc, positives) in areas.items()
     ]
-    rows.sort(key=lambda row: row.cell.value)
-    plot = forest_plot(_TITLE, "AUC against the rest", rows, as_percent=False)
+    title = _TITLE
+    if scene.sort_by_value:
+        rows = sorted_rows(rows, highest_first=False)
+        title += ", worst first"
+    plot = forest_plot(title, "AUC against the rest", rows, as_percent=False)
     plot.scope = scope_words(scene, across="classes")
     if plot.scope:
         plot.note(plot.scope)
-    macro_auc = float(np.mean([row.cell.value for row in rows]))
-    plot.note(f"macro AUC {area_text(macro_auc)}")
+    # A cohort may lack a class, which then has no AUC.
+    macro_auc = float(np.nanmean([row.cell.value for row in rows]))
+    plot.note(f"macro AUC {area_text(macro_auc)}", "The mean of the classes' AUCs")
     return plot

@@ -10,16 +10,18 @@ from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.decisions.rate_rows import rate_row
 from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.inference.sampling import FEW_UNITS, real_rows
-from rocwidgets.plots.forest import ForestRow, forest_plot
+from rocwidgets.plots.forest import ForestRow, forest_plot, sorted_rows
 from rocwidgets.plots.layers import Plot, remark_plot
 from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.style import color_of
 from rocwidgets.sources.progress import Progress
 from rocwidgets.text.cohort_names import cohort_name
-from rocwidgets.text.formatting import plural, shortened
+from rocwidgets.text.formatting import plural
+from rocwidgets.text.short_names import short_name
 from rocwidgets.text.table import Cell
 
 _TITLE = "Cohorts"
+_FLATTERED = "Rows that chose the threshold look better at it than new rows will"
 
 
 def _cells(
@@ -66,17 +68,19 @@ def cohorts_plot(scene: Scene, answers: Answers) -> Plot:
     else:
         cells = answer
     rows = [_row(scene, cohort, cell) for cohort, cell in cells.items()]
+    if scene.sort_by_value:
+        rows = sorted_rows(rows, highest_first=True)
     plot = forest_plot(_TITLE, measure.label, rows, as_percent=at_threshold)
-    plot.subtitle = shortened(scene.classifier)
+    plot.subtitle = short_name(scene.classifier, scene.results.classifiers)
     plot.scope = scope_words(scene, across="cohorts", uses_prior=measure.follows_prior)
     if plot.scope:
         plot.note(plot.scope)
     if at_threshold:
-        plot.note(f"at {decision.threshold_words}")
+        plot.note(f"threshold {decision.threshold_words}", "Every cohort is cut at this threshold")
         if len(decision.chosen_on) == len(decision.cases):
-            plot.note("chosen on all rows")
+            plot.note("chosen on all rows", _FLATTERED)
         elif decision.chosen_on:
-            plot.note("† chose the threshold")
+            plot.note("† chose the threshold", _FLATTERED)
         if isinstance(answer, Pending):
             plot.note(f"intervals: {answer}")
     return plot
@@ -98,8 +102,7 @@ def _row(scene: Scene, cohort: Hashable, cell: Cell) -> ForestRow:
     series = scene.active_series
     if scene.across_cohorts:
         series = scene.merged_series[name]
-    if scene.cohort_measure != "auc" and decision.singles_out(case):
-        name += " †"
+    chose_threshold = scene.cohort_measure != "auc" and decision.singles_out(case)
     return ForestRow(
         name=name,
         cell=cell,
@@ -108,4 +111,5 @@ def _row(scene: Scene, cohort: Hashable, cell: Cell) -> ForestRow:
         size_words=f"{plural(positives, 'positive')}, {plural(negatives, 'negative')}",
         rough=rows_behind.get(scene.cohort_measure, positives + negatives) < FEW_UNITS,
         highlighted=cohort == scene.cohort,
+        footnote="†" if chose_threshold else "",
     )

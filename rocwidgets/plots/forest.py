@@ -4,11 +4,12 @@ Row 0 is at the top, and row `n` stands at the height `-n`.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rocwidgets.inference.sampling import FEW_UNITS
 from rocwidgets.plots.layers import (
     Area,
     Axis,
@@ -22,14 +23,15 @@ from rocwidgets.plots.layers import (
     rectangle,
     strips,
 )
-from rocwidgets.plots.ticks import PLOT_PIXELS, linear_ticks
-from rocwidgets.text.formatting import shortened
+from rocwidgets.plots.ticks import PLOT_PIXELS, Ticks, linear_ticks
+from rocwidgets.text.short_names import short_name
 from rocwidgets.text.table import Cell
 
 _ROW_PIXELS = 13
 _MARGIN_PIXELS = 68
 # With more rows the figure grows no further, and only some of them keep their names.
 _MOST_NAMED = 60
+_LONGEST_NAME = 16
 _FEWEST_ROWS = 4
 _HANDLES_PER_ROW = 14
 # An axis ends at one of these distances from 0 or 1, so that it seldom moves during a drag.
@@ -50,6 +52,8 @@ class ForestRow:
     # Whether the estimate rests on too few rows. It is then drawn hollow.
     rough: bool = False
     highlighted: bool = False
+    # A sign after its name, which the key explains.
+    footnote: str = ""
 
     @property
     def ends(self) -> Range:
@@ -58,6 +62,17 @@ class ForestRow:
         if math.isnan(low):
             return self.cell.value, self.cell.value
         return low, self.cell.more["high"]
+
+
+def sorted_rows(rows: Iterable[ForestRow], *, highest_first: bool) -> list[ForestRow]:
+    """Return the rows in the order of their values, with those that have none last."""
+
+    def rank(row: ForestRow) -> float:
+        if math.isnan(row.cell.value):
+            return math.inf
+        return float(-row.cell.value if highest_first else row.cell.value)
+
+    return sorted(rows, key=rank)
 
 
 def forest_plot(title: str, label: str, rows: Sequence[ForestRow], *, as_percent: bool) -> Plot:
@@ -69,8 +84,8 @@ def forest_plot(title: str, label: str, rows: Sequence[ForestRow], *, as_percent
 
     x = _rate_axis(label, rows, as_percent)
     spare = max(_FEWEST_ROWS - count, 0) / 2 + 0.6 * rows_per_name
-    ticks = tuple((-index, shortened(rows[index].name, 16)) for index in reversed(named))
-    y = Axis("", 1 - count - spare, spare, ticks, grid=False)
+    ticks, whole_ticks = _name_ticks(rows, named)
+    y = Axis("", 1 - count - spare, spare, ticks, grid=False, whole_ticks=whole_ticks)
     pixels = max(math.ceil(count / rows_per_name) * _ROW_PIXELS, PLOT_PIXELS)
     plot = Plot(title, x, y, stretch=(pixels + _MARGIN_PIXELS) / (PLOT_PIXELS + _MARGIN_PIXELS))
 
@@ -86,6 +101,20 @@ def forest_plot(title: str, label: str, rows: Sequence[ForestRow], *, as_percent
         plot.add("gaps", Text(middle, [-index for index in gaps], reasons, ("muted",)))
     _add_mouse(plot, label, rows)
     return plot
+
+
+def _name_ticks(rows: Sequence[ForestRow], named: Sequence[int]) -> tuple[Ticks, Ticks]:
+    """Return the ticks of the `named` rows, with short names and with whole ones."""
+    # Sorted, so that the short names do not depend on the order of the rows.
+    names = tuple(sorted(row.name for row in rows))
+    short_ticks = []
+    whole_ticks = []
+    for index in reversed(named):
+        row = rows[index]
+        footnote = f" {row.footnote}" if row.footnote else ""
+        short_ticks.append((-index, short_name(row.name, names, _LONGEST_NAME) + footnote))
+        whole_ticks.append((-index, row.name + footnote))
+    return tuple(short_ticks), tuple(whole_ticks)
 
 
 def _rate_axis(label: str, rows: Sequence[ForestRow], as_percent: bool) -> Axis:
@@ -107,7 +136,8 @@ def _marker_size(rows: int) -> float:
 
 def _add_estimates(plot: Plot, by_height: Mapping[int, ForestRow], size: float) -> None:
     bars = broken_line(*((row.ends, (height, height)) for height, row in by_height.items()))
-    plot.add("intervals", Line(*bars, "ink", 1.2, opacity=0.7), "95% interval")
+    line = Line(*bars, "ink", 1.2, opacity=0.7)
+    plot.add("intervals", line, "95% interval", "The values that the row's data leaves plausible")
 
     firm = {height: row for height, row in by_height.items() if not row.rough}
     values = [row.cell.value for row in firm.values()]
@@ -116,7 +146,8 @@ def _add_estimates(plot: Plot, by_height: Mapping[int, ForestRow], size: float) 
 
     rough = {height: row.cell.value for height, row in by_height.items() if row.rough}
     hollow = Points(list(rough.values()), list(rough), ("paper",), size=size - 2, outline="muted")
-    plot.add("rough estimates", hollow, "too few rows to tell" if rough else None)
+    hint = f"The estimate rests on fewer than {FEW_UNITS} rows"
+    plot.add("rough estimates", hollow, "too few rows to tell" if rough else None, hint)
 
 
 def _add_mouse(plot: Plot, label: str, rows: Sequence[ForestRow]) -> None:

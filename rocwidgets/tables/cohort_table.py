@@ -1,39 +1,48 @@
-"""The table of one classifier's cohorts, all at the one threshold."""
+"""The table of one classifier's cohorts, all at the one threshold, and whether they differ."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from rocwidgets.analysis import Scene, jobs
 from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.series import Series
+from rocwidgets.core.uncertainty.audit import CohortTest, Gap, listed_pairs
 from rocwidgets.inference.decisions.rate_rows import rate_row
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.sampling import FEW_UNITS, real_rows
 from rocwidgets.plots.curves import is_rough
+from rocwidgets.tables.comparisons import Section, pair_table
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.tables.series import auc_heading, fixed_cells, notes_on_rows
-from rocwidgets.text.formatting import percent, shortened, some
+from rocwidgets.text.formatting import percent, some
 from rocwidgets.text.table import Cell, Table
 
 _RATES = ("tpr", "fpr")
 
 
 def cohort_table(scene: Scene) -> Table:
-    """Return each cohort's size, prevalence and AUC, and its rates at the threshold."""
+    """Return each cohort's size, prevalence and AUC, and its rates at the threshold.
+
+    The rows are sorted by AUC, if at all, which no drag of the threshold can change.
+    """
     rows = {series: _row(scene, series) for series in scene.series.values()}
     headings = {
-        "name": Cell("name", "Cohort"),
-        "rows": Cell("rows", "Rows"),
-        "prevalence": Cell("prevalence", "Targets", hint="The target's share of the rows"),
+        "name": Cell("name", "Cohort", hint="A group of rows that is counted by itself"),
+        "rows": Cell("rows", "Rows", hint="The number of rows in the cohort"),
+        "prevalence": Cell(
+            "prevalence", "Prevalence", hint="The share of the cohort that is of the target class"
+        ),
         "auc": auc_heading(scene),
         **{key: MEASURES[key].heading() for key in _RATES},
     }
     large_enough = {series: row for series, row in rows.items() if not is_rough(series)}
     notes = notes_on_rows(scene, large_enough)
-    too_small = [shortened(series.name) for series in rows if series not in large_enough]
+    too_small = [series.short_name() for series in rows if series not in large_enough]
     if too_small:
         notes.append(f"Too few to tell, with under {FEW_UNITS} rows of a class: {some(too_small)}.")
-    return Table(headings, rows, notes)
+    table = Table(headings, rows, notes)
+    return table.sorted_by("auc") if scene.sort_by_value else table
 
 
 def _row(scene: Scene, series: Series) -> dict[str, Cell]:
@@ -55,22 +64,47 @@ def _row(scene: Scene, series: Series) -> dict[str, Cell]:
 
 
 def audit_words(scene: Scene, answers: Answers) -> tuple[list[str], list[str]]:
-    """Return whether the cohorts differ in AUC and at the threshold, and the notes on that.
+    """Return whether the cohorts differ in each measure, which pairs do, and the notes on that.
 
     It reads the answer of `jobs.COHORT_AUDIT`.
     """
     audit = answers[jobs.COHORT_AUDIT]
+    notes = _audit_notes(scene, answers)
     if isinstance(audit, Pending):
-        return [], [scene.problem or f"Comparing: {audit}"]
-    findings = []
+        return [], notes
+    findings = [finding for test, _ in audit.values() for finding in test.findings]
+    return findings + _gap_words(audit), notes
+
+
+def audit_sections(scene: Scene, answers: Answers) -> tuple[list[Section], list[str]]:
+    """Return `audit_words` for the panel, with all the overall tests first."""
+    audit = answers[jobs.COHORT_AUDIT]
+    notes = _audit_notes(scene, answers)
+    if isinstance(audit, Pending):
+        return [], notes
+    tests = [test for test, _ in audit.values()]
+    sections = [Section(sentences=[test.in_words for test in tests])]
+    for test in tests:
+        pairs, remark = listed_pairs(test)
+        if pairs or remark:
+            table = pair_table(scene, pairs) if pairs else None
+            title = f"Pairs that differ in {test.measure}"
+            sections.append(Section(title, table, [remark] if remark else []))
+    return [*sections, Section("Gaps between any two cohorts", sentences=_gap_words(audit))], notes
+
+
+def _gap_words(audit: Mapping[str, tuple[CohortTest, Gap]]) -> list[str]:
+    return [gap.in_words for measure, (_, gap) in audit.items() if measure != "auc"]
+
+
+def _audit_notes(scene: Scene, answers: Answers) -> list[str]:
+    audit = answers[jobs.COHORT_AUDIT]
+    if isinstance(audit, Pending):
+        return [scene.problem or f"Comparing: {audit}"]
     notes = [
         *scope_note(scene, across="cohorts", uses_prior=True),
-        f"Rates are at {scene.decision().threshold_words}. Pairs are Holm-corrected.",
+        f"Rates are at the threshold {scene.decision().threshold_words}.",
+        "The p-values of pairs are Holm-corrected; their intervals are not.",
     ]
-    for key, (test, gap) in audit.items():
-        if key == "auc":
-            findings += test.findings
-        else:
-            findings.append(f"{gap.in_words} {test.in_words}")
-        notes += test.notes
-    return findings, list(dict.fromkeys(notes))
+    notes += [note for test, _ in audit.values() for note in test.notes]
+    return list(dict.fromkeys(notes))

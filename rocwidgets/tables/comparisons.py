@@ -1,9 +1,56 @@
-"""The tests between classifiers, as findings and the notes on them."""
+"""The tests between classifiers, and how tested pairs are listed.
+
+A report gives each pair as a sentence. The narrow Compare panel gives it as a row of a table,
+whose tooltip is that sentence.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from rocwidgets.analysis import Scene, jobs
 from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.runner import Pending
+from rocwidgets.core.uncertainty.comparison import Comparison, differs, pair_texts, surest_first
 from rocwidgets.tables.scope import scope_note
+from rocwidgets.text.formatting import p_value_text
+from rocwidgets.text.short_names import short_name
+from rocwidgets.text.table import Cell, Table
+
+_LONGEST_NAME = 16
+
+
+@dataclass(frozen=True)
+class Section:
+    """One part of the Compare panel: a title, a table of pairs and sentences, each optional."""
+
+    title: str = ""
+    pairs: Table | None = None
+    sentences: Sequence[str] = ()
+
+
+def pair_table(scene: Scene, pairs: Sequence[Comparison]) -> Table:
+    """Return a row for each of these tested pairs of the scene's series."""
+    rows = {}
+    for pair in pairs:
+        texts = pair_texts(pair)
+        hint = pair.in_words
+        higher = short_name(texts.higher, scene.series, _LONGEST_NAME)
+        lower = short_name(texts.lower, scene.series, _LONGEST_NAME)
+        p_value = p_value_text(pair.p_adjusted).removeprefix("p ").removeprefix("= ")
+        rows[pair.a, pair.b] = {
+            "higher": Cell(texts.higher, higher, hint=hint),
+            "lower": Cell(texts.lower, lower, hint=hint),
+            "gap": Cell(abs(pair.difference), texts.gap, texts.limits, hint),
+            "p": Cell(pair.p_adjusted, p_value, hint=hint),
+        }
+    gap_label = "By (% points)" if pairs[0].as_points else "By"
+    headings = {
+        "higher": Cell("higher", "Higher", hint="The one with the higher value on these rows"),
+        "lower": Cell("lower", "Lower", hint="The one with the lower value on these rows"),
+        "gap": Cell("gap", gap_label, hint="The difference, above its 95% interval"),
+        "p": Cell("p", "p", hint="The p-value of this pair, after Holm's correction for all pairs"),
+    }
+    return Table(headings, rows)
 
 
 def comparison_words(scene: Scene, answers: Answers) -> tuple[list[str], list[str]]:
@@ -11,6 +58,29 @@ def comparison_words(scene: Scene, answers: Answers) -> tuple[list[str], list[st
 
     It reads the answer of `jobs.COMPARISONS`.
     """
+    pairs, notes = _classifier_pairs(scene, answers)
+    return [pair.in_words for pair in pairs], notes
+
+
+def comparison_sections(scene: Scene, answers: Answers) -> tuple[list[Section], list[str]]:
+    """Return `comparison_words` for the panel, with the pairs that differ first."""
+    pairs, notes = _classifier_pairs(scene, answers)
+    if len(pairs) == 1:
+        return [Section(sentences=[pairs[0].in_words])], notes
+    tested = surest_first(pair for pair in pairs if pair.reason is None)
+    groups = {
+        "Pairs that differ in AUC": [pair for pair in tested if differs(pair)],
+        "Too close to tell in AUC": [pair for pair in tested if not differs(pair)],
+    }
+    sections = [
+        Section(title, pair_table(scene, group)) for title, group in groups.items() if group
+    ]
+    if untested := [pair.in_words for pair in pairs if pair.reason is not None]:
+        sections.append(Section(sentences=untested))
+    return sections, notes
+
+
+def _classifier_pairs(scene: Scene, answers: Answers) -> tuple[Sequence[Comparison], list[str]]:
     if len(scene.cases) < 2:
         return [], ["Select two classifiers or more, on rows of both classes, to compare them."]
     pairs = answers[jobs.COMPARISONS]
@@ -20,7 +90,7 @@ def comparison_words(scene: Scene, answers: Answers) -> tuple[list[str], list[st
     if len(pairs) > 1:
         notes.append(f"P-values are Holm-corrected for {len(pairs):,} pairs; intervals are not.")
     notes += [note for pair in pairs for note in pair.notes]
-    return [pair.in_words for pair in pairs], list(dict.fromkeys(notes))
+    return pairs, list(dict.fromkeys(notes))
 
 
 def verdict_words(scene: Scene, answers: Answers) -> str | None:

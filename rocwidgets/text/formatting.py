@@ -49,14 +49,33 @@ def area_text(area: float, spread: float = 0) -> str:
     return f"{area:.{decimals}f}"
 
 
+def decimals_between(low: float, high: float) -> int:
+    """Return how many decimals tell the limits of an interval apart, and at least three."""
+    width = high - low
+    if 0 < width < math.inf:
+        return max(3, 1 - math.floor(math.log10(width)))
+    return 3
+
+
 def limits_text(estimate: float, low: float, high: float, level: float) -> tuple[str, str]:
     """Return an estimate and its interval as texts, with decimals that tell the limits apart."""
-    width = high - low
-    decimals = 3
-    if 0 < width < math.inf:
-        decimals = max(decimals, 1 - math.floor(math.log10(width)))
+    decimals = decimals_between(low, high)
     interval = f"{100 * level:g}% interval {low:.{decimals}f} to {high:.{decimals}f}"
     return f"{estimate:.{decimals}f}", interval
+
+
+def difference_text(
+    difference: float, low: float, high: float, *, as_points: bool
+) -> tuple[str, str]:
+    """Return a difference and its "low to high", as they are or in percentage points."""
+    has_limits = not math.isnan(low)
+    decimals = decimals_between(low, high) if has_limits else decimals_between(0, difference)
+    scale = 1
+    if as_points:
+        scale = 100
+        decimals -= 2
+    size, lower, upper = (f"{scale * value:.{decimals}f}" for value in (difference, low, high))
+    return size, f"{lower} to {upper}"
 
 
 def p_value_text(p_value: float) -> str:

@@ -7,9 +7,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from rocwidgets.core.uncertainty.comparison import Comparison
+from rocwidgets.core.uncertainty.comparison import Comparison, differs, surest_first
 from rocwidgets.text.cohort_names import cohort_name
-from rocwidgets.text.formatting import html_lines, limits_text, p_value_text, plural
+from rocwidgets.text.formatting import difference_text, html_lines, p_value_text, plural
 from rocwidgets.text.table import frame_of_records
 
 if TYPE_CHECKING:
@@ -40,9 +40,6 @@ class CohortComparison(Comparison):
     # A classifier's name is text, but a cohort's key can be any value.
     a: Hashable  # type: ignore[assignment]
     b: Hashable  # type: ignore[assignment]
-
-    def _names(self) -> tuple[str, str]:
-        return cohort_name(self.a), cohort_name(self.b)
 
 
 @dataclass(frozen=True, repr=False)
@@ -104,13 +101,9 @@ class CohortTest:
     @property
     def findings(self) -> list[str]:
         """The sentence `in_words`, and then one for each of the pairs that differ most surely."""
-        differing = [pair for pair in self.pairs if pair.p_adjusted < 1 - self.level]
-        differing.sort(key=lambda pair: (pair.p_adjusted, -abs(pair.z)))
-        sentences = [self.in_words, *(pair.in_words for pair in differing[:_MOST_PAIRS_LISTED])]
-        unlisted = len(differing) - _MOST_PAIRS_LISTED
-        if unlisted > 0:
-            sentences.append(f"{unlisted:,} more pairs differ: see to_frame().")
-        return sentences
+        pairs, remark = listed_pairs(self)
+        sentences = [self.in_words, *(pair.in_words for pair in pairs)]
+        return [*sentences, remark] if remark else sentences
 
     def __repr__(self) -> str:
         return "\n".join([*self.findings, *self.notes])
@@ -119,11 +112,26 @@ class CohortTest:
         return html_lines(repr(self))
 
 
+def listed_pairs(test: CohortTest) -> tuple[list[Comparison], str]:
+    """Return the few pairs that differ most surely, and any sentence on what that leaves out."""
+    differing = surest_first(filter(differs, test.pairs))
+    if len(differing) > _MOST_PAIRS_LISTED:
+        remark = (
+            f"In all, {len(differing):,} of {len(test.pairs):,} pairs differ in {test.measure}; "
+            f"these are the {_MOST_PAIRS_LISTED} surest."
+        )
+        return differing[:_MOST_PAIRS_LISTED], remark
+    if test.pairs and not differing and test.p_value < 1 - test.level:
+        return [], f"The data cannot tell which pairs differ in {test.measure}."
+    return differing, ""
+
+
 @dataclass(frozen=True, repr=False)
 class Gap:
-    """The largest difference in a measure between any two cohorts.
+    """The largest difference in a rate between any two cohorts.
 
     Chance alone opens a gap, and the more so the more cohorts there are. The limits allow for that.
+    They are of the largest true gap, which need not lie between `highest` and `lowest`.
 
     Attributes
     ----------
@@ -169,19 +177,21 @@ class Gap:
 
     @property
     def in_words(self) -> str:
-        """The finding as one sentence."""
+        """The finding as one sentence. It names no cohorts, as the interval is not of one pair."""
         if math.isnan(self.difference):
             return f"There is no gap in {self.measure} to give. {self.reason}"
-        size, limits = limits_text(self.difference, self.low, self.high, self.level)
-        if self.reason:
-            limits = "no interval"
-        words = f"Largest gap in {self.measure}: {size} ({limits})."
-        if self.difference:
-            words += f" Highest: {cohort_name(self.highest)}. Lowest: {cohort_name(self.lowest)}."
-        return words
+        size, limits = difference_text(self.difference, self.low, self.high, as_points=True)
+        interval = "no interval" if self.reason else f"{100 * self.level:g}% interval {limits}"
+        return f"Largest gap in {self.measure}: {size} percentage points ({interval})."
 
     def __repr__(self) -> str:
-        return "\n".join([self.in_words, *self.notes])
+        lines = [self.in_words]
+        if self.difference > 0:
+            lines.append(
+                f"In these rows it runs from {cohort_name(self.lowest)} up to "
+                f"{cohort_name(self.highest)}. Use test() to learn which pairs differ."
+            )
+        return "\n".join([*lines, *self.notes])
 
     def _repr_html_(self) -> str:
         return html_lines(repr(self))

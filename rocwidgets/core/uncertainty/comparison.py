@@ -1,13 +1,15 @@
 """The outcome of a paired test of two classifiers, and the correction for making several."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from rocwidgets.support.arrays import Floats
-from rocwidgets.text.formatting import html_lines, limits_text, p_value_text
+from rocwidgets.text.cohort_names import cohort_name
+from rocwidgets.text.formatting import difference_text, html_lines, p_value_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,6 +44,8 @@ class Comparison:
         Why no test exists, if none does. The test's numbers are then NaN.
     measure : str
         The name of the measure that is compared.
+    as_points : bool
+        Whether `in_words` gives the difference in percentage points. The numbers stay fractions.
 
     Examples
     --------
@@ -64,40 +68,62 @@ class Comparison:
     notes: tuple[str, ...] = ()
     reason: str | None = None
     measure: str = "AUC"
+    as_points: bool = False
 
     @property
     def in_words(self) -> str:
         """The finding as one sentence. A test that finds no difference does not show equality."""
-        a, b = self._names()
         if self.reason is not None:
             why = self.reason[0].lower() + self.reason[1:]
-            return f"{a} and {b} cannot be compared: {why}"
-        if self.difference < 0:
-            behind, ahead = self._names()
-            gap, limits = limits_text(abs(self.difference), -self.high, -self.low, self.level)
-        else:
-            ahead, behind = self._names()
-            gap, limits = limits_text(abs(self.difference), self.low, self.high, self.level)
+            return f"{cohort_name(self.a)} and {cohort_name(self.b)} cannot be compared: {why}"
+        ahead, behind, gap, limits = pair_texts(self)
+        if self.as_points:
+            gap += " percentage points"
         p_text = p_value_text(self.p_adjusted)
         if self.p_adjusted != self.p_value:
             p_text = f"adjusted {p_text}"
-        evidence = f"{limits}; {p_text}"
-        if self.p_adjusted < 1 - self.level:
+        evidence = f"{100 * self.level:g}% interval {limits}; {p_text}"
+        if differs(self):
             return f"{ahead} has a higher {self.measure} than {behind}, by {gap} ({evidence})."
         return (
             f"The data cannot tell whether {ahead} or {behind} has the higher {self.measure}: "
             f"{ahead} minus {behind} is {gap} ({evidence})."
         )
 
-    def _names(self) -> tuple[str, str]:
-        """Return `a` and `b` as a sentence writes them."""
-        return self.a, self.b
-
     def _repr_html_(self) -> str:
         return html_lines(repr(self))
 
     def __repr__(self) -> str:
         return "\n".join([self.in_words, f"Method: {self.method}.", *self.notes])
+
+
+class PairTexts(NamedTuple):
+    """A comparison as it is written, with the higher of the two first."""
+
+    higher: str
+    lower: str
+    gap: str
+    limits: str
+
+
+def pair_texts(pair: Comparison) -> PairTexts:
+    """Return the names and numbers of a pair, turned so that its difference is not negative."""
+    if pair.difference < 0:
+        pair = replace(pair, a=pair.b, b=pair.a, low=-pair.high, high=-pair.low)
+    gap, limits = difference_text(
+        abs(pair.difference), pair.low, pair.high, as_points=pair.as_points
+    )
+    return PairTexts(cohort_name(pair.a), cohort_name(pair.b), gap, limits)
+
+
+def differs(pair: Comparison) -> bool:
+    """Tell whether a pair differs significantly, after the correction for other pairs."""
+    return pair.p_adjusted < 1 - pair.level
+
+
+def surest_first(pairs: Iterable[Comparison]) -> list[Comparison]:
+    """Return tested pairs in the order of their adjusted p-values."""
+    return sorted(pairs, key=lambda pair: (pair.p_adjusted, -abs(pair.z)))
 
 
 def holm_adjusted(p_values: Floats) -> Floats:

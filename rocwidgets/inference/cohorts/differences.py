@@ -267,7 +267,10 @@ class AcrossCohorts:
         source = max(self.cases[a].source, self.cases[b].source, key=_allowances)
         method = sampling.method_name(source, method, sampling.inflation(source, retraining=True))
         difference = self.values[a] - self.values[b]
-        return CohortComparison(a, b, difference, self.level, method, measure=self._noun)
+        is_rate = self.measure != "auc"
+        return CohortComparison(
+            a, b, difference, self.level, method, measure=self._noun, as_points=is_rate
+        )
 
     @cached_property
     def _z_scores(self) -> Floats:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
+from rocwidgets.analysis.detection_costs import reports_detection_costs
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.scene import Scene
 from rocwidgets.analysis.state import Analysis, scene_of
@@ -18,7 +19,7 @@ from rocwidgets.inference import intervals, seeded
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions import holdout
 from rocwidgets.inference.decisions.decision import LEVEL, Decision
-from rocwidgets.inference.decisions.rate_rows import RateRow, rate_row
+from rocwidgets.inference.decisions.rate_rows import RATES, RateRow, rate_row
 from rocwidgets.inference.decisions.verdict import Verdict
 from rocwidgets.inference.measures import (
     MEASURES,
@@ -157,7 +158,7 @@ def _intervals_job(keys: Sequence[str], is_needed: Callable[[Scene], bool]) -> J
 RATE_INTERVALS = _intervals_job(
     ("tpr", "fpr", "precision"), is_needed=lambda scene: scene.show_rate_intervals
 )
-RATIO_INTERVALS = _intervals_job(RATIOS, is_needed=lambda scene: True)
+QUOTED_INTERVALS = _intervals_job((*RATES, *RATIOS), is_needed=lambda scene: True)
 
 
 def _audit(decision: Decision, progress: Progress) -> dict[str, tuple[CohortTest, Gap]]:
@@ -231,6 +232,7 @@ def _further_measures(
     rule: Rule,
     partial_area: PartialArea,
     likelihood_ratios: bool,
+    with_min_dcf: bool,
     progress: Progress,
 ) -> CellsByCase:
     cells: CellsByCase = {}
@@ -238,7 +240,8 @@ def _further_measures(
         keys = ["average_precision"]
         if partial_area:
             keys.append("partial_auc")
-        keys.append("min_dcf")
+        if with_min_dcf:
+            keys.append("min_dcf")
         if kind_in_use(case, likelihood_ratios) == LLR:
             keys.extend(OF_LLRS)
         if len(source.outline.targets) > 2:
@@ -259,6 +262,7 @@ FURTHER_MEASURES = Job(
         scene.chosen_rule,
         scene.partial_area,
         scene.likelihood_ratios,
+        reports_detection_costs(scene),
     ),
     work=_further_measures,
     passes=lambda scene: len(scene.cases) * len(scene.source.outline.targets) * _PASSES_A_CURVE,

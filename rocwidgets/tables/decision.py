@@ -3,57 +3,52 @@
 from dataclasses import replace
 
 from rocwidgets.analysis import Scene, jobs
+from rocwidgets.analysis.detection_costs import reports_detection_costs
 from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.core.rules.registry import MinTPR
-from rocwidgets.inference.decisions.rate_rows import rate_row
+from rocwidgets.inference.decisions.rate_rows import RATES, rate_row
 from rocwidgets.inference.decisions.threshold_text import threshold_text
 from rocwidgets.inference.decisions.zones import zone_table
-from rocwidgets.inference.measures import MEASURES, RATIOS
-from rocwidgets.tables.outcome import whose, why_no_intervals
+from rocwidgets.inference.measures import RATIOS
+from rocwidgets.tables.outcome import intervals_name, prior_note, term_cell, whose, why_no_intervals
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.text.formatting import percent
 from rocwidgets.text.limits import percent_beside
 from rocwidgets.text.table import Cell, Table
 
-_QUOTED = (*RATIOS, "youden", "mcc", "hter", "flagged")
+_WITH_INTERVALS = (*RATES, *RATIOS)
+QUOTED = (*_WITH_INTERVALS, "youden", "mcc", "hter", "flagged")
 
 
 def quoted_table(scene: Scene, answers: Answers) -> Table:
-    """Return the measures that papers quote, at the operating point.
+    """Return one row of the measures that papers quote, at the operating point.
 
-    It reads the answer of `jobs.RATIO_INTERVALS`.
+    It reads the answer of `jobs.QUOTED_INTERVALS`.
     """
     if scene.operating_point is None:
-        return Table({}, {})
-    rates = rate_row(scene.decision(), scene.case, _QUOTED)
+        return Table({}, {}, [scene.problem or ""])
+    keys = [key for key in QUOTED if key != "hter" or reports_detection_costs(scene)]
+    rates = rate_row(scene.decision(), scene.case, keys)
     row = {"name": Cell(scene.active, whose(scene))}
-    row |= {key: rates.cells[key] for key in _QUOTED}
-    ratio_labels = _labels("lr_positive", "lr_negative")
-    notes = [
-        *scope_note(scene, across="classifiers"),
-        f"{ratio_labels} are the likelihood ratios of a flag and of a pass.",
-        *rates.caveats,
-    ]
-    ratios = answers[jobs.RATIO_INTERVALS]
-    if isinstance(ratios, Pending):
+    row |= {key: rates.cells[key] for key in keys}
+    notes = [*scope_note(scene, across="classifiers"), *rates.caveats]
+    intervals = answers[jobs.QUOTED_INTERVALS]
+    if isinstance(intervals, Pending):
         # The dots keep the room that the intervals will take.
-        row |= {key: replace(row[key], aside="(…)") for key in RATIOS}
-        notes.append(f"95% intervals: {ratios}")
-    elif ratios.interval_method:
+        row |= {key: replace(row[key], aside="(…)") for key in _WITH_INTERVALS}
+        notes.append(f"95% intervals: {intervals}")
+    elif intervals.interval_method:
         # The method is said once, as the row is sent at every move of the mouse.
-        row |= {key: replace(ratios.cells[key], hint="") for key in RATIOS}
-        notes.append(f"95% intervals by {ratios.interval_method}.")
+        row |= {key: replace(intervals.cells[key], hint="") for key in _WITH_INTERVALS}
+        row["name"] = replace(row["name"], hint=f"Intervals by {intervals.interval_method}")
+        notes.append(f"{intervals_name(scene)}.")
     else:
-        notes += why_no_intervals(scene, ratios)
+        notes += why_no_intervals(scene, intervals)
     if scene.prior is not None:
-        notes.append(f"{_labels('mcc', 'flagged')} are at a prior of {percent(scene.prior)}.")
-    headings = {key: MEASURES[key].heading() for key in _QUOTED}
-    return Table({"name": Cell("name", "At the threshold")} | headings, {None: row}, notes)
-
-
-def _labels(*keys: str) -> str:
-    return " and ".join(MEASURES[key].label for key in keys)
+        notes.append(prior_note(scene.prior))
+    headings = {key: term_cell(scene, key) for key in keys}
+    return Table({"name": Cell("name")} | headings, {None: row}, notes)
 
 
 def _zones_caveat(scene: Scene) -> str | None:

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from rocwidgets.analysis import Scene, jobs
+from rocwidgets.analysis.acting_costs import costs_act
 from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.core.curves.curve import UndefinedCurve
@@ -14,8 +15,8 @@ from rocwidgets.inference.decisions.holdout import why_no_holdout
 from rocwidgets.inference.decisions.rate_rows import RateRow, held_out_cells, rate_row
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.sampling import real_rows
-from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import count_text, percent, shortened
+from rocwidgets.text.short_names import short_cohort_name, short_name
 from rocwidgets.text.table import Cell, Table
 
 RATES = ("tpr", "fnr", "fpr", "specificity", "precision", "npv", "accuracy", "f1", "expected_cost")
@@ -26,9 +27,11 @@ _LONGEST_ROOMY_VALUE = 6
 
 def whose(scene: Scene) -> str:
     """Return the classifier, and the cohort, that the matrix is of."""
+    classifiers = scene.results.classifiers
     if scene.cohorts is None:
-        return shortened(scene.classifier)
-    return f"{shortened(scene.classifier, 14)} in {shortened(cohort_name(scene.cohort), 18)}"
+        return short_name(scene.classifier, classifiers)
+    classifier = short_name(scene.classifier, classifiers, 14)
+    return f"{classifier} in {short_cohort_name(scene.cohort, scene.sources, 18)}"
 
 
 def is_weighted(case: Case) -> bool:
@@ -57,35 +60,48 @@ def count_table(scene: Scene) -> Table:
     decision = scene.decision()
     point = decision.on(scene.case).point
     counts = rate_row(decision, scene.case, CELLS).cells
-    negative_class = "Others" if point.origin.other is None else point.origin.other
+    negative_class = "Negatives" if point.origin.other is None else point.origin.other
     rows = {}
     for truth, keys in ((point.target, ("tp", "fn")), (negative_class, ("fp", "tn"))):
         flagged, passed = (replace(counts[key], caption=MEASURES[key].label) for key in keys)
-        name = Cell(truth, shortened(truth, 12))
+        label = short_name(str(truth), [str(point.target), str(negative_class)], 12)
+        name = Cell(truth, label, hint="" if label == str(truth) else str(truth))
         rows[keys] = {"truth": name, "flagged": flagged, "passed": passed}
-    headings = {key: Cell(key, key.capitalize()) for key in ("truth", "flagged", "passed")}
+    labels = {"truth": "True class", "flagged": "Flagged", "passed": "Not flagged"}
+    headings = {key: Cell(key, label) for key, label in labels.items()}
     return Table(headings, rows)
 
 
+def term_cell(scene: Scene, key: str, *, short: bool = False) -> Cell:
+    """Return a measure's name without its tooltip, starred if a prior that was set changes it."""
+    measure = MEASURES[key]
+    star = "*" if measure.follows_prior and scene.prior is not None else ""
+    return Cell(key, measure.heading(short=short).text + star)
+
+
+def prior_note(prior: float) -> str:
+    """Return the note that explains the stars of `term_cell`."""
+    return f"* At a prevalence of {percent(prior)}."
+
+
 def rate_table(scene: Scene) -> Table:
-    """Return a row for each of `RATES`. A star marks what depends on a prior that was set."""
+    """Return a row for each of `RATES`, but for the cost only where costs act."""
+    keys = [key for key in RATES if key != "expected_cost" or costs_act(scene)]
     decision = scene.decision()
     point = decision.on(scene.case).point
-    rates = rate_row(decision, scene.case, RATES)
-    crowded = max(len(rates.cells[key].text) for key in RATES) > _LONGEST_ROOMY_VALUE
-    rows = {}
-    for key in RATES:
-        measure = MEASURES[key]
-        star = "*" if measure.follows_prior and scene.prior is not None else ""
-        name = Cell(key, measure.heading(short=crowded).text + star)
-        rows[key] = {"rate": name, "value": rates.cells[key]}
+    rates = rate_row(decision, scene.case, keys)
+    crowded = max(len(rates.cells[key].text) for key in keys) > _LONGEST_ROOMY_VALUE
+    rows = {
+        key: {"rate": term_cell(scene, key, short=crowded), "value": rates.cells[key]}
+        for key in keys
+    }
     notes = list(rates.caveats)
     if total := total_flagged(scene):
         notes.append(total)
     if scene.source.outline.folds:
         notes.append(merged_rows_note(point.repeats))
     if scene.prior is not None:
-        notes.append(f"* At a prior of {percent(point.prior)}.")
+        notes.append(prior_note(scene.prior))
     return Table({"rate": Cell("rate"), "value": Cell("value")}, rows, notes)
 
 
@@ -131,16 +147,19 @@ def held_out_cell(scene: Scene, answers: Answers) -> Cell | None:
     return Cell(outcome, figures, hint=decision.held_out_words, caption=caption)
 
 
+def intervals_name(scene: Scene) -> str:
+    """Return what the intervals at the threshold are, and what they allow for."""
+    if scene.decision().had_say(scene.case):
+        return "95% intervals, allowing for the choice of threshold"
+    return "95% intervals, with the threshold as given"
+
+
 def interval_words(scene: Scene, answers: Answers) -> list[str]:
     """Return what the intervals of the main rates allow for, and then the intervals.
 
     It reads the answer of `jobs.RATE_INTERVALS`.
     """
-    decision = scene.decision()
-    basis = "with the threshold as given"
-    if decision.had_say(scene.case):
-        basis = "allowing for the choice of threshold"
-    heading = f"95% intervals, {basis}:"
+    heading = f"{intervals_name(scene)}:"
     row = answers[jobs.RATE_INTERVALS]
     if isinstance(row, Pending):
         return [heading, str(row)]

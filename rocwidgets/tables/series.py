@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from rocwidgets.analysis import Scene, jobs
+from rocwidgets.analysis.detection_costs import reports_detection_costs
 from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.series import Series
@@ -21,7 +22,7 @@ from rocwidgets.plots.scope import partial_area_words
 from rocwidgets.plots.style import color_of, dash_of
 from rocwidgets.support.caching import cached
 from rocwidgets.tables.scope import scope_note
-from rocwidgets.text.formatting import area_text, percent, shortened, some
+from rocwidgets.text.formatting import area_text, percent, some
 from rocwidgets.text.table import Cell, Table
 
 _NAME = {"name": Cell("name", "Classifier")}
@@ -49,23 +50,34 @@ def fixed_cells(series: Series) -> dict[str, Cell]:
 
 
 @cached(1)
-def _cells_at_threshold(series: Series, decision: Decision, badge: str, /) -> dict[str, Cell]:
+def _cells_at_threshold(
+    series: Series, decision: Decision, keys: tuple[str, ...], badge: str, /
+) -> dict[str, Cell]:
+    """Return the series' whole row. The last of the measures `keys` carries the `badge`."""
     if decision.problem:
         return fixed_cells(series) | {"threshold": Cell(math.nan, aside="out of reach")}
-    merit = decision.rule.merit
-    cells = rate_row(decision, series.case, [merit]).cells
-    threshold = cells["threshold"]
+    cells = dict(rate_row(decision, series.case, keys).cells)
     if decision.on(series.case).point.in_words:
         # "flag nothing by hand" would widen the column, and so move the figures in mid-drag.
-        threshold = replace(threshold, aside="")
-    return fixed_cells(series) | {
-        "threshold": threshold,
-        merit: replace(cells[merit], badge="" if decision.by_hand else badge),
-    }
+        cells["threshold"] = replace(cells["threshold"], aside="")
+    if not decision.by_hand:
+        cells[keys[-1]] = replace(cells[keys[-1]], badge=badge)
+    return fixed_cells(series) | cells
+
+
+def _measures_at_threshold(scene: Scene) -> tuple[str, ...]:
+    """Return the keys of the columns after the threshold. The last is what the rule ranks by."""
+    merit = scene.chosen_rule.merit
+    if scene.cohorts is None:
+        return (merit,)
+    # What a threshold does in another cohort is the point of comparing classifiers there.
+    rates = [key for key in ("tpr", "fpr") if key != merit]
+    return (*rates, merit)
 
 
 def classifier_table(scene: Scene) -> Table:
-    """Return every series' AUC and EER, and each drawn one's threshold and its merit."""
+    """Return every series' AUC, and each drawn one's threshold and what that achieves."""
+    keys = _measures_at_threshold(scene)
     verdict = scene.verdict
     # The verdict is of the rows that choose, so "here" would be false of any others.
     ranked_here = bool(verdict.badge) and scene.case == scene.tuning_case
@@ -73,15 +85,16 @@ def classifier_table(scene: Scene) -> Table:
     rows = {series: fixed_cells(series) for series in scene.series.values()}
     for series in scene.shown:
         decision = scene.decision(series.case.classifier)
-        rows[series] = _cells_at_threshold(series, decision, badges.get(series.name, ""))
-    merit = MEASURES[scene.chosen_rule.merit]
-    headings = _NAME | {
-        "auc": auc_heading(scene),
-        "eer": MEASURES["eer"].heading(),
-        "threshold": MEASURES["threshold"].heading(),
-        merit.key: merit.heading(),
-    }
-    return Table(headings, rows, notes_on_rows(scene, rows))
+        rows[series] = _cells_at_threshold(series, decision, keys, badges.get(series.name, ""))
+    headings = _NAME | {"auc": auc_heading(scene)}
+    if scene.cohorts is None:
+        headings["eer"] = MEASURES["eer"].heading()
+    headings["threshold"] = MEASURES["threshold"].heading()
+    for key in keys:
+        # Beside another rate, this one's whole name would not fit.
+        headings[key] = MEASURES[key].heading(short=key == "fpr" and len(keys) > 1)
+    table = Table(headings, rows, notes_on_rows(scene, rows))
+    return table.sorted_by("auc") if scene.sort_by_value else table
 
 
 def auc_heading(scene: Scene) -> Cell:
@@ -93,7 +106,7 @@ def auc_heading(scene: Scene) -> Cell:
 
 def notes_on_rows(scene: Scene, rows: Mapping[Series, Mapping[str, Cell]]) -> list[str]:
     """Return the notes on the data and on the rows' AUCs."""
-    notes = [(shortened(series.name), row["auc"].notes) for series, row in rows.items()]
+    notes = [(series.short_name(), row["auc"].notes) for series, row in rows.items()]
     return [*scene.results.notes, *notes_with_names(notes, len(scene.series))]
 
 
@@ -154,7 +167,9 @@ def _table_of_cases(scene: Scene, cells: Mapping[Case, Mapping[str, Cell]], note
     if "partial_auc" in headings:
         headings["partial_auc"] = Cell("partial_auc", partial_area_words(scene.partial_area))
     scope = scope_note(scene, uses_prior=True)
-    return Table(headings, rows, (*scope, note, *dict.fromkeys(notes_of_cells)))
+    table = Table(headings, rows, (*scope, note, *dict.fromkeys(notes_of_cells)))
+    first_measure = list(headings)[1:2]
+    return table.sorted_by(*first_measure) if scene.sort_by_value and first_measure else table
 
 
 def measure_table(scene: Scene, answers: Answers) -> Table:
@@ -165,7 +180,10 @@ def measure_table(scene: Scene, answers: Answers) -> Table:
     cells = answers[jobs.FURTHER_MEASURES]
     if isinstance(cells, Pending):
         return Table({}, {}, [f"Measuring: {cells}"])
-    return _table_of_cases(scene, cells, f"Average precision and DCF are at {costs_words(scene)}.")
+    note = ""
+    if reports_detection_costs(scene):
+        note = f"DCF is at {costs_words(scene)}."
+    return _table_of_cases(scene, cells, note)
 
 
 def bootstrap_table(scene: Scene, answers: Answers) -> Table:

@@ -80,6 +80,11 @@ class Table:
             rows[key] = {first: self.headings[key]} | cells
         return Table(headings, rows, self.notes)
 
+    def split_by_column(self) -> list[Table]:
+        """Return a table for each column after the first, whose heading stands over the names."""
+        first, *others = self.headings
+        return [Table({first: self.headings[key], key: Cell(key)}, self.rows) for key in others]
+
     def sorted_by(self, column: str) -> Table:
         """Return the table with the highest values of a column first, and rows without one last."""
 

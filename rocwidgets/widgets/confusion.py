@@ -7,15 +7,15 @@ import ipywidgets as w
 
 from rocwidgets.analysis import Analysis, Scene, jobs
 from rocwidgets.core.curves.point import OperatingPoint
+from rocwidgets.inference.case import CELLS
 from rocwidgets.inference.decisions.decision import FLATTERED
-from rocwidgets.inference.measures import MEASURES
 from rocwidgets.tables import advice, outcome
 from rocwidgets.text.formatting import shortened
 from rocwidgets.text.table import Cell
+from rocwidgets.widgets.glossary import glossary_html
 from rocwidgets.widgets.markup import note, tag, text
 from rocwidgets.widgets.part import Part
 
-_DEFINITIONS = "\n".join(f"{MEASURES[key].label}: {MEASURES[key].help}" for key in outcome.RATES)
 _LONGEST_CLASS_NAME = 16
 
 
@@ -47,8 +47,8 @@ class ConfusionMatrix(Part):
 
     def build(self) -> Sequence[w.Widget]:
         # One widget, so that a move of the threshold is one message.
-        self.readout = self.make(w.HTML, tooltip=_DEFINITIONS)
-        return [self.readout]
+        self.readout = self.make(w.HTML)
+        return self.readout, self.make(w.HTML, value=glossary_html([*CELLS, *outcome.RATES]))
 
     def refresh(self) -> None:
         scene = self.scene

@@ -34,6 +34,7 @@ class _FoldedPanel(NamedTuple):
 
     label: str
     kind: type[Part]
+    tooltip: str
 
 
 _TABS = {key: view for key, view in VIEWS.items() if key != ROCFigure.view}
@@ -41,11 +42,11 @@ _TABS = {key: view for key, view in VIEWS.items() if key != ROCFigure.view}
 _FIGURES_WITH_CONTROLS = {kind.view: kind for kind in (DETFigure, CohortFigure)}
 _MOST_TABS = 5
 _PANELS = {
-    "show": _FoldedPanel("Show", OverlayControls),
-    "compare": _FoldedPanel("Compare", ComparisonTable),
-    "measures": _FoldedPanel("Measures", MeasureTable),
-    "save": _FoldedPanel("Save", SaveControls),
-    "zones": _FoldedPanel("Zones", ZoneTable),
+    "show": _FoldedPanel("Display", OverlayControls, "Choose what is drawn with the curves"),
+    "compare": _FoldedPanel("Compare", ComparisonTable, "Test whether the curves really differ"),
+    "measures": _FoldedPanel("Measures", MeasureTable, "More measures, with their intervals"),
+    "zones": _FoldedPanel("Zones", ZoneTable, "Two thresholds: one rules out, and one rules in"),
+    "save": _FoldedPanel("Save", SaveControls, "Save a report, the threshold, a figure or a table"),
 }
 
 
@@ -63,7 +64,7 @@ class _ExplorerDashboard(Dashboard):
             "toggles": self.part(ClassifierToggles, scoped=False),
             "roc": self.part(ROCFigure, titled=False),
             "threshold": self.part(ThresholdControl),
-            "costs": self.part(CostControls),
+            "costs": self.part(CostControls, compact=True),
             "matrix": self.part(ConfusionMatrix),
         }
         self.parts = parts
@@ -74,7 +75,9 @@ class _ExplorerDashboard(Dashboard):
         self._tab_box = self.make(w.Box, "rw-stack")
         self._panel_box = self.make(w.Box, "rw-drawer")
         self._openers = {
-            name: self.button(partial(self._open_or_fold, name), description=panel.label)
+            name: self.button(
+                partial(self._open_or_fold, name), description=panel.label, tooltip=panel.tooltip
+            )
             for name, panel in _PANELS.items()
         }
         self._title = self.make(w.HTML, "rw-title")
@@ -84,10 +87,11 @@ class _ExplorerDashboard(Dashboard):
             parts["target"], parts["averaging"], parts["description"], css_class="rw-top"
         )
         figures = self.row(self._title, parts["roc"], tabs, self._tab_box, css_class="rw-figures")
+        panels = self.row(openers, self._panel_box, css_class="rw-panels")
         decision = self.row(
-            parts["threshold"], parts["costs"], openers, parts["matrix"], css_class="rw-decision"
+            panels, parts["threshold"], parts["costs"], parts["matrix"], css_class="rw-decision"
         )
-        return top, parts["toggles"], figures, decision, self._panel_box
+        return top, parts["toggles"], figures, decision
 
     def _open_tab(self, view: str | None) -> None:
         if view:  # The heading of the menu, "More", is no view.
@@ -122,6 +126,7 @@ class _ExplorerDashboard(Dashboard):
         set_options(self._tabs, tabs[:button_count])
         set_options(self._more, [("More", ""), *in_menu])
         open_view_is_in_menu = any(key == open_view for _, key in in_menu)
+        self._tabs.tooltips = [_TABS[key].guide for _, key in tabs[:button_count]]
         self._tabs.value = None if open_view_is_in_menu else open_view
         self._more.value = open_view if open_view_is_in_menu else ""
         show(self._more, needs_menu)
@@ -159,8 +164,6 @@ class _ExplorerDashboard(Dashboard):
             toggle_class(opener, "mod-active", name == open_panel)
         has_pairs = len(self.scene.series) > 1
         show(self._openers["compare"], has_pairs or open_panel == "compare")
-        # Few users need zones, so their button waits until any panel is open.
-        show(self._openers["zones"], open_panel is not None or self.scene.show_zones)
 
 
 class Explorer(ShownAnalysis):
@@ -190,6 +193,9 @@ class Explorer(ShownAnalysis):
     )
 
     _dashboard_class = _ExplorerDashboard
+
+    def _open_view(self) -> str:
+        return self.view
 
     def _follow(self, name: str, old: Any) -> None:
         super()._follow(name, old)

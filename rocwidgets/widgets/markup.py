@@ -6,6 +6,8 @@ from html import escape
 from rocwidgets.text.table import Table
 
 _MOST_NOTES = 3
+# So many columns of figures fit beside the names in a narrow panel.
+_MOST_NARROW_COLUMNS = 2
 
 
 def text(value: object) -> str:
@@ -40,6 +42,9 @@ def table_html(table: Table) -> str:
 
 
 def narrow_table_html(table: Table) -> str:
-    """Return `table_html`, turned if that gives it fewer columns."""
-    is_wide = len(table.headings) - 1 > len(table.rows)
-    return table_html(table.transposed() if is_wide else table)
+    """Return a table of series and measures in a form that fits a narrow panel."""
+    measure_count = len(table.headings) - 1
+    if min(measure_count, len(table.rows)) > _MOST_NARROW_COLUMNS:
+        stacked = "".join(part.to_html() for part in table.split_by_column())
+        return tag("div", stacked, "rw-table rw-stacked") + note(*table.notes)
+    return table_html(table.transposed() if measure_count > len(table.rows) else table)

@@ -7,12 +7,16 @@ from functools import partial
 import ipywidgets as w
 
 from rocwidgets.analysis import jobs
+from rocwidgets.inference.measures import MEASURES
+from rocwidgets.plots.risks import with_risks
 from rocwidgets.plots.ticks import percent_label
-from rocwidgets.tables.decision import quoted_table
+from rocwidgets.tables.decision import QUOTED, quoted_table
 from rocwidgets.tables.series import bootstrap_table, measure_table
 from rocwidgets.text.table import Table
+from rocwidgets.widgets.accordion import Accordion
 from rocwidgets.widgets.calibration_table import CalibrationTable
-from rocwidgets.widgets.markup import note, table_html
+from rocwidgets.widgets.glossary import glossary_html
+from rocwidgets.widgets.markup import narrow_table_html, note, table_html
 from rocwidgets.widgets.panel import show
 from rocwidgets.widgets.part import Part
 from rocwidgets.widgets.typed_values import typed_share
@@ -21,8 +25,14 @@ _USUAL_RANGES = {"partial_fpr": (0.0, 0.1), "partial_tpr": (0.9, 1.0)}
 _NARROWEST_RANGE = 1e-8
 
 
+_AT_THRESHOLD = "How well does this threshold do?"
+_OF_CURVES = "How good is the whole curve?"
+_OF_PROBABILITIES = "Are the probabilities right?"
+_BOOTSTRAP = "How sure are these figures?"
+
+
 class MeasureTable(Part):
-    """Measures of the threshold; average precision, partial AUC, DCF and the bootstrap.
+    """Measures of the threshold, the curves and the probabilities, each under its question.
 
     >>> analysis = rw.Analysis(rw.Results([0, 0, 1, 1], [1, 3, 2, 4]), partial_fpr=(0, 0.5))
     >>> "Partial AUC" in rw.MeasureTable(analysis).values.value
@@ -32,8 +42,36 @@ class MeasureTable(Part):
     css_class = "rw-measures"
 
     def build(self) -> Sequence[w.Widget]:
-        options = [("Off", ""), ("FPR from", "partial_fpr"), ("TPR from", "partial_tpr")]
-        self.partial = self.make(w.Dropdown, description="Partial AUC", options=options)
+        self.quoted = self.make(w.HTML, "rw-quoted")
+        self._quoted_notes = self.make(w.HTML)
+        self.values = self.make(w.HTML)
+        self.intervals = self.make(w.HTML)
+        self.calibration = self.part(CalibrationTable)
+        sections = {
+            _AT_THRESHOLD: [
+                self.quoted,
+                self._quoted_notes,
+                self.checkbox("show_rate_intervals", "Keep intervals under the matrix"),
+            ],
+            _OF_CURVES: [
+                self._partial_auc_controls(),
+                self.values,
+                self.checkbox("likelihood_ratios", "The scores are log-likelihood ratios"),
+            ],
+            _OF_PROBABILITIES: [self.calibration],
+            _BOOTSTRAP: [self.checkbox("show_bootstrap", "Bootstrap intervals"), self.intervals],
+        }
+        self._sections = Accordion(self, sections)
+        self._switched_on: list[str] = []
+        return *self._sections.boxes, self.make(w.HTML, value=glossary_html(QUOTED))
+
+    def _partial_auc_controls(self) -> w.Widget:
+        self.partial = self.make(
+            w.Dropdown,
+            description="Partial AUC",
+            options=[("Off", ""), ("FPR from", "partial_fpr"), ("TPR from", "partial_tpr")],
+            tooltip=MEASURES["partial_auc"].help,
+        )
         self.on_change(self.partial, self._choose_range)
         self.ends = [self.entry(f"{end} end in per cent") for end in ("Low", "High")]
         for end, box in enumerate(self.ends):
@@ -44,25 +82,7 @@ class MeasureTable(Part):
             self.ends[1],
             self.checkbox("partial_standardized", "Standardised"),
         )
-        self.quoted = self.make(w.HTML)
-        self._quoted_notes = self.make(w.HTML)
-        self.values = self.make(w.HTML)
-        self.intervals = self.make(w.HTML)
-        self.calibration = self.part(CalibrationTable)
-        switches = self.row(
-            self.checkbox("show_bootstrap", "Bootstrap intervals"),
-            self.checkbox("likelihood_ratios", "Cllr (scores are LLRs)"),
-        )
-        ranges = self.row(self.partial, self._range)
-        return (
-            self.quoted,
-            self._quoted_notes,
-            ranges,
-            switches,
-            self.values,
-            self.intervals,
-            self.calibration,
-        )
+        return self.row(self.partial, self._range, css_class="rw-fields")
 
     def pause(self, paused: bool) -> None:
         super().pause(paused)
@@ -96,7 +116,23 @@ class MeasureTable(Part):
         if trait:
             for box, end in zip(self.ends, getattr(self.analysis, trait), strict=True):
                 box.value = percent_label(end)
+        self._refresh_sections()
         self._refresh_tables()
+
+    def _refresh_sections(self) -> None:
+        """Unfold the section of an option that has just been switched on, as from Python."""
+        scene = self.scene
+        options = {
+            _OF_CURVES: scene.partial_area or scene.likelihood_ratios,
+            _OF_PROBABILITIES: scene.recalibration,
+            _BOOTSTRAP: scene.show_bootstrap,
+        }
+        switched_on = [heading for heading, is_on in options.items() if is_on]
+        for heading in switched_on:
+            if heading not in self._switched_on:
+                self._sections.unfold(heading)
+        self._switched_on = switched_on
+        self._sections.offer(_OF_PROBABILITIES, bool(with_risks(scene) or scene.recalibration))
 
     def _refresh_tables(self) -> None:
         scene = self.scene
@@ -105,13 +141,13 @@ class MeasureTable(Part):
         intervals = ""
         try:
             if scene.selected:
-                answers = self.request(jobs.RATIO_INTERVALS, jobs.FURTHER_MEASURES, jobs.BOOTSTRAP)
+                answers = self.request(jobs.QUOTED_INTERVALS, jobs.FURTHER_MEASURES, jobs.BOOTSTRAP)
                 quoted = quoted_table(scene, answers)
-                values = table_html(measure_table(scene, answers))
+                values = narrow_table_html(measure_table(scene, answers))
                 if scene.show_bootstrap:
-                    intervals = table_html(bootstrap_table(scene, answers))
+                    intervals = narrow_table_html(bootstrap_table(scene, answers))
         finally:  # An error must leave no old numbers behind.
             self.values.value = values
             self.intervals.value = intervals
-            self.quoted.value = table_html(replace(quoted, notes=()))
+            self.quoted.value = table_html(replace(quoted.transposed(), notes=()))
             self._quoted_notes.value = note(*quoted.notes)

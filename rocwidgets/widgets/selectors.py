@@ -6,31 +6,43 @@ import ipywidgets as w
 
 from rocwidgets.analysis.averaging import AVERAGINGS
 from rocwidgets.plots.decisions import draws_equal_cost
-from rocwidgets.sources.folds import left_out_note
+from rocwidgets.sources.folds import MAX_FOLDS, left_out_note
 from rocwidgets.widgets.marking import MarkControls
 from rocwidgets.widgets.markup import note
 from rocwidgets.widgets.panel import set_options, show
 from rocwidgets.widgets.part import Part
+from rocwidgets.widgets.tooltips import set_enabled
 
+# The labels of the traits, under the question that each helps to answer.
 _OVERLAYS = {
-    "show_operating_point": "Threshold",
-    "show_best": "The others' thresholds",
-    "show_own_best": "Each cohort's own choice",
-    "show_best_labels": "Labels of thresholds",
-    "show_performance_line": "Line of equal cost",
-    "show_default_threshold": "Default threshold",
-    "show_hull": "Convex hull",
-    "show_convex_curves": "Convex curves",
-    "show_area": "Area under ROC",
-    "show_chance": "Random classifier",
-    "show_perfect": "Perfect classifier",
-    "show_eer": "Equal error on DET",
-    "show_few_errors": "Few errors on DET",
-    "show_binormal": "Binormal fit",
-    "show_zones": "Grey zone",
-    "show_band": "Confidence bands",
-    "show_rate_intervals": "Intervals of the rates",
+    "Where is the threshold?": {
+        "show_operating_point": "Active threshold",
+        "show_best": "Other thresholds",
+        "show_best_labels": "Their values",
+        "show_default_threshold": "Default threshold",
+        "show_zones": "Grey zone",
+        "show_own_best": "Each cohort's own",
+    },
+    "Which curve is best?": {
+        "show_performance_line": "Line of equal cost",
+        "show_area": "Area under ROC",
+        "show_hull": "Joint convex hull",
+        "show_convex_curves": "Each curve's hull",
+        "sort_by_value": "Sort by value",
+    },
+    "How sure is a curve?": {
+        "show_band": "95% bands",
+        "show_binormal": "Binormal fit",
+        "show_few_errors": "Unreliable (DET)",
+    },
+    "Compared with what?": {
+        "show_chance": "Random guess",
+        "show_perfect": "Perfect classifier",
+        "show_eer": "Equal error (DET)",
+    },
 }
+_TARGET_HELP = "The class that counts as positive, against all other classes"
+_ONLY_TARGET = "These results can be judged for this class only"
 
 
 class TargetSelector(Part):
@@ -54,7 +66,8 @@ class TargetSelector(Part):
         look_distinct = len(set(map(str, targets))) == len(targets)
         spell = str if look_distinct else repr
         set_options(self.dropdown, [(spell(target), target) for target in targets])
-        self.dropdown.disabled = len(targets) == 1
+        is_fixed = len(targets) == 1
+        set_enabled(self.dropdown, _TARGET_HELP, unless=_ONLY_TARGET if is_fixed else None)
 
 
 class AveragingSelector(Part):
@@ -72,7 +85,11 @@ class AveragingSelector(Part):
         options = [(mode.label, key) for key, mode in AVERAGINGS.items()]
         tooltips = [mode.estimates for mode in AVERAGINGS.values()]
         buttons = self.make(
-            w.ToggleButtons, description="Folds", options=options, tooltips=tooltips
+            w.ToggleButtons,
+            description="Folds",
+            options=options,
+            tooltips=tooltips,
+            tooltip="How the folds of the cross-validation are drawn",
         )
         self.buttons = self.bind(buttons, "averaging")
         self.explanation = self.make(w.HTML)
@@ -84,15 +101,17 @@ class AveragingSelector(Part):
         show(self, bool(folds))
         self.buttons.disabled = not scene.can_average
         remark = None
-        if folds and not scene.can_average:
-            remark = "These folds cannot be averaged."
+        if len(folds) > MAX_FOLDS:
+            remark = f"More than {MAX_FOLDS:,} folds cannot be averaged."
+        elif folds and not scene.can_average:
+            remark = "No fold has both classes, so the folds cannot be averaged."
         elif not scene.averaging.merged:
             remark = left_out_note(scene.source, scene.target)
         self.explanation.value = note(scene.averaging.estimates, remark)
 
 
 class OverlayControls(Part):
-    """A checkbox for each thing that can be drawn over the curves.
+    """A checkbox for each thing that can be drawn over the curves, grouped by question.
 
     >>> controls = rw.OverlayControls(rw.Analysis(rw.Results([0, 1, 1], [0.1, 0.5, 0.9])))
     """
@@ -102,16 +121,25 @@ class OverlayControls(Part):
     def build(self) -> Sequence[w.Widget]:
         # Where this trait is None, the rule decides whether the line is drawn.
         control_values = {"show_performance_line": lambda: draws_equal_cost(self.scene)}
-        self.boxes = {
-            trait: self.checkbox(trait, label, control_values.get(trait))
-            for trait, label in _OVERLAYS.items()
-        }
-        options = [("95% interval", "interval"), ("One SD", "sd"), ("None", "")]
-        menu = self.make(w.Dropdown, description="Fold bars", options=options)
+        self.boxes: dict[str, w.Checkbox] = {}
+        groups = []
+        for question, labels in _OVERLAYS.items():
+            for trait, label in labels.items():
+                self.boxes[trait] = self.checkbox(trait, label, control_values.get(trait))
+            heading = self.make(w.HTML, "rw-question", value=question)
+            boxes = [self.boxes[trait] for trait in labels]
+            groups.append(self.row(heading, *boxes, css_class="rw-options"))
+        menu = self.make(
+            w.Dropdown,
+            description="Bars on averaged folds",
+            options=[("95% interval", "interval"), ("One SD", "sd"), ("None", "")],
+            tooltip="What the bars on a vertical or threshold average stand for",
+        )
         self._bars = self.bind_optional(menu, "error_bars")
         self.marking = self.part(MarkControls)
-        return self.row(*self.boxes.values(), self._bars, css_class="rw-options"), self.marking
+        thresholds, best_curve, certainty, references = groups
+        return thresholds, best_curve, certainty, self._bars, references, self.marking
 
     def refresh(self) -> None:
         show(self.boxes["show_own_best"], self.scene.cohorts is not None)
-        show(self._bars, self.scene.can_average)
+        show(self._bars, self.scene.averaging.is_mean)

@@ -9,17 +9,22 @@ import ipywidgets as w
 from rocwidgets.analysis import Analysis, Scene
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.tables.series import classifier_table
-from rocwidgets.widgets.markup import first_notes, note
+from rocwidgets.widgets.markup import first_notes, note, tag
 from rocwidgets.widgets.panel import show, toggle_class
 from rocwidgets.widgets.part import Part
 
-_ROWS_IN_SIGHT = 5
+# More rows than the first number are set closer, and more than the second scroll.
+_ROOMY_ROWS = 5
+_ROWS_IN_SIGHT = 7
+_CONTROL_HEADINGS = tag("span", "Show", title="Draw this classifier's curve") + tag(
+    "span", "Active", title="The classifier whose threshold and counts are shown"
+)
 # The last column has room for a mark of so many characters, unless it is made wider.
 _USUAL_BADGE_LENGTH = len("highest MCC here")
 
 
 class ClassifierToggles(Part):
-    """A row for each classifier, to show it, use its threshold, and read its AUC and EER.
+    """A row for each classifier, to show it, make it the active one, and read its measures.
 
     Parameters
     ----------
@@ -50,6 +55,7 @@ class ClassifierToggles(Part):
         self.radios: dict[str, w.RadioButtons] = {}
         # The rows above the active one, that one and the rest: a drag sends only the second.
         self.blocks = [self.make(w.HTML, "rw-rows") for _ in range(3)]
+        self._control_headings = self.make(w.HTML, "rw-control-headings", value=_CONTROL_HEADINGS)
         self._grid = self.make(w.Box, "rw-grid")
         self._notes = self.make(w.HTML)
         self._show_all: w.Checkbox | None = None
@@ -60,32 +66,38 @@ class ClassifierToggles(Part):
         old_controls = [*self.checkboxes.values(), *self.radios.values()]
         self.checkboxes.clear()
         self.radios.clear()
-        controls = []
         for name in names:
-            controls += self._make_row(name)
-        has_many = len(names) > _ROWS_IN_SIGHT
-        if has_many and self._show_all is None:
+            self._make_row(name)
+        scrolls = len(names) > _ROWS_IN_SIGHT
+        if scrolls and self._show_all is None:
             self._show_all = self.make(w.Checkbox, "rw-all", description="Show all", indent=False)
             self.on_change(self._show_all, self._select_all)
-        if self._show_all is not None:
-            controls.insert(0, self._show_all)
-        self._grid.children = [*self.blocks, *controls]
         toggle_class(self, "rw-single", len(names) == 1)
-        toggle_class(self, "rw-many", has_many)
+        toggle_class(self, "rw-many", len(names) > _ROOMY_ROWS)
+        toggle_class(self, "rw-scrolls", scrolls)
+        self._arrange_rows(names)
         self.owner.discard(*old_controls)
 
-    def _make_row(self, name: str) -> list[w.Widget]:
+    def _arrange_rows(self, names: Sequence[str]) -> None:
+        """Put the controls in the order of the table's rows."""
+        children = [*self.blocks, self._control_headings]
+        if self._show_all is not None:
+            children.append(self._show_all)
+        for name in names:
+            children += [self.checkboxes[name], self.radios[name]]
+        self._grid.children = children
+
+    def _make_row(self, name: str) -> None:
         is_selected = name in self.scene.selected
         checkbox = self.make(
             w.Checkbox, description=f"Show {name}", indent=False, value=is_selected
         )
-        label = f"Use the threshold of {name}"
+        label = f"Make {name} the active classifier"
         radio = self.make(w.RadioButtons, options=[(label, True)], value=None, tooltip=label)
         self.on_change(checkbox, partial(self._select, name))
         self.on_change(radio, lambda _: self._activate(name))
         self.checkboxes[name] = checkbox
         self.radios[name] = radio
-        return [checkbox, radio]
 
     def _select(self, name: str, ticked: bool) -> None:
         selected = set(self.analysis.selected)
@@ -118,7 +130,10 @@ class ClassifierToggles(Part):
     def _refresh_table(self, scene: Scene) -> None:
         table = classifier_table(scene)
         toggle_class(self, "rw-long-badge", len(scene.verdict.badge) > _USUAL_BADGE_LENGTH)
-        active_row = scene.results.classifiers.index(scene.classifier)
+        toggle_class(self, "rw-six-columns", len(table.headings) == 6)
+        names = [series.name for series in table.rows]
+        self._arrange_rows(names)
+        active_row = names.index(scene.classifier)
         above, active, below = self.blocks
         above.value = table.to_html(slice(None, active_row))
         active.value = table.to_html(slice(active_row, active_row + 1))

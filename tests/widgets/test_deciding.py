@@ -84,7 +84,7 @@ def test_the_cost_that_is_suggested_ends_a_trivial_choice(target, cost):
 
 
 def ratios_table(explorer):
-    answers = jobs.request_answers(explorer, [jobs.RATIO_INTERVALS], wait=True)
+    answers = jobs.request_answers(explorer, [jobs.QUOTED_INTERVALS], wait=True)
     return quoted_table(scene_of(explorer), answers)
 
 

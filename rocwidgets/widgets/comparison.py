@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import ipywidgets as w
 
 from rocwidgets.analysis import jobs
-from rocwidgets.tables.cohort_table import audit_words
-from rocwidgets.tables.comparisons import comparison_words, verdict_words
+from rocwidgets.tables.cohort_table import audit_sections
+from rocwidgets.tables.comparisons import Section, comparison_sections, verdict_words
 from rocwidgets.widgets.markup import note, tag, text
 from rocwidgets.widgets.panel import show
 from rocwidgets.widgets.part import Part
 
 
 class ComparisonTable(Part):
-    """Sentences on whether each two selected classifiers differ in AUC, Holm-corrected.
+    """Whether each two selected classifiers differ in AUC, Holm-corrected.
 
     It also tests the classifier that is best under the rule against each of the others.
 
@@ -31,19 +31,24 @@ class ComparisonTable(Part):
         self._method = self.bind(buttons, "comparison_method")
         self.verdicts = self.make(w.HTML)
         self.best = self.make(w.HTML, "rw-best")
-        return self._method, self.verdicts, self.best
+        return self._method, self.best, self.verdicts
 
     def refresh(self) -> None:
         scene = self.scene
         show(self._method, not scene.across_cohorts)
         if scene.across_cohorts:
-            findings, notes = audit_words(scene, self.request(jobs.COHORT_AUDIT))
+            sections, notes = audit_sections(scene, self.request(jobs.COHORT_AUDIT))
             best = None
         else:
             answers = self.request(jobs.COMPARISONS, jobs.VERDICT)
-            findings, notes = comparison_words(scene, answers)
+            sections, notes = comparison_sections(scene, answers)
             best = verdict_words(scene, answers)
-        items = "".join(tag("li", text(finding)) for finding in findings)
-        bullets = tag("ul", items, "rw-table") if items else ""
-        self.verdicts.value = bullets + note(*notes)
+        findings = tag("div", "".join(map(_section_html, sections)), "rw-findings")
+        self.verdicts.value = findings + note(*notes)
         self.best.value = text(best or "")
+
+
+def _section_html(section: Section) -> str:
+    title = tag("b", text(section.title)) if section.title else ""
+    pairs = section.pairs.to_html() if section.pairs else ""
+    return title + pairs + "".join(tag("p", text(sentence)) for sentence in section.sentences)

@@ -4,7 +4,7 @@ function explainTerm({ target }) {
   const glossary = target.closest?.(".rw")?.querySelector(".rw-glossary");
   if (!glossary || !target.matches("td, small")) return;
   const term = target.textContent.replace(/\*$/, ""); // A star points to a note.
-  const entry = [...glossary.children].find((entry) => entry.textContent === term);
+  const entry = [...glossary.children].find((entry) => entry.value === term);
   if (entry) target.title = entry.title;
 }
 

@@ -12,5 +12,5 @@ def glossary_html(keys: Iterable[str]) -> str:
     for key in keys:
         measure = MEASURES[key]
         for name in filter(None, (measure.label, measure.abbreviation)):
-            entries.append(tag("span", text(name), title=measure.help))
+            entries.append(f'<data value="{text(name)}" title="{text(measure.help)}"></data>')
     return tag("div", "".join(entries), "rw-glossary")

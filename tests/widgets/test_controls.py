@@ -154,7 +154,7 @@ def test_the_matrix_gives_every_rate_and_says_what_it_rests_on(explorer):
     assert dict(rates.to_frame().to_numpy()) == pytest.approx(expected)
     starred = [key for key, row in rates.rows.items() if row["rate"].text.endswith("*")]
     assert (starred, rates.rows["tpr"]["value"].text) == (list(expected)[4:], percent(tpr))
-    for shown in (counts.to_html(), rates.to_html(), "merged rows", "prior of 10.0%"):
+    for shown in (counts.to_html(), rates.to_html(), "merged rows", "prevalence of 10.0%"):
         assert shown in explorer.parts["matrix"].readout.value
 
 
@@ -259,8 +259,8 @@ def test_the_measures_are_those_of_python():
             limits["auc_low"]
             == results.auc_interval("weak", analysis.target, method="bootstrap", rng=0).low
         )
-        assert values.to_html() in part.values.value
-        assert intervals.to_html() in part.intervals.value
+        assert values.transposed().to_html() in part.values.value
+        assert intervals.transposed().to_html() in part.intervals.value
 
 
 def test_a_static_figure_does_not_leave_the_screen_waiting(explorer):

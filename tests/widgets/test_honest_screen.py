@@ -192,7 +192,7 @@ def test_the_compare_panel_gives_the_caveat_of_the_test_between_cohorts():
 
 def test_cohorts_in_a_new_order_redraw():
     cohorts = sites()
-    with closing(rw.explore(rw.Cohorts(dict(cohorts)))) as explorer:
+    with closing(rw.explore(rw.Cohorts(dict(cohorts)), sort_by_value=False)) as explorer:
         explorer.results = rw.Cohorts(dict(list(cohorts.items())[::-1]))
         shown = settled(explorer, "cohort_table")
         assert shown.index("south") < shown.index("north") < shown.index("dev")

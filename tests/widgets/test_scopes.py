@@ -49,7 +49,7 @@ def test_tables_of_cohorts(cohorts, kind):
 
 def test_the_matrix(cohorts):
     text = shown(rw.ConfusionMatrix, cohorts)
-    for words in ("a in Paris", "flag dog", "prior of 2.0%", "merged rows"):
+    for words in ("a in Paris", "flag dog", "prevalence of 2.0%", "merged rows"):
         assert words in text
 
 

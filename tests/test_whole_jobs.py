@@ -139,9 +139,9 @@ def test_a_verification_system_from_dev_to_eval(rows, weight, target):
     found = cohorts.recalibration("marker", target, tune_on="dev").summary(prior=0.2)
     assert found.loc[0, ["actual_dcf", "cllr"]].tolist() == pytest.approx(expected, rel=1e-5)
     settings = {"active": "marker", "target": target, "prior": 0.2, "recalibration": "logistic"}
-    analysis = rw.Analysis(cohorts, tune_on="dev", **settings)
+    analysis = rw.Analysis(cohorts, tune_on="dev", likelihood_ratios=True, **settings)
     paper = rw.paper_table(analysis, of="recalibration").to_frame()
-    for printed in (Page.of(analysis).tables[-1][1][-3:-1], paper.loc[0, ["Actual DCF", "Cllr"]]):
+    for printed in (Page.of(analysis).tables[-1][2][-3:-1], paper.loc[1, ["Actual DCF", "Cllr"]]):
         assert list(printed) == [f"{it:.3f}" for it in expected]
     for missing in ("calibration", "recalibration"):
         with pytest.raises(ValueError, match="recalibration"):

@@ -15,6 +15,7 @@ from rocwidgets.analysis.jobs import request_answers
 from rocwidgets.export.arguments import as_analysis
 from rocwidgets.export.latex import latex_table, unprintable
 from rocwidgets.inference.decisions.rate_rows import RATES
+from rocwidgets.plots.recalibration import RECALIBRATION, recalibrates
 from rocwidgets.plots.risks import with_risks
 from rocwidgets.results import Cohorts, Results
 from rocwidgets.support.extras import require
@@ -24,13 +25,7 @@ from rocwidgets.tables.paper import (
     interval_table,
     subject_notes,
 )
-from rocwidgets.tables.probabilities import (
-    CALIBRATIONS,
-    RECALIBRATION,
-    calibration_table,
-    recalibrates,
-    recalibration_table,
-)
+from rocwidgets.tables.probabilities import CALIBRATIONS, calibration_table, recalibration_table
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.text.formatting import listing
 from rocwidgets.text.table import Cell, Table
@@ -205,7 +200,8 @@ def _recalibration(analysis: Analysis) -> Table:
     table = recalibration_table(scene, request_answers(analysis, [RECALIBRATION], wait=True))
     if not table.rows:
         raise ValueError(" ".join(table.notes))
-    return replace(table, notes=[f"The positive class is {scene.target}.", *table.notes])
+    subject = f"The positive class is {scene.target}. The classifier is {scene.active}."
+    return replace(table, notes=[subject, *table.notes])
 
 
 _TABLES = {"rates": _rates, "calibration": _calibration, "recalibration": _recalibration}
@@ -222,8 +218,8 @@ def paper_table(
         An explorer is an `Analysis`. Results are taken at the default settings.
     of : {"rates", "calibration", "recalibration"}, default "rates"
         The AUC and the rates at the threshold, with their held-out values; the Brier score,
-        intercept, slope and the like; or the actual DCF and Cllr in the other cohorts, after the
-        analysis's `recalibration`.
+        intercept, slope and the like; or those in the other cohorts, before and after the
+        analysis's `recalibration`, with the DCFs and Cllr for trials and likelihood ratios.
     digits : int, default 2
         Decimals of the AUC and the rates. A column gets more where so few would round an estimate
         to 0 or 1, or an interval to a point.

@@ -3,7 +3,7 @@
 Throughout, `top_risk` is the highest risk on the x axis.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import compress, groupby
@@ -13,7 +13,7 @@ import numpy as np
 
 from rocwidgets.analysis import Scene
 from rocwidgets.analysis.jobs import Answers
-from rocwidgets.analysis.series import Series, SeriesSet
+from rocwidgets.analysis.series import Series
 from rocwidgets.core.calibration.net_benefit import (
     NetBenefit,
     benefit_of,
@@ -23,8 +23,9 @@ from rocwidgets.core.calibration.net_benefit import (
     risk_of,
 )
 from rocwidgets.core.calibration.reliability import as_thresholds
+from rocwidgets.core.curves.point import OperatingPoint
 from rocwidgets.inference.measures import MEASURES
-from rocwidgets.plots import risks
+from rocwidgets.plots import recalibration, risks
 from rocwidgets.plots.captions import key_name
 from rocwidgets.plots.decisions import point_marker
 from rocwidgets.plots.geometry import simplified
@@ -33,22 +34,26 @@ from rocwidgets.plots.layers import (
     Axis,
     Line,
     Plot,
+    Text,
     Traits,
     broken_line,
     rate_axis,
     rectangle,
 )
+from rocwidgets.plots.recalibration import AFTER, BEFORE, JudgingCohort
 from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.spaces import CELLS
-from rocwidgets.plots.style import color_of, dash_of
+from rocwidgets.plots.style import CROWD, color_of, dash_of
 from rocwidgets.plots.ticks import linear_ticks
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
-from rocwidgets.text.formatting import percent, shortened
+from rocwidgets.text.formatting import percent
 
-# Heights as shares of the most that can be gained: the top of the axis, where curves are cut
-# off, the strip beneath them, and the bottom of the axis.
-_TOP = 1.05
+# Heights as shares of the most that can be gained: the top of the axis, the label of the risk
+# threshold, the top of its line, where curves are cut off, the strip, and the bottom of the axis.
+_TOP = 1.17
+_LABEL = 1.1
+_CEILING = 1.03
 _FLOOR = -0.2
 _STRIP = -0.25
 _BOTTOM = -0.3
@@ -65,48 +70,93 @@ class _BenefitStretch(NamedTuple):
     high: float
 
 
+class _Extent(NamedTuple):
+    """The highest risk on the x axis, and the most that any series could gain."""
+
+    top_risk: float
+    most_benefit: float
+
+    @classmethod
+    def of(cls, scene: Scene, drawn: Sequence[Series]) -> "_Extent":
+        curves = [series.curve for series in drawn]
+        priors = [scene.costs.prior_or(curve.prevalence) for curve in curves]
+        top_risk = max(map(highest_useful_risk, curves, priors), default=1.0)
+        return cls(top_risk, max(priors, default=1.0))
+
+
 def benefit_plot(scene: Scene, answers: Answers) -> Plot:
-    """Draw each classifier's net benefit against the risk at which one would act."""
+    """Draw each series' net benefit against the risk threshold, at which one would act."""
+    if judges := recalibration.judges_to_draw(scene, answers):
+        return _before_and_after(scene, judges)
     drawn = risks.with_risks(scene)
-    priors = [scene.costs.prior_or(series.curve.prevalence) for series in drawn]
-    top_risk = max(
-        map(highest_useful_risk, [series.curve for series in drawn], priors), default=1.0
-    )
-    most_benefit = max(priors, default=1.0)
-    plot = Plot("Decision curve", *_axes(top_risk, most_benefit))
+    extent = _Extent.of(scene, drawn)
+    plot = Plot("Decision curve", *_axes(extent, assumed=risks.assumes_probabilities(drawn)))
     plot.scope = scope_words(scene, uses_prior=True)
     if not drawn:
         risks.say_why_empty(plot, scene)
         return plot
 
-    lines = {series: _lines(series, top_risk, scene.prior, plot.x, plot.y) for series in drawn}
-    treat_all = {series: line for series, (_, line) in lines.items()}
-    _add_treat_all(plot, treat_all, same_for_all=len(set(priors)) == 1)
-    plot.add("treat none", Line([0, top_risk], [0, 0], "muted", 1.6), "treat none")
-    for series, (line, _) in lines.items():
-        plot.add_curve(series, line)
-    floor = _FLOOR * most_benefit
-    plot.add("floor", Area(*rectangle(plot.x.low, plot.x.high, plot.y.low, floor), "paper", 1))
-
     active = risks.active_among(scene, drawn)
+    listed = sorted(drawn, key=lambda series: series is not active)
     # Cohorts differ in what treating all is worth, so they are not compared with each other.
-    compared = (active or drawn[0],) if scene.across_cohorts else drawn
-    stretches = _stretches(scene.series, compared, top_risk, scene.prior)
-    _add_strip(plot, compared, stretches, _STRIP * most_benefit, named=scene.across_cohorts)
-    if scene.prior is not None:
-        plot.note(f"at prior {percent(scene.prior)}")
-    risks.add_notes(plot, scene, drawn)
-    _add_risk(plot, scene, active, top_risk, floor)
-    _add_mouse(plot, scene, drawn, stretches, top_risk)
+    compared = (listed[0],) if scene.across_cohorts else drawn
+    _add_treat_all_and_none(plot, scene, listed, extent)
+    for series in drawn:
+        plot.add_curve(series, _lines(series, extent, scene.prior)[0])
+    _add_floor(plot, extent)
+    stretches = _stretches(compared[0], compared, extent.top_risk, scene.prior)
+    _add_strip(plot, compared, stretches, extent)
+    _add_risk(plot, scene, extent)
+    if active:
+        _add_threshold(plot, scene, active, scene.operating_point, extent)
+        benefit = _at_risk(scene, active, risk_of(scene.costs))
+        measure = MEASURES["net_benefit"]
+        plot.note(f"{key_name(active)}: {measure.noun} {_benefit_text(benefit)}", measure.help)
+        hint = "Fewer rows are treated in vain than by treating all, for as many positives found"
+        plot.note(_avoided_words(benefit), hint)
+    _note_prevalence(plot, scene)
+    risks.note_what_is_left_out(plot, scene, drawn)
+    _add_mouse(plot, scene, listed, compared, stretches, extent.top_risk, cut=drawn)
     return plot
 
 
-def _axes(top_risk: float, most_benefit: float) -> tuple[Axis, Axis]:
-    x = rate_axis("Risk at which you would act", (0, top_risk), horizontal=True)
-    ticks = linear_ticks(0, _TOP * most_benefit, as_percent=False, horizontal=False)
-    label = MEASURES["net_benefit"].label
-    y = Axis(f"{label} (targets a row)", _BOTTOM * most_benefit, _TOP * most_benefit, ticks)
-    return replace(x, short_label="Risk"), replace(y, short_label=label)
+def _before_and_after(scene: Scene, judges: Sequence[JudgingCohort]) -> Plot:
+    """Draw the curves of the cohorts that judge a recalibration."""
+    drawn = recalibration.series_of(judges)
+    extent = _Extent.of(scene, drawn)
+    plot = Plot("Decision curve", *_axes(extent, assumed=False))
+    plot.scope = recalibration.scope_of_judges(scene, uses_prior=True)
+    judge = judges[0]
+    _add_treat_all_and_none(plot, scene, [judge.stages[AFTER] for judge in judges], extent)
+    recalibration.add_curves(
+        plot, scene, judges, lambda series: _lines(series, extent, scene.prior)[0]
+    )
+    _add_floor(plot, extent)
+    _add_risk(plot, scene, extent)
+    before = judge.stages.get(BEFORE)
+    if before:
+        _add_threshold(plot, scene, before, scene.cohort_points.get(judge.cohort), extent)
+    risk = risk_of(scene.costs)
+    values = recalibration.stage_values(
+        judge, lambda series: _benefit_text(_at_risk(scene, series, risk))
+    )
+    plot.note(f"{judge.key_name(scene)}: {values}", "The net benefit at the risk threshold")
+    _note_prevalence(plot, scene)
+    risks.note_merged_folds(plot, scene)
+    # The threshold applies to the scores as they were given.
+    cut = [before] if before else []
+    _add_mouse(plot, scene, drawn, (), [], extent.top_risk, cut=cut)
+    return plot
+
+
+def _axes(extent: _Extent, *, assumed: bool) -> tuple[Axis, Axis]:
+    """Return the axes. If the scores are only `assumed` to be probabilities, one says so."""
+    top_risk, most_benefit = extent
+    x_label = "Risk threshold (score read as risk)" if assumed else "Risk threshold"
+    x = rate_axis(x_label, (0, top_risk), horizontal=True)
+    ticks = linear_ticks(0, _CEILING * most_benefit, as_percent=False, horizontal=False)
+    y = Axis(MEASURES["net_benefit"].label, _BOTTOM * most_benefit, _TOP * most_benefit, ticks)
+    return replace(x, short_label="Risk threshold"), y
 
 
 @lru_cache(maxsize=4)
@@ -120,11 +170,10 @@ def _benefit(series: Series, top_risk: float, prior: float | None, /) -> NetBene
 
 
 @cached(1)
-def _lines(
-    series: Series, top_risk: float, prior: float | None, x: Axis, y: Axis, /
-) -> tuple[Line, Line]:
+def _lines(series: Series, extent: _Extent, prior: float | None, /) -> tuple[Line, Line]:
     """Return the line of the series, and that of treating all of its rows."""
-    benefit = _benefit(series, top_risk, prior)
+    benefit = _benefit(series, extent.top_risk, prior)
+    x, y = _axes(extent, assumed=False)
 
     def thinned(values: Floats) -> tuple[Floats, Floats]:
         # Net benefit falls without bound as the risk nears 1.
@@ -135,18 +184,40 @@ def _lines(
     return model, Line(*thinned(benefit.treat_all), "muted", 1.4, "dashed")
 
 
-def _add_treat_all(plot: Plot, lines: Mapping[Series, Line], *, same_for_all: bool) -> None:
-    if same_for_all:
-        plot.add("treat all", next(iter(lines.values())), "treat all")
-        return
-    for series, line in lines.items():
-        plot.add(f"treat all/{series.name}", Line(line.x, line.y, color_of(series), 1, opacity=0.6))
-    plot.key.append((Line([], [], "muted", 1, opacity=0.6), "treat all"))
+def _add_treat_all_and_none(
+    plot: Plot, scene: Scene, cohorts: Sequence[Series], extent: _Extent
+) -> None:
+    """Draw the trivial rules. `cohorts` has a series for each, of which the first is in front."""
+    hint = "The net benefit of flagging every row"
+    differ = len({scene.costs.prior_or(series.curve.prevalence) for series in cohorts}) > 1
+    if differ:
+        for series in cohorts[:1] if len(cohorts) > CROWD else cohorts:
+            _, line = _lines(series, extent, scene.prior)
+            thin = Line(line.x, line.y, color_of(series), 1, opacity=0.6)
+            plot.add(f"treat all/{series.name}", thin)
+        sample = Line([], [], "muted", 1, opacity=0.6)
+        plot.explain(sample, "treat all", f"{hint}, in the cohort of that colour")
+    else:
+        plot.add("treat all", _lines(cohorts[0], extent, scene.prior)[1], "treat all", hint)
+    treat_none = Line([0, extent.top_risk], [0, 0], "muted", 1.6)
+    plot.add("treat none", treat_none, "treat none", "Flagging no row has a net benefit of 0")
+
+
+def _add_floor(plot: Plot, extent: _Extent) -> None:
+    """Hide the curves where they fall too far to matter."""
+    floor = _FLOOR * extent.most_benefit
+    plot.add("floor", Area(*rectangle(plot.x.low, plot.x.high, plot.y.low, floor), "paper", 1))
+
+
+def _note_prevalence(plot: Plot, scene: Scene) -> None:
+    if scene.prior is not None:
+        hint = "The classes are reweighted to the prevalence that was set"
+        plot.note(f"at prevalence {percent(scene.prior)}", hint)
 
 
 @cached(2)
 def _stretches(
-    all_series: SeriesSet, compared: tuple[Series, ...], top_risk: float, prior: float | None, /
+    _owner: Series, compared: tuple[Series, ...], top_risk: float, prior: float | None, /
 ) -> list[_BenefitStretch]:
     benefits = [_benefit(series, top_risk, prior) for series in compared]
     values = np.array([benefit.model for benefit in benefits])
@@ -164,14 +235,10 @@ def _stretches(
 
 
 def _add_strip(
-    plot: Plot,
-    compared: Sequence[Series],
-    stretches: list[_BenefitStretch],
-    height: float,
-    *,
-    named: bool,
+    plot: Plot, compared: Sequence[Series], stretches: list[_BenefitStretch], extent: _Extent
 ) -> None:
     """Colour the risks at which one series is highest. Where several tie, the strip is grey."""
+    height = _STRIP * extent.most_benefit
 
     def add(name: str, parts: list[_BenefitStretch], color: str) -> None:
         if parts:
@@ -185,47 +252,74 @@ def _add_strip(
     add("ties", ties, "muted")
     if not any(stretch.highest for stretch in stretches):
         return
-    meaning = "highest here" if len(compared) > 1 else "above both here"
-    if named:
-        meaning = f"{key_name(compared[0])} {meaning}"
-    if ties:
-        meaning += " (grey: tie)"
-    plot.key.append((Line([], [], "muted", 7), meaning))
+    if len(compared) > 1:
+        hint = "The colour of the highest curve, where it is above treat all and none. Grey: a tie"
+        plot.explain(Line([], [], "muted", 7), "highest curve", hint)
+    else:
+        hint = f"Where {compared[0].name} is above both treat all and treat none"
+        plot.explain(Line([], [], color_of(compared[0]), 7), "above both", hint)
 
 
-def _benefit_words(benefit: NetBenefit) -> str:
-    """Return the net benefit at a single risk in words."""
+def _at_risk(scene: Scene, series: Series, risk: float) -> NetBenefit:
+    return net_benefit(series.curve, np.array([risk]), scene.prior)
+
+
+def _benefit_text(benefit: NetBenefit) -> str:
+    """Return the net benefit at a single risk."""
     # Adding 0.0 turns -0.0 into 0.0.
     value = np.format_float_positional(benefit.model[0] + 0.0, 3, fractional=False, trim="-")
-    avoided = f"{benefit.interventions_avoided[0]:z.1f} interventions in 100 avoided"
-    return f"benefit {value}, {avoided}".replace("-", "−")
+    return value.replace("-", "−")
 
 
-def _add_risk(
-    plot: Plot, scene: Scene, active: Series | None, top_risk: float, floor: float
-) -> None:
-    """Mark the risk that the costs imply, and what the threshold in use is worth there."""
+def _avoided_words(benefit: NetBenefit) -> str:
+    """Return the interventions avoided at a single risk, with a decimal only near 0 and 100."""
+    avoided = benefit.interventions_avoided[0]
+    decimals = 1 if abs(avoided) < 10 or avoided > 99 else 0
+    return f"{avoided:z,.{decimals}f} interventions avoided per 100".replace("-", "−")
+
+
+def _add_risk(plot: Plot, scene: Scene, extent: _Extent) -> None:
+    """Mark the risk that the costs imply, and write on it the cost that a drag sets."""
     risk = risk_of(scene.costs)
-    heights = [floor, plot.y.high]
-    meaning = f"risk {percent(risk)}"
-    if risk > top_risk:
-        at_edge = Line([top_risk, top_risk], heights, "ink", 1, "dotted")
-        plot.add("risk", at_edge, f"{meaning}, off the axis")
+    meaning = f"risk threshold {percent(risk)}"
+    dash = "solid"
+    if risk > extent.top_risk:
+        meaning += ", off the axis"
+        dash = "dotted"
+        label = f"{percent(risk)} →"
+    elif scene.fp_cost == 1:
+        label = f"FN cost {_cost_text(scene.fn_cost)}"
+    else:
+        label = f"FP:FN cost {_cost_text(scene.fp_cost)}:{_cost_text(scene.fn_cost)}"
+    x = min(risk, extent.top_risk)
+    heights = [_FLOOR * extent.most_benefit, _CEILING * extent.most_benefit]
+    hint = "FP cost ÷ (FP cost + FN cost). Click or drag to set the FN cost and the thresholds"
+    plot.add("risk", Line([x, x], heights, "ink", 1, dash), meaning, hint)
+    # Near either end of the axis, the label turns inwards.
+    align = ("start", "middle", "end")[min(int(3 * x / extent.top_risk), 2)]
+    plot.add("risk label", Text([x], [_LABEL * extent.most_benefit], (label,), ("ink",), align))
+
+
+def _cost_text(cost: float) -> str:
+    return np.format_float_positional(cost, 3, fractional=False, trim="-")
+
+
+def _add_threshold(
+    plot: Plot, scene: Scene, active: Series, point: OperatingPoint | None, extent: _Extent
+) -> None:
+    """Mark what the threshold in use is worth at the risk threshold, if that is on the axis."""
+    risk = risk_of(scene.costs)
+    if point is None or not scene.show_operating_point or risk > extent.top_risk:
         return
-    plot.add("risk", Line([risk, risk], heights, "ink", 1), meaning)
-    if active is None:
-        return
-    benefit = net_benefit(active.curve, np.array([risk]), scene.prior)
-    point = scene.operating_point
-    if point is not None and scene.show_operating_point:
-        value = benefit_of(point.tpr, point.fpr, risk, point.prior)
-        marker = point_marker([risk], [max(value, floor)], color_of(active), off_axes=value < floor)
-        meaning = "threshold"
-        # A threshold that a rule chose need not be the risk, and then lies off the curve.
-        if (point.tpr, point.fpr) != (benefit.tpr[0], benefit.fpr[0]):
-            meaning += f" ({scene.decision().threshold_words})"
-        plot.add("operating point", marker, meaning)
-    plot.note(f"{key_name(active)} at the risk: {_benefit_words(benefit)}")
+    floor = _FLOOR * extent.most_benefit
+    value = benefit_of(point.tpr, point.fpr, risk, point.prior)
+    marker = point_marker([risk], [max(value, floor)], color_of(active), off_axes=value < floor)
+    benefit = _at_risk(scene, active, risk)
+    # A threshold that a rule chose need not be the risk, and then lies off the curve.
+    is_on_curve = (point.tpr, point.fpr) == (benefit.tpr[0], benefit.fpr[0])
+    meaning = "threshold" if is_on_curve else f"threshold {scene.decision().threshold_words}"
+    hint = "The net benefit of the threshold in use, which need not be the risk threshold"
+    plot.add("operating point", marker, meaning, hint, glossary=is_on_curve)
 
 
 def _round_risk(position: float, top_risk: float) -> float:
@@ -234,29 +328,50 @@ def _round_risk(position: float, top_risk: float) -> float:
     return float(f"{risk:.2g}") if risk < 0.9 else round(risk, 3)
 
 
+def _stretch_words(compared: Sequence[Series], stretch: _BenefitStretch) -> str:
+    """Return what the strip shows. A series that is compared with no other is never "highest"."""
+    names = " and ".join(series.short_name() for series in stretch.highest[:_MOST_NAMED])
+    if len(compared) > 1:
+        verdict = f"Highest: {names}" if names else "None is above treat all and none"
+    elif names:
+        verdict = f"{names} is above treat all and none"
+    else:
+        verdict = f"{compared[0].short_name()} is not above treat all and none"
+    return f"{verdict}, from {percent(stretch.low)} to {percent(stretch.high)}"
+
+
 def _add_mouse(
     plot: Plot,
     scene: Scene,
-    drawn: Sequence[Series],
+    listed: Sequence[Series],
+    compared: Sequence[Series],
     stretches: list[_BenefitStretch],
     top_risk: float,
+    *,
+    cut: Sequence[Series],
 ) -> None:
+    """Describe the `listed` series on hover. A drag sets the thresholds of those that it `cut`s."""
+
     def tooltip_at(position: float) -> list[str]:
         risk = _round_risk(position, top_risk)
-        lines = [f"Risk {percent(risk)}: a miss costs {(1 - risk) / risk:.3g} false alarms"]
-        for series in drawn[:_MOST_LISTED]:
-            benefit = net_benefit(series.curve, np.array([risk]), scene.prior)
-            lines.append(f"{shortened(series.name)}: {_benefit_words(benefit)}")
-        highest, low, high = next(stretch for stretch in reversed(stretches) if stretch.low <= risk)
-        names = " and ".join(shortened(series.name) for series in highest[:_MOST_NAMED])
-        verdict = f"Highest here: {names}" if highest else "None is above treating all or none"
-        return [*lines, f"{verdict}, from {percent(low)} to {percent(high)}"]
+        lines = [
+            f"Risk threshold {percent(risk)}",
+            f"A miss costs as much as {_cost_text((1 - risk) / risk)} false positives",
+        ]
+        for series in listed[:_MOST_LISTED]:
+            benefit = _at_risk(scene, series, risk)
+            figures = f"{_benefit_text(benefit)}, {_avoided_words(benefit)}"
+            lines.append(f"{series.short_name()}: {figures}")
+        if stretches:
+            stretch = next(stretch for stretch in reversed(stretches) if stretch.low <= risk)
+            lines.append(_stretch_words(compared, stretch))
+        return lines
 
     def traits_at(position: float) -> Traits:
         risk = _round_risk(position, top_risk)
         # Each curve shows what flagging from this risk is worth, so each classifier does that.
         thresholds = dict(scene.kept_thresholds)
-        for series in drawn:
+        for series in cut:
             case = series.case
             thresholds[case.classifier, case.target] = float(as_thresholds(series.curve, risk))
         fn_cost = float(f"{scene.fp_cost * (1 - risk) / risk:.15g}")

@@ -7,6 +7,7 @@ from rocwidgets.analysis.series import Series
 from rocwidgets.inference.probabilities.score_kinds import has_risks, kind_in_use
 from rocwidgets.plots.captions import key_name, why_no_curve
 from rocwidgets.plots.layers import Plot
+from rocwidgets.plots.recalibration import can_recalibrate, recalibrates
 from rocwidgets.sources.kinds import kind_of
 from rocwidgets.sources.scores import PROBABILITY
 
@@ -24,6 +25,16 @@ def any_risks(scene: Scene) -> bool:
     return any(has_risks(series.case, scene.likelihood_ratios) for series in scene.series.values())
 
 
+def has_calibration_view(scene: Scene) -> bool:
+    """Return whether there are probabilities, or a recalibration could make some."""
+    return any_risks(scene) or can_recalibrate(scene)
+
+
+def has_benefit_view(scene: Scene) -> bool:
+    """Return whether there are probabilities, or a recalibration makes some."""
+    return any_risks(scene) or recalibrates(scene)
+
+
 def active_among(scene: Scene, drawn: Sequence[Series]) -> Series | None:
     """Return the series whose threshold is shown, if it is drawn."""
     return next((series for series in drawn if series.case == scene.case), None)
@@ -39,6 +50,8 @@ def say_why_empty(plot: Plot, scene: Scene) -> None:
             "Collect the frame, or round",
             "them to 3 decimals.",
         )
+    elif can_recalibrate(scene):
+        plot.say("These scores are not probabilities.", "“Recalibrate” turns them into some.")
     else:
         plot.say(
             "These scores are not probabilities.",
@@ -55,12 +68,20 @@ def first_names(series: Sequence[Series]) -> str:
     return names
 
 
-def add_notes(plot: Plot, scene: Scene, drawn: Sequence[Series]) -> None:
-    """Say in the key what was assumed of the scores, and which series are left out."""
-    if any(kind_of(series.case.source, series.case.classifier).assumed for series in drawn):
-        plot.note("scores read as probabilities")
+def assumes_probabilities(drawn: Sequence[Series]) -> bool:
+    """Return whether some scores were taken for probabilities only as they lie from 0 to 1."""
+    return any(kind_of(series.case.source, series.case.classifier).assumed for series in drawn)
+
+
+def note_what_is_left_out(plot: Plot, scene: Scene, drawn: Sequence[Series]) -> None:
+    """Say in the key which series are not drawn, and that folds are not kept apart."""
     left_out = [series for series in scene.shown_merged if series not in drawn]
     if left_out:
-        plot.note(f"not drawn: {first_names(left_out)}")
+        plot.note(f"not drawn: {first_names(left_out)}", "Their scores are not probabilities")
+    note_merged_folds(plot, scene)
+
+
+def note_merged_folds(plot: Plot, scene: Scene) -> None:
+    """Say in the key that the folds are merged, where other views keep them apart."""
     if not scene.averaging.merged:
-        plot.note("merged rows")
+        plot.note("merged rows", "This figure counts all folds together")

@@ -1,15 +1,19 @@
-"""The tables of calibration: of the scores as they are, and after a map from another cohort."""
+"""The tables of calibration: of the scores as they are, and before and after a recalibration."""
 
+import math
 from collections.abc import Hashable, Mapping, Sequence
 
 from rocwidgets.analysis import Scene
-from rocwidgets.analysis.jobs import MANY_PASSES, Answers, Job, in_steps
+from rocwidgets.analysis.detection_costs import reports_detection_costs
+from rocwidgets.analysis.jobs import Answers, Job, in_steps
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.measures import MEASURES, OF_LLRS, OF_PROBABILITIES, Evaluation
-from rocwidgets.inference.probabilities.recalibration import FittedMap, Judgement
+from rocwidgets.inference.measures import MEASURES, OF_LLRS, OF_PROBABILITIES
+from rocwidgets.inference.number_formats import UNDEFINED
+from rocwidgets.inference.probabilities.recalibration import calibration_cells
 from rocwidgets.inference.probabilities.score_kinds import has_risks
 from rocwidgets.plots.captions import costs_words
+from rocwidgets.plots.recalibration import BEFORE, JudgedMap, judged_map_or_reason, stage_name
 from rocwidgets.plots.risks import with_risks
 from rocwidgets.sources.kinds import kind_of
 from rocwidgets.sources.progress import Progress
@@ -18,50 +22,25 @@ from rocwidgets.tables.series import fixed_cells, name_label
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.table import Cell, Table
 
-# The screen has no room for all that `Recalibration.summary` gives.
-_JUDGED = ("brier", "observed_to_expected", "calibration_slope", *OF_LLRS)
+# A page has no room for all of `OF_PROBABILITIES` beside the detection costs.
+_WITH_DETECTION_COSTS = ("brier", "observed_to_expected", "calibration_slope", *OF_LLRS)
+_INTERVALS_NOTE = "In brackets: 95% intervals."
 
 
 def _calibration_cells(
     cases: Sequence[Case], likelihood_ratios: bool, progress: Progress
 ) -> dict[Case, dict[str, Cell]]:
     return {
-        case: {key: MEASURES[key].cell(Evaluation(case)) for key in OF_PROBABILITIES}
+        case: calibration_cells(case)
         for case, _ in in_steps(cases, progress)
         if has_risks(case, likelihood_ratios)
     }
-
-
-def _fit_and_judge(
-    cohort_cases: Sequence[tuple[Hashable, Case]],
-    tune_on: Hashable,
-    method: str,
-    progress: Progress,
-) -> tuple[FittedMap, dict[Hashable, Judgement]]:
-    """Return the map that is fitted on one cohort, and how it does on each that can judge it."""
-    cases = dict(cohort_cases)
-    fitted = FittedMap.of(cases[tune_on], method, None)
-    judges = [cohort for cohort, case in cases.items() if not (case.lacks or fitted.has_seen(case))]
-    judgements = {
-        cohort: Judgement.of(fitted, cases[cohort]) for cohort, _ in in_steps(judges, progress)
-    }
-    return fitted, judgements
-
-
-def recalibrates(scene: Scene) -> bool:
-    """Return whether there is a method of recalibration, and a cohort to fit its map on."""
-    return scene.recalibration is not None and scene.tune_on is not None
 
 
 CALIBRATIONS = Job(
     inputs=lambda scene: (scene.cases, scene.likelihood_ratios),
     work=_calibration_cells,
     passes=lambda scene: len(scene.cases),
-)
-RECALIBRATION = Job(
-    inputs=lambda scene: (scene.cohort_cases, scene.tune_on, scene.recalibration),
-    work=_fit_and_judge,
-    passes=lambda scene: MANY_PASSES if recalibrates(scene) else None,
 )
 
 
@@ -87,37 +66,58 @@ def calibration_table(scene: Scene, answers: Answers) -> Table:
     for series in with_risks(scene):
         rows[series] = {"name": fixed_cells(series)["name"], **cells[series.case]}
         kinds.append(str(kind_of(series.case.source, series.case.classifier)))
-    basis = f"The scores are {' and '.join(dict.fromkeys(kinds))}. In brackets: 95% intervals."
+    basis = f"The scores are {' and '.join(dict.fromkeys(kinds))}. {_INTERVALS_NOTE}"
     return _table(name_label(scene), OF_PROBABILITIES, rows, *scope_note(scene), basis)
 
 
 def recalibration_table(scene: Scene, answers: Answers) -> Table:
-    """Return how the active classifier does in other cohorts after a map from `tune_on`.
+    """Return the active classifier before and after a map from `tune_on`, in the other cohorts.
 
-    It reads the answer of `RECALIBRATION`.
+    Its rows are keyed by (cohort, stage). It reads the answer of `RECALIBRATION`.
     """
-    if not recalibrates(scene):
-        advice = "Under “Chosen on”, pick the cohort that fits the map. The others judge it."
-        return Table({}, {}, [advice])
-    try:
-        answer = answers[RECALIBRATION]
-    except ValueError as reason:
-        return Table({}, {}, [f"No recalibration: {reason}"])
-    if isinstance(answer, Pending):
-        return Table({}, {}, [f"Recalibrating: {answer}"])
-    fitted, judgements = answer
-    rows: dict[Hashable, dict[str, Cell]] = {
-        cohort: {"name": Cell(cohort, cohort_name(cohort)), **judgement.at(scene.costs)}
-        for cohort, judgement in judgements.items()
-    }
+    judged = judged_map_or_reason(scene, answers)
+    if isinstance(judged, str):
+        return Table({}, {}, [judged])
+    keys = _WITH_DETECTION_COSTS if reports_detection_costs(scene) else OF_PROBABILITIES
+    undefined = dict.fromkeys(keys, Cell(math.nan, UNDEFINED))
+    rows: dict[Hashable, dict[str, Cell]] = {}
+    for cohort, stages in judged.by_cohort.items():
+        for stage, judgement in stages.items():
+            if cells := judgement.at(scene.costs):
+                name = Cell(cohort, stage_name(cohort, stage))
+                rows[cohort, stage] = {"name": name} | undefined | cells
+    return _table("Cohort", keys, rows, *_recalibration_notes(scene, judged))
+
+
+def _recalibration_notes(scene: Scene, judged: JudgedMap) -> list[str]:
+    score_map = judged.fitted.map
     notes = [
         *scope_note(scene, across="cohorts"),
-        f"{scene.active} after the map from {cohort_name(scene.tune_on)}, which cannot "
-        f"judge it: {fitted.map}. DCF is at {costs_words(scene)}.",
-        *fitted.map.notes,
+        f"The {scene.recalibration} recalibration was fitted on {cohort_name(scene.tune_on)}, "
+        f"which cannot judge it: {score_map}.",
+        *score_map.notes,
+        _INTERVALS_NOTE,
     ]
-    left_out = [cohort for cohort in scene.sources if cohort not in (*judgements, scene.tune_on)]
+    if not all(stages[BEFORE].probabilities for stages in judged.by_cohort.values()):
+        notes.append("Before it, the scores are not probabilities.")
+    if reports_detection_costs(scene):
+        notes.append(f"DCF is at {costs_words(scene)}.")
+    left_out = [key for key in scene.sources if key not in (*judged.by_cohort, scene.tune_on)]
     if left_out:
         names = ", ".join(map(cohort_name, left_out))
         notes.append(f"Left out, as they lack a class or share rows with that cohort: {names}.")
-    return _table("Recalibrated", _JUDGED, rows, *notes)
+    return notes
+
+
+def side_by_side(table: Table) -> list[Table]:
+    """Split a `recalibration_table` into one for each cohort, with columns Before and After."""
+    rows_by_cohort: dict[Hashable, dict[str, dict[str, Cell]]] = {}
+    for (cohort, stage), row in table.rows.items():
+        name = Cell(stage, stage.capitalize())
+        rows_by_cohort.setdefault(cohort, {})[stage] = {**row, "name": name}
+    tables = []
+    for cohort, rows in rows_by_cohort.items():
+        turned = Table(table.headings, rows).transposed()
+        headings = {**turned.headings, "name": Cell(cohort, cohort_name(cohort))}
+        tables.append(Table(headings, turned.rows))
+    return tables

@@ -6,9 +6,7 @@ from scipy.special import expit
 
 import rocwidgets as rw
 from rocwidgets.analysis import scene_of
-from rocwidgets.analysis.jobs import Answers, request_answers
 from rocwidgets.plots.views import VIEWS
-from rocwidgets.tables import probabilities as tables
 from tests.studies import scored, sites
 
 LABELS, MARGINS = scored(600, decimals=3)
@@ -91,7 +89,7 @@ def test_rare_events_fill_both_views():
     calibration = drawn("calibration", analysis)
     benefit = drawn("benefit", analysis)
     assert max(calibration.x.high, calibration.y.high, benefit.x.high) < 0.021
-    assert benefit.y.high == pytest.approx(1.05 * analysis.prevalence)
+    assert benefit.y.high == pytest.approx(1.17 * analysis.prevalence)
 
 
 def test_grades_are_marked_one_by_one():
@@ -123,16 +121,3 @@ def test_each_cohort_with_both_classes_is_drawn(view, cohort):
     if view == "benefit":
         analysis.update(**plot.pick((0.4, 0), None))
         assert {point.threshold for point in analysis.cohort_points.values()} == {0.4}
-
-
-def test_the_table_judges_a_map_only_on_the_other_cohorts():
-    cohorts = sites()[0]
-    analysis = rw.Analysis(cohorts, recalibration="logistic", prior=0.1)
-    assert not tables.recalibration_table(scene_of(analysis), Answers()).rows
-    analysis.tune_on = "town"
-    answers = request_answers(analysis, [tables.RECALIBRATION], wait=True)
-    shown = tables.recalibration_table(scene_of(analysis), answers).to_frame()
-    wanted = cohorts.recalibration("good", tune_on="town").summary(prior=0.1).dropna(subset="brier")
-    assert shown["name"].tolist() == wanted.cohort.tolist()
-    for key in ("brier", "actual_dcf", "cllr"):
-        assert shown[key].tolist() == wanted[key].tolist()

@@ -14,6 +14,7 @@ from rocwidgets.export.report.variants import variant, with_leading_classifiers
 from rocwidgets.inference.decisions.rate_rows import rate_row
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.probabilities.score_kinds import kind_in_use
+from rocwidgets.plots.recalibration import RECALIBRATION, recalibrates
 from rocwidgets.plots.risks import with_risks
 from rocwidgets.plots.views import VIEWS, CurvePlot
 from rocwidgets.sources.scores import LLR
@@ -35,7 +36,7 @@ _MOST_COMPARED = 5
 
 def views_of(scene: Scene, open_tab: str) -> tuple[list[str], list[str]]:
     """Return the two views beside the slider, and the further ones. Both heed the `open_tab`."""
-    has_risks = bool(with_risks(scene))
+    has_risks = bool(with_risks(scene)) or recalibrates(scene)
     is_called_for = {
         "calibration": has_risks,
         "benefit": has_risks,
@@ -73,12 +74,15 @@ def tables_of(analysis: Analysis, drawn: Analysis) -> Iterator[tuple[str, Table]
     if scene.show_bootstrap:
         answers = request_answers(analysis, [jobs.BOOTSTRAP], wait=True)
         yield f"Bootstrap intervals{where}", bootstrap_table(scene, answers)
+    if recalibrates(scene):
+        answers = request_answers(analysis, [RECALIBRATION], wait=True)
+        table = probabilities.recalibration_table(scene, answers)
+        yield "Calibration before and after recalibration", table
+        if table.rows:
+            return  # Beside it, the figures of the cohort that fitted would pass for "before".
     if with_risks(scene_of(drawn)):
         answers = request_answers(drawn, [probabilities.CALIBRATIONS], wait=True)
         yield f"Calibration{where}", probabilities.calibration_table(scene_of(drawn), answers)
-    if probabilities.recalibrates(scene):
-        answers = request_answers(analysis, [probabilities.RECALIBRATION], wait=True)
-        yield "After recalibration", probabilities.recalibration_table(scene, answers)
 
 
 def table_notes(scene: Scene, table: Table) -> list[str]:

@@ -13,7 +13,7 @@ from rocwidgets.core.rules.registry import LowestCost
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.overlap import share_rows
 from rocwidgets.inference.measures import MEASURES, OF_LLRS, OF_PROBABILITIES, Evaluation
-from rocwidgets.inference.probabilities.score_kinds import unpooled_curve
+from rocwidgets.inference.probabilities.score_kinds import has_risks, kind_in_use, unpooled_curve
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.kinds import kind_of
 from rocwidgets.sources.row_source import RowSource
@@ -89,31 +89,43 @@ class FittedMap:
         return replace(case, source=RowSource(rows))
 
 
-@dataclass(frozen=True, eq=False)
+def calibration_cells(case: Case) -> dict[str, Cell]:
+    """Return the measures of a case whose scores are probabilities, by key."""
+    return {key: MEASURES[key].cell(Evaluation(case)) for key in OF_PROBABILITIES}
+
+
 class Judgement:
-    """How a map does on rows that did not fit it.
+    """How well some rows are calibrated. Making one does all the slow work.
 
     Attributes
     ----------
-    cells
-        The measures of the mapped probabilities, by key.
+    probabilities
+        The rows with probabilities for scores, if they have any.
     ratios
-        The rows with log-likelihood ratios for scores, whose measures depend on the costs.
+        The rows with log-likelihood ratios for scores, if they have any.
     """
 
-    cells: dict[str, Cell]
-    ratios: Case
+    def __init__(self, probabilities: Case | None, ratios: Case | None) -> None:
+        self.probabilities = probabilities
+        self.ratios = ratios
+        self._cells = calibration_cells(probabilities) if probabilities else {}
+        self.at(Costs())  # This sorts the ratios, so that later costs are only looked up.
 
     @classmethod
     def of(cls, fitted: FittedMap, case: Case) -> Self:
         """Apply the map to `case`, and measure the result."""
-        of_probabilities = Evaluation(fitted.applied(case, PROBABILITY))
-        cells = {key: MEASURES[key].cell(of_probabilities) for key in OF_PROBABILITIES}
-        judgement = cls(cells, fitted.applied(case, LLR))
-        judgement.at(Costs())  # This sorts the ratios, so that later costs are only looked up.
-        return judgement
+        return cls(fitted.applied(case, PROBABILITY), fitted.applied(case, LLR))
+
+    @classmethod
+    def without_map(cls, case: Case, likelihood_ratios: bool) -> Self:
+        """Measure the scores of `case` as they are, so far as their kind allows."""
+        probabilities = case if has_risks(case, likelihood_ratios) else None
+        ratios = case if kind_in_use(case, likelihood_ratios) == LLR else None
+        return cls(probabilities, ratios)
 
     def at(self, costs: Costs) -> dict[str, Cell]:
         """Return the measures of the probabilities, and those of the ratios at these costs."""
+        if self.ratios is None:
+            return dict(self._cells)
         evaluation = Evaluation(self.ratios, LowestCost(costs))
-        return self.cells | {key: MEASURES[key].cell(evaluation) for key in OF_LLRS}
+        return self._cells | {key: MEASURES[key].cell(evaluation) for key in OF_LLRS}

@@ -21,7 +21,7 @@ def plots_and_legends(analysis: Analysis, names: Sequence[str]) -> tuple[list[Pl
         scene = scene_of(analysis)
         for name in names:
             view = VIEWS[name]
-            draw = view.draw_exported or view.draw
+            draw = view.exported
             plot = draw(scene, request_answers(analysis, view.needs, wait=True))
             legends.append(_series_entries(scene, plot, view.measures) + _new_entries(plot, plots))
             plots.append(plot)

@@ -49,7 +49,8 @@ from rocwidgets.plots.classes import CLASS_AREAS, classes_plot
 from rocwidgets.plots.cohort_forest import COHORT_INTERVALS, cohorts_plot
 from rocwidgets.plots.cost import cost_plot
 from rocwidgets.plots.layers import Plot
-from rocwidgets.plots.risks import any_risks
+from rocwidgets.plots.recalibration import RECALIBRATION
+from rocwidgets.plots.risks import has_benefit_view, has_calibration_view
 from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.spaces import PRSpace, Space, det_space, pr_space, roc_space
 from rocwidgets.text.formatting import percent
@@ -76,6 +77,11 @@ class View:
     guide: str = ""
     # Whether the data calls for its tab.
     applies: Callable[[Scene], bool] = lambda scene: True
+
+    @property
+    def exported(self) -> Draw:
+        """What draws it for a saved figure."""
+        return self.draw_exported or self.draw
 
     def __call__(self, analysis: Analysis, *, wait: bool = False) -> Plot:
         """Request the slow work, perhaps `wait` for it, and draw `analysis` as it is now."""
@@ -193,23 +199,32 @@ VIEWS = {
         draw_exported=PR.without(average_precision),
         guide="How many flags are right, against how many positives are found.",
     ),
-    "scores": View("Scores", scores_plot),
-    "rates": View("Rates", rates_plot),
-    "cost": View("Cost", cost_plot),
+    "scores": View(
+        "Scores",
+        scores_plot,
+        guide="The scores of each class, and where the threshold cuts them. Less overlap is better.",
+    ),
+    "rates": View("Rates", rates_plot, guide="How each rate changes as the threshold moves."),
+    "cost": View(
+        "Cost",
+        cost_plot,
+        guide="The lowest cost for each mix of costs and prevalence. Lower is better.",
+    ),
     "calibration": View(
         "Calibration",
         calibration_with_figures,
-        needs=[CHANCE_BAND, CALIBRATION_FIGURES],
+        needs=[CHANCE_BAND, CALIBRATION_FIGURES, RECALIBRATION],
         measures=["brier", "calibration_slope"],
         draw_exported=calibration_plot,
         guide="Whether a predicted 20% comes true 20% of the time. The diagonal is best.",
-        applies=any_risks,
+        applies=has_calibration_view,
     ),
     "benefit": View(
         MEASURES["net_benefit"].label,
         benefit_plot,
-        guide="What acting on the scores gains, less its false alarms. Higher is better.",
-        applies=any_risks,
+        needs=[RECALIBRATION],
+        guide="True positives per case, less the weighted false positives. Higher is better.",
+        applies=has_benefit_view,
     ),
     "classes": View(
         "Classes",

@@ -36,7 +36,7 @@ def _short_names(names: tuple[str, ...], most: int) -> dict[str, str]:
     for name in names:
         for word in _WORD.findall(name):
             names_with_word[word].add(name)
-    short = {name: _without_common_words(name, names_with_word, most) for name in names}
+    short = {name: _own_part(name, names_with_word, most) for name in names}
 
     for group in _groups_alike(short):
         position = _first_difference(group)
@@ -44,6 +44,16 @@ def _short_names(names: tuple[str, ...], most: int) -> dict[str, str]:
             if len(name) > most:
                 short[name] = _excerpt(name, position, most)
     return _numbered_where_alike(short, most)
+
+
+def _own_part(name: str, names_with_word: Mapping[str, set[str]], most: int) -> str:
+    """Return the start of `name` if that sets it apart, and otherwise its rarest words."""
+    if len(name) <= most:
+        return name
+    first_word = _WORD.search(name)
+    if first_word and first_word.end() < most and names_with_word[first_word[0]] == {name}:
+        return _excerpt(name, 0, most)
+    return shortened(_without_common_words(name, names_with_word, most), most)
 
 
 def _without_common_words(name: str, names_with_word: Mapping[str, set[str]], most: int) -> str:
@@ -56,10 +66,7 @@ def _without_common_words(name: str, names_with_word: Mapping[str, set[str]], mo
         if not words or set.intersection(*(names_with_word[word] for word in words)) != {name}:
             break
         text = _with_only(name, words)
-    keeps_only_start = text.endswith("…") and name.startswith(text[:-1])
-    if keeps_only_start and len(text) <= most < len(name):
-        return _excerpt(name, 0, most)
-    return shortened(text, most)
+    return text
 
 
 def _with_only(name: str, words: set[str]) -> str:

@@ -128,7 +128,7 @@ def _fitted(table: Table) -> Table:
     """Return the table of cohorts with names and headings that fit the screen."""
 
     def fit(cell: Cell, text: str, narrow_text: str) -> Cell:
-        return _FittedCell(**(vars(cell) | {"text": text}), narrow_text=narrow_text)
+        return _FittedCell(**vars(replace(cell, text=text)), narrow_text=narrow_text)
 
     rows = {}
     for series, row in table.rows.items():

@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.jupyter import drag, pixel
-from tests.browser.screen import expect_counts, figure, marker, middle, wait_for_marker
+from tests.browser.screen import expect_counts, figure, marker, middle, settle, wait_for_marker
+from tests.cohorts.sites import HOSPITALS, TOWNS
 
 CELL = """
 import numpy as np, rocwidgets as rw
@@ -23,6 +24,13 @@ close = rw.Results(rare, {
 digits = np.arange(1_000) % 10
 logits = rng.normal(size=(1_000, 10)) + 4 * np.eye(10)[digits]
 classes = rw.Results(digits, logits, classes=range(10))
+
+def graded(names):
+    # Cohorts of 300 rows, in which the scores get better and better.
+    place = np.repeat(np.arange(len(names)), 300)
+    truth = np.arange(len(place)) % 3 == 0
+    scores = rng.normal(size=len(place)) + truth * (0.5 + 2 * place / len(names))
+    return rw.Results(truth, {"a": scores, "b": -scores}).by(np.array(names)[place])
 
 def counted(where):
     flagged, truth = score[site == where] >= ex.threshold, ill[site == where]
@@ -58,8 +66,10 @@ def test_every_cohort_answers_a_drag(session):
     roc, root = show(session, "results=cohorts, view='cohorts', cohort_measure='fpr'")
     drag(session.page, middle(marker(roc)), pixel(roc, 0.45, 0.9))
     session.until("ex.operating_point.fpr > 0.35")
-    for row, site in enumerate(("north", "south", "west")):
-        root.locator(".rw-cohort-rows label").filter(has_text=site).click()
+    ranked = session.value("sorted(cohorts, key=lambda key: -cohorts[key].curve().auc)")
+    assert ranked != sorted(ranked)
+    for row, site in enumerate(ranked):
+        session.page.mouse.click(*middle(root.locator(".rw-cohort-rows tr").nth(row + 1)))
         expect(root.locator(".rw-heading")).to_contain_text(site)
         tp, fn, fp, tn = counts = session.value(f"counted({site!r})")
         expect_counts(root, counts)
@@ -67,7 +77,55 @@ def test_every_cohort_answers_a_drag(session):
         rates = [float(cell.rstrip("%")) / 100 for cell in cells[-2:]]
         assert rates == pytest.approx([tp / (tp + fn), fp / (fp + tn)], abs=6e-4)
     session.page.mouse.click(*pixel(figure(root, 1), 0.5, 0.5))
-    session.until("ex.cohort == 'south'")
+    by_fpr = session.value("sorted(cohorts, key=lambda key: ex.cohort_points[key].fpr)")
+    session.until(f"ex.cohort == {by_fpr[1]!r}")
+    menu = root.get_by_label("Threshold chosen on")
+    expect(menu).to_have_value("(by hand)")
+    menu.select_option("north")
+    session.until("(ex.threshold, ex.tune_on) == (None, 'north')")
+
+
+def test_seven_cohorts_are_in_sight_and_each_button_is_on_its_row(session):
+    _, root = show(session, "results=graded(list('abcdefg')), view='det', cohort='a'")
+    rows = root.locator(".rw-cohort-rows")
+    ranked = session.value("sorted(ex.results, key=lambda key: -ex.results[key].curve('a').auc)")
+    for order, names in [(True, ranked), (False, "abcdefg"), (True, ranked)]:
+        session.run(f"ex.update(sort_by_value={order}, cohort='b')")
+        settle(session)
+        expect(rows.locator(".rw-name")).to_have_text(list(names))
+        chosen_row = rows.locator("tr").nth(names.index("b") + 1)
+        assert middle(rows.locator("input:checked"))[1] == pytest.approx(
+            middle(chosen_row)[1], abs=2
+        )
+        session.page.mouse.click(*middle(rows.locator("tr").last))
+        session.until(f"ex.cohort == {names[-1]!r}")
+    assert (
+        rows.evaluate("list => list.scrollHeight == list.clientHeight && list.clientHeight") == 160
+    )
+
+
+def test_forty_hospitals_each_have_their_own_name_in_the_forest_plot(session):
+    settings = f"results=graded({HOSPITALS}), view='cohorts', cohort_measure='auc'"
+    _, root = show(session, settings)
+    labels = figure(root, 1).locator(".tick text").filter(has_text="…")
+    expect(labels).to_have_count(40)
+    assert sorted(labels.all_text_contents()) == sorted(f"…{town}…" for town in TOWNS)
+    height = middle(labels.filter(has_text="York"))[1]
+    session.page.mouse.click(pixel(figure(root, 1), 0.5, 0.5)[0], height)
+    session.until("'York' in ex.cohort")
+
+
+def test_compare_lists_the_pairs_that_differ_each_with_its_own_p_value(session):
+    _, root = show(session, "results=graded(list('abc')), view='det', panel=None")
+    root.get_by_role("button", name="Compare").click()
+    pairs = session.value("[(p.a, p.b) for p in ex.comparisons() if p.p_adjusted < 0.001]")
+    rows = root.locator(".rw-findings table").first.locator("tr").filter(has_text="< 0.001")
+    expect(rows).to_have_count(len(pairs))
+    assert {tuple(sorted(row.split()[:2])) for row in rows.all_inner_texts()} == set(
+        map(tuple, pairs)
+    )
+    assert ("a", "c") in map(tuple, pairs)
+    session.run("ex.panel = None")
 
 
 def test_the_dot_wins_the_mouse_and_a_drag_keeps_its_classifier(session):

@@ -98,7 +98,7 @@ def test_each_cohorts_precision_is_at_its_own_prevalence():
 
 @pytest.mark.parametrize("measure", ["tpr", "fpr", "precision"])
 def test_the_forest_plot_has_each_cohorts_interval(measure):
-    analysis = rw.Analysis(COHORTS, threshold=-0.2, cohort_measure=measure)
+    analysis = rw.Analysis(COHORTS, threshold=-0.2, cohort_measure=measure, sort_by_value=False)
     plot = VIEWS["cohorts"](analysis)
     bars = plot.layers["intervals"]
     for row, (site, point) in enumerate(analysis.cohort_points.items()):

@@ -158,20 +158,20 @@ def test_a_target_and_each_averaging_mode_change_what_is_drawn(session, root):
     root.get_by_label("Target").select_option("well")
     session.until("ex.target == 'well'")
     expect(root.locator(".rw-heading")).to_contain_text("flag well at score ≤")
-    for mode, said in {
-        "Vertical average": "at each FPR",
-        "Threshold": "at each threshold",
-        "None": "own curve",
-        "Merged": "one test",
-    }.items():
-        root.locator(".rw-averaging").get_by_role("button", name=mode).click()
-        session.until(f"ex.averaging == {mode.lower()!r}")
+    for label, mode, said in (
+        ("Vertical average", "vertical", "at each FPR"),
+        ("Threshold average", "threshold", "at each threshold"),
+        ("Each fold", "none", "own curve"),
+        ("Merged", "merge", "one test"),
+    ):
+        root.locator(".rw-averaging").get_by_role("button", name=label).click()
+        session.until(f"ex.averaging == {mode!r}")
         expect(root.locator(".rw-averaging")).to_contain_text(said)
         vertices = expect_drawn(session, root)
         assert vertices not in drawn
         drawn.append(vertices)
         bars = figure(root, 0).locator("path.line[style*='stroke-width: 1.1']:visible")
-        expect(bars).to_have_count(2 if mode in ("Vertical", "Threshold") else 0)
+        expect(bars).to_have_count(2 if mode in ("vertical", "threshold") else 0)
     expect_same_counts(session, root)
 
 
@@ -284,12 +284,12 @@ def test_cost_and_prior_sliders(session, root):
     _, fn_cost, prior = costs.get_by_role("slider").all()
     drag(session.page, middle(fn_cost), middle(costs.get_by_role("textbox").nth(1)))
     session.until("ex.fn_cost == 1000")
-    drag(session.page, middle(prior), middle(costs.get_by_text("Prior", exact=True)))
+    drag(session.page, middle(prior), middle(costs.get_by_text("Prevalence (prior)", exact=True)))
     session.until("ex.prior is not None and ex.prior <= 1e-4")
     expect(costs.get_by_role("textbox").nth(1)).to_have_value("1000")
-    expect(root.locator(".rw-remarks")).to_contain_text("At a prior of 0.0")
+    expect(root.locator(".rw-remarks")).to_contain_text("At a prevalence of 0.0")
     expect_same_counts(session, root)
-    costs.get_by_role("button", name="From data").click()
+    costs.get_by_role("button", name="Take from data").click()
     session.until("ex.prior is None")
     costs.get_by_role("slider").first.press("ArrowRight")
     session.until("(ex.fp_cost, ex.fn_cost, ex.prior) == (1.2, 1000, None)", 10)

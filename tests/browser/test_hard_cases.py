@@ -147,9 +147,9 @@ def test_keys_stay_in_the_control_that_has_the_focus(session, root):
         session.until(f"ex.active == {name!r}", 10)
         settle(session)
     for control, key, outcome in (
+        (root.get_by_role("slider", name="FN cost"), "ArrowUp", "ex.fn_cost == 1.2"),
         (root.get_by_label("Rule"), "ArrowDown", "ex.rule != 'cost'"),
         (root.get_by_label("Target"), "f", "ex.target == False"),
-        (root.get_by_role("slider", name="FN cost"), "ArrowUp", "ex.fn_cost == 1.2"),
         (root.get_by_role("button", name="Measures"), "Enter", "ex.panel == 'measures'"),
     ):
         control.press(key)
@@ -159,10 +159,10 @@ def test_keys_stay_in_the_control_that_has_the_focus(session, root):
 
 
 def test_sliders_have_names_and_their_boxes_describe_them(session, root):
-    for name in ("Threshold", "FP cost", "FN cost", "Prior"):
+    for name in ("Threshold", "FP cost", "FN cost", "Prevalence (prior)"):
         expect(root.get_by_role("slider", name=name, exact=True)).to_have_count(1)
-    expect(root.get_by_role("slider", name="Prior")).to_have_attribute(
-        "aria-describedby", root.get_by_label("Prior in per cent").get_attribute("id")
+    expect(root.get_by_role("slider", name="Prevalence")).to_have_attribute(
+        "aria-describedby", root.get_by_label("Prevalence in per cent").get_attribute("id")
     )
 
 

@@ -68,7 +68,8 @@ def test_each_overlay_has_a_checkbox_of_its_own():
             if isinstance(box, w.Checkbox):
                 box.value = not box.value
     overlays = {name for name in analysis.trait_names() if name.startswith("show_")}
-    assert set(flipped) - {"revision"} == overlays - {"show_bootstrap"}
+    in_measures_panel = {"show_bootstrap", "show_rate_intervals"}
+    assert set(flipped) - {"revision"} == overlays - in_measures_panel | {"sort_by_value"}
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ from rocwidgets.widgets.markup import tag, text
 from rocwidgets.widgets.measure_table import MeasureTable
 from rocwidgets.widgets.panel import set_options, show, toggle_class
 from rocwidgets.widgets.part import Part
+from rocwidgets.widgets.probability_figures import BenefitFigure, CalibrationFigure
 from rocwidgets.widgets.saving import SaveControls
 from rocwidgets.widgets.selectors import AveragingSelector, OverlayControls, TargetSelector
 from rocwidgets.widgets.shown import Dashboard, ShownAnalysis
@@ -39,7 +40,9 @@ class _FoldedPanel(NamedTuple):
 
 _TABS = {key: view for key, view in VIEWS.items() if key != ROCFigure.view}
 # Every other view is shown by a plain `PlotFigure`.
-_FIGURES_WITH_CONTROLS = {kind.view: kind for kind in (DETFigure, CohortFigure)}
+_FIGURES_WITH_CONTROLS = {
+    kind.view: kind for kind in (DETFigure, CohortFigure, CalibrationFigure, BenefitFigure)
+}
 _MOST_TABS = 5
 _PANELS = {
     "show": _FoldedPanel("Display", OverlayControls, "Choose what is drawn with the curves"),

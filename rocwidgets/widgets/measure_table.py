@@ -46,7 +46,7 @@ class MeasureTable(Part):
         self._quoted_notes = self.make(w.HTML)
         self.values = self.make(w.HTML)
         self.intervals = self.make(w.HTML)
-        self.calibration = self.part(CalibrationTable)
+        self.calibration = self.part(CalibrationTable, with_menu=False)
         sections = {
             _AT_THRESHOLD: [
                 self.quoted,

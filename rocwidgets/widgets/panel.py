@@ -17,7 +17,16 @@ from rocwidgets.widgets.message_batching import allow_batching, flush_batch
 WidgetT = TypeVar("WidgetT", bound=w.Widget)
 
 # A later sheet may override an earlier one.
-_SHEETS = ("base", "controls", "tables", "cohorts", "figures", "matrix", "explorer")
+_SHEETS = (
+    "base",
+    "controls",
+    "tables",
+    "cohorts",
+    "figures",
+    "probabilities",
+    "matrix",
+    "explorer",
+)
 _FOLDER = files(__package__) / "styles"
 _STYLE = tag("style", "".join((_FOLDER / f"{name}.css").read_text("utf-8") for name in _SHEETS))
 _log = logging.getLogger("rocwidgets")

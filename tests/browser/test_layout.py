@@ -10,7 +10,7 @@ CELL = """
 import numpy as np, rocwidgets as rw
 rng = np.random.default_rng(0)
 ill = rng.random(900) < 0.4
-shifts = {"knn": 1.0, "forest": 2.0, "bayes": 0.2, "svm": 1.5, "tree": 0.6, "boost": 2.6, "net": 3.4}
+shifts = {"knn": 1, "forest": 2, "bayes": 0.2, "svm": 1.5, "tree": 0.6, "boost": 2.6, "net": 3.4}
 scores = {name: rng.normal(size=900) + shift * ill for name, shift in shifts.items()}
 seven = rw.Results(ill, scores)
 three = rw.Results(ill, dict(list(scores.items())[:3]))

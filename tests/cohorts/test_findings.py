@@ -52,11 +52,11 @@ def test_the_pair_that_differs_is_listed_and_a_small_cohort_that_is_highest_is_n
     assert "tiny" not in panel.partition("Rates are at")[0]
 
 
-def test_of_many_pairs_five_are_listed_and_all_are_counted():
+def test_of_many_pairs_ten_are_listed_and_all_are_counted():
     cohorts = with_sensitivities(**{f"site{n}": (50 if n < 4 else 180, 200) for n in range(40)})
     _, *pairs, remark = cohorts.test(measure="tpr", threshold=1).findings
-    assert len(pairs) == 5
-    assert remark == "In all, 144 of 780 pairs differ in sensitivity; these are the 5 surest."
+    assert len(pairs) == 10
+    assert remark == "In all, 144 of 780 pairs differ in sensitivity; these are the 10 surest."
     assert remark in panel_text(cohorts, threshold=1)
 
 

@@ -15,7 +15,7 @@ from rocwidgets.text.table import frame_of_records
 if TYPE_CHECKING:
     import pandas
 
-_MOST_PAIRS_LISTED = 5
+_MOST_PAIRS_LISTED = 10
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,6 +1,7 @@
 """What the operating point does: its counts, its rates, and how sure they are."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rocwidgets.analysis import Scene, jobs
@@ -20,9 +21,6 @@ from rocwidgets.text.short_names import short_cohort_name, short_name
 from rocwidgets.text.table import Cell, Table
 
 RATES = ("tpr", "fnr", "fpr", "specificity", "precision", "npv", "accuracy", "f1", "expected_cost")
-
-# Beside values of more characters, as of rare events, only abbreviations fit.
-_LONGEST_ROOMY_VALUE = 6
 
 
 def whose(scene: Scene) -> str:
@@ -72,11 +70,11 @@ def count_table(scene: Scene) -> Table:
     return Table(headings, rows)
 
 
-def term_cell(scene: Scene, key: str, *, short: bool = False) -> Cell:
+def term_cell(scene: Scene, key: str) -> Cell:
     """Return a measure's name without its tooltip, starred if a prior that was set changes it."""
     measure = MEASURES[key]
     star = "*" if measure.follows_prior and scene.prior is not None else ""
-    return Cell(key, measure.heading(short=short).text + star)
+    return Cell(key, measure.label + star)
 
 
 def prior_note(prior: float) -> str:
@@ -84,17 +82,18 @@ def prior_note(prior: float) -> str:
     return f"* At a prevalence of {percent(prior)}."
 
 
+def _without_idle_cost(scene: Scene, keys: Sequence[str]) -> list[str]:
+    """Return the keys of these measures, less that of the cost where no cost can be set."""
+    return [key for key in keys if key != "expected_cost" or costs_act(scene)]
+
+
 def rate_table(scene: Scene) -> Table:
     """Return a row for each of `RATES`, but for the cost only where costs act."""
-    keys = [key for key in RATES if key != "expected_cost" or costs_act(scene)]
+    keys = _without_idle_cost(scene, RATES)
     decision = scene.decision()
     point = decision.on(scene.case).point
     rates = rate_row(decision, scene.case, keys)
-    crowded = max(len(rates.cells[key].text) for key in keys) > _LONGEST_ROOMY_VALUE
-    rows = {
-        key: {"rate": term_cell(scene, key, short=crowded), "value": rates.cells[key]}
-        for key in keys
-    }
+    rows = {key: {"rate": term_cell(scene, key), "value": rates.cells[key]} for key in keys}
     notes = list(rates.caveats)
     if total := total_flagged(scene):
         notes.append(total)
@@ -142,7 +141,8 @@ def held_out_cell(scene: Scene, answers: Answers) -> Cell | None:
         return Cell(None, "not possible with so few rows", hint=str(reason), caption=caption)
     if isinstance(outcome, Pending):
         return Cell(None, str(outcome), hint=decision.held_out_words, caption=caption)
-    cells = held_out_cells(decision.rule, outcome, ("tpr", "fpr", decision.rule.held_out_measure))
+    keys = _without_idle_cost(scene, ("tpr", "fpr", decision.rule.held_out_measure))
+    cells = held_out_cells(decision.rule, outcome, keys)
     figures = ", ".join(f"{_short_name(key)} {cell.text}" for key, cell in cells.items())
     return Cell(outcome, figures, hint=decision.held_out_words, caption=caption)
 

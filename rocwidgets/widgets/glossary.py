@@ -8,9 +8,9 @@ from rocwidgets.widgets.markup import tag, text
 
 def glossary_html(keys: Iterable[str]) -> str:
     """Return a hidden list of the names of these measures, each with its tooltip."""
-    entries = []
-    for key in keys:
-        measure = MEASURES[key]
-        for name in filter(None, (measure.label, measure.abbreviation)):
-            entries.append(f'<data value="{text(name)}" title="{text(measure.help)}"></data>')
+    measures = [MEASURES[key] for key in keys]
+    entries = [
+        f'<data value="{text(measure.label)}" title="{text(measure.help)}"></data>'
+        for measure in measures
+    ]
     return tag("div", "".join(entries), "rw-glossary")

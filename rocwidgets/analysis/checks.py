@@ -186,6 +186,22 @@ def threshold(scene: Scene, _name: str, value: object) -> float | OperatingPoint
     return decision.on(scene.case).point
 
 
+def kept_priors(scene: Scene, name: str, value: object) -> dict[Hashable, float]:
+    """Accept a prior for each of some targets, as the trait holds them or as they are stored."""
+    if isinstance(value, Mapping):
+        value = list(value.items())
+    if not isinstance(value, list) or not all(_is_pair(entry) for entry in value):
+        raise ValueError(f"{name} must be a list of [target, prior].")
+    return {
+        target(scene, "target", label): check_number(f"Each of {name}", given, 0, 1)
+        for label, given in value
+    }
+
+
+def _is_pair(entry: object) -> bool:
+    return isinstance(entry, list | tuple) and len(entry) == 2
+
+
 def kept_thresholds(scene: Scene, name: str, value: object) -> KeptThresholds:
     """Accept hand-set thresholds, as the trait holds them or as they are stored."""
     if isinstance(value, Mapping):

@@ -35,6 +35,15 @@ def choice_from_json(choices: Sequence[Hashable], value: Any) -> Any:
     return value
 
 
+def priors_to_store(scene: Scene, priors: Mapping[Hashable, float]) -> list[tuple[Hashable, float]]:
+    """Return the priors of the results' other targets. That of the target on show is `prior`."""
+    return [
+        (target, priors[target])
+        for target in scene.results.targets
+        if target in priors and target != scene.target
+    ]
+
+
 def thresholds_to_store(scene: Scene) -> dict[str, object]:
     """Return the traits `threshold`, `kept_thresholds` and `kept_origins` in their stored form.
 

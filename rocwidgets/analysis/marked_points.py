@@ -38,6 +38,12 @@ def _has_one_rate_a_class(keys: set[str]) -> bool:
     return len(keys) == 2 and bool(keys & _RATES_OF_POSITIVES) and bool(keys & _RATES_OF_NEGATIVES)
 
 
+def with_rate(rates: NamedRates, key: str, rate: float) -> NamedRates:
+    """Return `rates` with `rate` under `key`, in place of the old rate of the same class."""
+    same_class = _RATES_OF_POSITIVES if key in _RATES_OF_POSITIVES else _RATES_OF_NEGATIVES
+    return {name: value for name, value in rates.items() if name not in same_class} | {key: rate}
+
+
 def place_of(rates: NamedRates) -> tuple[float, float]:
     """Return the FPR and the TPR of a marked point."""
     fpr = rates["fpr"] if "fpr" in rates else 1 - rates["specificity"]

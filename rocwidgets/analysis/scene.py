@@ -256,7 +256,7 @@ class Scene:
 
     @property
     def prevalence(self) -> float:
-        """The target's share of the rows on which the rule chooses."""
+        """The target class's share of the rows on which the rule chooses."""
         return self.tuning_case.curve.prevalence
 
     @property
@@ -317,9 +317,23 @@ class Scene:
     # The points at those decisions.
 
     @property
-    def problem(self) -> str | None:
+    def why_no_choice(self) -> str | None:
+        """Why no rule can choose on the cohort that is meant to, and which control mends that."""
+        reason = self.decision().why_rows_cannot_choose
+        return reason and f"{reason} Pick another cohort under “Threshold chosen on”."
+
+    @property
+    def problem_in_python(self) -> str | None:
         """Why there is no `operating_point`, or None if there is one."""
         return "No classifier is selected." if self.active is None else self.decision().problem
+
+    @property
+    def problem(self) -> str | None:
+        """`problem_in_python` for the screen, where it names a control in place of an argument."""
+        problem = self.problem_in_python
+        if problem and self.active is not None:
+            return self.why_no_choice or problem
+        return problem
 
     @cached_property
     def _active_points(self) -> dict[Hashable, OperatingPoint]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Never
 
 from rocwidgets.analysis import checks
 from rocwidgets.analysis.averaging import AVERAGINGS, MERGE
-from rocwidgets.analysis.json_values import as_json, thresholds_to_store
+from rocwidgets.analysis.json_values import as_json, priors_to_store, thresholds_to_store
 from rocwidgets.analysis.marked_points import MarkedPoints, NamedRates, check_marked_points
 from rocwidgets.analysis.runner import Runner
 from rocwidgets.analysis.scene import KeptOrigins, KeptThresholds, RateRange, Scene
@@ -39,6 +39,7 @@ _ORDER = (
     "active",
     "cohort",
     "averaging",
+    "kept_priors",
     "prior",
     "rule",
     "limit",
@@ -152,7 +153,9 @@ class Analysis(Transactional):
     fp_cost = Setting[float, float](1.0, checks.cost, "The cost of a false positive.")
     fn_cost = Setting[float, float](1.0, checks.cost, "The cost of a false negative.")
     prior = Setting[float | None, float | None](
-        None, checks.prior, "The target's share in use. None takes it from the data."
+        None,
+        checks.prior,
+        "The target class's prevalence where the classifier is used. None takes it from the data.",
     )
     rule = Setting[str, str](
         "cost",
@@ -170,7 +173,7 @@ class Analysis(Transactional):
         "The chance that a limit on FPR, TPR or specificity holds on new data, or None.",
     )
     beta = Setting[float, float](
-        1.0, checks.beta, "For the rule 'f1', how many times recall matters as much as precision."
+        1.0, checks.beta, "For the rule 'f1', how many times sensitivity outweighs precision."
     )
     threshold = Setting[float | None, float | OperatingPoint | str | None](
         None,
@@ -179,6 +182,9 @@ class Analysis(Transactional):
     )
     kept_limits = Setting[dict[str, float | None], Never](
         {}, None, "The limit that each rule last had. Read-only."
+    )
+    kept_priors = Setting[dict[Hashable, float], Mapping[Hashable, float] | list[Any]](
+        {}, _given_scene(checks.kept_priors), "The `prior` that was set for each target."
     )
     kept_thresholds = Setting[KeptThresholds, KeptThresholds | list[Any]](
         {},
@@ -200,25 +206,25 @@ class Analysis(Transactional):
     )
 
     sort_by_value = _flag(True, "List classifiers and cohorts by value, not in the data's order.")
-    show_own_best = _flag(False, "Mark where the rule would cut each cohort on its own rows.")
-    show_operating_point = _flag(True, "Mark the operating point.")
+    show_own_best = _flag(False, "Mark the threshold that the rule would choose in each cohort.")
+    show_operating_point = _flag(True, "Mark the active classifier's threshold with a dot.")
     show_best = _flag(True, "Mark each classifier's threshold, as in the table.")
     show_best_labels = _flag(True, "Write each marked threshold beside its mark.")
     show_performance_line = Setting[bool | None, bool | None](
-        None, checks.flag_or_none, "Draw the line of equal cost; None draws it under the cost rule."
+        None, checks.flag_or_none, "Draw the line of equal cost. Unset, it follows the cost rule."
     )
-    show_convex_curves = _flag(False, "Draw each curve's convex hull.")
-    show_hull = _flag(False, "Draw the convex hull over the selected classifiers.")
-    show_default_threshold = _flag(False, "Mark 0.5 on probabilities, 0 on decision functions.")
-    show_chance = _flag(True, "Draw a random classifier's line.")
+    show_convex_curves = _flag(False, "Draw each curve's convex hull, which mixes its thresholds.")
+    show_hull = _flag(False, "Draw the convex hull, the best that the classifiers do together.")
+    show_default_threshold = _flag(False, "Mark the usual 0.5 of probabilities, or 0 of margins.")
+    show_chance = _flag(True, "Draw the line of a random guess.")
     show_perfect = _flag(False, "Draw a perfect classifier's curve.")
     show_area = _flag(False, "Shade the area under each ROC curve.")
-    show_eer = _flag(True, "Mark the equal error rate on DET.")
-    show_few_errors = _flag(True, "Shade the part of DET that rests on fewer than 30 errors.")
-    show_band = _flag(False, "Draw pointwise 95% bands around curves of merged rows.")
-    show_rate_intervals = _flag(False, "Give 95% intervals of the rates at the operating point.")
+    show_eer = _flag(True, "Mark on DET where the two error rates are equal.")
+    show_few_errors = _flag(True, "Shade where DET is unreliable (fewer than 30 errors).")
+    show_band = _flag(False, "Draw a 95% confidence band, pointwise, around each merged curve.")
+    show_rate_intervals = _flag(False, "Give 95% intervals of the rates under the matrix.")
     show_binormal = _flag(False, "Draw the smooth binormal curve that fits each one.")
-    show_zones = _flag(False, "Shade what lies between ruling out and ruling in.")
+    show_zones = _flag(False, "Shade the grey zone, between ruling out and ruling in.")
     zone_tpr = Setting[float, float](
         0.95, checks.share, "The least sensitivity of the cut-off that rules out."
     )
@@ -235,7 +241,7 @@ class Analysis(Transactional):
         {}, None, "The `marked_points` of each target. Read-only."
     )
 
-    show_bootstrap = _flag(False, "Give bootstrap intervals among the further measures.")
+    show_bootstrap = _flag(False, "Give 95% intervals of the measures by resampling the rows.")
     comparison_method = Setting[str, str](
         "delong",
         checks.one_of(*COMPARISON_METHODS),
@@ -249,7 +255,7 @@ class Analysis(Transactional):
         checks.one_of(None, *RECALIBRATIONS),
         "Fit a 'logistic' or 'isotonic' map on `tune_on`, and show the others before and after.",
     )
-    likelihood_ratios = _flag(False, "Read all scores as of kind='llr', and so give Cllr.")
+    likelihood_ratios = _flag(False, "Read scores as log-likelihood ratios; give Cllr and DCF.")
 
     roc_fpr_range = _range("The (low, high) FPR that ROC shows; None shows all.")
     roc_tpr_range = _range("The (low, high) TPR that ROC shows; None shows all.")
@@ -342,7 +348,7 @@ class Analysis(Transactional):
                 self._merge_folds_if_needed()
             case "target":
                 self._recall_threshold()
-                self.prior = None
+                self._recall_prior()
                 self._store("marked_points", self.kept_points.get(self.target, {}))
                 self._merge_folds_if_needed()
             case "selected" if self.active not in self.selected:
@@ -351,6 +357,10 @@ class Analysis(Transactional):
                 self._recall_threshold()
                 if self.active is not None and self.active not in self.selected:
                     self.selected = (*self.selected, self.active)
+            case "prior":
+                self._store("kept_priors", _with(self.kept_priors, self.target, self.prior))
+            case "kept_priors":
+                self._recall_prior()
             case "rule":
                 self._swap_limit(old)
             case "threshold":
@@ -400,6 +410,9 @@ class Analysis(Transactional):
             limit = self.limit
         self.limit = limit
 
+    def _recall_prior(self) -> None:
+        self._store("prior", self.kept_priors.get(self.target))
+
     def _recall_threshold(self) -> None:
         """Show the threshold that was set by hand for the active classifier and the target."""
         if self.active is None:
@@ -429,7 +442,7 @@ class Analysis(Transactional):
         scene.series.prepare()
         self._store("operating_point", scene.operating_point)
         self._store("cohort_points", dict(scene.cohort_points))
-        self._store("problem", scene.problem)
+        self._store("problem", scene.problem_in_python)
 
     def redraw(self) -> None:
         """Tell the views to look again. Every change of a trait does so by itself."""
@@ -475,7 +488,9 @@ class Analysis(Transactional):
         ('flag nothing', 0.0)
         """
         values = {name: getattr(self, name) for name in self._settable_names() if name != "results"}
-        return as_json(values | thresholds_to_store(scene_of(self)))
+        scene = scene_of(self)
+        values["kept_priors"] = priors_to_store(scene, self.kept_priors)
+        return as_json(values | thresholds_to_store(scene))
 
     @property
     def costs(self) -> Costs:
@@ -564,7 +579,7 @@ class Analysis(Transactional):
         """
         scene = scene_of(self)
         if scene.operating_point is None:
-            raise ValueError(f"There is no operating point. {scene.problem}")
+            raise ValueError(f"There is no operating point. {self.problem}")
         return scene.case.rows(scene.operating_point, cell)
 
     def close(self) -> None:

@@ -37,7 +37,7 @@ def summary_lines(scene: Scene) -> list[str]:
         if not series.averaging.merged:
             line += f" (mean {auc} of separate folds {series.case.folds.auc[0]:.3f})"
         lines.append(line)
-    lines.append(scene.problem or repr(scene.operating_point))
+    lines.append(scene.problem_in_python or repr(scene.operating_point))
     return lines
 
 

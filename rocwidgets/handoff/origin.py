@@ -1,6 +1,7 @@
 """The records that travel with a threshold: whose scores it cuts, and what chose it."""
 
-from collections.abc import Hashable, Mapping
+import math
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
@@ -110,6 +111,9 @@ class Origin:
         Whether the rows have folds, and so were scored by several fits.
     tuning : Tuning or None
         What chose a point's threshold, or None if the threshold was given.
+    grades : tuple of str
+        If the scores came as ordered categories, their names: the score k stands for
+        ``grades[k]``. A stored point does not keep them.
 
     Examples
     --------
@@ -134,3 +138,11 @@ class Origin:
     # For a point, the `rows_id` of the rows on which a rule chose its threshold; else 0.
     chosen_on: int = field(default=0, compare=False, repr=False)
     tuning: Tuning | None = field(default=None, compare=False, repr=False)
+    grades: tuple[str, ...] = field(default=(), compare=False, repr=False)
+
+
+def grade_at(grades: Sequence[str], threshold: float, *, lower: bool) -> str | None:
+    """Return the loosest of `grades` that `threshold` flags, or None if it lies beyond them."""
+    if not 0 <= threshold <= len(grades) - 1:
+        return None
+    return grades[math.floor(threshold) if lower else math.ceil(threshold)]

@@ -14,7 +14,7 @@ from rocwidgets.core.curves.point import Costs, OperatingPoint
 from rocwidgets.core.curves.shares import as_meant
 from rocwidgets.core.rules.registry import RULES, LowestCost
 from rocwidgets.core.rules.search import among_lowest
-from rocwidgets.inference.decisions.threshold_text import threshold_text
+from rocwidgets.inference.decisions.threshold_text import threshold_digits
 from rocwidgets.results import arguments
 from rocwidgets.support.arrays import Floats
 from rocwidgets.text.table import data_frame
@@ -178,7 +178,7 @@ class Curve:
         threshold : float
             A number in the scores' units.
         """
-        return threshold_text(self._ranked, threshold)
+        return threshold_digits(self._ranked, threshold)
 
     def to_frame(self) -> pd.DataFrame:
         """Return a table of the counts and rates, with a row for each threshold."""

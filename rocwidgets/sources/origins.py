@@ -23,6 +23,7 @@ def origin_of(source: Source, name: str, target: Hashable) -> Origin:
         from_0_to_1=plain_numbers and within_0_and_1(source, name),
         from_logits=scores.from_logits == PROBABILITIES,
         cross_validated=len(source.outline.folds) > 1,
+        grades=scores.grades,
         rows_id=source.rows_id,
     )
 

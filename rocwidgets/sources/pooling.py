@@ -119,7 +119,9 @@ def _scores(parts: Sequence[Scores]) -> Scores:
     tables = [part.values[:, list(map(part.classes.index, classes))] for part in parts]
     same_thresholds = all(part.thresholds == first.thresholds for part in parts)
     thresholds = first.thresholds if same_thresholds else dict.fromkeys(classes)
-    return replace(first, values=np.concatenate(tables), classes=classes, thresholds=thresholds)
+    grades = first.grades if all(part.grades == first.grades for part in parts) else ()
+    values = np.concatenate(tables)
+    return replace(first, values=values, classes=classes, thresholds=thresholds, grades=grades)
 
 
 def _weights(parts: Sequence[Rows], columns: Sequence[Floats | None]) -> Floats | None:

@@ -49,6 +49,8 @@ class Scores:
     kind: str | None = None
     # If the scores came as logits, what they are now: `PROBABILITIES` or `LOG_ODDS`.
     from_logits: str | None = None
+    # If the scores came as ordered categories, their names. The score k stands for `grades[k]`.
+    grades: tuple[str, ...] = ()
 
     def towards(self, target: Hashable) -> tuple[Floats, bool]:
         """Return the scores for `target`, and whether the low ones point to it."""

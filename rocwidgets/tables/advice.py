@@ -1,12 +1,11 @@
-"""What to know about the operating point: why it is trivial, and how to keep it."""
+"""What to know about the operating point: its prevalence, why it is trivial, how to keep it."""
 
 from decimal import ROUND_CEILING, Context
 
 from rocwidgets.analysis import Scene
 from rocwidgets.core.rules.registry import LowestCost
-from rocwidgets.inference.decisions.decision import LONGEST_NAME
 from rocwidgets.text.cohort_names import cohort_name
-from rocwidgets.text.formatting import percent, shortened
+from rocwidgets.text.formatting import percent
 from rocwidgets.text.short_names import short_cohort_name
 from rocwidgets.text.table import Cell
 
@@ -35,19 +34,6 @@ def whose_prevalence(scene: Scene) -> Cell:
     return Cell(scene.cohort, f"in {short_cohort_name(scene.cohort, scene.sources, 16)}", hint=hint)
 
 
-def why_no_choice(scene: Scene) -> str | None:
-    """Return why no rule can choose on the cohort that is meant to, and which control mends it."""
-    lack = scene.tuning_case.lacks
-    if not lack:
-        return None
-    target = shortened(scene.target, LONGEST_NAME)
-    cohort = shortened(scene.decision().tuning_words, LONGEST_NAME)
-    return (
-        f"For the target class {target}, {cohort} has {lack}, so no rule can choose there. "
-        "Pick another cohort under “Threshold chosen on”."
-    )
-
-
 def trivial_words(scene: Scene) -> str | None:
     """Return why the lowest cost is to flag nothing or everything, and what to try, if it is."""
     if scene.threshold is not None or not isinstance(scene.chosen_rule, LowestCost):
@@ -65,15 +51,15 @@ def trivial_words(scene: Scene) -> str | None:
     if trivial_rule == "flag nothing":
         control = "FN cost"
         break_even = costs.fn_cost * per_fpr * hull.fpr[1] / (per_fnr * hull.tpr[1])
-        reason = "the false alarms of any threshold cost more than its hits save"
+        reason = "the false positives of any threshold cost more than it saves"
     else:
         control = "FP cost"
         break_even = costs.fp_cost * per_fnr * hull.fnr[-2] / (per_fpr * (1 - hull.fpr[-2]))
-        reason = "the misses of any threshold cost more than it saves"
+        reason = "the false negatives of any threshold cost more than it saves"
     # Two digits, and strictly above the cost at which the trivial rule still ties.
     enough = Context(2, ROUND_CEILING).create_decimal(float(break_even) * (1 + 1e-9))
     prior = percent(costs.prior_or(curve.prevalence))
     return (
-        f"With class {shortened(scene.target, 16)} at {prior} of rows, {reason}. "
+        f"At a prevalence of {prior}, {reason}. "
         f"Raise {control} to {enough:f} or more, or pick another Rule, such as Youden's index."
     )

@@ -57,7 +57,7 @@ class CostControls(Part):
 
     def __init__(self, analysis: Analysis, *, compact: bool = False, **traits: Any) -> None:
         self._compact = compact
-        # The rule and the tab under which a cost was last changed with these controls.
+        # The rule and the tab under which these controls were used, until either changes.
         self._edited_under: tuple[str, str | None] | None = None
         super().__init__(analysis, **traits)
 
@@ -125,8 +125,10 @@ class CostControls(Part):
         show(self.whose, scene.prior is None)
         whose = advice.whose_prevalence(scene)
         self.whose.value = tag("small", text(whose.text), title=whose.hint)
+        if self._edited_under != self._rule_and_tab:
+            self._edited_under = None
         if self._compact:
-            show(self._cost_rows, costs_act(scene) or self._edited_under == self._rule_and_tab)
+            show(self._cost_rows, costs_act(scene) or self._edited_under is not None)
             # The box for the confidence takes a row above, which the costs give back.
             toggle_class(self._cost_rows, "rw-one-row", "confidence" in RULES[scene.rule].options)
 

@@ -14,11 +14,10 @@ from rocwidgets.inference.decisions.decision import BY_HAND
 from rocwidgets.plots.ticks import percent_label
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
-from rocwidgets.tables import advice
 from rocwidgets.widgets.panel import show
 from rocwidgets.widgets.part import Part
 from rocwidgets.widgets.tooltips import set_enabled, set_tooltip
-from rocwidgets.widgets.typed_values import typed_number, typed_share
+from rocwidgets.widgets.typed_values import typed_grade, typed_number, typed_share
 
 _STOP_GRID = fine_grid(60)
 _USUAL_CONFIDENCE = 0.95
@@ -28,6 +27,7 @@ _RULE_HELP = "What chooses the threshold"
 _THRESHOLD_HELP = "The score from which a row is flagged"
 _BOX_HELP = "Type a threshold for the active classifier, or empty the box to follow the rule"
 _NONE_SELECTED = "Tick a classifier under Show first"
+_FRACTION = re.compile(r"0?\.\d+")
 _WHOLE_NUMBER = re.compile(r"\d+|\d{1,3}(,\d{3})+")
 
 
@@ -103,7 +103,7 @@ class ThresholdControl(Part):
     @property
     def _why_no_stops(self) -> str | None:
         """Why the slider has no stops, or None. The cohort that chooses may lack a class."""
-        return self._why_no_classifier or advice.why_no_choice(self.scene)
+        return self._why_no_classifier or self.scene.why_no_choice
 
     @property
     def _limit_may_be_count(self) -> bool:
@@ -120,7 +120,7 @@ class ThresholdControl(Part):
     def _typed_limit(self, typed: str) -> float:
         if not self._limit_may_be_count:
             return typed_share(typed)
-        if "%" in typed:
+        if "%" in typed or _FRACTION.fullmatch(typed.strip()):
             return typed_share(typed, ends=False)
         if not _WHOLE_NUMBER.fullmatch(typed.strip()):
             raise ValueError(
@@ -150,6 +150,7 @@ class ThresholdControl(Part):
         return scene.decision().threshold_words if scene.operating_point else ""
 
     def _typed_threshold(self, typed: str) -> float | None:
+        grades = self.scene.decision().grades
         match typed.strip().lower():
             case "":
                 return None
@@ -158,7 +159,7 @@ class ThresholdControl(Part):
             case "flag everything":
                 return self._curve.flag_everything
             case _:
-                return typed_number(typed)
+                return typed_grade(typed, grades) if grades else typed_number(typed)
 
     def refresh(self) -> None:
         self._refresh_rule()

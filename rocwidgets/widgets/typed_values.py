@@ -1,7 +1,11 @@
-"""Readers of the numbers that users type into boxes."""
+"""Readers of the numbers and grades that users type into boxes."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
+
+from rocwidgets.text.formatting import listing
+from rocwidgets.text.limits import limit_text
 
 _WITH_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 
@@ -20,11 +24,32 @@ def typed_number(typed: str) -> float:
 
 
 def typed_share(typed: str, *, ends: bool = True) -> float:
-    """Return a typed per cent as a share from 0 to 1. Without `ends`, 0 and 100 are refused."""
-    per_cent = typed_number(typed.strip().removesuffix("%"))
+    """Return a typed per cent as a share from 0 to 1. Without `ends`, 0 and 100 are refused.
+
+    The per cent sign may be left out, unless the number could also be meant as a share.
+    """
+    number = typed.strip().removesuffix("%")
+    per_cent = typed_number(number)
     if ends and not 0 <= per_cent <= 100:
         raise ValueError(f"Type a per cent from 0 to 100, not {typed!r}.")
     if not ends and not 0 < per_cent < 100:
         raise ValueError(f"Type a per cent between 0 and 100, not {typed!r}.")
     # Moving the decimal point keeps 0.7% at 0.007, which dividing the float by 100 would not.
-    return float(Decimal(repr(per_cent)) / 100)
+    share = float(Decimal(repr(per_cent)) / 100)
+    could_be_share = 0 < per_cent < 1 or (ends and per_cent == 1)
+    if could_be_share and "%" not in typed:
+        raise ValueError(
+            f"{number} could mean {limit_text(per_cent)} or {limit_text(share)}. "
+            "Type the one you mean, with its % sign."
+        )
+    return share
+
+
+def typed_grade(typed: str, grades: Sequence[str]) -> int:
+    """Return the position of the grade that was typed. Capitals count only if they have to."""
+    name = typed.strip()
+    matches = [grade for grade in grades if grade.strip() == name]
+    matches = matches or [grade for grade in grades if grade.casefold() == name.casefold()]
+    if len(matches) != 1:
+        raise ValueError(f"{typed!r} is not a grade. Type one of {listing(grades)}.")
+    return grades.index(matches[0])

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 import ipywidgets as w
 
 from rocwidgets.plots.ticks import percent_label
-from rocwidgets.tables.decision import zones_table
+from rocwidgets.tables.zones import zones_table
 from rocwidgets.widgets.markup import table_html
 from rocwidgets.widgets.part import Part
+from rocwidgets.widgets.tooltips import set_tooltip
 from rocwidgets.widgets.typed_values import typed_share
 
 _LIMITS = {"zone_tpr": "Rule out at sensitivity", "zone_specificity": "Rule in at specificity"}
 
 
 class ZoneTable(Part):
-    """Boxes for both limits, and the counts of rows that are ruled out, undecided and ruled in.
+    """Boxes for both limits, and counts of the rows ruled out, in the grey zone and ruled in.
 
     >>> analysis = rw.Analysis(rw.Results([0, 0, 1, 0, 1], [1, 2, 3, 4, 5]))
     >>> rw.ZoneTable(analysis).boxes["zone_tpr"].value = "50%"
@@ -31,13 +32,15 @@ class ZoneTable(Part):
             self.row(self.make(w.Label, value=f"{label} ≥"), self.boxes[trait])
             for trait, label in _LIMITS.items()
         ]
-        return self.row(*pairs, css_class="rw-fields"), self.readout
+        return *pairs, self.readout
 
     def _box(self, trait: str, label: str) -> w.Text:
         box = self.entry(f"{label}, in per cent")
+        set_tooltip(box, self.help_of(trait))
         return self.bind(
             box, trait, lambda: percent_label(getattr(self.analysis, trait)), typed_share
         )
 
     def refresh(self) -> None:
-        self.readout.value = table_html(zones_table(self.scene))
+        # With a column for each zone, the table fits beside the figures.
+        self.readout.value = table_html(zones_table(self.scene).transposed())

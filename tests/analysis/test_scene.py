@@ -22,11 +22,17 @@ def analysis():
 def test_a_scene_has_every_trait_that_a_view_may_read():
     analysis = rw.Analysis(sites()[0], fn_cost=3, threshold=0.5, show_hull=True)
     scene = scene_of(analysis)
-    for name in analysis.traits().keys() - {"revision", "kept_limits", "kept_points", "averaging"}:
+    for name in analysis.traits().keys() - {
+        "revision",
+        "kept_limits",
+        "kept_points",
+        "kept_priors",
+        "averaging",
+    }:
         assert getattr(scene, name) == getattr(analysis, name), name
     assert scene.averaging.key == analysis.averaging
     no_traits = {field.name for field in fields(Scene)} - analysis.traits().keys()
-    assert no_traits == {"true_path", "cache"}
+    assert no_traits == {"true_path", "open_view", "cache"}
 
 
 def test_a_scene_keeps_to_its_moment_even_if_it_is_read_later(analysis):
@@ -42,11 +48,11 @@ def test_a_scene_keeps_to_its_moment_even_if_it_is_read_later(analysis):
 
 @pytest.mark.parametrize("change", [{"fn_cost": 5}, {"prior": 0.2}, {"show_hull": True}])
 def test_all_parts_share_the_one_scene_of_a_change(change):
-    with closing(rw.explore(study())) as explorer:
+    with closing(rw.explore(study(), view="rates")) as explorer:
         with patch.object(Scene, "__init__", autospec=True, side_effect=Scene.__init__) as make:
             explorer.update(**change)
             explorer.runner.wait()
-            explorer.view = "rates"
+            explorer.panel = "measures"
         assert make.call_count == 1
         assert not any(part.error for part in explorer.parts.values())
 

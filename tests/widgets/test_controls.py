@@ -301,7 +301,8 @@ def test_changing_the_callers_arrays_changes_nothing():
 def test_comparisons_are_in_plain_words_and_holm_corrected():
     results = study(names=("good", "fair", "weak"))
     with closing(rw.ComparisonTable(rw.Analysis(results))) as part:
-        assert all(pair.in_words in text_of(part) for pair in results.compare_all())
+        for pair in results.compare_all():
+            assert f"{pair.low:.3f} to {pair.high:.3f} {pair.p_adjusted:.3f}" in text_of(part)
         assert "Holm-corrected for 3 pairs" in text_of(part)
 
 

@@ -19,6 +19,7 @@ from rocwidgets.core.curves.weights import near_one
 from rocwidgets.handoff.origin import Origin
 from rocwidgets.support.arrays import Floats, Ints, ends_of_runs, frozen, row_type
 from rocwidgets.support.caching import PicklesWithoutCaches, cached, cached_property
+from rocwidgets.text.formatting import listing
 
 
 class UndefinedCurve(ValueError):
@@ -332,8 +333,12 @@ class RankedCurve(PicklesWithoutCaches):
 
     def check_threshold(self, threshold: object) -> float:
         """Return `threshold` as a float, or refuse what cannot be one on this curve."""
+        grades = self.origin.grades
+        if isinstance(threshold, str) and threshold in grades:
+            return float(grades.index(threshold))
         if not isinstance(threshold, Real) or isinstance(threshold, bool):
-            raise ValueError(f"threshold must be a number, not {threshold!r}.")
+            accepted = f"a number or one of {listing(grades)}" if grades else "a number"
+            raise ValueError(f"threshold must be {accepted}, not {threshold!r}.")
         if math.isnan(threshold) and not math.isnan(self.flag_nothing):
             raise ValueError(f"threshold is NaN. To flag nothing, use {self.flag_nothing}.")
         return float(threshold)

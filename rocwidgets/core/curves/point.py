@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from rocwidgets.core.curves.formulas import f_beta_of, flagged_of, mcc_of, quotient
 from rocwidgets.core.curves.new_scores import one_score_a_row
 from rocwidgets.handoff import scikit_learn, stored_point
-from rocwidgets.handoff.origin import Origin
+from rocwidgets.handoff.origin import Origin, grade_at
 from rocwidgets.support.arrays import Bools, FloatOrArray, Floats
 from rocwidgets.text.formatting import count_text, html_record, percent
 
@@ -470,7 +470,9 @@ class OperatingPoint(Confusion):
     def _heading(self) -> str:
         sign = "<=" if self.direction == "lower" else ">="
         words = f" ({self.in_words})" if self.in_words else ""
-        rule = f"flag {self.target!r} when score {sign} {self.threshold!r}{words}"
+        grade = grade_at(self.origin.grades, self.threshold, lower=self.direction == "lower")
+        threshold = self.threshold if grade is None else grade
+        rule = f"flag {self.target!r} when score {sign} {threshold!r}{words}"
         return f"{self.classifier or 'curve'}: {rule}"
 
     def __repr__(self) -> str:

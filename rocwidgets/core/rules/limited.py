@@ -64,9 +64,13 @@ class Limited(Rule):
             return complement(self.limit)
         return None
 
+    def limited_value(self, outcome: Confusion) -> float:
+        """Return the measure of `outcome` that is held to `limit_in_force`."""
+        return self.value_of(self.limited, outcome)
+
     def is_met(self, outcome: Confusion) -> bool:
         """Return whether `outcome` is within `limit_in_force`."""
-        value = self.value_of(self.limited, outcome)
+        value = self.limited_value(outcome)
         return value <= self.limit_in_force if self.at_most else value >= self.limit_in_force
 
     @property
@@ -258,8 +262,8 @@ class MaxFlagged(Limited):
     def limit_on(self, measure: str) -> float | None:
         return None if self.needs_rows else super().limit_on(measure)
 
-    def is_met(self, outcome: Confusion) -> bool:
-        return replace(outcome, costs=Costs(prior=self._prior)).flagged <= self.limit_in_force
+    def limited_value(self, outcome: Confusion) -> float:
+        return replace(outcome, costs=Costs(prior=self._prior)).flagged
 
     def losses(self, fpr: Floats, tpr: Floats, prevalence: FloatOrArray) -> Floats:
         return _miss_rate_if(self._is_within(fpr, tpr, prevalence), tpr)

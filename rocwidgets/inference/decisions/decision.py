@@ -17,7 +17,11 @@ from rocwidgets.inference.cohorts.differences import AcrossCohorts
 from rocwidgets.inference.decisions import holdout
 from rocwidgets.inference.decisions.limits import fitted
 from rocwidgets.inference.decisions.overlap import rows_that_chose, share_rows
-from rocwidgets.inference.decisions.threshold_text import threshold_words
+from rocwidgets.inference.decisions.threshold_text import (
+    common_grades,
+    threshold_text,
+    threshold_words,
+)
 from rocwidgets.inference.measures import Evaluation
 from rocwidgets.inference.sampling import LEVEL
 from rocwidgets.sources.progress import Progress
@@ -25,7 +29,9 @@ from rocwidgets.support.caching import cached, cached_property
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import shortened, some
 
-FLATTERED = "The threshold was chosen on these rows, which flatters them."
+_THE_THRESHOLD = "The threshold"
+_FLATTERED = "{} was chosen on these rows, which flatters them."
+FLATTERED = _FLATTERED.format(_THE_THRESHOLD)
 # What stands for the rule, in a table or a menu, where the threshold is given.
 BY_HAND = "by hand"
 # A sentence has room for so many characters of a name.
@@ -87,10 +93,20 @@ class Decision:
     def _choice(self) -> Evaluation:
         """The rule on the rows that choose."""
         if self.tuning.lacks:
-            raise UndefinedCurve(
-                f"The rows that choose have {self.tuning.lacks}. Choose on others."
-            )
+            raise UndefinedCurve(f"{self.why_rows_cannot_choose} Pass another tune_on.")
         return Evaluation(self.tuning, self.rule)
+
+    @property
+    def why_rows_cannot_choose(self) -> str | None:
+        """Which class the rows of `tuning` lack, in a sentence, or None if they have both."""
+        if not self.tuning.lacks:
+            return None
+        rows = shortened(self.tuning_words, LONGEST_NAME)
+        target = shortened(self.target, LONGEST_NAME)
+        return (
+            f"With the target class {target} there are {self.tuning.lacks} in {rows}, so no rule "
+            "can choose there."
+        )
 
     @property
     def threshold(self) -> float:
@@ -195,9 +211,27 @@ class Decision:
 
     @cached_property
     def threshold_words(self) -> str:
-        """The threshold, in enough digits to give the same counts in every cohort."""
-        first, *others = (case.curve for case in self.cases.values())
-        return threshold_words(first, self.on(self.tuning).point.threshold, *others)
+        """The threshold as it is shown."""
+        return self.words_for(self.on(self.tuning).point.threshold)
+
+    def words_for(self, threshold: float) -> str:
+        """Return `text_for` any threshold, or else "flag nothing" or "flag everything"."""
+        first, *others = self._curves
+        return threshold_words(first, threshold, *others)
+
+    def text_for(self, threshold: float) -> str:
+        """Return any threshold as a grade, or in digits that keep the counts of every cohort."""
+        first, *others = self._curves
+        return threshold_text(first, threshold, *others)
+
+    @property
+    def _curves(self) -> list[RankedCurve]:
+        return [case.curve for case in self.cases.values()]
+
+    @cached_property
+    def grades(self) -> tuple[str, ...]:
+        """The names of the scores, if those are the same ordered grades in every cohort."""
+        return common_grades(*self._curves)
 
     @property
     def rule_words(self) -> str:
@@ -238,15 +272,15 @@ class Decision:
             return "these rows"
         return cohort_name(self._cohort_of.get(case, "all cohorts together"))
 
-    def caveat(self, case: Case) -> str | None:
+    def caveat(self, case: Case, subject: str = _THE_THRESHOLD) -> str | None:
         """Return what a reader of the rates of `case` must know about who chose the threshold."""
         if self.had_say(case):
-            return FLATTERED
+            return _FLATTERED.format(subject)
         no_rows_chose = self.by_hand and self.origin.tuning is None
         if self.problem or no_rows_chose:
             return None
         chooser = shortened(self._chooser_words, LONGEST_NAME)
-        caveat = f"The threshold was chosen on {chooser}, and applied unchanged."
+        caveat = f"{subject} was chosen on {chooser}, and applied unchanged."
         if self._chooser is None:
             caveat += " If those hold any of these rows, the rates here are flattered."
         return caveat

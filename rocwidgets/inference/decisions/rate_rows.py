@@ -81,7 +81,9 @@ def _apparent(decision: Decision, case: Case, keys: Sequence[str]) -> RateRow:
     aside = ""
     if decision.by_hand:
         aside = "by hand" if decision.origin.tuning is None else "given"
-    cells = {"threshold": Cell(threshold, decision.threshold_words, aside)}
+    # In a frame the threshold stays a number, so a grade's name gets a column of its own.
+    grade = {"grade": decision.threshold_words} if decision.grades else {}
+    cells = {"threshold": Cell(threshold, decision.threshold_words, aside, more=grade)}
     cells |= {key: MEASURES[key].cell(evaluation) for key in keys}
     caveats = [decision.caveat(case), decision.overlap_note(case)]
     if not decision.by_hand:

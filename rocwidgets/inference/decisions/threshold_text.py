@@ -1,4 +1,4 @@
-"""Write a threshold in few digits without changing what it flags."""
+"""Write a threshold in few digits, or as its grade, without changing what it flags."""
 
 from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
@@ -6,8 +6,12 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decima
 import numpy as np
 
 from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.handoff.origin import grade_at
 from rocwidgets.support.arrays import Ints
 from rocwidgets.support.caching import cached
+
+FLAG_NOTHING = "flag nothing"
+FLAG_EVERYTHING = "flag everything"
 
 _FEWEST_DIGITS = 3
 # Whole numbers keep their digits, up to as many as a float holds.
@@ -24,14 +28,26 @@ def threshold_words(curve: RankedCurve, threshold: float, *others: RankedCurve) 
     if not extremes:
         return _in_full(threshold)
     if not sign * threshold <= max(extremes):  # NaN flags nothing too.
-        return "flag nothing"
+        return FLAG_NOTHING
     if sign * threshold <= min(extremes):
-        return "flag everything"
+        return FLAG_EVERYTHING
     return threshold_text(curve, threshold, *others)
 
 
+def threshold_text(curve: RankedCurve, threshold: float, *others: RankedCurve) -> str:
+    """Return the name of the grade at `threshold`, or for plain scores `threshold_digits`."""
+    grade = grade_at(common_grades(curve, *others), threshold, lower=curve.lower)
+    return threshold_digits(curve, threshold, *others) if grade is None else grade
+
+
+def common_grades(curve: RankedCurve, *others: RankedCurve) -> tuple[str, ...]:
+    """Return the names of the scores, if all these curves have the same ordered grades."""
+    grades = curve.origin.grades
+    return grades if all(other.origin.grades == grades for other in others) else ()
+
+
 @cached(4)
-def threshold_text(curve: RankedCurve, threshold: float, /, *others: RankedCurve) -> str:
+def threshold_digits(curve: RankedCurve, threshold: float, /, *others: RankedCurve) -> str:
     """Return `threshold` in few digits that flag the same rows of `curve` and of `others`."""
     curves = [_with_bin_edges_as_scores(each) for each in (curve, *others)]
     exact = Decimal(repr(float(threshold)))

@@ -8,29 +8,27 @@ from typing import TYPE_CHECKING
 from rocwidgets.core.curves.point import Confusion, Costs, OperatingPoint
 from rocwidgets.core.curves.shares import check_share
 from rocwidgets.core.rules.registry import make_rule
+from rocwidgets.handoff.origin import grade_at
 from rocwidgets.inference.case import Case
+from rocwidgets.inference.decisions.threshold_text import FLAG_EVERYTHING, FLAG_NOTHING
 from rocwidgets.inference.measures import MEASURES, Evaluation
-from rocwidgets.text.formatting import count_text, percent
+from rocwidgets.text.formatting import count_text, percent, shortened
 from rocwidgets.text.table import Cell, Table
 
 if TYPE_CHECKING:
     import pandas
 
-ONE_CUT_OFF = "One cut-off meets both limits, so no row is undecided."
-_HEADINGS = {
-    "zone": "Zone",
-    "scores": "Scores",
-    "positives": "Targets",
-    "negatives": "Others",
-    "share": "Share of rows",
-    "risk": "Targets among them",
-    "likelihood_ratio": "Likelihood ratio",
-}
+_ONE_CUT_OFF = "One cut-off meets both limits, so there is no grey zone."
+_NONE_RULED_OUT = "No cut-off that is sensitive enough rules out any row."
+_NONE_RULED_IN = "No cut-off that is specific enough rules in any positive."
+# Each zone's key in `Zones.counts` and in a frame, and its name.
+_ZONE_NAMES = {"rule out": "Ruled out", "undecided": "Grey zone", "rule in": "Ruled in"}
+_LONGEST_CLASS_NAME = 16
 
 
 @dataclass(frozen=True, repr=False)
 class Zones:
-    """Two cut-offs that divide the rows into those ruled out, undecided and ruled in.
+    """Two cut-offs that divide the rows into those ruled out, a grey zone and those ruled in.
 
     `Results.zones` returns it. Both cut-offs are operating points, so `rule_out.npv` and
     `rule_in.ppv` say how far to trust them.
@@ -61,7 +59,7 @@ class Zones:
 
     @property
     def undecided(self) -> float:
-        """The share of rows between the cut-offs, at the prior."""
+        """The share of rows in the grey zone between the cut-offs, at the prior."""
         return _outcomes_by_zone(self)["undecided"].flagged
 
     @property
@@ -78,7 +76,7 @@ class Zones:
         table = _exact_table(self)
         lines = [
             f"{row['zone'].text}, {row['scores'].text}: {row['share'].text} of rows "
-            f"(targets {row['positives'].text}, others {row['negatives'].text})"
+            f"(positives {row['positives'].text}, negatives {row['negatives'].text})"
             for row in table.rows.values()
         ]
         return "\n".join([*lines, *table.notes])
@@ -106,17 +104,27 @@ def _outcomes_by_zone(zones: Zones) -> dict[str, Confusion]:
 
 
 def _exact_table(zones: Zones) -> Table:
-    return zone_table(zones, repr(zones.rule_out.threshold), repr(zones.rule_in.threshold))
+    return zone_table(zones, _exact_words(zones.rule_out), _exact_words(zones.rule_in))
+
+
+def _exact_words(point: OperatingPoint) -> str:
+    if point.in_words and not math.isfinite(point.threshold):
+        return point.in_words
+    grade = grade_at(point.origin.grades, point.threshold, lower=point.direction == "lower")
+    return repr(point.threshold) if grade is None else grade
 
 
 def zone_table(zones: Zones, loose: str, strict: str) -> Table:
-    """Return a row for each zone, with the thresholds written as `loose` and `strict`."""
-    passed, flagged = (">", "≤") if zones.rule_out.direction == "lower" else ("<", "≥")
-    between = "none" if zones.one_cut_off else f"{flagged} {loose} and {passed} {strict}"
-    spans = f"{passed} {loose}", between, f"{flagged} {strict}"
+    """Return a row for each zone. `loose` and `strict` are the `threshold_words` of the ends."""
+    direction = zones.rule_out.direction
+    spans = (
+        _span_words(FLAG_EVERYTHING, loose, direction),
+        _span_words(loose, strict, direction),
+        _span_words(strict, FLAG_NOTHING, direction),
+    )
     rows = {
         name: {
-            "zone": Cell(name, name.capitalize()),
+            "zone": Cell(name, _ZONE_NAMES[name]),
             "scores": Cell(span, span),
             "positives": Cell(zone.tp, count_text(zone.tp)),
             "negatives": Cell(zone.fp, count_text(zone.fp)),
@@ -128,8 +136,44 @@ def zone_table(zones: Zones, loose: str, strict: str) -> Table:
         }
         for (name, zone), span in zip(_outcomes_by_zone(zones).items(), spans, strict=True)
     }
-    headings = {key: Cell(key, label) for key, label in _HEADINGS.items()}
-    return Table(headings, rows, [ONE_CUT_OFF] if zones.one_cut_off else [])
+    notes = []
+    if zones.one_cut_off:
+        notes.append(_ONE_CUT_OFF)
+    if loose == FLAG_EVERYTHING:
+        notes.append(_NONE_RULED_OUT)
+    if strict == FLAG_NOTHING:
+        notes.append(_NONE_RULED_IN)
+    return Table(_headings(zones.rule_out), rows, notes)
+
+
+def _span_words(loose: str, strict: str, direction: str) -> str:
+    """Return which scores the threshold `loose` flags and the threshold `strict` does not."""
+    if loose == strict:
+        return "none"
+    flagged, not_flagged = ("≤", ">") if direction == "lower" else ("≥", "<")
+    bounds = []
+    if loose != FLAG_EVERYTHING:
+        bounds.append(f"{flagged} {loose}")
+    if strict != FLAG_NOTHING:
+        bounds.append(f"{not_flagged} {strict}")
+    return " and ".join(bounds) or "all"
+
+
+def _headings(point: OperatingPoint) -> dict[str, Cell]:
+    target = shortened(point.target, _LONGEST_CLASS_NAME)
+    labels_and_hints = {
+        "zone": ("Zone", ""),
+        "scores": ("Scores", "The scores that fall in the zone"),
+        "positives": ("Positives", f"The zone's rows of the class {target}"),
+        "negatives": ("Negatives", f"The zone's rows that are not of the class {target}"),
+        "share": ("Share of rows", "The zone's share of all rows"),
+        "risk": ("Prevalence", "The share of the zone's rows that are positives"),
+        "likelihood_ratio": (
+            "Likelihood ratio",
+            "How many times likelier a positive is to fall in the zone than a negative",
+        ),
+    }
+    return {key: Cell(key, label, hint=hint) for key, (label, hint) in labels_and_hints.items()}
 
 
 def zones_of(
@@ -139,7 +183,7 @@ def zones_of(
     costs: Costs,
     confidence: float | None = None,
 ) -> Zones:
-    """Return the zones that leave the fewest rows undecided within both limits."""
+    """Return the zones that leave the fewest rows in the grey zone within both limits."""
     sensitive = make_rule("min_tpr", check_share("min_tpr", min_tpr), costs, confidence)
     specific = make_rule(
         "min_specificity", check_share("min_specificity", min_specificity), costs, confidence

@@ -161,6 +161,8 @@ def _checked_scores(
     def checked(name: str) -> Scores:
         response = responses[name]
         scale = LOG_ODDS if kinds[name] == SCORE else PROBABILITIES
+        columns = score_input.given_columns(name, response).values()
+        grades = response.grades or score_input.shared_grades(columns)
         return Scores(
             values=score_input.as_table(name, response),
             classes=response.classes or (),
@@ -170,6 +172,7 @@ def _checked_scores(
             thresholds=response.thresholds,
             kind=kinds[name],
             from_logits=scale if logits else None,
+            grades=() if logits else grades,
         )
 
     return dict(zip(responses, map_on_cores(checked, responses, row_count), strict=True))

@@ -38,8 +38,8 @@ _SIDES = (_LimitSide("below", -1, "<", ("<=", "≤")), _LimitSide("above", 1, ">
 
 def as_scores(column: Any, name: str, place: Place = position_text) -> Floats:
     """Return a private float64 copy of a column of scores, in which NaN means missing."""
-    if (ranks := rating_ranks(column)) is not None:
-        return ranks
+    if levels := _rating_levels(column):
+        return _rating_ranks(column, levels)
     series = None if isinstance(column, np.ndarray | list) else as_series(column)
     if series is not None and series.dtype.is_numeric():
         return as_numbers(column, name, place)
@@ -54,21 +54,30 @@ def as_scores(column: Any, name: str, place: Place = position_text) -> Floats:
         return _with_limits(array.astype(object), name, place)
 
 
-def rating_ranks(column: Any) -> Floats | None:
-    """Return each row's rank among ordered categories, from 0, or None for any other column."""
+def grades_of(column: Any) -> tuple[str, ...]:
+    """Return the names of the ranks that `as_scores` gives, which only ordered categories have."""
+    return tuple(map(str, _rating_levels(column)))
+
+
+def _rating_levels(column: Any) -> list[Any]:
+    """Return the ordered categories that are to be numbered from 0. Other columns have none."""
     if isinstance(column, np.ndarray | list):
-        return None
+        return []
     if hasattr(column, "ordered"):  # A pandas Categorical, outside a Series.
         column = nw.dependencies.get_pandas().Series(column)
     series = nw.from_native(column, series_only=True, pass_through=True)
     if not isinstance(series, nw.Series) or not nw.is_ordered_categorical(series):
-        return None
+        return []
     if isinstance(series.dtype, nw.Enum):
         levels: list[Any] = list(series.dtype.categories)
     else:
         levels = series.to_arrow().dictionary.to_pylist()
     if all(isinstance(level, int | float) for level in levels) and levels == sorted(levels):
-        return None  # Rising numbers keep their own units.
+        return []  # Rising numbers keep their own units.
+    return levels
+
+
+def _rating_ranks(column: Any, levels: list[Any]) -> Floats:
     codes = as_categories(column, "the ratings").arranged(levels).codes
     return np.where(codes < 0, np.nan, codes)
 

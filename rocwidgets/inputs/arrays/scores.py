@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from rocwidgets.core.calibration.reliability import ROUNDING
 from rocwidgets.inputs.arrays.columns import is_frame
 from rocwidgets.inputs.arrays.name_matching import LabelNames
-from rocwidgets.inputs.arrays.score_values import as_scores
+from rocwidgets.inputs.arrays.score_values import as_scores, grades_of
 from rocwidgets.inputs.arrays.third_labels import marks_among
 from rocwidgets.sources.categories import plain
 from rocwidgets.sources.problems import MAX_CLASSIFIERS, Question, Remedy
@@ -44,6 +44,8 @@ class Response:
     lower: bool = False
     # Whether an outlier detector gave them, which has one score for any number of classes.
     of_anomalies: bool = False
+    # The names of ordered categories that `values` holds as their ranks already.
+    grades: tuple[str, ...] = ()
 
 
 def split_classifiers(y_score: Any, labels: Sequence[Hashable]) -> dict[str, Any]:
@@ -156,6 +158,12 @@ def as_table(classifier: str, response: Response) -> Floats:
         )
     table = arrays[0] if len(arrays) == 1 else np.stack(arrays).T
     return table[:, None] if table.ndim == 1 else table
+
+
+def shared_grades(columns: Iterable[Any]) -> tuple[str, ...]:
+    """Return the grades of one classifier's columns, if all have the same ordered categories."""
+    scales = {grades_of(column) for column in columns}
+    return scales.pop() if len(scales) == 1 else ()
 
 
 def unnamed_column_classes(

@@ -14,7 +14,7 @@ from rocwidgets.inputs.arrays.labels import as_labels, positive_class
 from rocwidgets.inputs.arrays.locations import Naming, place_among
 from rocwidgets.inputs.arrays.name_matching import LabelNames
 from rocwidgets.inputs.arrays.score_values import as_scores
-from rocwidgets.inputs.arrays.scores import Response, scores_argument
+from rocwidgets.inputs.arrays.scores import Response, scores_argument, shared_grades
 from rocwidgets.inputs.tabular.cells import within
 from rocwidgets.inputs.tabular.folds import fold_column, repeated_splits
 from rocwidgets.inputs.tabular.load_long import UNPROVEN_ORDER, pair_rows
@@ -48,7 +48,8 @@ def load_rows(table: InputTable, roles: Roles, options: Mapping[str, Any]) -> Ro
         for model, rows in pairing.rows.items():
             name = model if model and len(roles.classifiers) == 1 else f"{model} {title}".strip()
             values = {column: _scores(table, column, rows) for column in scores.columns}
-            responses[name] = Response(values, scores.classes)
+            grades = shared_grades(table.series(column).to_native() for column in scores.columns)
+            responses[name] = Response(values, scores.classes, grades=grades)
             places[scores_argument(name)] = place_among(table.place, rows)
             columns_of[name] = scores
             model_of[name] = model

@@ -1,0 +1,40 @@
+"""The table of the active classifier's zones, which are ruled out, the grey zone and ruled in."""
+
+from dataclasses import replace
+
+from rocwidgets.analysis import Scene
+from rocwidgets.core.rules.registry import MinTPR
+from rocwidgets.inference.decisions.zones import zone_table
+from rocwidgets.tables.outcome import whose
+from rocwidgets.tables.scope import scope_note
+from rocwidgets.text.formatting import percent
+from rocwidgets.text.limits import percent_beside
+from rocwidgets.text.table import Table
+
+
+def zones_table(scene: Scene) -> Table:
+    """Return a row for each zone, with notes on the rates that the cut-offs reach."""
+    zones = scene.zones
+    if zones is None:
+        return Table({}, {}, [scene.why_no_choice or scene.problem or ""])
+    decision = scene.decision()
+    rule_out = decision.words_for(zones.rule_out.threshold)
+    rule_in = decision.words_for(zones.rule_in.threshold)
+    table = zone_table(zones, rule_out, rule_in)
+    basis = f"Of {whose(scene)}"
+    tpr = percent_beside(zones.rule_out.tpr, scene.zone_tpr)
+    specificity = percent_beside(zones.rule_in.specificity, scene.zone_specificity)
+    reached = f"{basis}: sensitivity {tpr} to rule out, and specificity {specificity} to rule in."
+    notes = [*scope_note(scene, across="classifiers"), *table.notes, reached]
+    if caveat := _caveat(scene):
+        notes.append(caveat)
+    if scene.prior is not None:
+        notes.append(f"Shares are at a prevalence of {percent(scene.prior)}.")
+    return replace(table, notes=notes)
+
+
+def _caveat(scene: Scene) -> str | None:
+    """Return on which rows the cut-offs were chosen, which no hand-set threshold changes."""
+    decision = scene.decision()
+    rule_out = replace(decision, rule=MinTPR(decision.rule.costs, scene.zone_tpr), given=None)
+    return rule_out.caveat(scene.case, subject="Each cut-off")

@@ -393,7 +393,7 @@ _AT_A_THRESHOLD = (
     _count("tp", "True positives: positives that are flagged", "found"),
     _count("fp", "False positives: negatives that are flagged", "wrongly flagged"),
     _count("fn", "False negatives: positives that are not flagged", "missed"),
-    _count("tn", "True negatives: negatives that are not flagged", "rightly passed"),
+    _count("tn", "True negatives: negatives that are not flagged", "rightly not flagged"),
     _at_threshold(
         "tpr",
         "Sensitivity (TPR)",
@@ -460,7 +460,7 @@ _AT_A_THRESHOLD = (
         attrgetter("point.npv"),
         percent,
         help="The share of rows not flagged that are negatives: negative predictive value",
-        explanation="The share of passed cases that are negative",
+        explanation="The share of cases not flagged that are negative",
         follows_prior=True,
         has_rate_interval=True,
     ),

@@ -170,7 +170,8 @@ class CohortTable(Part):
 
     def build(self) -> Sequence[w.Widget]:
         # One group of radio buttons lies over the rows, however many there are.
-        self.choice = self.bind(self.make(w.RadioButtons), "cohort")
+        buttons = self.make(w.RadioButtons, tooltip="Click a cohort to show its matrix")
+        self.choice = self.bind(buttons, "cohort")
         self.table = self.make(w.HTML)
         self._notes = self.make(w.HTML)
         return self.make(w.Box, "rw-cohort-rows", children=[self.table, self.choice]), self._notes

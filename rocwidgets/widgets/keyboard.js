@@ -1,3 +1,4 @@
+// Support for the keyboard and for screen readers.
 const CONTROL = ".rw :is(select, button, input:not([type=text]), [role=slider], .ui-slider-handle)";
 const HANDLE = ".rw :is(.noUi-handle, .ui-slider-handle)";
 const STEPS = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 };
@@ -42,5 +43,3 @@ if (!window.rocwidgetsKeyboard) {
   window.addEventListener("animationstart", ({ target }) => target.matches(HANDLE) && nameSlider(target), true);
   document.querySelectorAll(HANDLE).forEach(nameSlider);
 }
-
-export default {};

@@ -12,9 +12,10 @@ from contextvars import ContextVar
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
-from anywidget import AnyWidget
 from ipywidgets import Layout, Widget
 from traitlets import Bytes
+
+from rocwidgets.widgets.script_widget import ScriptWidget
 
 _collector: ContextVar[MessageBatcher | None] = ContextVar("collector", default=None)
 
@@ -33,10 +34,9 @@ class _Channel(Layout):
     probe = Bytes(b".").tag(sync=True)
 
 
-class MessageBatcher(AnyWidget):
+class MessageBatcher(ScriptWidget):
     """A widget without a view, which sends batches and has the browser unpack them.
 
-    It talks through its `layout`, since anywidget drops the messages of a model that loads slowly.
     `status` is "closed" until the browser reports "opened", and then "proven" or "failed".
     """
 

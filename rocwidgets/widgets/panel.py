@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 import ipywidgets as w
 from traitlets import TraitError
 
-from rocwidgets.widgets.keyboard import KeyboardSupport
 from rocwidgets.widgets.markup import tag, text
 from rocwidgets.widgets.message_batching import allow_batching, flush_batch
+from rocwidgets.widgets.page_scripts import PageScripts
 
 WidgetT = TypeVar("WidgetT", bound=w.Widget)
 
@@ -110,7 +110,7 @@ class Panel(w.VBox):
         self._style = _STYLE if styled else ""
         self._message = self.make(w.HTML, "rw-message", value=self._style)
         if styled:
-            self.make(KeyboardSupport)
+            self.make(PageScripts)
         self.error: str | None = None
         super().__init__(_dom_classes=("rw", css_class), **traits)
         if "layout" not in traits:

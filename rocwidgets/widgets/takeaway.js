@@ -66,7 +66,8 @@ export default {
     );
     rows[0].append(status);
     el.append(element("div", { className: "rw-takeaway" }, ...rows));
-    model.on("msg:custom", hear);
-    return () => model.off("msg:custom", hear);
+    const channel = model.get("layout");
+    channel.on("msg:custom", hear);
+    return () => channel.off("msg:custom", hear);
   },
 };

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from anywidget import AnyWidget
 from traitlets import List
+
+from rocwidgets.widgets.script_widget import ScriptWidget
 
 # Jupyter drops a message over 10 MB without a word.
 _PIECE_BYTES = 2_000_000
@@ -47,7 +48,7 @@ def _for_page(label: str, offer: Offer) -> list[object]:
     return [label, offer.help, list(offer.copies)]
 
 
-class Takeaway(AnyWidget):
+class Takeaway(ScriptWidget):
     """Rows of buttons, each after its heading. `act` runs what a click asks for."""
 
     _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
@@ -82,12 +83,12 @@ class Takeaway(AnyWidget):
         try:
             self._act(fulfil)
         finally:
-            self.send({"request": request, "answer": answer})
+            self.layout.send({"request": request, "answer": answer})
 
     def _deliver(self, item: File | Clip, request: float) -> dict[str, str]:
         """Send a file's pieces ahead, and return the answer that ends the request."""
         if isinstance(item, Clip):
             return {"text/plain": item.text, "text/html": item.html}
         for start in range(0, len(item.content), _PIECE_BYTES):
-            self.send({"request": request}, [item.content[start : start + _PIECE_BYTES]])
+            self.layout.send({"request": request}, [item.content[start : start + _PIECE_BYTES]])
         return {"name": item.name, "type": item.media_type}

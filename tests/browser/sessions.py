@@ -17,9 +17,7 @@ class Session:
             self.errors.append(message.text)
 
     def _note(self, error):
-        # On a busy machine anywidget reports a slow start, which message batching survives.
-        if "[anywidget] Failed to initialize" not in str(error):
-            self.errors.append(str(error))
+        self.errors.append(str(error))
 
     def start(self, dark):
         """Run the cells, unless the front end does so itself."""

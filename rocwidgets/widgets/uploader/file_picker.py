@@ -7,14 +7,13 @@ This one states the size first, and then sends the pieces that the kernel asks f
 from collections.abc import Callable
 from typing import Any
 
-from anywidget import AnyWidget
-
 from rocwidgets.sources.problems import MAX_UPLOAD_BYTES
+from rocwidgets.widgets.script_widget import ScriptWidget
 
 _PIECE_BYTES = 2_000_000
 
 
-class FilePicker(AnyWidget):
+class FilePicker(ScriptWidget):
     """Calls `act` with each step, `progress(name, share)` on the way and `done(name, content)`."""
 
     _esm = """
@@ -31,7 +30,7 @@ class FilePicker(AnyWidget):
           input.value = "";  // So that the same file can be chosen again once it is mended.
           if (file) model.send({ upload, name: file.name, size: file.size });
         };
-        model.on("msg:custom", async (wanted) => {
+        model.get("layout").on("msg:custom", async (wanted) => {
           if (wanted.upload !== upload) return;
           const piece = await file.slice(wanted.start, wanted.end).arrayBuffer();
           model.send({ upload: wanted.upload }, undefined, [piece]);
@@ -73,7 +72,8 @@ class FilePicker(AnyWidget):
         start = len(self._content)
         if start < self._file["size"]:
             self._progress(name, start / self._file["size"])
-            self.send({"upload": message["upload"], "start": start, "end": start + _PIECE_BYTES})
+            end = start + _PIECE_BYTES
+            self.layout.send({"upload": message["upload"], "start": start, "end": end})
         else:
             content = bytes(self._content)
             self._forget_upload()

@@ -13,6 +13,8 @@ from rocwidgets.plots.ticks import Ticks, linear_ticks, round_numbers, spaced
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
 
+# Shares of the axis that keep clear of the frame.
+INSIDE = 0.004, 0.996
 # The share of a class that may lie beyond each end. A few far outliers would otherwise squeeze
 # everything else into one bar.
 _TAIL = 0.001
@@ -77,10 +79,15 @@ class ScoreAxis(Axis):
     # Whether low scores are the ones that are flagged.
     lower: bool = False
 
+    @property
+    def is_linear(self) -> bool:
+        """Whether positions are the scores themselves."""
+        return self.scale is _LINEAR
+
     def place(self, scores: ArrayLike) -> Floats:
         """Return the positions of `scores`."""
         scores = np.asarray(scores, dtype=np.float64)
-        if self.scale is _LINEAR:
+        if self.is_linear:
             return scores
         least, most = self.scale.domain
         with np.errstate(divide="ignore"):
@@ -90,7 +97,7 @@ class ScoreAxis(Axis):
     def cuts(self, positions: ArrayLike) -> Floats:
         """Return the thresholds that flag the scores at and beyond these positions."""
         positions = np.asarray(positions, dtype=np.float64)
-        if self.scale is _LINEAR:
+        if self.is_linear:
             return positions
         least, most = self.scale.domain
         with np.errstate(over="ignore"):
@@ -117,7 +124,7 @@ def grades(curve: RankedCurve, /) -> Floats | None:
     if not 1 < len(scores) <= _MOST_GRADES or np.abs(scores).max() > _HUGE:
         return None
     apart = np.diff(scores).min() * _MOST_GRADES >= np.ptp(scores)
-    return scores if apart and _is_wide(scores[0], scores[-1]) else None
+    return scores if apart and is_wide(scores[0], scores[-1]) else None
 
 
 def _span(curve: RankedCurve, scale: _Scale) -> Range:
@@ -132,7 +139,7 @@ def _span(curve: RankedCurve, scale: _Scale) -> Range:
     return min(ends, default=0.0), max(ends, default=0.0)
 
 
-def _is_wide(low: float, high: float) -> bool:
+def is_wide(low: float, high: float) -> bool:
     """Return whether floats have enough digits to draw an axis from `low` to `high`."""
     return high - low > 1e-9 * abs(high) + 1 / _HUGE
 
@@ -144,7 +151,7 @@ def _linear_axis(curve: RankedCurve) -> ScoreAxis:
         low, high = scores[[0, -1]].tolist()
         # The bars of the outer grades reach nearly half a step beyond them.
         room = max(_ROOM * (high - low), 0.6 * float(np.diff(scores).min()))
-    elif _is_wide(low, high):
+    elif is_wide(low, high):
         room = _ROOM * (high - low)
     else:
         room = abs(high) / 2 or 0.5
@@ -170,7 +177,7 @@ def _nonlinear_axis(curve: RankedCurve, scale: _Scale) -> ScoreAxis | None:
     if lowest < least or highest > most:
         return None
     span = _span(curve, scale)
-    if not _is_wide(*span):
+    if not is_wide(*span):
         return None
     first, last = span
     width = last - first
@@ -211,11 +218,21 @@ def class_shares(curve: RankedCurve, cuts: Floats) -> list[Floats]:
     ]
 
 
-def _bars_filled(curve: RankedCurve, axis: ScoreAxis) -> float:
-    """Return over how many bars a class is spread in effect: the exponential of the entropy."""
+def _bars_filled(curve: RankedCurve, axis: ScoreAxis, domain: Range) -> float:
+    """Return over how many bars a class is spread in effect: the exponential of the entropy.
+
+    Rows at the ends of `domain`, such as exactly 0 and 1, pile up on any scale and do not count.
+    """
+    least, most = domain
+    if curve.lower:
+        most = np.nextafter(most, least)
+    else:
+        least = np.nextafter(least, most)
     edges = axis.from_unit(np.arange(1, _TRIAL_BARS) / _TRIAL_BARS)
-    shares = class_shares(curve, axis.cuts(edges))
-    return float(np.exp(entr(shares).sum(axis=1).mean()))
+    cuts = np.array([least, *axis.cuts(edges).clip(least, most), most])
+    within = [shares[1:-1] for shares in class_shares(curve, cuts)]
+    entropies = [entr(shares / shares.sum()).sum() for shares in within if shares.any()]
+    return float(np.exp(np.mean(entropies or [0])))
 
 
 @cached(2)
@@ -225,6 +242,7 @@ def score_axis(curve: RankedCurve, label: str, /) -> ScoreAxis:
     nonlinear = _nonlinear_axis(curve, _LOGIT) or _nonlinear_axis(curve, _LOG)
     if nonlinear is None or grades(curve) is not None:
         return linear
-    if _bars_filled(curve, nonlinear) < _GAIN * _bars_filled(curve, linear):
+    domain = nonlinear.scale.domain
+    if _bars_filled(curve, nonlinear, domain) < _GAIN * _bars_filled(curve, linear, domain):
         return linear
     return replace(nonlinear, label=f"{label} ({nonlinear.scale.name} scale)")

@@ -13,12 +13,17 @@ from rocwidgets.plots.views import VIEWS
 rng = np.random.default_rng(0)
 ILL = np.arange(600) < 200
 NORMAL = rng.normal(size=600) + 1.5 * ILL
+# As naive Bayes gives on an easy class: nine rows in ten are exactly 0 or 1.
+MOSTLY_CERTAIN = np.where(np.arange(600) % 10, ILL, expit(200 * NORMAL - 450))
 SCORES = {
     "normal": (NORMAL, "Score"),
     "probabilities": (expit(NORMAL - 1), "Score"),
     "ages": (60 + 10 * NORMAL, "Score"),
     "grades": (NORMAL.round().clip(-1, 3) + 2, "Score"),
     "votes": ((expit(3 * NORMAL - 3) * 10).round() / 10, "Score"),
+    "whole ages": ((60 + 10 * NORMAL).round(), "Score"),
+    "counts": (np.exp(2 * NORMAL + 2).round(), "Score (log scale)"),
+    "mostly 0 or 1": (MOSTLY_CERTAIN, "Score (logit scale)"),
     "saturated": (expit(40 * NORMAL - 30), "Score (logit scale)"),
     "down to zero": (expit(40 * NORMAL**3 - 90), "Score (logit scale)"),
     "rare": (expit(2 * NORMAL - 9), "Score (logit scale)"),
@@ -42,7 +47,7 @@ def unveiled_share(plot, layer):
     y = heights[:, None] * (np.arange(1000) + 0.5) / 1000
     places = np.column_stack([middles.repeat(1000), y.ravel()])
     veiled = Path(np.column_stack([veil.x, veil.y])).contains_points(places).reshape(y.shape)
-    return np.average(1 - veiled.mean(axis=1), weights=heights)
+    return np.average(1 - veiled.mean(axis=1), weights=heights * np.diff(bars.x[::2]))
 
 
 @every_kind
@@ -104,3 +109,45 @@ def test_each_grade_has_a_bar_of_its_own():
     middles = (bars.x[:-2:2] + bars.x[2::2]) / 2
     heights = bars.y[1:-1:2]
     assert middles[heights != 0] == pytest.approx([1, 2, 3, 4, 5])
+
+
+@both_ways
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("step", [1, 0.5, 0.1, 0.001, 1 / 3, 5])
+@pytest.mark.parametrize(("first", "count"), [(500, 140), (0, 101), (-20, 47), (3, 997)])
+def test_flat_scores_in_steps_have_flat_bars(first, count, step, dtype, direction):
+    scores = np.tile(np.arange(first, first + count) * step, 20).astype(dtype)
+    labels = np.arange(len(scores)) < 5 * count
+    plot = VIEWS["scores"](rw.Analysis(rw.Results(labels, scores, direction=direction)))
+    for layer in ("positives", "negatives"):
+        heights = np.trim_zeros(np.abs(plot.layers[layer].y))
+        assert heights == pytest.approx(1, abs=0.01)
+
+
+@both_ways
+@pytest.mark.parametrize("kind", ["grades", "votes", "whole ages"])
+def test_no_line_cuts_the_bar_of_one_score(kind, direction):
+    # So many rows give each age a bar of its own.
+    sign = -1 if direction == "lower" else 1
+    scores = sign * np.tile(SCORES[kind][0], 40)
+    analysis = rw.Analysis(rw.Results(np.tile(ILL, 40), scores, direction=direction))
+    analysis.update(show_zones=True, zone_tpr=0.95, zone_specificity=0.95)
+    distinct = np.unique(scores)
+    step = np.diff(distinct).min()
+    for threshold in np.median(scores) + step * np.array([-0.2, 0, 0.2]):
+        analysis.threshold = threshold
+        plot = VIEWS["scores"](analysis)
+        line = plot.layers["threshold"].x[0]
+        point = analysis.operating_point
+        assert np.sum(sign * scores > sign * line) == point.tp + point.fp
+        for x in (line, *plot.layers["zone"].x):
+            assert np.abs(distinct - x).min() >= 0.499 * step
+
+
+def test_naive_bayes_on_digit_0_gets_the_logit_scale():
+    digits = pytest.importorskip("sklearn.datasets").load_digits()
+    model = pytest.importorskip("sklearn.naive_bayes").GaussianNB()
+    model.fit(digits.data[::2], digits.target[::2])
+    scores = model.predict_proba(digits.data[1::2])[:, 0]
+    analysis = rw.Analysis(rw.Results(digits.target[1::2] == 0, scores))
+    assert VIEWS["scores"](analysis).x.label == "Score (logit scale)"

@@ -15,6 +15,7 @@ from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.series import Series, SeriesSet
 from rocwidgets.core.curves.path import Path
 from rocwidgets.core.rules.mixing import JointHull
+from rocwidgets.core.rules.registry import LowestCost
 from rocwidgets.plots.captions import costs_words, why_no_curve
 from rocwidgets.plots.decisions import point_marker
 from rocwidgets.plots.geometry import simplified
@@ -25,7 +26,6 @@ from rocwidgets.plots.style import color_of, dash_of
 from rocwidgets.plots.ticks import linear_ticks
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
-from rocwidgets.text.formatting import shortened
 
 # The height of the strip that is coloured by the cheapest classifier.
 _STRIP = -0.045
@@ -58,7 +58,8 @@ def cost_plot(scene: Scene, answers: Answers) -> Plot:
     if reason := why_no_curve(scene):
         plot.say(reason)
         return plot
-    plot.add("now", Line([power, power], [0, plot.y.high], "ink", 1), costs_words(scene))
+    now = Line([power, power], [0, plot.y.high], "ink", 1)
+    plot.add("now", now, costs_words(scene), f"The costs and prior in use. {_mouse_words(scene)}.")
     classifiers = scene.selected_classifiers
     for series in classifiers:
         x, y = _envelope(series, plot.x)
@@ -70,12 +71,14 @@ def cost_plot(scene: Scene, answers: Answers) -> Plot:
         color = color_of(scene.classifier_series[scene.classifier])
         height = min(point.dcf, plot.y.high)
         marker = point_marker([power], [height], color, off_axes=point.dcf > plot.y.high)
-        plot.add("operating point", marker, "threshold")
+        plot.add("operating point", marker, "threshold", "The cost at the threshold in use")
     if not scene.averaging.merged:
-        plot.note("merged rows")
+        plot.note("merged rows", "Costs are counted on the rows of all folds together")
     if scene.across_cohorts:  # The table has the cohorts' colours, so the key names these lines.
-        plot.key += [(line, shortened(series.name)) for series, line in plot.legend.items()]
-        plot.note(f"in {shortened(scene.active_series.name)}")
+        for series, line in plot.legend.items():
+            plot.explain(line, series.short_name(), series.name)
+        cohort = scene.active_series
+        plot.note(f"in {cohort.short_name()}", f"Costs are counted in the cohort {cohort.name}")
     _add_mouse(plot, scene, stretches)
     return plot
 
@@ -105,7 +108,19 @@ def _add_strip(plot: Plot, classifiers: Sequence[Series], stretches: list[_CostS
         if pieces:
             strip = Line(*broken_line(*pieces), color_of(series), 9, dash_of(series))
             plot.add(f"best/{series.name}", strip)
-    plot.key.append((Line([], [], "muted", 7), "lowest cost here"))
+    hint = "The strip has the colour of the classifier with the lowest cost on these rows"
+    plot.explain(Line([], [], "muted", 7), "lowest cost here", hint)
+
+
+def _mouse_sets_cost(scene: Scene) -> bool:
+    """Return whether the rule reads the costs. A change that nothing shows would go unnoticed."""
+    return isinstance(scene.chosen_rule, LowestCost)
+
+
+def _mouse_words(scene: Scene) -> str:
+    if _mouse_sets_cost(scene):
+        return "Click or drag to set the FN cost"
+    return f"To set the FN cost here, choose the rule “{LowestCost.label}”"
 
 
 def _add_mouse(plot: Plot, scene: Scene, stretches: list[_CostStretch]) -> None:
@@ -117,14 +132,17 @@ def _add_mouse(plot: Plot, scene: Scene, stretches: list[_CostStretch]) -> None:
         cheapest, low, high = next(stretch for stretch in stretches if stretch.high >= power - 1e-9)
         verdict = "No classifier helps"
         if cheapest:
-            verdict = f"{shortened(cheapest, 60)} has the lowest cost here"
+            verdict = f"{scene.classifier_series[cheapest].short_name(60)} has the lowest cost here"
         return [
             verdict,
             f"where cost ratio × prior odds is from {_ratio_words(low)} to {_ratio_words(high)}",
             f"Here, at this prior: FN cost ÷ FP cost = {_ratio_words(power - prior_power)}",
+            _mouse_words(scene),
         ]
 
     def traits_at(power: float) -> Traits:
+        if not _mouse_sets_cost(scene):
+            return {}
         cost_ratio = 10 ** (np.clip(power, -reach, reach) - prior_power)
         return {"fn_cost": float(f"{scene.fp_cost * cost_ratio:.2g}")}
 

@@ -24,21 +24,25 @@ from rocwidgets.text.formatting import percent
 
 # Where curves run together, the active one keeps the mouse until another is this much nearer.
 _ACTIVE_ADVANTAGE = 0.6 * HANDLE_SPACING
-# A click this near a series' mark is on that mark, and a tooltip this near a corner is of it.
+# A press this near a series' mark is on that mark, and a tooltip this near a corner is of it.
 _MARK_RADIUS = 0.7 * HANDLE_SPACING
 _CORNER_RADIUS = 0.5 * HANDLE_SPACING
 
 
 def handles(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
-    """Lay handles with tooltips along the curves, and along the hull if it is drawn."""
+    """Lay handles with tooltips along the curves and the hull, and on the thresholds' marks."""
     for series in scene.shown:
         plot.add(f"handles/{series.name}", drawing(series, space).handles)
     if "hull" in plot.layers:
         plot.add("hull handles", hull_drawing(scene.series, scene.shown, space).handles)
-    # On top of all others, so that the dot always wins the mouse.
+    # The marks come last, so that they win the mouse. With folds they may lie off the curves.
+    diamond_handles = None
+    if (diamonds := plot.layers.get("best")) and not scene.across_cohorts:
+        diamond_handles = Handles(diamonds.x, diamonds.y)
+        plot.add("best handles", diamond_handles)
     if dot := plot.layers.get("operating point"):
         plot.add("point handles", Handles(dot.x, dot.y))
-    plot.describe = partial(_describe, scene, space)
+    plot.describe = partial(_describe, scene, space, diamond_handles)
 
 
 def picking(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
@@ -56,12 +60,17 @@ def _vertices(
     return path, space.to_unit(path.fpr, path.tpr)
 
 
-def _describe(scene: Scene, space: Space, layer: str, index: int) -> list[str]:
-    if layer == "hull handles":
+def _describe(
+    scene: Scene, space: Space, diamonds: Handles | None, name: str, index: int
+) -> list[str]:
+    if name == "hull handles":
         return _describe_hull(scene, space, index)
-    if layer == "point handles" and scene.operating_point:
-        return describe_point(scene, scene.operating_point)
-    return _describe_curve(scene, space, scene.series[layer.removeprefix("handles/")], index)
+    if name == "point handles":
+        return _describe_mark(scene, scene.active_series)
+    if name == "best handles" and diamonds:
+        series, _ = _nearest_mark(scene, space, diamonds.place(index))
+        return _describe_mark(scene, series)
+    return _describe_curve(scene, space, scene.series[name.removeprefix("handles/")], index)
 
 
 def _describe_curve(scene: Scene, space: Space, series: Series, index: int) -> list[str]:
@@ -77,6 +86,13 @@ def _describe_curve(scene: Scene, space: Space, series: Series, index: int) -> l
         threshold_line = f"Threshold: {threshold_words(series.curve, threshold)}"
     rates = rates_words(path.fpr[vertex], path.tpr[vertex], scene.chosen_rule)
     return [name, threshold_line, f"{rates}, FNR {percent(1 - path.tpr[vertex])}"]
+
+
+def _describe_mark(scene: Scene, series: Series) -> list[str]:
+    point = scene.points[series.name]
+    threshold = scene.decision(series.case.classifier).threshold_words
+    rates = rates_words(point.fpr, point.tpr, scene.chosen_rule)
+    return [series.name, f"Threshold: {threshold}", rates]
 
 
 def describe_point(scene: Scene, point: OperatingPoint) -> list[str]:
@@ -117,24 +133,40 @@ def _describe_hull(scene: Scene, space: Space, index: int) -> list[str]:
 def _pick(
     scene: Scene, space: Space, dot: Layer | None, pressed: Place, moved: Place | None
 ) -> Traits:
-    """Return what the mouse sets. A click takes the series under it, and a drag moves the dot."""
-    is_click = moved is None
-    on_dot = dot is not None and np.allclose(np.ravel([dot.x, dot.y]), pressed, rtol=1e-12, atol=0)
-    if not scene.shown or (on_dot and is_click):
+    """Return the traits that make the pressed series active, with its threshold at the mouse.
+
+    A click on a threshold's mark leaves that threshold where it is.
+    """
+    if not scene.shown:
         return {}
-    series = scene.active_series
-    # Cohorts share their threshold, so any of their curves can be dragged.
-    if not on_dot and (is_click or scene.across_cohorts):
-        series = _series_at(scene, space, pressed)
-    place = space.shares(*(moved or pressed))
-    mark = scene.points.get(series.name) if is_click and scene.show_best else None
-    if mark:
-        _, distance = nearest(*space.of(series).to_unit([mark.fpr], [mark.tpr]), place)
-        if distance < _MARK_RADIUS:
-            return series.activating_traits
+    marked = _marked_at(scene, space, dot, pressed)
+    if marked is not None and moved is None:
+        return marked.activating_traits
+    series = marked or _series_at(scene, space, pressed)
     path, places = _vertices(scene.merged_series[series.name], None, space)
-    vertex, _ = nearest(*places, place)
+    vertex, _ = nearest(*places, space.shares(*(moved or pressed)))
     return series.activating_traits | {"threshold": path.threshold(vertex)}
+
+
+def _marked_at(scene: Scene, space: Space, dot: Layer | None, place: Place) -> Series | None:
+    """Return the series whose threshold is marked at `place`, if there is one."""
+    # The dot may stand at the edge of the axes, far from its rates.
+    if dot is not None and np.allclose(np.ravel([dot.x, dot.y]), place, rtol=1e-12, atol=0):
+        return scene.active_series
+    if not scene.show_best or not scene.points:
+        return None
+    series, distance = _nearest_mark(scene, space, place)
+    return series if distance < _MARK_RADIUS else None
+
+
+def _nearest_mark(scene: Scene, space: Space, place: Place) -> tuple[Series, float]:
+    """Return the series whose threshold is nearest to `place`, and how far away that is."""
+    distances = {}
+    for name, point in scene.points.items():
+        series = scene.series[name]
+        mark = space.of(series).to_unit([point.fpr], [point.tpr])
+        _, distances[series] = nearest(*mark, space.shares(*place))
+    return min(distances.items(), key=lambda item: item[1])
 
 
 def _series_at(scene: Scene, space: Space, place: Place) -> Series:

@@ -54,6 +54,7 @@ def _mark_for(layer: Layer) -> tuple[type[bq.Mark], dict[str, Any]]:
         case Points():
             return marks.ThemedScatter, {
                 "colors": [css_color(color) for color in layer.fills or ["ink"]],
+                "opacities": [layer.opacity],
                 "marker": layer.marker,
                 "default_size": round(_MARKER_FILL * layer.size**2),
                 "stroke": css_color(layer.outline),
@@ -66,7 +67,7 @@ def _mark_for(layer: Layer) -> tuple[type[bq.Mark], dict[str, Any]]:
                 "text": np.array(layer.text, dtype=str),
                 "colors": [css_color(color) for color in layer.colors or ["ink"]],
                 "default_size": 12,
-                "align": "middle",
+                "align": layer.align,
                 "enable_hover": False,
             }
         case Handles():
@@ -109,7 +110,12 @@ def _label_offset(name: str, axis: Axis) -> int:
 
 
 class Canvas:
-    """A bqplot figure for plots. `listen(name, mark)` is called for each new mark of handles."""
+    """A bqplot figure for plots. `listen(name, mark)` is called for each new mark of handles.
+
+    When its list of marks changes, bqplot rebuilds every mark from the first difference on, and a
+    drag of a rebuilt mark goes astray. So handles come first, beneath marks that the style sheet
+    lets the mouse through, and between `hold` and `release` nothing up to the held ones changes.
+    """
 
     def __init__(self, owner: WidgetOwner, listen: Callable[[str, bq.Scatter], None]) -> None:
         self._owner = owner
@@ -122,17 +128,21 @@ class Canvas:
         self._sent_traits: dict[str, dict[str, Any]] = {}
         self._layers: dict[str, Layer] = {}
         self._order: list[str] = []
+        self._held: str | None = None
 
     def draw(self, plot: Plot) -> None:
         """Make the figure show `plot`."""
         old_axes = [self._draw_axis("x", plot.x), self._draw_axis("y", plot.y)]
-        for name, layer in plot.layers.items():
+        layers = dict(plot.layers)
+        if self._held is not None:
+            layers[self._held] = self._layers[self._held]
+        for name, layer in layers.items():
             if self._layers.get(name) is not layer:
                 self._draw_layer(name, layer)
-        for name in self._layers.keys() - plot.layers.keys():
+        for name in self._layers.keys() - layers.keys():
             self._send(name, {"visible": False})
-        self._layers = dict(plot.layers)
-        old_marks = self._arrange(list(plot.layers))
+        self._layers = layers
+        old_marks = self._arrange(self._back_to_front())
         self._draw_figure(plot)
         # They can be closed only now that the figure no longer lists them.
         self._owner.discard(*(axis for axis in old_axes if axis is not None), *old_marks)
@@ -207,13 +217,31 @@ class Canvas:
                     setattr(mark, key, value)
             sent |= changed
 
-    def put_back(self, name: str) -> None:
-        """Move the handle that was dragged back to its place."""
+    def hold(self, name: str) -> None:
+        """Leave these handles as they are, while the mouse holds one of them."""
+        # The press may be on handles that have since been hidden.
+        self._held = name if name in self._layers else None
+
+    def release(self, name: str, plot: Plot) -> None:
+        """Catch up with `plot`, and move the handle that was dragged back to its place."""
+        self._held = None
+        self._put_back(name)
+        self.draw(plot)
+
+    def _put_back(self, name: str) -> None:
         mark = self.marks[name]
         sent = self._sent_traits[name]
         with mark.hold_sync():
             mark.x = sent["x"].copy()
             mark.y = sent["y"].copy()
+
+    def _back_to_front(self) -> list[str]:
+        """Return the names of the marks in the order in which the figure should list them."""
+        fixed = []
+        if self._held is not None:
+            fixed = self._order[: self._order.index(self._held) + 1]
+        handles = [name for name, layer in self._layers.items() if isinstance(layer, Handles)]
+        return list(dict.fromkeys([*fixed, *handles, *self._layers]))
 
     def _arrange(self, names: list[str]) -> list[bq.Mark]:
         """Order the marks like `names`, and return those that are no longer kept.

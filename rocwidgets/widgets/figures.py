@@ -13,14 +13,15 @@ from bqplot.interacts import BrushSelector
 from traitlets import Bunch
 
 from rocwidgets.analysis import Analysis, Scene, lock_of
+from rocwidgets.plots.captions import name_curves
 from rocwidgets.plots.glyphs import glyph
 from rocwidgets.plots.layers import Place, Plot, Range, Traits
 from rocwidgets.plots.spaces import Space, det_space, roc_space
 from rocwidgets.plots.views import VIEWS
-from rocwidgets.plots.zoom import zoomed, zoomed_in, zoomed_out
+from rocwidgets.plots.zoom import is_widest, zoomed, zoomed_in, zoomed_out, zoomed_to_limit
 from rocwidgets.widgets.canvas import Canvas
 from rocwidgets.widgets.markup import tag, text
-from rocwidgets.widgets.panel import toggle_class
+from rocwidgets.widgets.panel import show, toggle_class
 from rocwidgets.widgets.part import Part
 from rocwidgets.widgets.throttle import Throttle
 
@@ -67,6 +68,8 @@ class PlotFigure(Part):
             self.view = view
         self._titled = titled
         self._beside = beside
+        # Within an explorer or a lesson, a table or another key names the curves.
+        self._stands_alone = traits.get("styled", True)
         super().__init__(analysis, **traits)
 
     def draw(self) -> Plot:
@@ -95,10 +98,14 @@ class PlotFigure(Part):
         if revision == self._drawn_revision:
             return
         self.plot = self.draw()
+        if self._stands_alone:
+            name_curves(self.plot, self.scene)
         self._canvas.draw(self.plot)
-        self._key_entries = [
-            tag("span", glyph(layer) + text(meaning)) for layer, meaning in self.plot.key
-        ]
+        entries = (
+            tag("span", glyph(layer) + text(words), title=self.plot.hints.get(words, ""))
+            for layer, words in self.plot.key
+        )
+        self._key_entries = list(dict.fromkeys(entries))  # A view may name its curves itself.
         self._drawn_revision = revision
 
     def refresh(self) -> None:
@@ -112,7 +119,7 @@ class PlotFigure(Part):
     def _listen(self, name: str, mark: bq.Scatter) -> None:
         mark.tooltip = self._tooltip
         mark.on_hover(lambda _, event: self._hover(name, event["data"]["index"]))
-        mark.on_drag_start(lambda _, event: self._press(event["point"]))
+        mark.on_drag_start(lambda _, event: self._press(name, event["point"]))
         mark.on_drag(lambda _, event: self._drag(event["point"]))
         mark.on_drag_end(lambda _, event: self._release(name))
 
@@ -124,7 +131,9 @@ class PlotFigure(Part):
                 heading, *lines = self.plot.describe(name, index)
                 self._tooltip.value = "<br>".join([tag("b", text(heading)), *map(text, lines)])
 
-    def _press(self, point: dict[str, float]) -> None:
+    def _press(self, name: str, point: dict[str, float]) -> None:
+        with lock_of(self.analysis):
+            self._canvas.hold(name)
         # The plot as it was at the press decides what is being dragged.
         pick = self.plot.pick
         self._traits_at = partial(pick, (point["x"], point["y"])) if pick else None
@@ -139,7 +148,7 @@ class PlotFigure(Part):
         self._drags.cancel()
         self._follow_mouse()
         with lock_of(self.analysis):
-            self._canvas.put_back(name)
+            self._canvas.release(name, self.plot)
 
     def _follow_mouse(self) -> None:
         traits_at = self._traits_at
@@ -155,6 +164,13 @@ class _ZoomStep(NamedTuple):
     after: Ranges
 
 
+def _offer(button: w.Button, action: str, why_not: str | None) -> None:
+    """Name a button's action in its tooltip, and disable it if there is a reason."""
+    with button.hold_sync():
+        button.disabled = why_not is not None
+        button.tooltip = action if why_not is None else f"{action} ({why_not})"
+
+
 class ZoomFigure(PlotFigure):
     """A figure with buttons to zoom about the operating point, into a box, and back."""
 
@@ -165,17 +181,17 @@ class ZoomFigure(PlotFigure):
         self._brush: BrushSelector = None
         self._zoom_steps: list[_ZoomStep] = []  # Zooming out retraces them.
         self._box_button = self.button(
-            self._toggle_brush, icon="crop", tooltip="Zoom into a box: drag one out"
+            self._toggle_brush, icon="crop", tooltip="Zoom into a box that you drag"
         )
-        self._reset_button = self.button(self._reset_zoom, icon="home", tooltip="Reset the zoom")
+        self._reset_button = self.button(self._reset_zoom, icon="home")
         in_button = self.button(
             self._zoom_to_threshold, icon="search-plus", tooltip="Zoom in on the threshold"
         )
-        out_button = self.button(self._zoom_out, icon="search-minus", tooltip="Zoom out")
-        buttons = self.row(
-            in_button, out_button, self._box_button, self._reset_button, css_class="rw-zoom"
+        self._out_button = self.button(self._zoom_out, icon="search-minus")
+        self._buttons = self.row(
+            in_button, self._out_button, self._box_button, self._reset_button, css_class="rw-zoom"
         )
-        return buttons, *children
+        return self._buttons, *children
 
     @property
     def _space(self) -> Space:
@@ -187,7 +203,10 @@ class ZoomFigure(PlotFigure):
 
     def refresh(self) -> None:
         super().refresh()
-        self._reset_button.disabled = not any(self._ranges.values())
+        is_zoomed = any(self._ranges.values())
+        _offer(self._reset_button, "Reset the zoom", None if is_zoomed else "not zoomed")
+        why_not_out = "all rates are in sight" if is_widest(self._space) else None
+        _offer(self._out_button, "Zoom out", why_not_out)
 
     def _zoom_in(self, ranges: Ranges) -> None:
         before = self._ranges
@@ -244,6 +263,23 @@ class ROCFigure(ZoomFigure):
     view = "roc"
     _space_of = roc_space
 
+    def build(self) -> Sequence[w.Widget]:
+        children = super().build()
+        self._limit_button = self.button(
+            lambda: self._zoom_in(zoomed_to_limit(self.scene)),
+            "rw-zoom-limit",
+            description="Limit",
+            icon="search-plus",
+            tooltip="Zoom in on the rule's limit",
+        )
+        self._buttons.children = (self._limit_button, *self._buttons.children)
+        return children
+
+    def refresh(self) -> None:
+        super().refresh()
+        ranges = zoomed_to_limit(self.scene)
+        show(self._limit_button, bool(ranges) and ranges != self._ranges)
+
 
 class DETFigure(ZoomFigure):
     """Miss rate against false positive rate on normal-deviate axes. Click or drag as on ROC.
@@ -285,7 +321,9 @@ class RateFigure(PlotFigure):
 
 
 class CostFigure(PlotFigure):
-    """Which classifier is cheapest over which range of costs and prior. Drag to set `fn_cost`.
+    """Which classifier is cheapest over which range of costs and prior.
+
+    Under the rule of lowest cost, a click or a drag sets `fn_cost`.
 
     >>> figure = rw.CostFigure(rw.Analysis(rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])))
     """

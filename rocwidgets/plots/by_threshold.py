@@ -176,12 +176,12 @@ def rates_plot(scene: Scene, answers: Answers) -> Plot:
         "fpr": ("muted", 2.4, "solid"),
         "tpr": (color, 2.4, "solid"),
     }
-    for key, style in styles.items():
+    for key, (ink, width, dash) in styles.items():
         measure = MEASURES[key]
         meaning = measure.noun
         if measure.follows_prior and scene.prior is not None:
             meaning += f" at prior {percent(scene.prior)}"
-        plot.add(key, Line(*lines[key], *style), meaning, measure.help)
+        plot.add(key, Line(*lines[key], ink, width, dash), meaning, measure.help)
     point = _shown_point(scene)
     if point is not None:
         x = _position(axis, _threshold_of(point))

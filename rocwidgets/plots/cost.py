@@ -50,12 +50,12 @@ class _CostStretch(NamedTuple):
 
 def cost_plot(scene: Scene, answers: Answers) -> Plot:
     """Draw each classifier's lowest cost against the one number in which costs and prior meet."""
-    per_fpr, per_fnr = scene.costs.per_rate(prior_on_show(scene))
-    power = math.log10(per_fnr) - math.log10(per_fpr)
-    power = float(np.clip(power, -_HIGHEST_POWER, _HIGHEST_POWER))
+    reason = why_no_curve(scene)
+    # Without a curve, the prior may be 0 or 1, which is at no power.
+    power = 0 if reason else _power_in_use(scene)
     plot = Plot("Cost curve", _ratio_axis(power), _COST_AXIS)
     plot.scope = scope_words(scene, across="classifiers")
-    if reason := why_no_curve(scene):
+    if reason:
         plot.say(reason)
         return plot
     now = Line([power, power], [0, plot.y.high], "ink", 1)
@@ -81,6 +81,12 @@ def cost_plot(scene: Scene, answers: Answers) -> Plot:
         plot.note(f"in {cohort.short_name()}", f"Costs are counted in the cohort {cohort.name}")
     _add_mouse(plot, scene, stretches)
     return plot
+
+
+def _power_in_use(scene: Scene) -> float:
+    per_fpr, per_fnr = scene.costs.per_rate(prior_on_show(scene))
+    power = math.log10(per_fnr) - math.log10(per_fpr)
+    return float(np.clip(power, -_HIGHEST_POWER, _HIGHEST_POWER))
 
 
 def _ratio_axis(power: float) -> Axis:

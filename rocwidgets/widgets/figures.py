@@ -269,8 +269,8 @@ class ROCFigure(ZoomFigure):
             lambda: self._zoom_in(zoomed_to_limit(self.scene)),
             "rw-zoom-limit",
             description="Limit",
-            icon="search-plus",
-            tooltip="Zoom in on the rule's limit",
+            icon="crosshairs",
+            tooltip="Zoom to the rule's limit",
         )
         self._buttons.children = (self._limit_button, *self._buttons.children)
         return children

@@ -1,6 +1,7 @@
 // Support for the keyboard and for screen readers.
 const CONTROL = ".rw :is(select, button, input:not([type=text]), [role=slider], .ui-slider-handle)";
 const HANDLE = ".rw :is(.noUi-handle, .ui-slider-handle)";
+const CHOSEN_ROW = ".rw-cohort-rows input:checked";
 const STEPS = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 };
 const OWN_KEYS = [...Object.keys(STEPS), "Home", "End", "PageUp", "PageDown", "Enter", " "];
 
@@ -18,6 +19,15 @@ function stepRadio(radio, step) {
   const next = group.at((group.indexOf(radio) + step) % group.length);
   next.focus();
   next.click();
+}
+
+// Only the list scrolls. `scrollIntoView` would move the notebook too.
+function revealRow(radio) {
+  const list = radio.closest(".rw-cohort-rows");
+  const view = list.getBoundingClientRect();
+  const row = radio.parentElement.getBoundingClientRect();
+  const underHeadings = view.top + row.height;
+  list.scrollTop += Math.min(row.top - underHeadings, 0) + Math.max(row.bottom - view.bottom, 0);
 }
 
 function keepKey(event) {
@@ -41,5 +51,7 @@ if (!window.rocwidgetsKeyboard) {
   window.addEventListener("keydown", keepKey, true);
   // The style sheet gives handles an empty animation, which starts whenever one appears.
   window.addEventListener("animationstart", ({ target }) => target.matches(HANDLE) && nameSlider(target), true);
+  window.addEventListener("animationstart", ({ target }) => target.matches(CHOSEN_ROW) && revealRow(target), true);
+  document.querySelectorAll(CHOSEN_ROW).forEach(revealRow);
   document.querySelectorAll(HANDLE).forEach(nameSlider);
 }

@@ -5,15 +5,16 @@ import time
 
 
 class Session:
-    """One open page. `errors` collects what the page threw, and SVG that it refused."""
+    """One open page. `errors` collects what it threw, SVG that it refused and late scripts."""
 
     def __init__(self, page, server):
         self.page, self.server, self.errors = page, server, []
         page.on("pageerror", self._note)
-        page.on("console", self._note_bad_drawing)
+        page.on("console", self._note_logged)
 
-    def _note_bad_drawing(self, message):
-        if message.type == "error" and "> attribute" in message.text:
+    def _note_logged(self, message):
+        is_ours = "> attribute" in message.text or "[anywidget]" in message.text
+        if message.type == "error" and is_ours:
             self.errors.append(message.text)
 
     def _note(self, error):
@@ -107,7 +108,7 @@ class LabSession(NotebookSession):
 
     def close(self):
         self.page.remove_listener("pageerror", self._note)
-        self.page.remove_listener("console", self._note_bad_drawing)
+        self.page.remove_listener("console", self._note_logged)
         self.page.mouse.move(0, 0)
         self.page.context.clear_permissions()
         self.page.evaluate(self.CLOSE_NOTEBOOK)

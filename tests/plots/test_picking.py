@@ -73,3 +73,14 @@ def test_a_zoom_to_another_limit_shows_the_point_that_meets_it(rare, rule, limit
 )
 def test_there_is_no_zoom_without_a_cramped_limit(rare, traits):
     assert zoomed_to_limit(scene_of(rw.Analysis(rare, **traits))) == {}
+
+
+@pytest.mark.parametrize("cohort", ["dev", "ext"])
+def test_the_cost_curve_draws_a_target_that_the_choosing_cohort_lacks(cohort):
+    labels = [*"ab" * 30, *"abc" * 20]
+    scores = np.random.default_rng(0).dirichlet([1, 1, 1], len(labels))
+    cohorts = rw.Results(labels, scores).by(np.repeat(["dev", "ext"], 60))
+    analysis = rw.Analysis(cohorts, target="a", tune_on="dev", cohort=cohort)
+    analysis.target = "c"
+    plot = VIEWS["cost"](analysis)
+    assert ("remark" in plot.layers) == (analysis.cohort == "dev")

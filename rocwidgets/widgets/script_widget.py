@@ -8,8 +8,8 @@ from anywidget import AnyWidget
 class ScriptWidget(AnyWidget):
     """An anywidget that also works on a busy page.
 
-    anywidget gives a script two seconds to load. After that it logs "Failed to initialize model",
-    and drops every message from the kernel to that model, although the script still runs. So a
+    anywidget gives a script two seconds to load. After that it drops every message from the
+    kernel to that model ("Failed to initialize model"), although the script still runs. So a
     subclass sends with `self.layout.send`, and its script listens to `model.get("layout")`.
     """
 

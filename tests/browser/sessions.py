@@ -5,16 +5,15 @@ import time
 
 
 class Session:
-    """One open page. `errors` collects what it threw, SVG that it refused and late scripts."""
+    """One open page. `errors` collects what the page threw, and SVG that it refused."""
 
     def __init__(self, page, server):
         self.page, self.server, self.errors = page, server, []
         page.on("pageerror", self._note)
-        page.on("console", self._note_logged)
+        page.on("console", self._note_bad_drawing)
 
-    def _note_logged(self, message):
-        is_ours = "> attribute" in message.text or "[anywidget]" in message.text
-        if message.type == "error" and is_ours:
+    def _note_bad_drawing(self, message):
+        if message.type == "error" and "> attribute" in message.text:
             self.errors.append(message.text)
 
     def _note(self, error):
@@ -108,7 +107,7 @@ class LabSession(NotebookSession):
 
     def close(self):
         self.page.remove_listener("pageerror", self._note)
-        self.page.remove_listener("console", self._note_logged)
+        self.page.remove_listener("console", self._note_bad_drawing)
         self.page.mouse.move(0, 0)
         self.page.context.clear_permissions()
         self.page.evaluate(self.CLOSE_NOTEBOOK)

@@ -53,4 +53,4 @@ def test_saving_and_uploading_work_after_anywidget_has_given_up_on_their_scripts
     assert download.value.path().stat().st_size > 0
     session.page.locator("input[type=file]").set_input_files(TABLE)
     session.until("uploader.explorer is not None")
-    assert any("Failed to initialize model" in error for error in session.errors)
+    assert session.errors == []

@@ -113,6 +113,7 @@ def test_forty_hospitals_each_have_their_own_name_in_the_forest_plot(session):
     height = middle(labels.filter(has_text="York"))[1]
     session.page.mouse.click(pixel(figure(root, 1), 0.5, 0.5)[0], height)
     session.until("'York' in ex.cohort")
+    expect(root.locator(".rw-cohort-rows tr").filter(has_text="York")).to_be_in_viewport()
 
 
 def test_compare_lists_the_pairs_that_differ_each_with_its_own_p_value(session):

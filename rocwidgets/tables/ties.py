@@ -5,11 +5,11 @@ from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.core.curves.point import OperatingPoint
 from rocwidgets.core.rules.limited import Limited, MaxFlagged, MinTPR
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.decisions.decision import LONGEST_NAME, Decision
+from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.decisions.limits import fitted
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.tables.outcome import is_weighted
-from rocwidgets.text.formatting import count_text, shortened
+from rocwidgets.text.formatting import count_text
 from rocwidgets.text.limits import percent_beside
 
 # A limit is far from reached if more than this share of what it allows goes unused.
@@ -103,4 +103,4 @@ def _value_words(rule: Limited, case: Case, point: OperatingPoint) -> str:
 
 
 def _where(decision: Decision) -> str:
-    return f" in {shortened(decision.tuning_words, LONGEST_NAME)}" if decision.has_cohorts else ""
+    return f" in {decision.short_tuning_words}" if decision.has_cohorts else ""

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from rocwidgets.analysis import Scene
 from rocwidgets.core.rules.registry import MinTPR
-from rocwidgets.inference.decisions.zones import zone_table
+from rocwidgets.inference.decisions.zones import NO_SCORES, zone_table
 from rocwidgets.tables.outcome import whose
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.text.formatting import percent
@@ -14,6 +14,33 @@ from rocwidgets.text.table import Table
 
 def zones_table(scene: Scene) -> Table:
     """Return a row for each zone, with notes on the rates that the cut-offs reach."""
+    table = _zone_rows(scene)
+    if table.rows and scene.prior is not None:
+        return replace(table, notes=[*table.notes, prevalence_note(scene)])
+    return table
+
+
+def narrow_zones_table(scene: Scene) -> Table:
+    """Return a column for each zone, to fit a panel. Its notes lack the `prevalence_note`."""
+    table = _zone_rows(scene)
+    if not table.rows:
+        return table
+    ruled_out, grey, ruled_in = (row["scores"] for row in table.rows.values())
+    if NO_SCORES in (ruled_out.text, grey.text, ruled_in.text):
+        return table.transposed()
+    # Both ends of the grey zone stand beside it already.
+    grey_row = {**table.rows["undecided"], "scores": replace(grey, text="between", hint=grey.text)}
+    return replace(table, rows={**table.rows, "undecided": grey_row}).transposed()
+
+
+def prevalence_note(scene: Scene) -> str:
+    """Return at which prevalence the zones' shares are."""
+    if scene.prior is None:
+        return "Shares are at the data's prevalence."
+    return f"Shares are at a prevalence of {percent(scene.prior)}."
+
+
+def _zone_rows(scene: Scene) -> Table:
     zones = scene.zones
     if zones is None:
         return Table({}, {}, [scene.why_no_choice or scene.problem or ""])
@@ -28,8 +55,6 @@ def zones_table(scene: Scene) -> Table:
     notes = [*scope_note(scene, across="classifiers"), *table.notes, reached]
     if caveat := _caveat(scene):
         notes.append(caveat)
-    if scene.prior is not None:
-        notes.append(f"Shares are at a prevalence of {percent(scene.prior)}.")
     return replace(table, notes=notes)
 
 

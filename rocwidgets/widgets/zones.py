@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import ipywidgets as w
 
 from rocwidgets.plots.ticks import percent_label
-from rocwidgets.tables.zones import zones_table
-from rocwidgets.widgets.markup import table_html
+from rocwidgets.tables.zones import narrow_zones_table, prevalence_note
+from rocwidgets.widgets.markup import note, table_html
 from rocwidgets.widgets.part import Part
 from rocwidgets.widgets.tooltips import set_tooltip
 from rocwidgets.widgets.typed_values import typed_share
@@ -42,5 +42,7 @@ class ZoneTable(Part):
         )
 
     def refresh(self) -> None:
-        # With a column for each zone, the table fits beside the figures.
-        self.readout.value = table_html(zones_table(self.scene).transposed())
+        table = narrow_zones_table(self.scene)
+        # This note has a line of its own, so that a drag of the prevalence moves nothing under it.
+        prevalence = note(prevalence_note(self.scene)) if table.rows else ""
+        self.readout.value = table_html(table) + prevalence

@@ -29,5 +29,5 @@ def test_a_zone_without_a_cut_off_is_put_in_words(scores, direction, tpr, spans)
         "Ruled in",
     ]
     assert [row["scores"].text for row in table.rows.values()] == spans
-    assert any("rules in any" in note for note in table.notes) == (spans[2] == "none")
+    assert any("No row is ruled in" in note for note in table.notes) == (spans[2] == "none")
     assert "inf" not in repr(analysis.zones)

@@ -185,7 +185,7 @@ class MinPrecision(Limited):
     """The rule that chooses the highest TPR whose precision, at the prior, meets the limit."""
 
     key = "min_precision"
-    label = "Precision at least"
+    label = "Precision (PPV) at least"
     limited = "precision"
     at_most = False
     default_limit = 0.9

@@ -28,6 +28,7 @@ from rocwidgets.sources.progress import Progress
 from rocwidgets.support.caching import cached, cached_property
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import shortened, some
+from rocwidgets.text.short_names import short_name
 
 _THE_THRESHOLD = "The threshold"
 _FLATTERED = "{} was chosen on these rows, which flatters them."
@@ -36,6 +37,7 @@ FLATTERED = _FLATTERED.format(_THE_THRESHOLD)
 BY_HAND = "by hand"
 # A sentence has room for so many characters of a name.
 LONGEST_NAME = 40
+_LONGEST_NAME_BY_LIMIT = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +103,7 @@ class Decision:
         """Which class the rows of `tuning` lack, in a sentence, or None if they have both."""
         if not self.tuning.lacks:
             return None
-        rows = shortened(self.tuning_words, LONGEST_NAME)
+        rows = self.short_tuning_words
         target = shortened(self.target, LONGEST_NAME)
         return (
             f"With the target class {target} there are {self.tuning.lacks} in {rows}, so no rule "
@@ -267,6 +269,17 @@ class Decision:
         """What a sentence calls the rows on which the rule chooses."""
         return self._rows_words(self.tuning)
 
+    @property
+    def short_tuning_words(self) -> str:
+        """`tuning_words` for the screen, where a long name is cut to the part that differs."""
+        return self._short(self.tuning_words)
+
+    def _short(self, rows_words: str, most: int = LONGEST_NAME) -> str:
+        names = [cohort_name(key) for key in self.cases]
+        if rows_words in names:
+            return short_name(rows_words, names, most)
+        return shortened(rows_words, most)
+
     def _rows_words(self, case: Case) -> str:
         if not self.has_cohorts:
             return "these rows"
@@ -279,7 +292,7 @@ class Decision:
         no_rows_chose = self.by_hand and self.origin.tuning is None
         if self.problem or no_rows_chose:
             return None
-        chooser = shortened(self._chooser_words, LONGEST_NAME)
+        chooser = self._short(self._chooser_words)
         caveat = f"{subject} was chosen on {chooser}, and applied unchanged."
         if self._chooser is None:
             caveat += " If those hold any of these rows, the rates here are flattered."
@@ -289,7 +302,7 @@ class Decision:
         """Return a note for a cohort that shares rows with the one that chose the threshold."""
         both_cohorts = self._chooser in self._cohort_of and case in self._cohort_of
         if both_cohorts and case != self._chooser and self.had_say(case):
-            chooser = shortened(self._chooser_words, LONGEST_NAME)
+            chooser = self._short(self._chooser_words)
             return f"This cohort has rows in common with {chooser}."
         return None
 
@@ -308,7 +321,8 @@ class Decision:
             return str(reason), False
         where = ""
         if self.has_cohorts:
-            where = f" on {shortened(cohort_name(self._cohort_of.get(self.tuning, 'all rows')))}"
+            rows = cohort_name(self._cohort_of.get(self.tuning, "all rows"))
+            where = f" on {self._short(rows, _LONGEST_NAME_BY_LIMIT)}"
         verb = "keeps" if kept else "breaks"
         return f"This threshold {verb} the limit{where}: {self.rule.in_words}.", kept
 
@@ -317,7 +331,8 @@ def _rule_words(rule: Rule) -> str:
     words = f"“{rule.in_words if isinstance(rule, Limited) else rule.label}”"
     if isinstance(rule, LowestCost):
         costs = rule.costs
-        words += f", where a false positive costs {costs.fp_cost:g} and a miss {costs.fn_cost:g}"
+        words += f", where a false positive costs {costs.fp_cost:g}"
+        words += f" and a false negative {costs.fn_cost:g}"
     if rule.beta != 1:
         words += f", with beta {rule.beta:g}"
     return words

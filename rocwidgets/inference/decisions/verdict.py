@@ -12,7 +12,8 @@ from rocwidgets.inference.decisions.merit_tests import compare_merits
 from rocwidgets.inference.measures import Evaluation
 from rocwidgets.sources.progress import Progress
 from rocwidgets.support.caching import cached_property
-from rocwidgets.text.formatting import shortened, some
+from rocwidgets.text.formatting import some
+from rocwidgets.text.short_names import short_name
 
 _SMALLEST_P = 0.001
 
@@ -60,7 +61,7 @@ class Verdict:
         decision = self.decisions[0]
         merit = f"the {decision.rule.best_words} on {decision.tuning_words}"
         if len(self.best) > 1:
-            return f"{_names(self.best)} tie for {merit}."
+            return f"{self._names(self.best)} tie for {merit}."
         [best] = self.best
         if len(self._contenders) < 2:
             return f"{best} has {merit}."
@@ -79,15 +80,18 @@ class Verdict:
         sentences = [f"{best} has {merit}."]
         if beaten:
             evidence = _p_words(max(beaten.values()), "=" if len(beaten) == 1 else "≤")
-            sentences.append(f"A paired test finds it better than {_names(beaten)} {evidence}.")
+            sentences.append(
+                f"A paired test finds it better than {self._names(beaten)} {evidence}."
+            )
         if undecided:
             evidence = _p_words(min(undecided.values()), "=" if len(undecided) == 1 else "≥")
-            sentences.append(f"A paired test cannot tell it from {_names(undecided)} {evidence}.")
+            names = self._names(undecided)
+            sentences.append(f"A paired test cannot tell it from {names} {evidence}.")
         return " ".join([*sentences, *reasons[:1]])
 
-
-def _names(names: Iterable[str]) -> str:
-    return some([shortened(name, LONGEST_NAME) for name in names])
+    def _names(self, names: Iterable[str]) -> str:
+        ranked = [decision.classifier for decision in self.decisions]
+        return some([short_name(name, ranked, LONGEST_NAME) for name in names])
 
 
 def _p_words(p_value: float, relation: str) -> str:

@@ -18,9 +18,10 @@ from rocwidgets.text.table import Cell, Table
 if TYPE_CHECKING:
     import pandas
 
+NO_SCORES = "none"
 _ONE_CUT_OFF = "One cut-off meets both limits, so there is no grey zone."
-_NONE_RULED_OUT = "No cut-off that is sensitive enough rules out any row."
-_NONE_RULED_IN = "No cut-off that is specific enough rules in any positive."
+_NONE_RULED_OUT = "No row is ruled out, as no useful cut-off is sensitive enough."
+_NONE_RULED_IN = "No row is ruled in, as no useful cut-off is specific enough."
 # Each zone's key in `Zones.counts` and in a frame, and its name.
 _ZONE_NAMES = {"rule out": "Ruled out", "undecided": "Grey zone", "rule in": "Ruled in"}
 _LONGEST_CLASS_NAME = 16
@@ -149,7 +150,7 @@ def zone_table(zones: Zones, loose: str, strict: str) -> Table:
 def _span_words(loose: str, strict: str, direction: str) -> str:
     """Return which scores the threshold `loose` flags and the threshold `strict` does not."""
     if loose == strict:
-        return "none"
+        return NO_SCORES
     flagged, not_flagged = ("≤", ">") if direction == "lower" else ("≥", "<")
     bounds = []
     if loose != FLAG_EVERYTHING:

@@ -106,7 +106,8 @@ def test_the_zones_panel_shades_what_python_gives(explorer):
     box, band = (VIEWS[view](explorer).layers["zone"] for view in ("roc", "scores"))
     assert sorted(set(box.x)) == pytest.approx([end.fpr for end in ends])
     assert sorted(set(box.y)) == pytest.approx([end.tpr for end in ends])
-    assert set(band.x) == {end.threshold for end in ends}
+    # The scores are tenths, and the band ends between their bars.
+    assert sorted(set(band.x)) == pytest.approx(sorted(end.threshold - 0.05 for end in ends))
     explorer.update(zone_tpr=0.5, zone_specificity=0.5)
     assert "One cut-off" in text_of(explorer.parts["zones"])
     assert "zone" not in VIEWS["roc"](explorer).layers

@@ -133,7 +133,10 @@ def test_all_outputs_agree(seed, design, layout, rule, chooser, tune_on):
                 explorer.cohort = row.cohort
             explorer.runner.wait()
             assert_on_screen(explorer, row)
-            report_row = dict(zip(headings, lines[number], strict=True))
+            # The report is sorted like the screen, and may mark a name with a dagger.
+            name = row.cohort if has_cohorts else row.classifier
+            [line] = [line for line in lines if line[0].removesuffix(" †") == name]
+            report_row = dict(zip(headings, line, strict=True))
             assert_printed(paper.to_frame().iloc[number], report_row, row)
 
             screen = unescape(markup_of(explorer.parts["matrix"]))

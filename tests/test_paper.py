@@ -51,7 +51,7 @@ def test_the_cohort_that_chose_is_marked_and_a_prior_is_stated():
     table = rw.paper_table(rw.Analysis(sites()[0], tune_on="town", prior=0.1))
     assert [name for name in table.to_frame()["Cohort"] if "†" in name] == ["town †"]
     assert "chosen on town. † marks the rows that chose it." in table.note
-    assert "prior of 10.0%" in table.note
+    assert "prevalence of 10.0%" in table.note
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ def test_every_stop_has_the_counts_of_its_threshold(options, settings, how):
     ]
     assert page.texts["precision"][page.home] == percent(point.precision)
     assert ("weighted cases" in page.words) == ("sample_weight" in options)
-    assert ("Precision*" in page.words) == ("prior" in settings)
+    assert ("Precision (PPV)*" in page.words) == ("prior" in settings)
     assert ("set by hand" in page.words) == ("threshold" in settings)
     assert ("or less." in page.texts["headline"][1]) == ("direction" in options)
     assert settings_of(analysis) == before
@@ -223,8 +223,11 @@ def test_users_text_stays_text_and_nothing_is_fetched():
 
 def test_a_crowd_is_listed_whole_and_drawn_in_part():
     names = [f"model {number}" for number in range(200)]
-    page = Page.of(rw.Analysis(study(names=names, folds=0), active=names[-1]))
-    assert [row[0] for row in page.tables[2][1:]] == names
+    results = study(names=names, folds=0)
+    page = Page.of(rw.Analysis(results, active=names[-1]))
+    by_auc = sorted(names, key=lambda name: -results.curve(name).auc)
+    for table in page.tables[2:4]:
+        assert [row[0] for row in table[1:]] == by_auc
     assert sum(f"{name}: AUC" in page.words for name in names) == MOST_DRAWN
     assert f"{names[-1]}: AUC" in page.words
 

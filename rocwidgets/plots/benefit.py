@@ -102,18 +102,15 @@ def benefit_plot(scene: Scene, answers: Answers) -> Plot:
     compared = (listed[0],) if scene.across_cohorts else drawn
     _add_treat_all_and_none(plot, scene, listed, extent)
     for series in drawn:
-        plot.add_curve(series, _lines(series, extent, scene.prior)[0])
+        line, _ = _lines(series, extent, scene.prior)
+        plot.add_curve(series, line)
     _add_floor(plot, extent)
     stretches = _stretches(compared[0], compared, extent.top_risk, scene.prior)
     _add_strip(plot, compared, stretches, extent)
     _add_risk(plot, scene, extent)
-    if active:
+    if active and risk_of(scene.costs) <= extent.top_risk:
         _add_threshold(plot, scene, active, scene.operating_point, extent)
-        benefit = _at_risk(scene, active, risk_of(scene.costs))
-        measure = MEASURES["net_benefit"]
-        plot.note(f"{key_name(active)}: {measure.noun} {_benefit_text(benefit)}", measure.help)
-        hint = "Fewer rows are treated in vain than by treating all, for as many positives found"
-        plot.note(_avoided_words(benefit), hint)
+        _note_benefit(plot, scene, active, named=len(drawn) > 1)
     _note_prevalence(plot, scene)
     risks.note_what_is_left_out(plot, scene, drawn)
     _add_mouse(plot, scene, listed, compared, stretches, extent.top_risk, cut=drawn)
@@ -134,13 +131,14 @@ def _before_and_after(scene: Scene, judges: Sequence[JudgingCohort]) -> Plot:
     _add_floor(plot, extent)
     _add_risk(plot, scene, extent)
     before = judge.stages.get(BEFORE)
-    if before:
-        _add_threshold(plot, scene, before, scene.cohort_points.get(judge.cohort), extent)
     risk = risk_of(scene.costs)
-    values = recalibration.stage_values(
-        judge, lambda series: _benefit_text(_at_risk(scene, series, risk))
-    )
-    plot.note(f"{judge.key_name(scene)}: {values}", "The net benefit at the risk threshold")
+    if risk <= extent.top_risk:
+        if before:
+            _add_threshold(plot, scene, before, scene.cohort_points.get(judge.cohort), extent)
+        values = recalibration.stage_values(
+            judge, lambda series: _benefit_text(_at_risk(scene, series, risk))
+        )
+        plot.note(f"{judge.key_name(scene)}: {values}", "The net benefit at the risk threshold")
     _note_prevalence(plot, scene)
     risks.note_merged_folds(plot, scene)
     # The threshold applies to the scores as they were given.
@@ -278,26 +276,42 @@ def _avoided_words(benefit: NetBenefit) -> str:
     return f"{avoided:z,.{decimals}f} interventions avoided per 100".replace("-", "−")
 
 
+def _note_benefit(plot: Plot, scene: Scene, active: Series, *, named: bool) -> None:
+    """Give what the active series is worth at the risk threshold."""
+    benefit = _at_risk(scene, active, risk_of(scene.costs))
+    measure = MEASURES["net_benefit"]
+    subject = f"{key_name(active)}:" if named else measure.noun
+    hint = f"The net benefit at the risk threshold. {measure.help}"
+    plot.note(f"{subject} {_benefit_text(benefit)}", hint)
+    hint = "So many fewer false positives than by treating all, after allowing for the misses"
+    plot.note(_avoided_words(benefit), hint)
+
+
 def _add_risk(plot: Plot, scene: Scene, extent: _Extent) -> None:
-    """Mark the risk that the costs imply, and write on it the cost that a drag sets."""
+    """Mark the risk threshold, and write on it the cost that implies it, which a drag sets."""
     risk = risk_of(scene.costs)
-    meaning = f"risk threshold {percent(risk)}"
-    dash = "solid"
-    if risk > extent.top_risk:
-        meaning += ", off the axis"
-        dash = "dotted"
-        label = f"{percent(risk)} →"
-    elif scene.fp_cost == 1:
-        label = f"FN cost {_cost_text(scene.fn_cost)}"
-    else:
-        label = f"FP:FN cost {_cost_text(scene.fp_cost)}:{_cost_text(scene.fn_cost)}"
     x = min(risk, extent.top_risk)
-    heights = [_FLOOR * extent.most_benefit, _CEILING * extent.most_benefit]
-    hint = "FP cost ÷ (FP cost + FN cost). Click or drag to set the FN cost and the thresholds"
-    plot.add("risk", Line([x, x], heights, "ink", 1, dash), meaning, hint)
+    line = Line([x, x], [_FLOOR * extent.most_benefit, _CEILING * extent.most_benefit], "ink", 1)
+    if risk > extent.top_risk:
+        hint = "It is FP cost ÷ (FP cost + FN cost), and hardly any row has so high a risk"
+        plot.add("risk", replace(line, dash="dotted"), "risk threshold off the axis", hint)
+        hint = "That sets the FN cost, and flags the rows from that risk on"
+        plot.explain(None, "click the plot to set it", hint, glossary=True)
+        label = f"{_risk_words(scene)} →"
+    else:
+        plot.add("risk", line)
+        label = _risk_words(scene)
     # Near either end of the axis, the label turns inwards.
     align = ("start", "middle", "end")[min(int(3 * x / extent.top_risk), 2)]
     plot.add("risk label", Text([x], [_LABEL * extent.most_benefit], (label,), ("ink",), align))
+
+
+def _risk_words(scene: Scene) -> str:
+    """Return the risk threshold and the costs that imply it."""
+    costs = f"FN cost {_cost_text(scene.fn_cost)}"
+    if scene.fp_cost != 1:
+        costs = f"FP:FN {_cost_text(scene.fp_cost)}:{_cost_text(scene.fn_cost)}"
+    return f"{percent(risk_of(scene.costs))} ({costs})"
 
 
 def _cost_text(cost: float) -> str:
@@ -307,10 +321,10 @@ def _cost_text(cost: float) -> str:
 def _add_threshold(
     plot: Plot, scene: Scene, active: Series, point: OperatingPoint | None, extent: _Extent
 ) -> None:
-    """Mark what the threshold in use is worth at the risk threshold, if that is on the axis."""
-    risk = risk_of(scene.costs)
-    if point is None or not scene.show_operating_point or risk > extent.top_risk:
+    """Mark what the threshold in use is worth at the risk threshold."""
+    if point is None or not scene.show_operating_point:
         return
+    risk = risk_of(scene.costs)
     floor = _FLOOR * extent.most_benefit
     value = benefit_of(point.tpr, point.fpr, risk, point.prior)
     marker = point_marker([risk], [max(value, floor)], color_of(active), off_axes=value < floor)

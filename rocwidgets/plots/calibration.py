@@ -112,7 +112,7 @@ def calibration_plot(scene: Scene, answers: Answers) -> Plot:
         line, grades = _curve(series, top_risk)
         plot.add_curve(series, line)
         if grades:
-            plot.add(f"grades/{series.name}", grades)
+            plot.add(f"grades/{series.name}", replace(grades, opacity=line.opacity))
     if active:
         _add_threshold(plot, scene, active, scene.operating_point, top_risk)
         _add_mouse(plot, scene, active.curve)

@@ -15,6 +15,7 @@ from rocwidgets.inference.case import Case
 from rocwidgets.inference.probabilities.recalibration import FittedMap, Judgement
 from rocwidgets.plots.layers import Line, Plot
 from rocwidgets.plots.scope import scope_words
+from rocwidgets.plots.style import CROWD
 from rocwidgets.sources.progress import Progress
 from rocwidgets.support.caching import cached
 from rocwidgets.text.cohort_names import cohort_name
@@ -162,9 +163,10 @@ def add_curves(
 ) -> None:
     """Draw each cohort dotted before and solid after, with the first one strong and on top."""
     first, *others = judges
+    opacity = 0.2 if len(judges) > CROWD else 0.55
     for judge in others:
         for stage, series in judge.stages.items():
-            line = replace(line_of(series), width=1.5, dash=_DASHES[stage], opacity=0.55)
+            line = replace(line_of(series), width=1.5, dash=_DASHES[stage], opacity=opacity)
             plot.add_curve(series, line)
     for stage, series in first.stages.items():
         line = replace(line_of(series), width=2.4, dash=_DASHES[stage], opacity=1)

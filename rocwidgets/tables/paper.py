@@ -14,7 +14,8 @@ from rocwidgets.inference.sampling import real_rows
 from rocwidgets.tables.outcome import is_weighted
 from rocwidgets.tables.series import name_label, notes_with_names
 from rocwidgets.text.cohort_names import cohort_name
-from rocwidgets.text.formatting import percent, shortened
+from rocwidgets.text.formatting import percent
+from rocwidgets.text.short_names import short_name
 from rocwidgets.text.table import Cell, Table
 
 # The key of the column with each rate's held-out value.
@@ -121,7 +122,7 @@ def _notes(
     notes += _notes_once(rows, [_caveats(row, cells[row.case]) for row in rows])
     if scene.prior is not None:
         ppv, npv = (MEASURES[key].paper_label for key in ("precision", "npv"))
-        notes.append(f"{ppv} and {npv} are at a prior of {percent(scene.prior)}.")
+        notes.append(f"{ppv} and {npv} are at a prevalence of {percent(scene.prior)}.")
     areas = [cells[row.case]["auc"] for row in rows]
     if methods := [cell.hint for cell in areas if not math.isnan(cell.more["low"])]:
         notes.append(f"95% intervals of the AUC: {'; '.join(dict.fromkeys(methods))}.")
@@ -153,5 +154,6 @@ def _interval_methods(row: _PaperRow) -> list[str]:
 
 def _notes_once(rows: Sequence[_PaperRow], notes: Sequence[Sequence[str]]) -> list[str]:
     """Return each row's notes once, after whom they concern unless that is everybody."""
-    names = [shortened(row.name, 40) for row in rows]
+    whole_names = [row.name for row in rows]
+    names = [short_name(name, whole_names, 40) for name in whole_names]
     return notes_with_names(zip(names, notes, strict=True), len(rows))

@@ -9,6 +9,7 @@ from rocwidgets.analysis import Analysis
 from rocwidgets.plots.recalibration import RECALIBRATION, can_recalibrate
 from rocwidgets.plots.risks import with_risks
 from rocwidgets.tables import probabilities
+from rocwidgets.tables.order import in_screen_order
 from rocwidgets.text.table import Table
 from rocwidgets.widgets.markup import narrow_table_html, note, table_html
 from rocwidgets.widgets.panel import show
@@ -61,7 +62,8 @@ class CalibrationTable(Part):
                 stages = probabilities.recalibration_table(scene, self.request(RECALIBRATION))
             if with_risks(scene):
                 answers = self.request(probabilities.CALIBRATIONS)
-                values = narrow_table_html(probabilities.calibration_table(scene, answers))
+                table = probabilities.calibration_table(scene, answers)
+                values = narrow_table_html(in_screen_order(scene, table))
         finally:  # An error must leave no old numbers behind.
             tables = map(table_html, probabilities.side_by_side(stages))
             self.recalibrated.value = "".join(tables) + note(*stages.notes)

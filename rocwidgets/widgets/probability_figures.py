@@ -29,9 +29,9 @@ class RecalibratingFigure(PlotFigure):
     """A figure with the menu "Recalibrate" in its corner, where there are cohorts."""
 
     def build(self) -> Sequence[w.Widget]:
-        self.method = recalibration_menu(self, "rw-corner")
+        self.method = recalibration_menu(self, "rw-corner", "rw-recalibrate")
         self._status = self.make(w.HTML, "rw-status")
-        return self.method, self._status, *super().build()
+        return *super().build(), self.method, self._status
 
     def refresh(self) -> None:
         super().refresh()

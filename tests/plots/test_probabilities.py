@@ -121,3 +121,43 @@ def test_each_cohort_with_both_classes_is_drawn(view, cohort):
     if view == "benefit":
         analysis.update(**plot.pick((0.4, 0), None))
         assert {point.threshold for point in analysis.cohort_points.values()} == {0.4}
+
+
+def test_a_risk_threshold_beyond_the_axis_is_named_and_gives_no_numbers():
+    rng = np.random.default_rng(0)
+    risks = rng.beta(1.5, 20, 3000)
+    analysis = rw.Analysis(rw.Results(rng.random(3000) < risks, risks))
+    plot = drawn("benefit", analysis)
+    assert plot.x.high < 0.5
+    assert plot.layers["risk label"].text == ("50.0% (FN cost 1) →",)
+    assert "risk threshold off the axis" in [words for _, words in plot.key]
+    assert not any("avoided" in words for _, words in plot.key)
+
+
+def test_the_key_and_the_line_give_what_a_risk_drag_set():
+    risks = RISKS["good"]
+    analysis = rw.Analysis(rw.Results(LABELS, risks))
+    analysis.update(**drawn("benefit", analysis).pick((0.2, 0), None))
+    plot = drawn("benefit", analysis)
+    flagged = risks >= 0.2
+    benefit = np.mean(flagged * np.where(LABELS, 1, -1 / 4))
+    avoided = 100 * np.mean(~flagged * np.where(LABELS, -4, 1))
+    assert plot.layers["risk label"].text == ("20.0% (FN cost 4)",)
+    assert [words for sample, words in plot.key if sample is None] == [
+        f"net benefit {benefit:.3g}",
+        f"{avoided:.0f} interventions avoided per 100",
+    ]
+
+
+def test_the_tooltip_ranks_classifiers_but_no_cohort():
+    def last_lines(analysis):
+        plot = drawn("benefit", analysis)
+        return {plot.describe("handles", index)[-1].partition(",")[0] for index in range(40)}
+
+    results = rw.Results(LABELS, RISKS)
+    assert "Highest: good" in last_lines(rw.Analysis(results))
+    cohorts = results.by(np.where(np.arange(600) < 300, "east", "west"))
+    assert last_lines(rw.Analysis(cohorts, cohort="west")) == {
+        "west is above treat all and none",
+        "west is not above treat all and none",
+    }

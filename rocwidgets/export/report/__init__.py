@@ -148,7 +148,7 @@ def _results(analysis: Analysis, open_tab: str) -> dict[str, Any]:
         cohorts = _cohort_table(scene_of(across), slider)
         tests.insert(0, sections.cohort_tests(across))
     return {
-        "problem": scene.problem,
+        "problem": scene.problem_in_python,
         "slider": slider,
         "grounds": sections.grounds(scene, verdict) if slider else [],
         "cohorts": cohorts,

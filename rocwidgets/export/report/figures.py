@@ -17,7 +17,7 @@ from rocwidgets.export.panels import POINTS_PER_INCH, draw_panel
 from rocwidgets.export.report.slider import Slider
 from rocwidgets.export.report.variants import MOST_DRAWN
 from rocwidgets.plots.glyphs import glyph
-from rocwidgets.plots.layers import Key, Plot, Points
+from rocwidgets.plots.layers import Key, Layer, Line, Plot, Points
 from rocwidgets.plots.spaces import Space, in_sight, within_axes
 from rocwidgets.plots.style import color_of
 from rocwidgets.plots.views import VIEWS, CurvePlot
@@ -93,12 +93,12 @@ def report_figures(
         view = VIEWS[name]
         box = _AxesBox.of(plot)
         dots = []
-        if slider and scene.show_operating_point and isinstance(view.draw, CurvePlot):
-            space = view.draw.space(scene)
+        if slider and scene.show_operating_point and isinstance(view.exported, CurvePlot):
+            space = view.exported.space(scene)
             dots = [_dot(scene, series, space, box, slider) for series in _dotted_series(scene)]
             plot = _without_dotted_marks(plot, scene)
         if len(plot.legend) > MOST_DRAWN:
-            legend = _with_one_cohort(legend, plot, scene)
+            legend = _with_one_cohort(legend, plot)
         figure = ReportFigure(
             title=plot.title,
             scope=plot.scope,
@@ -112,12 +112,16 @@ def report_figures(
     return figures
 
 
-def _with_one_cohort(legend: Key, plot: Plot, scene: Scene) -> Key:
-    """Return `legend`, which starts with the plot's series, with only the one that is on show."""
-    entries = zip(plot.legend, legend, strict=False)
-    on_show = [entry for series, entry in entries if series.case == scene.case]
-    others = None, "the other cohorts' lines are as in the table of cohorts"
+def _with_one_cohort(legend: Key, plot: Plot) -> Key:
+    """Return `legend`, which starts with the plot's series, without those that are drawn faint."""
+    entries = legend[: len(plot.legend)]
+    on_show = [(line, words) for line, words in entries if _is_strong(line)]
+    others = None, "faint lines: the other cohorts"
     return [*on_show, others, *legend[len(plot.legend) :]]
+
+
+def _is_strong(layer: Layer | None) -> bool:
+    return isinstance(layer, Line) and layer.opacity == 1
 
 
 def _dotted_series(scene: Scene) -> list[Series]:
@@ -162,7 +166,9 @@ def _svg(plot: Plot, box: _AxesBox, name: str) -> Markup:
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure = require("matplotlib.figure").Figure(size / POINTS_PER_INCH)
         axes = figure.add_axes(axes_shares)
-        draw_panel(axes, replace(plot, title="", subtitle=""), [])
+        # The margin holds only a forest's short names. The table of cohorts has the whole ones.
+        y = replace(plot.y, whole_ticks=())
+        draw_panel(axes, replace(plot, title="", subtitle="", y=y), [])
         axes.set_box_aspect(None)
         for text in axes.texts:  # With a halo, it would be drawn as outlines.
             text.set_path_effects([])

@@ -21,13 +21,15 @@ from rocwidgets.sources.scores import LLR
 from rocwidgets.tables import probabilities
 from rocwidgets.tables.cohort_table import audit_words
 from rocwidgets.tables.comparisons import comparison_words
-from rocwidgets.tables.decision import zones_table
+from rocwidgets.tables.order import in_screen_order
 from rocwidgets.tables.outcome import is_weighted
 from rocwidgets.tables.paper import HELD_OUT, interval_table, listed_series
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.tables.series import bootstrap_table, classifier_table, measure_table
+from rocwidgets.tables.zones import zones_table
 from rocwidgets.text.cohort_names import cohort_name
-from rocwidgets.text.formatting import percent, shortened
+from rocwidgets.text.formatting import percent
+from rocwidgets.text.short_names import short_cohort_name
 from rocwidgets.text.table import Cell, Table
 
 # Five classifiers make ten pairs.
@@ -66,7 +68,7 @@ def tables_of(analysis: Analysis, drawn: Analysis) -> Iterator[tuple[str, Table]
     if scene.marked_points:
         yield "Marked points", _marked_table(scene.marked_points)
     if scene.show_zones:
-        yield "Ruling out and ruling in", zones_table(scene)
+        yield "Zones for ruling out and ruling in", zones_table(scene)
     kinds = [kind_in_use(case, scene.likelihood_ratios) for case in scene.cases]
     if scene.partial_area or LLR in kinds:
         answers = request_answers(analysis, [jobs.FURTHER_MEASURES], wait=True)
@@ -82,7 +84,8 @@ def tables_of(analysis: Analysis, drawn: Analysis) -> Iterator[tuple[str, Table]
             return  # Beside it, the figures of the cohort that fitted would pass for "before".
     if with_risks(scene_of(drawn)):
         answers = request_answers(drawn, [probabilities.CALIBRATIONS], wait=True)
-        yield f"Calibration{where}", probabilities.calibration_table(scene_of(drawn), answers)
+        table = probabilities.calibration_table(scene_of(drawn), answers)
+        yield f"Calibration{where}", in_screen_order(scene, table)
 
 
 def table_notes(scene: Scene, table: Table) -> list[str]:
@@ -94,10 +97,11 @@ def table_notes(scene: Scene, table: Table) -> list[str]:
 def _classifier_table(scene: Scene) -> Table:
     """Return the screen's table of classifiers, with only the selected ones."""
     table = classifier_table(scene)
-    rows = {series: table.rows[series] for series in listed_series(scene)}
+    listed = set(listed_series(scene))
+    rows = {series: row for series, row in table.rows.items() if series in listed}
     notes = table_notes(scene, table)
     if scene.prior is not None and MEASURES[scene.chosen_rule.merit].follows_prior:
-        notes.append(f"The last column is at a prior of {percent(scene.prior)}.")
+        notes.append(f"The last column is at a prevalence of {percent(scene.prior)}.")
     return Table(table.headings, rows, notes)
 
 
@@ -122,7 +126,7 @@ def _columns_given_elsewhere(scene: Scene) -> list[str]:
 
 def _rates_table(scene: Scene) -> Table:
     """Return the paper's table, made narrow enough for a page."""
-    table = interval_table(scene)
+    table = in_screen_order(scene, interval_table(scene))
     rows = {}
     for case, row in table.rows.items():
         rows[case] = dict(row)
@@ -189,7 +193,7 @@ def classifier_tests(analysis: Analysis, verdict: str) -> FindingsSection:
         answers = request_answers(compared, [jobs.COMPARISONS], wait=True)
         findings, notes = comparison_words(scene_of(compared), answers)
     if scene.cohorts is not None:  # The verdict may be of other rows.
-        cohort = shortened(cohort_name(scene.cohort))
+        cohort = short_cohort_name(scene.cohort, scene.sources)
         findings = [f"In {cohort}: {finding}" for finding in findings]
     if verdict:
         findings.insert(0, verdict)
@@ -231,8 +235,8 @@ def methods_words(scene: Scene) -> list[str]:
             sentences.append(f"The curves keep the folds apart. {scene.averaging.estimates}")
     if scene.prior is not None:
         sentences.append(
-            f"Precision, NPV, net benefit and cost are at a prior of {percent(scene.prior)}. "
-            "Counts and calibration are at the data's own share of positives."
+            f"Precision, NPV, net benefit and cost are at a prevalence of {percent(scene.prior)}. "
+            "Counts and calibration are at the data's own prevalence."
         )
     sentences += [
         "The AUC is the chance that a positive is ranked ahead of a negative: 0.5 is guessing, and "

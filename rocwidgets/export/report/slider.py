@@ -5,17 +5,18 @@ from dataclasses import dataclass, replace
 from html import escape
 
 from rocwidgets.analysis import Scene
+from rocwidgets.analysis.acting_costs import costs_act
 from rocwidgets.core.curves.point import OperatingPoint
 from rocwidgets.export.report.stops import slider_stops
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.rate_rows import rate_row
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.tables import outcome
-from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import count_text, percent, shortened
+from rocwidgets.text.short_names import short_cohort_name
 from rocwidgets.text.table import Cell, Table
 
-_RATES = ("tpr", "fpr", "precision", "npv", "expected_cost")
+_RATES = ("tpr", "fpr", "precision", "npv")
 _OF_COHORTS = ("tpr", "fpr", "flagged")
 _LONGEST_NAME = 60
 
@@ -87,7 +88,7 @@ class Slider:
         scene = self.scene
         if scene.cohorts is None:
             return [ReportedRows("", "", scene.case)]
-        name = shortened(cohort_name(scene.cohort), _LONGEST_NAME)
+        name = short_cohort_name(scene.cohort, scene.sources, _LONGEST_NAME)
         title = f"In cohort {name}" if name.isdigit() else f"In {name}"
         shown = ReportedRows(title, "", scene.case)
         if scene.tune_on is not None or len(scene.cohorts) == 1:
@@ -124,16 +125,14 @@ class Slider:
     def rates(self, place: ReportedRows) -> Table:
         """Return the main rates with their meanings and held-out values."""
         scene = self.scene
-        live = self._live_cells(place.prefix + "{}", place.case, _RATES)
-        chosen = rate_row(self.decision, place.case, _RATES, held_out=True)
+        keys = (*_RATES, "expected_cost") if costs_act(scene) else _RATES
+        live = self._live_cells(place.prefix + "{}", place.case, keys)
+        chosen = rate_row(self.decision, place.case, keys, held_out=True)
         rows: dict[str, dict[str, Cell]] = {}
-        for key in _RATES:
-            measure = MEASURES[key]
-            label = measure.label
-            if measure.follows_prior and scene.prior is not None:
-                label += "*"
-            rows[key] = {"rate": Cell(key, label, measure.explanation.format(scene.costs))}
-            rows[key]["value"] = live[key]
+        for key in keys:
+            meaning = MEASURES[key].explanation.format(scene.costs)
+            term = replace(outcome.term_cell(scene, key), aside=meaning)
+            rows[key] = {"rate": term, "value": live[key]}
         headings = {"rate": Cell("rate"), "value": Cell("value")}
         if chosen.held_out:
             headings["value"] = Cell("value", "These rows")
@@ -142,7 +141,7 @@ class Slider:
                 rows[key]["held_out"] = HomeCell(cell.value, cell.text)
         notes = []
         if scene.prior is not None:
-            notes.append(f"* At a prior of {percent(scene.prior)}.")
+            notes.append(outcome.prior_note(scene.prior))
         if place.case.source.outline.folds:
             notes.append(outcome.merged_rows_note(place.case.curve.repeats))
         return Table(headings, rows, notes)
@@ -163,7 +162,7 @@ class Slider:
         headings = {**table.headings, "flagged": MEASURES["flagged"].heading()}
         notes = list(table.notes)
         if self.scene.prior is not None:
-            notes.append(f"Flagged is at a prior of {percent(self.scene.prior)}.")
+            notes.append(f"Flagged is at a prevalence of {percent(self.scene.prior)}.")
         return Table(headings, rows, notes)
 
 
@@ -187,5 +186,5 @@ def _prior_words(point: OperatingPoint) -> str:
     right = f", {percent(point.precision)} of them rightly" if point.flagged else ""
     return (
         f"Those counts are the data's. Where {percent(point.prior)} of cases are positive (the "
-        f"prior that was set), {percent(point.flagged)} would be flagged{right}."
+        f"prevalence that was set), {percent(point.flagged)} would be flagged{right}."
     )

@@ -7,6 +7,7 @@ from rocwidgets.core.rules.limited import Limited, MaxFlagged, MinTPR
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.decisions.limits import fitted
+from rocwidgets.inference.decisions.threshold_text import FLAG_NOTHING
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.tables.outcome import is_weighted
 from rocwidgets.text.formatting import count_text
@@ -33,7 +34,8 @@ def tie_words(scene: Scene) -> str | None:
     without_tie = curve.point(curve.stricter(score), rule.costs)
     with_tie = curve.point(score, rule.costs)
     within = with_tie if isinstance(rule, MinTPR) else without_tie
-    is_far = bool(chosen.in_words) or _is_far(rule, within)
+    flags_nothing = chosen.in_words == FLAG_NOTHING
+    is_far = flags_nothing or _is_far(rule, within)
     rows = _tied_rows(case, without_tie, with_tie)
     threshold = decision.text_for(score)
     measure = _measure_words(rule, case)
@@ -44,7 +46,7 @@ def tie_words(scene: Scene) -> str | None:
             f"{rows} tie at {threshold}{_where(decision)}. A tie is never split, so {measure} "
             f"jumps from {before} to {after}, past the limit."
         )
-    if chosen.in_words == "flag nothing":
+    if flags_nothing:
         return (
             f"No positive{_where(decision)} can be flagged within the limit. At the first, "
             f"{threshold}, {measure} is {after}."

@@ -11,6 +11,7 @@ from rocwidgets.core.curves.path import fine_grid
 from rocwidgets.core.rules.limited import MaxFlagged
 from rocwidgets.core.rules.registry import RULES
 from rocwidgets.inference.decisions.decision import BY_HAND
+from rocwidgets.inference.decisions.threshold_text import FLAG_EVERYTHING, FLAG_NOTHING
 from rocwidgets.plots.ticks import percent_label
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
@@ -151,15 +152,15 @@ class ThresholdControl(Part):
 
     def _typed_threshold(self, typed: str) -> float | None:
         grades = self.scene.decision().grades
-        match typed.strip().lower():
-            case "":
-                return None
-            case "flag nothing":
-                return self._curve.flag_nothing
-            case "flag everything":
-                return self._curve.flag_everything
-            case _:
-                return typed_grade(typed, grades) if grades else typed_number(typed)
+        named = {
+            "": None,
+            FLAG_NOTHING: self._curve.flag_nothing,
+            FLAG_EVERYTHING: self._curve.flag_everything,
+        }
+        words = typed.strip().lower()
+        if words in named:
+            return named[words]
+        return typed_grade(typed, grades) if grades else typed_number(typed)
 
     def refresh(self) -> None:
         self._refresh_rule()

@@ -55,7 +55,8 @@ def _cells_at_threshold(
 ) -> dict[str, Cell]:
     """Return the series' whole row. The last of the measures `keys` carries the `badge`."""
     if decision.problem:
-        return fixed_cells(series) | {"threshold": Cell(math.nan, aside="out of reach")}
+        reason = "not chosen" if decision.why_rows_cannot_choose else "out of reach"
+        return fixed_cells(series) | {"threshold": Cell(math.nan, aside=reason)}
     cells = dict(rate_row(decision, series.case, keys).cells)
     if decision.on(series.case).point.in_words:
         # "flag nothing by hand" would widen the column, and so move the figures in mid-drag.

@@ -10,6 +10,7 @@ from rocwidgets.core.curves.point import OperatingPoint
 from rocwidgets.inference.case import CELLS
 from rocwidgets.inference.decisions.decision import FLATTERED
 from rocwidgets.tables import advice, outcome
+from rocwidgets.tables.ties import tie_words
 from rocwidgets.text.formatting import shortened
 from rocwidgets.text.table import Cell
 from rocwidgets.widgets.glossary import glossary_html
@@ -81,7 +82,7 @@ class ConfusionMatrix(Part):
             remarks += tag("div", "<br>".join(map(text, lines)), "rw-note rw-intervals")
         if held_out:
             remarks += _held_out_line(held_out)
-        remarks += note(advice.trivial_words(scene), css_class="rw-advice")
+        remarks += note(advice.trivial_words(scene) or tie_words(scene), css_class="rw-advice")
         if standing := decision.limit_standing():
             sentence, limit_is_kept = standing
             remarks += note(sentence, css_class="rw-note" if limit_is_kept else "rw-advice")

@@ -8,4 +8,7 @@ function explainTerm({ target }) {
   if (entry) target.title = entry.title;
 }
 
-window.addEventListener("mouseover", explainTerm, true);
+if (!window.rocwidgetsGlossary) {
+  window.rocwidgetsGlossary = true;
+  window.addEventListener("mouseover", explainTerm, true);
+}

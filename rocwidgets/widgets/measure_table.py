@@ -10,7 +10,7 @@ from rocwidgets.analysis import jobs
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.plots.risks import with_risks
 from rocwidgets.plots.ticks import percent_label
-from rocwidgets.tables.decision import QUOTED, quoted_table
+from rocwidgets.tables.quoted import QUOTED, quoted_table
 from rocwidgets.tables.series import bootstrap_table, measure_table
 from rocwidgets.text.table import Table
 from rocwidgets.widgets.accordion import Accordion

@@ -270,7 +270,7 @@ def test_typing_good_and_bad_numbers(session, root):
 
 def test_rules(session, root):
     root.get_by_label("Rule").select_option("FPR at most")
-    type_into(root.get_by_label("Limit in per cent"), "0.5")
+    type_into(root.get_by_label("Limit in per cent"), "0.5%")
     session.until("(ex.rule, ex.limit) == ('max_fpr', 0.005)")
     expect_counts(root, session.value("outcomes(ex.curve().at(max_fpr=0.005))"))
     root.get_by_label("Rule").select_option("Equal error")

@@ -15,6 +15,7 @@ import rocwidgets as rw
 from rocwidgets.teaching.parts import Lesson
 from rocwidgets.widgets.figures import PlotFigure, ZoomFigure
 from rocwidgets.widgets.part import Part
+from rocwidgets.widgets.probability_figures import RecalibratingFigure
 from rocwidgets.widgets.shown import Dashboard
 from tests.studies import MARKUP, settings_of, sites, study, three_classes
 from tests.widgets.screen import (
@@ -30,7 +31,7 @@ from tests.widgets.screen import (
     widgets_in,
 )
 
-BASE_CLASSES = {Part, Dashboard, Lesson, PlotFigure, ZoomFigure}
+BASE_CLASSES = {Part, Dashboard, Lesson, PlotFigure, ZoomFigure, RecalibratingFigure}
 
 
 def parts_in(package):

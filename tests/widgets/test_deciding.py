@@ -11,7 +11,7 @@ from rocwidgets.analysis import jobs, scene_of
 from rocwidgets.plots.views import VIEWS
 from rocwidgets.tables import advice, outcome
 from rocwidgets.tables.cohort_table import cohort_table
-from rocwidgets.tables.decision import quoted_table
+from rocwidgets.tables.quoted import quoted_table
 from rocwidgets.tables.zones import zones_table
 from tests.studies import study
 from tests.widgets.screen import errors_of, is_hidden, text_of

@@ -15,6 +15,7 @@ from rocwidgets.analysis import scene_of
 from rocwidgets.core.rules.registry import RULES
 from rocwidgets.plots.views import VIEWS
 from rocwidgets.tables.series import classifier_table
+from tests.plots.measuring import texts_of
 from tests.studies import scored, study
 from tests.widgets.downloads import downloaded
 
@@ -77,9 +78,10 @@ def test_the_labels_of_a_figure_are_the_tables_thresholds(view, averaging, trait
     analysis = rw.Analysis(study(600), averaging=averaging, **wide, **traits)
     plot = VIEWS[view](analysis)
     table = classifier_table(scene_of(analysis))
-    thresholds = [row["threshold"].text for row in table.rows.values()]
+    cells = [row["threshold"].text for row in table.rows.values()]
+    thresholds = [text if text.startswith("flag") else f"≥ {text}" for text in cells]
     assert plot.layers["label"].text == (thresholds[0],)
-    assert plot.layers["best labels"].text == (thresholds[1],) * len(plot.layers["best"].colors)
+    assert texts_of(plot, "best") == [thresholds[1]] * len(plot.layers["best"].colors)
     assert ("performance line" in plot.layers) == (view != "pr" and traits == {"rule": "cost"})
 
 

@@ -68,10 +68,8 @@ def test_each_legend_names_the_selected_classifiers_with_the_numbers_of_its_view
         assert (
             legend_of(roc)[index] == f"{name}: AUC {curve.auc:.3f} ({auc.low:.3f}–{auc.high:.3f})"
         )
-        assert (
-            legend_of(det)[index] == f"{name}: EER {curve.eer:.1%}, minDCF {curve.best().dcf:.3f}"
-        )
-    assert legend_of(roc)[2:4] == ["in brackets: 95% interval", "random guess"]
+        assert legend_of(det)[index] == f"{name}: EER {curve.eer:.1%}"
+    assert legend_of(roc)[2:] == ["in brackets: 95% interval", "equal cost"]
     analysis.averaging = "vertical"
     mean = analysis.results.vertical_average("last").auc
     label = legend_of(rw.plot(analysis, "roc").axes[0])[1]
@@ -130,8 +128,8 @@ def test_a_removed_legend_gives_its_room_back():
 def test_a_legend_says_each_thing_once_and_only_of_what_can_be_seen():
     playground = Simulation(prior=0.4)
     roc, det, pr = map(legend_of, rw.plot(playground, ["roc", "det", "pr"]).axes)
-    assert roc[2:] == ["random guess", "equal cost", "theory", "threshold"]
-    assert det[1:] == ["minDCF at prior 40.0%, FP:FN cost 1:1"]
+    assert roc[2:] == ["theory", "equal cost"]
+    assert det[1:] == []
     assert pr == [
         f"sample: AP {playground.curve().average_precision_at(0.4):.3f}",
         "AP at prior 40.0%, FP:FN cost 1:1",

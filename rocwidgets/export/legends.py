@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rocwidgets.analysis import Analysis, Scene, lock_of, scene_of
+from rocwidgets.analysis.detection_costs import reports_detection_costs
 from rocwidgets.analysis.jobs import request_answers
 from rocwidgets.plots.layers import Key, Plot, Points
-from rocwidgets.plots.views import VIEWS
+from rocwidgets.plots.pooled import curve_scene
+from rocwidgets.plots.views import VIEWS, CurvePlot
 from rocwidgets.tables.series import legend_table
 
 
@@ -23,13 +25,17 @@ def plots_and_legends(analysis: Analysis, names: Sequence[str]) -> tuple[list[Pl
             view = VIEWS[name]
             draw = view.exported
             plot = draw(scene, request_answers(analysis, view.needs, wait=True))
-            legends.append(_series_entries(scene, plot, view.measures) + _new_entries(plot, plots))
+            drawn_scene = curve_scene(scene) if isinstance(draw, CurvePlot) else scene
+            names_of_series = _series_entries(drawn_scene, plot, view.measures)
+            legends.append(names_of_series + _new_entries(plot, plots))
             plots.append(plot)
     return plots, legends
 
 
 def _series_entries(scene: Scene, plot: Plot, measures: Sequence[str]) -> Key:
     """Return each series' line with its name and `measures`, and then the notes on those."""
+    if not reports_detection_costs(scene):
+        measures = [key for key in measures if key != "min_dcf"]
     table = legend_table(scene, list(plot.legend), measures)
     words_of = table.to_legend()
     entries: Key = [(line, words_of[series]) for series, line in plot.legend.items()]

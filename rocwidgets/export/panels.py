@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 POINTS_PER_INCH = 72
 _PANEL_INCHES = 4.1
 _LINE_INCHES = 0.19
+_CHARACTER_INCHES = 0.07
+_USUAL_TICK_CHARACTERS = 8
 _MOST_COLUMNS = 3
 # Shares of the height of an axes: what its plot usually gets, and the most that its legend may.
 _PLOT_SHARE = 0.7
@@ -43,6 +45,9 @@ _SMALL_TEXT_POINTS = 9
 _LEGEND_CHARACTERS = 44
 _LEGEND_INCHES = 3.3
 _OVERHANG_INCHES = 0.1
+# A legend of more entries than this has lines of up to so many characters.
+_LONG_LEGEND = 20
+_MOST_LEGEND_CHARACTERS = 90
 # From the axes down to the legend, past the ticks and their label.
 _GAP_POINTS = 32
 # The label by which a legend that was made here is told from a user's own.
@@ -51,29 +56,61 @@ _LEGEND_LABEL = "rocwidgets legend"
 _FIRST_ZORDER = 3
 
 
-def _legend_lines(plot: Plot, key: Key) -> int:
+def _legend_characters(key: Key) -> int:
+    """Return the length of a legend's longest line. A long legend is widened, to stay shorter."""
+    if len(key) <= _LONG_LEGEND:
+        return _LEGEND_CHARACTERS
+    longest = max(len(words) for _, words in key)
+    return int(np.clip(longest, _LEGEND_CHARACTERS, _MOST_LEGEND_CHARACTERS))
+
+
+def _legend_height(plot: Plot, key: Key) -> float:
+    """Return the inches that a plot's legend takes."""
     texts = [plot.scope, *(words for _, words in key)]
-    return sum(len(textwrap.wrap(words, _LEGEND_CHARACTERS)) for words in texts)
+    characters = _legend_characters(key)
+    return sum(len(textwrap.wrap(words, characters)) for words in texts) * _LINE_INCHES
+
+
+def _panel_width(key: Key) -> float:
+    """Return the inches that a plot with this legend takes, without names beside it."""
+    return _PANEL_INCHES + (_legend_characters(key) - _LEGEND_CHARACTERS) * _CHARACTER_INCHES
+
+
+def _names_width(plot: Plot) -> float:
+    """Return the inches that whole names beside a plot take, beyond those of usual ticks."""
+    longest = max((len(name) for _, name in plot.y.whole_ticks), default=0)
+    return max(0, longest - _USUAL_TICK_CHARACTERS) * _CHARACTER_INCHES
 
 
 def new_axes(plots: Sequence[Plot], keys: Sequence[Key]) -> list[Axes]:
-    """Return an axes for each plot, on a figure that has room for all their legends."""
+    """Return an axes for each plot, on a figure that has room for all their legends and names."""
     columns = 2 if len(plots) == 4 else min(len(plots), _MOST_COLUMNS)
     rows = math.ceil(len(plots) / columns)
-    plot_height = _PANEL_INCHES * max(plot.stretch for plot in plots) + 0.15
-    legend_height = max(map(_legend_lines, plots, keys)) * _LINE_INCHES
-    width = columns * _PANEL_INCHES
-    height = rows * (plot_height + legend_height)
+    panel_widths = [max(map(_panel_width, keys[column::columns])) for column in range(columns)]
+    names_widths = [max(map(_names_width, plots[column::columns])) for column in range(columns)]
+    width = sum(panel_widths) + sum(names_widths)
+    # Plots of one shape keep one size, so each leaves room for the longest of their legends.
+    height = rows * max(
+        _panel_width(key) * plot.stretch + 0.15 + _legend_height(other, other_key)
+        for plot, key in zip(plots, keys, strict=True)
+        for other, other_key in zip(plots, keys, strict=True)
+        if other.stretch == plot.stretch
+    )
     figure = require("matplotlib.figure").Figure(
         (width, height), layout="constrained", facecolor="white"
     )
     # The layout takes only two steps, so it starts near where it will end.
     figure.subplotpars.update(
-        left=0.17 / columns, right=1, bottom=0, top=1 - 0.3 / height, hspace=0.05
+        left=(0.17 * _PANEL_INCHES + names_widths[0]) / width,
+        right=1,
+        bottom=0,
+        top=1 - 0.3 / height,
+        hspace=0.05,
     )
     # Lets a notebook show the figure without pyplot's inline back end.
     figure._repr_png_ = partial(image_bytes, figure, "png", 100)
-    return [figure.add_subplot(rows, columns, index + 1) for index in range(len(plots))]
+    grid = figure.add_gridspec(rows, columns, width_ratios=panel_widths)
+    return [figure.add_subplot(grid[index]) for index in range(len(plots))]
 
 
 def root_figure(axes: Axes) -> Figure:
@@ -155,7 +192,7 @@ def _add_legend(axes: Axes, scope: str, key: Key, scale: float, inches: float) -
     legend.set_label(_LEGEND_LABEL)
     # The words are set afterwards, as matplotlib drops a label that starts with an underscore.
     # Their lines get shorter until the legend fits.
-    for characters in range(_LEGEND_CHARACTERS, 8, -4):
+    for characters in range(_legend_characters(key), 8, -4):
         for label, (_, words) in zip(legend.get_texts(), key, strict=True):
             label.set(text=textwrap.fill(words, characters), **as_typed(words))
         legend.set_title(textwrap.fill(scope, characters))
@@ -187,8 +224,10 @@ class _AboveLegend:
         room = axes.get_position(original=True).frozen()
         if _legend_below(axes):
             figure = axes.figure
-            # Neighbours stay the same size, however long each one's legend is.
-            legends = filter(None, map(_legend_below, (axes, *figure.axes)))
+            # Neighbours of one shape stay the same size, however long each one's legend is.
+            shape = axes.get_box_aspect()
+            alike = [other for other in figure.axes if other.get_box_aspect() == shape]
+            legends = filter(None, map(_legend_below, (axes, *alike)))
             pixels = max(legend.get_window_extent(renderer).height for legend in legends)
             pixels += self.gap_points * figure.dpi / POINTS_PER_INCH
             room.y0 += min(pixels / figure.bbox.height, _MOST_FOR_LEGEND * room.height)

@@ -5,10 +5,11 @@ from rocwidgets.analysis.series import Series
 from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.core.rules.mixing import Vertex
 from rocwidgets.core.rules.registry import LowestCost, Rule
+from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.decisions.threshold_text import threshold_text
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.plots.layers import Plot
-from rocwidgets.plots.style import CROWD
+from rocwidgets.plots.style import is_crowd
 from rocwidgets.text.formatting import percent
 
 _NO_LIMIT = LowestCost()
@@ -25,11 +26,21 @@ def name_curves(plot: Plot, scene: Scene) -> None:
 
     Of a crowd of cohorts, only the one that is drawn strong is named.
     """
-    lines = plot.legend
-    if scene.across_cohorts and len(lines) > CROWD:
-        lines = {series: line for series, line in lines.items() if series is scene.active_series}
+    in_key = [layer for layer, _ in plot.key]
+    lines = {series: line for series, line in plot.legend.items() if line not in in_key}
+    if is_crowd(scene):
+        lines = {series: line for series, line in lines.items() if series.cohort == scene.cohort}
     plot.key[:0] = [(line, series.short_name()) for series, line in lines.items()]
     plot.hints |= {series.short_name(): series.name for series in lines}
+
+
+def cut_words(decision: Decision) -> str:
+    """Return which scores a decision flags, as in "≥ 0.62", or else "flag nothing"."""
+    words = decision.threshold_words
+    if words in ("flag nothing", "flag everything"):
+        return words
+    sign = "≤" if decision.tuning.curve.lower else "≥"
+    return f"{sign} {words}"
 
 
 def vertex_words(curve: RankedCurve, vertex: Vertex) -> str:

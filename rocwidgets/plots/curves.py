@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rocwidgets.analysis import Scene, jobs
+from rocwidgets.analysis.averaging import MERGE
 from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.series import Series, SeriesSet
@@ -14,21 +15,25 @@ from rocwidgets.core.curves.path import Path
 from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.core.uncertainty.rates import Band
 from rocwidgets.inference.intervals import reliable_rates
+from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.sampling import FEW_UNITS, real_rows
-from rocwidgets.plots.captions import why_no_curve
+from rocwidgets.plots.captions import key_name, why_no_curve
 from rocwidgets.plots.geometry import HANDLE_SPACING, PlacesOnLine, drawn, evenly_along, nearest
+from rocwidgets.plots.labels import crowding
 from rocwidgets.plots.layers import Area, Handles, Line, Plot, broken_line
 from rocwidgets.plots.scope import partial_area_words
 from rocwidgets.plots.spaces import Space, in_sight
-from rocwidgets.plots.style import COLORS, CROWD, color_of, dash_of
+from rocwidgets.plots.style import COLORS, color_of, dash_of, faded_in_crowd, is_crowd
 from rocwidgets.support.arrays import Floats, Ints
 from rocwidgets.support.caching import cached, cached_property
 from rocwidgets.text.cohort_names import cohort_name
-from rocwidgets.text.formatting import shortened, some
+from rocwidgets.text.formatting import some
 
 # The curves of more folds than this are drawn fainter.
 _MANY_FOLDS = 20
 _BARS_PER_CURVE = 9
+# A longer name stands only in the scope, where it has room.
+_LONGEST_SUBTITLE = 24
 # Half the length of an error bar's cap, as a share of the axis.
 _HALF_CAP = 0.008
 
@@ -81,6 +86,15 @@ def mean_path(series: Series, space: Space, /) -> Path:
     return series.tracks[None].trace(space.grid)
 
 
+@cached(6)
+def crowding_of(all_series: SeriesSet, shown: tuple[Series, ...], space: Space, /) -> Floats:
+    """Return the `crowding` of the curves that are `shown`. It is cached on `all_series`."""
+    all_handles = [drawing(series, space).handles for series in shown]
+    x = np.concatenate([handles.x for handles in all_handles])
+    y = np.concatenate([handles.y for handles in all_handles])
+    return crowding(*space.shares(x, y))
+
+
 @cached(4)
 def _draw_in_parallel(all_series: SeriesSet, space: Space, /) -> None:
     """Fill the cache of `drawing`, also for series that are not selected yet."""
@@ -93,17 +107,32 @@ def curves(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     for series in scene.shown:
         line = drawing(series, space)
         width, opacity = _width_and_opacity(scene, series)
-        plot.add_curve(
-            series, Line(line.x, line.y, color_of(series), width, dash_of(series), opacity)
-        )
+        curve = Line(line.x, line.y, color_of(series), width, dash_of(series), opacity)
+        plot.add_curve(series, faded_in_crowd(scene, series, curve))
+    if is_crowd(scene):
+        _lift_active_curve(plot, scene)
     if scene.cohorts and scene.selected and len(scene.results.classifiers) > 1:
         shared = scene.classifier if scene.across_cohorts else cohort_name(scene.cohort)
-        plot.subtitle = shortened(shared)
+        plot.subtitle = shared if len(shared) <= _LONGEST_SUBTITLE else ""
     _explain_missing_curves(plot, scene, space)
 
 
+def _lift_active_curve(plot: Plot, scene: Scene) -> None:
+    """Draw the active curve again above the crowd, with a rim that parts it from the others.
+
+    Moving its own layer to the top would reorder the marks when a drag picks another cohort.
+    """
+    line = plot.legend.get(scene.active_series)
+    if isinstance(line, Line):
+        rim = Line(line.x, line.y, "paper", line.width + 3, opacity=0.85)
+        plot.add("active rim", rim)
+        plot.add("active curve", replace(line, opacity=1))
+    hint = "Click a faint curve, or its row in the table, to draw that cohort strong"
+    plot.explain(Line([], [], "muted", 1, opacity=0.6), "other cohorts", hint, glossary=True)
+
+
 def _width_and_opacity(scene: Scene, series: Series) -> tuple[float, float]:
-    """Return how a line is drawn. Folds, small cohorts and cohorts in a crowd stay faint."""
+    """Return how a line is drawn. Folds and small cohorts stay faint."""
     if len(series.tracks) > _MANY_FOLDS:
         return 1.3, 0.4
     if len(series.tracks) != 1:
@@ -112,7 +141,7 @@ def _width_and_opacity(scene: Scene, series: Series) -> tuple[float, float]:
         return 2.4, 1.0
     if series is scene.active_series:
         return 3.0, 1.0
-    if is_rough(series) or len(scene.shown) > CROWD:
+    if is_rough(series):
         return 1.2, 0.45
     return 2.0, 1.0
 
@@ -131,9 +160,9 @@ def _explain_missing_curves(plot: Plot, scene: Scene, space: Space) -> None:
         return
     all_perfect = all(series.curve.auc == 1 for series in missing)
     if len(missing) < len(scene.shown):
-        names = some([shortened(series.name) for series in missing])
+        names = some([key_name(series) for series in missing])
         reason = "perfect, so off the axes" if all_perfect else "off the axes"
-        plot.note(f"{names}: {reason}")
+        plot.note(f"{names}: {reason}", "No part of such a curve lies within these axes")
     elif all_perfect:
         plot.say("The classes are perfectly separated:", "a rate of 0% lies off these axes.")
     else:
@@ -152,13 +181,16 @@ def chance(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     if scene.show_chance:
         line = _through(space, ((0, 0), (1, 1)))
         meaning = "random guess" if line.visible else None
-        plot.add("chance", Line(line.x, line.y, "muted", 1.2, "dashed"), meaning)
+        hint = "What flagging rows at random would give"
+        layer = Line(line.x, line.y, "muted", 1.2, "dashed")
+        plot.add("chance", layer, meaning, hint, glossary=True)
 
 
 def theory(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     """Add the true curve of a simulated sample."""
     if scene.true_path is not None:
-        plot.add("theory", _theory_line(scene.true_path, space), "theory")
+        hint = "The curve of the distributions that the sample was drawn from"
+        plot.add("theory", _theory_line(scene.true_path, space), "theory", hint)
 
 
 @cached(3)
@@ -170,14 +202,18 @@ def perfect(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     """Add the curve of a classifier that separates the classes."""
     if scene.show_perfect:
         line = _through(space, ((0, 0), (0, 1), (1, 1)))
-        plot.add("perfect", Line(line.x, line.y, "ink", 1.8, "dotted"), "perfect")
+        hint = "The curve of scores that separate the classes completely"
+        layer = Line(line.x, line.y, "ink", 1.8, "dotted")
+        plot.add("perfect", layer, "perfect", hint, glossary=True)
 
 
 def areas(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     """Shade the area under each ROC curve."""
-    if scene.show_area:
+    if scene.show_area and scene.shown:
         for series in scene.shown:
             plot.add(f"area/{series.name}", _area(series, space))
+        auc = MEASURES["auc"]
+        plot.explain(Area([], [], "muted", 0.14), auc.label, auc.help, glossary=True)
 
 
 @cached(1)
@@ -201,13 +237,16 @@ def partial_range(plot: Plot, scene: Scene, space: Space, answers: Answers) -> N
         corners = space.place(whole_axis, np.repeat(scene.partial_tpr, 2))
     else:
         return
-    plot.add("partial", Area(*corners, COLORS[4], 0.16), partial_area_words(scene.partial_area))
+    meaning = partial_area_words(scene.partial_area)
+    plot.add("partial", Area(*corners, COLORS[4], 0.16), meaning, MEASURES["partial_auc"].help)
 
 
 def few_errors(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     """Shade where a rate rests on so few errors that it may be off by a third or more."""
     if scene.show_few_errors and scene.shown and not scene.across_cohorts:
-        plot.add("few errors", _few_errors_area(scene.merged_series, space), "under 30 errors")
+        area = _few_errors_area(scene.merged_series, space)
+        hint = "A rate that rests on so few errors may be off by a third or more"
+        plot.add("few errors", area, "unreliable (fewer than 30 errors)", hint)
 
 
 @cached(2)
@@ -224,14 +263,15 @@ def error_bars(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None
     if not scene.averaging.is_mean or not kind or not scene.shown:
         return
     if min(len(case.folds.curves) for case in scene.cases) < 2:
-        plot.note("no bars: only one fold has a curve")
+        plot.note("no bars: only one fold has a curve", "A spread needs two folds or more")
         return
     for series in scene.shown:
         plot.add(f"bars/{series.name}", _bars(series, space, kind, len(scene.series)))
     if kind == "sd":
-        plot.note("bars: one SD over folds")
+        plot.note("bars: one SD over folds", "How much the folds' own curves vary")
     else:
-        plot.note("bars: corrected 95% interval of the mean")
+        hint = "The interval is widened, as the folds' models share training rows"
+        plot.note("bars: corrected 95% interval of the mean", hint)
 
 
 @cached(2)
@@ -286,12 +326,12 @@ def bands(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     if not scene.show_band or not scene.selected:
         return
     if not scene.averaging.merged:
-        plot.note("bands need merged folds")
+        plot.note("bands need merged folds", f"Set Folds to {MERGE.label} to see the bands")
         return
     try:
         band_of_case = answers[jobs.BANDS]
     except NoInterval as reason:
-        plot.note(f"no band: {reason}")
+        plot.note("no band", str(reason))
         return
     meaning = "pointwise 95% band"
     if isinstance(band_of_case, Pending):
@@ -300,7 +340,8 @@ def bands(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
         for series in scene.shown:
             outline = _band_outline(band_of_case[series.case], space)
             plot.add(f"band/{series.name}", Area(*outline, color_of(series)))
-    plot.key.append((Area([], [], "muted", 0.25), meaning))
+    hint = "The 95% confidence interval of the sensitivity at each false positive rate"
+    plot.explain(Area([], [], color_of(scene.active_series)), meaning, hint)
 
 
 @cached(2)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,21 +13,33 @@ from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.series import Series, SeriesSet
 from rocwidgets.core.curves.path import Path
 from rocwidgets.core.curves.point import Costs, OperatingPoint
+from rocwidgets.core.rules.mixing import Vertex
 from rocwidgets.core.rules.registry import LowestCost, UnreachableLimit
 from rocwidgets.inference.decisions.decision import Decision
-from rocwidgets.inference.measures import Evaluation
-from rocwidgets.plots.curves import Drawing, drawing, mean_path
+from rocwidgets.inference.measures import MEASURES, Evaluation
+from rocwidgets.plots.captions import cut_words
+from rocwidgets.plots.curves import Drawing, crowding_of, mean_path
 from rocwidgets.plots.geometry import drawn
-from rocwidgets.plots.labels import Box, crowding, label_boxes, labels_beside, marker_boxes
-from rocwidgets.plots.layers import Line, Plot, Points, Text
+from rocwidgets.plots.labels import (
+    Label,
+    Obstacles,
+    add_labels,
+    label_texts,
+    labels_beside,
+    leader_lines,
+    marks_of,
+    rule_place,
+)
+from rocwidgets.plots.layers import Line, Place, Plot, Points
+from rocwidgets.plots.marked import marked_labels
 from rocwidgets.plots.spaces import Space, in_sight, within_axes
-from rocwidgets.plots.style import CROWD, color_of
-from rocwidgets.support.arrays import Floats
+from rocwidgets.plots.style import color_of, is_crowd
 from rocwidgets.support.caching import cached
-from rocwidgets.text.formatting import shortened
 
 # More labels would fill the plot, so then only the chosen threshold has one.
 _MOST_LABELS = 24
+
+_Decisions = tuple[tuple[Series, Decision], ...]
 
 
 def convex_curves(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
@@ -35,7 +47,8 @@ def convex_curves(plot: Plot, scene: Scene, space: Space, answers: Answers) -> N
     if scene.show_convex_curves and scene.selected:
         for series in scene.shown:
             plot.add(f"convex/{series.name}", _convex_curve(series, space))
-        plot.key.append((Line([], [], "muted", 1), "convex curves"))
+        hint = "The best that each classifier can do by mixing two of its thresholds"
+        plot.explain(Line([], [], "muted", 1), "convex curves", hint)
 
 
 @cached(2)
@@ -55,7 +68,8 @@ def hull(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     """Add the convex hull, which is the best that the selected classifiers can do together."""
     if scene.show_hull and scene.shown and not scene.across_cohorts:
         line = hull_drawing(scene.series, scene.shown, space)
-        plot.add("hull", Line(line.x, line.y, "ink", 7, opacity=0.22), "convex hull")
+        hint = "The best that the curves can do together, by mixing their thresholds"
+        plot.add("hull", Line(line.x, line.y, "ink", 7, opacity=0.22), "convex hull", hint)
 
 
 def draws_equal_cost(scene: Scene) -> bool:
@@ -69,30 +83,30 @@ def draws_equal_cost(scene: Scene) -> bool:
 
 def performance_line(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     """Add the line of all the rates that cost as much as the cheapest point that is drawn."""
-    if scene.shown and draws_equal_cost(scene) and not scene.across_cohorts:
-        line, meaning = _equal_cost(scene.series, scene.shown, scene.costs, space)
-        plot.add("performance line", line, meaning)
+    if not scene.shown or not draws_equal_cost(scene) or scene.across_cohorts:
+        return
+    line, cheapest = _equal_cost(scene.series, scene.shown, scene.costs, space)
+    hint = "All points on this line cost the same, and no point of a curve costs less"
+    is_trivial = cheapest.fpr == cheapest.tpr
+    if len(scene.shown) > 1 and not is_trivial:
+        hint += f". It touches {cheapest.classifier}"
+    is_perfect = (cheapest.fpr, cheapest.tpr) == (0, 1)
+    meaning = "equal cost" if line.visible and not is_perfect else None
+    plot.add("performance line", Line(line.x, line.y, "ink", 1, opacity=0.7), meaning, hint)
 
 
 @cached(4)
 def _equal_cost(
     all_series: SeriesSet, shown: tuple[Series, ...], costs: Costs, space: Space, /
-) -> tuple[Line, str | None]:
-    """Return the line of equal cost, and its words for the key if it can be seen."""
+) -> tuple[Drawing, Vertex]:
+    """Return the line of equal cost, and the corner of the hull that it touches."""
     prevalence = shown[0].curve.prevalence
     cheapest = all_series.hull(shown).cheapest(costs, prevalence)
     per_fpr, per_fnr = costs.per_rate(prevalence)
     cost = costs.expected(cheapest.fpr, 1 - cheapest.tpr, prevalence)
     # No hull costs more than a trivial rule, so the line meets the left and the top edge.
     ends = Path(np.array([0, min(1, cost / per_fpr)]), np.array([max(0, 1 - cost / per_fnr), 1]))
-    segment = Drawing.of([ends], space)
-    line = Line(segment.x, segment.y, "ink", 1, opacity=0.7)
-    if not cost or not segment.visible:
-        return line, None
-    is_trivial = cheapest.fpr == cheapest.tpr
-    if len(shown) == 1 or is_trivial:
-        return line, "equal cost"
-    return line, f"equal cost, touching {shortened(cheapest.classifier)}"
+    return Drawing.of([ends], space), cheapest
 
 
 def markers(
@@ -126,83 +140,93 @@ def thresholds(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None
     if dot and others:
         others.remove(scene.active_series)
     decisions = tuple((series, scene.decision(series.case.classifier)) for series in others)
-    taken: list[Box] = []
+    labels = marked_labels(scene, space)
     if others and scene.across_cohorts:
-        marks = markers(space, _points(decisions), "circle", 9 if len(others) < CROWD else 6)
-        plot.add("best", marks, "the same threshold in other cohorts" if marks.colors else None)
-        taken = marker_boxes(*space.shares(marks.x, marks.y))
+        _mark_cohorts(plot, scene, space, decisions)
     elif others:
-        # These labels keep clear of the rule's point, and so stay still while the dot is dragged.
-        rule_point = scene.rule_points.get(scene.classifier) if dot else None
-        labelled = _labelled_marks(scene.series, scene.shown, decisions, rule_point, space)
-        if scene.show_best_labels:
-            plot.add("best leaders", labelled.leaders)
-            plot.add("best labels", labelled.labels)
-        meaning = "others' thresholds" if dot else "thresholds"
-        plot.add("best", labelled.marks, meaning if labelled.marks.colors else None)
-        taken = labelled.boxes
+        labels += _mark_classifiers(plot, scene, space, decisions, beside_dot=dot is not None)
     if dot and scene.show_best_labels:
-        _label_dot(plot, scene, space, dot, taken)
+        _label_dot(plot, scene, space, dot, labels)
+
+
+def _explain_thresholds(plot: Plot, scene: Scene, marks: Points, words: str, hint: str) -> None:
+    """Add marks of thresholds to the key, and say so if they need not lie on what is drawn."""
+    if not marks.colors:
+        return
+    if scene.averaging.merged:
+        plot.explain(marks, words, hint, glossary=not marks.off_axes)
+    elif scene.show_operating_point and scene.operating_point and marks.outline != "ink":
+        # The dot's entry says it for all marks.
+        plot.explain(marks, words, hint, glossary=True)
+    else:
+        hint = "Counted on all folds' rows together, as in the table, so it may lie off the curve"
+        plot.explain(marks, f"{words}, on merged rows", hint)
+
+
+def _mark_cohorts(plot: Plot, scene: Scene, space: Space, decisions: _Decisions) -> None:
+    marks = markers(space, _points(decisions), "circle", 9)
+    if is_crowd(scene):
+        marks = replace(marks, size=6, opacity=0.5)
+    plot.add("best", marks)
+    hint = "What the same threshold does in each of the other cohorts"
+    _explain_thresholds(plot, scene, marks, "same in other cohorts", hint)
+
+
+def _mark_classifiers(
+    plot: Plot, scene: Scene, space: Space, decisions: _Decisions, *, beside_dot: bool
+) -> tuple[Label, ...]:
+    """Add a diamond at each of these thresholds, and return the labels that they got."""
+    obstacles = marks_of(plot, space).with_labels(marked_labels(scene, space))
+    dot_place = rule_place(scene, space) if beside_dot else None
+    marks, labels = _labelled_marks(
+        scene.series, scene.shown, decisions, obstacles, dot_place, space
+    )
+    if scene.show_best_labels:
+        add_labels(plot, "best", space, labels)
+    plot.add("best", marks)
+    words = "other classifiers" if beside_dot else "thresholds"
+    hint = "Each classifier's own threshold. Click one to make its classifier active"
+    _explain_thresholds(plot, scene, marks, words, hint)
+    return labels
 
 
 def _label_dot(
-    plot: Plot, scene: Scene, space: Space, dot: OperatingPoint, taken: list[Box]
+    plot: Plot, scene: Scene, space: Space, dot: OperatingPoint, others: tuple[Label, ...]
 ) -> None:
-    u, v = within_axes(*space.to_unit([dot.fpr], [dot.tpr]))
-    texts = [scene.decision().threshold_words]
-    colors = [color_of(scene.active_series)]
+    x, y = space.from_unit(*within_axes(*space.to_unit([dot.fpr], [dot.tpr])))
+    marker = point_marker(x, y, color_of(scene.active_series))
+    texts = [cut_words(scene.decision())]
     curves = crowding_of(scene.series, scene.shown, space)
-    leader, label = labels_beside(space, u, v, texts, colors, curves, taken)
-    if not label.text:  # It is labelled even where it must cover another label.
-        leader, label = labels_beside(space, u, v, texts, colors, curves)
-    plot.add("leader", leader)
-    plot.add("label", label)
-
-
-class _LabelledMarks(NamedTuple):
-    """Marks, their labels with leader lines, and the room that both take."""
-
-    marks: Points
-    leaders: Line
-    labels: Text
-    boxes: list[Box]
+    obstacles = marks_of(plot, space).with_labels(others)
+    labels = labels_beside(space, marker, texts, curves, obstacles)
+    if not labels:  # It is labelled even where it must cover another label.
+        labels = labels_beside(space, marker, texts, curves, Obstacles())
+    plot.add("leader", leader_lines(space, labels))
+    plot.add("label", label_texts(space, labels, labels[0].align if labels else "start"))
 
 
 @cached(4)
 def _labelled_marks(
     all_series: SeriesSet,
     shown: tuple[Series, ...],
-    decisions: tuple[tuple[Series, Decision], ...],
-    keep_clear_of: OperatingPoint | None,
+    decisions: _Decisions,
+    obstacles: Obstacles,
+    dot_place: Place | None,
     space: Space,
     /,
-) -> _LabelledMarks:
+) -> tuple[Points, tuple[Label, ...]]:
     marks, marked = _markers_in_sight(space, _points(decisions), "diamond", 10)
-    count = len(marked) if len(marked) <= _MOST_LABELS else 0
-    u, v = (shares[:count] for shares in space.shares(marks.x, marks.y))
+    if len(marked) > _MOST_LABELS:
+        return marks, ()
     decision_of = dict(decisions)
-    texts = [decision_of[series].threshold_words for series in marked[:count]]
-    avoid = []
-    if keep_clear_of:
-        avoid = marker_boxes(*space.to_unit([keep_clear_of.fpr], [keep_clear_of.tpr]))
+    texts = [cut_words(decision_of[series]) for series in marked]
     curves = crowding_of(all_series, shown, space)
-    leaders, labels = labels_beside(space, u, v, texts, marks.colors, curves, avoid)
-    boxes = marker_boxes(u, v) + label_boxes(*space.shares(labels.x, labels.y), labels.text)
-    return _LabelledMarks(marks, leaders, labels, boxes)
+    return marks, labels_beside(space, marks, texts, curves, obstacles, dot_place)
 
 
 def _points(decisions: Iterable[tuple[Series, Decision]]) -> dict[Series, OperatingPoint]:
     points = {series: decision.point_on(series.case) for series, decision in decisions}
     return {series: point for series, point in points.items() if point}
-
-
-@cached(6)
-def crowding_of(all_series: SeriesSet, shown: tuple[Series, ...], space: Space, /) -> Floats:
-    """Return the `crowding` of the curves that are `shown`. It is cached on `all_series`."""
-    all_handles = [drawing(series, space).handles for series in shown]
-    x = np.concatenate([handles.x for handles in all_handles])
-    y = np.concatenate([handles.y for handles in all_handles])
-    return crowding(*space.shares(x, y))
 
 
 def own_best(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
@@ -212,7 +236,8 @@ def own_best(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
         for series in scene.shown:
             with suppress(UnreachableLimit):
                 points[series] = Evaluation(series.case, scene.chosen_rule).point
-        plot.add("own best", markers(space, points, "diamond", 10), "each cohort's own choice")
+        hint = "Where the rule would put the threshold on that cohort's rows alone"
+        plot.add("own best", markers(space, points, "cross", 10), "cohort's own choice", hint)
 
 
 def default_thresholds(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
@@ -225,11 +250,13 @@ def default_thresholds(plot: Plot, scene: Scene, space: Space, answers: Answers)
         if default is not None:
             defaults[series] = default
     if not defaults:
-        plot.note("these scores have no default threshold")
+        plot.note("no default threshold", "Only probabilities, margins and LLRs have one")
         return
     rates = {series: _rates_at(series, default) for series, default in defaults.items()}
     values = " or ".join(f"{default:g}" for default in dict.fromkeys(defaults.values()))
-    plot.add("default", markers(space, rates, "triangle-up"), f"default threshold {values}")
+    marks = markers(space, rates, "triangle-down")
+    hint = "Where the classifier's own predictions cut its scores"
+    plot.add("default", marks, f"default threshold {values}", hint)
 
 
 @cached(1)
@@ -249,7 +276,7 @@ def equal_errors(plot: Plot, scene: Scene, space: Space, answers: Answers) -> No
         meaning = "equal error of the mean curve"
     else:
         meaning = "equal error of merged rows"
-    plot.add("eer", marks, meaning if marks.colors else None)
+    plot.add("eer", marks, meaning if marks.colors else None, MEASURES["eer"].help)
 
 
 @cached(1)
@@ -275,10 +302,11 @@ def operating_point(plot: Plot, scene: Scene, space: Space, answers: Answers) ->
     u, v = space.to_unit([point.fpr], [point.tpr])
     off_axes = not in_sight(u, v)[0]
     x, y = space.from_unit(*within_axes(u, v))
-    meaning = "threshold"
-    if off_axes:
-        meaning += " off the axes"
-    elif not scene.averaging.merged:
-        meaning += " on merged rows"
     marker = point_marker(x, y, color_of(scene.active_series), off_axes=off_axes)
-    plot.add("operating point", marker, meaning)
+    plot.add("operating point", marker)
+    if off_axes:
+        hint = "The point lies beyond this edge. On DET, a rate of 0% or 100% always does"
+        _explain_thresholds(plot, scene, marker, "threshold off the axes", hint)
+    else:
+        hint = "Where the threshold cuts the curve. Drag it, or click a curve"
+        _explain_thresholds(plot, scene, marker, "threshold", hint)

@@ -1,30 +1,54 @@
-"""Put text beside points so that no label covers another, or a point, or leaves the plot.
+"""Put text beside points, so that each label plainly belongs to its own and covers no other.
 
 Here `u` and `v` are shares of the x and the y axis, from 0 to 1, and so are all sizes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from rocwidgets.plots.layers import Line, Text, broken_line
-from rocwidgets.plots.spaces import Space
+from rocwidgets.analysis import Scene
+from rocwidgets.plots.layers import Line, Place, Plot, Points, Text, broken_line
+from rocwidgets.plots.spaces import Space, within_axes
 from rocwidgets.plots.ticks import CHARACTER_PIXELS, LINE_PIXELS, PLOT_PIXELS
 from rocwidgets.support.arrays import Bools, Floats
+from rocwidgets.support.caching import cached_property
 
-_HALF_MARKER = 7 / PLOT_PIXELS
-_HALF_HEIGHT = LINE_PIXELS / 2 / PLOT_PIXELS
+_PIXEL = 1 / PLOT_PIXELS
+_HALF_MARKER = 7 * _PIXEL
+_HALF_HEIGHT = LINE_PIXELS / 2 * _PIXEL
 # A label that is further than this from its point is joined to it by a leader line.
-_NEEDS_LEADER = 20 / PLOT_PIXELS
-# A label goes up to this much further from its point to keep clear of the curves.
-_DETOUR = 45 / PLOT_PIXELS
-# And this much further to be on the side of its point that is usually open.
-_WRONG_SIDE = 0.02
+_NEEDS_LEADER = 20 * _PIXEL
+# So is one that another mark is this near to. The leader must then be long enough to be seen.
+_NEIGHBOURHOOD = 24 * _PIXEL
+_SHORTEST_LEADER = 17 * _PIXEL
+# How much further from its point a label goes to avoid each of these.
+_COVERING_A_CURVE = 45 * _PIXEL
+_CROSSING_A_LEADER = 70 * _PIXEL
+_PASSING_A_MARK = 35 * _PIXEL
+_PASSING_A_LABEL = 150 * _PIXEL
+_HIDING_THE_LEADER = 150 * _PIXEL
+_OVERHANGING_THE_POINT = 25 * _PIXEL
+_NEARING_A_MARK = 30 * _PIXEL
+_THE_BUSY_SIDE = 6 * _PIXEL
+_HAVING_NO_ROOM = 1000 * _PIXEL
+# Upright leaders run side by side and are hard to follow, so a step up counts so many times.
+_UPRIGHT_DISLIKE = 1.7
+# What a label that is placed later is taken to say.
+_USUAL_TEXT = "≥ 0.1234"
 # The side of the grid in which `crowding` counts.
 _CELLS = 72
-_OFFSETS_PER_LABEL = 250
+# A label takes the best of so many of the nearest free places, which are sought in batches.
+_SHORTLIST = 120
+_BATCH = 300
+# The shares of a leader's length at which it is tested against marks and labels.
+_ALONG_LEADER = np.linspace(0.1, 0.95, 8)
+
+# The side of its anchor to which a text runs.
+_DIRECTIONS = {"start": 1, "middle": 0, "end": -1}
 
 
 class Box(NamedTuple):
@@ -36,27 +60,244 @@ class Box(NamedTuple):
     half_height: float
 
 
-class _Offsets(NamedTuple):
-    """Steps from a point to the near edge of its label. Those of least `penalty` come first."""
+class Label(NamedTuple):
+    """Text for a point. Its near end is its anchor, which stays put however large the figure is."""
 
-    across: Floats
-    up: Floats
-    penalty: Floats
+    text: str
+    color: str
+    point: Place
+    anchor: Place
+    align: str
+    has_leader: bool
+
+    @property
+    def box(self) -> Box:
+        """The room that the text takes."""
+        half_width = _half_width(self.text)
+        u, v = self.anchor
+        return Box(u + _DIRECTIONS[self.align] * half_width, v, half_width, _HALF_HEIGHT)
 
 
-@cache
-def _offsets(open_side: tuple[float, float]) -> _Offsets:
-    across, up = np.mgrid[-150:151:10, -280:281:8].reshape(2, -1) / PLOT_PIXELS
-    wrong_sides = np.count_nonzero([across * open_side[0] <= 0, up * open_side[1] <= 0], axis=0)
-    penalty = np.hypot(across, up) + _WRONG_SIDE * wrong_sides
-    order = penalty.argsort(kind="stable")
-    return _Offsets(across[order], up[order], penalty[order])
+class _Wanted(NamedTuple):
+    """A label that has no place yet. One without a colour only keeps room."""
+
+    text: str
+    color: str
+    point: Place
+
+
+@dataclass(frozen=True)
+class Obstacles:
+    """The marks, and the labels with their leaders, that a new label must keep clear of."""
+
+    marks: tuple[Place, ...] = ()
+    labels: tuple[Label, ...] = ()
+
+    def with_marks(self, u: Iterable[float], v: Iterable[float]) -> "Obstacles":
+        """Return these obstacles and marks at `u` and `v`."""
+        return Obstacles((*self.marks, *zip(u, v, strict=True)), self.labels)
+
+    def with_labels(self, labels: Sequence[Label]) -> "Obstacles":
+        """Return these obstacles, and `labels` with the marks that they stand at."""
+        marks = dict.fromkeys([*self.marks, *(label.point for label in labels)])
+        return Obstacles(tuple(marks), (*self.labels, *labels))
+
+    @cached_property
+    def mark_boxes(self) -> Floats:
+        """A row like `Box` for each mark."""
+        return _squares(np.reshape(self.marks, (-1, 2)), _HALF_MARKER)
+
+    @cached_property
+    def label_boxes(self) -> Floats:
+        """A row like `Box` for each label's text."""
+        return np.reshape([label.box for label in self.labels], (-1, 4))
+
+    @property
+    def leader_boxes(self) -> Floats:
+        """A row like `Box` for each of several places along each leader line."""
+        starts, ends = self.leaders.swapaxes(0, 1)
+        places = starts + _ALONG_LEADER[:, None, None] * (ends - starts)
+        return _squares(places.reshape(-1, 2), 0)
+
+    @cached_property
+    def leaders(self) -> Floats:
+        """The two ends of each leader line."""
+        ends = [(label.point, label.anchor) for label in self.labels if label.has_leader]
+        return np.reshape(ends, (-1, 2, 2))
+
+
+def _squares(places: Floats, half_side: float) -> Floats:
+    return np.column_stack([places, np.full(places.shape, half_side)])
+
+
+def marks_of(plot: Plot, space: Space) -> Obstacles:
+    """Return the marks that `plot` has so far, except faint ones, which a label may cover."""
+    obstacles = Obstacles()
+    for layer in plot.layers.values():
+        if isinstance(layer, Points) and layer.opacity == 1:
+            obstacles = obstacles.with_marks(*space.shares(layer.x, layer.y))
+    return obstacles
+
+
+def rule_place(scene: Scene, space: Space) -> Place | None:
+    """Return where the dot stands under the rule, if it is drawn.
+
+    Other labels keep clear of that place and not of the dot, so that a drag leaves them still.
+    """
+    point = scene.rule_points.get(scene.classifier)
+    if point is None or not scene.show_operating_point:
+        return None
+    [u], [v] = within_axes(*space.to_unit([point.fpr], [point.tpr]))
+    return u, v
 
 
 def crowding(u: Floats, v: Floats) -> Floats:
     """Return a summed-area table, which tells at once how many of these places a box covers."""
     counts, _, _ = np.histogram2d(u, v, _CELLS, [(0, 1), (0, 1)])
     return np.pad(counts.cumsum(axis=0).cumsum(axis=1), (1, 0))
+
+
+def labels_beside(
+    space: Space,
+    points: Points,
+    texts: Sequence[str],
+    curves: Floats,
+    obstacles: Obstacles,
+    keep_room_at: Place | None = None,
+) -> tuple[Label, ...]:
+    """Return a label for each of `points`, except for those that have no room.
+
+    `curves` is the `crowding` of the curves. `keep_room_at` is the place of a mark that gets its
+    label later.
+    """
+    places = zip(*space.shares(points.x, points.y), strict=True)
+    wanted = [_Wanted(*fields) for fields in zip(texts, points.colors, places, strict=True)]
+    if keep_room_at:
+        wanted.append(_Wanted(_USUAL_TEXT, "", keep_room_at))
+    obstacles = obstacles.with_marks(*np.reshape([each.point for each in wanted], (-1, 2)).T)
+    offsets = _offsets(space.open_side)
+
+    # Labels that are placed from one end of a cluster to the other fan out without crossing.
+    downwards = sorted(wanted, key=lambda each: -each.point[1])
+    labels, penalty = _place_in_turn(downwards, offsets, curves, obstacles)
+    # Where no colour tells whose a label is, other orders are worth their time.
+    has_one_color = len(points.colors) > 1 and len(set(points.colors)) == 1
+    if has_one_color and any(label.has_leader for label in labels):
+        leftwards = sorted(wanted, key=lambda each: -each.point[0])
+        for order in (downwards[::-1], leftwards, leftwards[::-1]):
+            other_labels, other_penalty = _place_in_turn(order, offsets, curves, obstacles)
+            if other_penalty < penalty:
+                labels = other_labels
+                penalty = other_penalty
+    return tuple(label for label in labels if label.color)
+
+
+def _place_in_turn(
+    wanted: Sequence[_Wanted], offsets: Floats, curves: Floats, obstacles: Obstacles
+) -> tuple[list[Label], float]:
+    """Give each label the best place that the earlier ones leave, and add up the penalties."""
+    labels: list[Label] = []
+    total = 0.0
+    for each in wanted:
+        label, penalty = _best_label(each, offsets, curves, obstacles.with_labels(labels))
+        total += penalty
+        if label:
+            labels.append(label)
+    return labels, total
+
+
+def leader_lines(space: Space, labels: Iterable[Label]) -> Line:
+    """Return the lines that join labels to their points."""
+    ends = Obstacles(labels=tuple(labels)).leaders
+    pieces = [space.from_unit(*leader.T) for leader in ends]
+    return Line(*broken_line(*pieces), "ink", 0.8, opacity=0.6)
+
+
+def label_texts(space: Space, labels: Iterable[Label], align: str) -> Text:
+    """Return the text of the labels that are aligned so."""
+    labels = [label for label in labels if label.align == align]
+    x, y = space.from_unit(*np.reshape([label.anchor for label in labels], (-1, 2)).T)
+    texts = tuple(label.text for label in labels)
+    return Text(x, y, texts, tuple(label.color for label in labels), align)
+
+
+def add_labels(plot: Plot, name: str, space: Space, labels: Sequence[Label]) -> None:
+    """Add `labels` with their leaders. The layers are the same ones wherever the labels stand."""
+    plot.add(f"{name} leaders", leader_lines(space, labels))
+    for align in ("start", "end"):
+        plot.add(f"{name} labels/{align}", label_texts(space, labels, align))
+
+
+@cache
+def _offsets(open_side: tuple[float, float]) -> Floats:
+    """Return steps from a point to an anchor, with the best first.
+
+    The rows are the step across, the step up, the direction of the text, and the penalty.
+    """
+    direction, outward, up = np.mgrid[-1:2:2, -36:151:12, -272:273:8].reshape(3, -1)
+    across = direction * outward * _PIXEL
+    up = up * _PIXEL
+    busy_sides = np.count_nonzero([direction * open_side[0] < 0, up * open_side[1] <= 0], axis=0)
+    penalty = np.hypot(across, _UPRIGHT_DISLIKE * up) + _THE_BUSY_SIDE * busy_sides
+    penalty[outward <= 0] += _OVERHANGING_THE_POINT
+    return np.array([across, up, direction, penalty])[:, penalty.argsort(kind="stable")]
+
+
+def _best_label(
+    wanted: _Wanted, offsets: Floats, curves: Floats, obstacles: Obstacles
+) -> tuple[Label | None, float]:
+    """Return the best label at one of these `offsets` if any is free, and its penalty."""
+    text, color, point = wanted
+    half_width = _half_width(text)
+    across, up, direction, penalty = _nearest_free(point, half_width, offsets, obstacles)
+    if not len(penalty):
+        return None, _HAVING_NO_ROOM
+    centre_u = point[0] + across + direction * half_width
+    centre_v = point[1] + up
+    other_marks = obstacles.mark_boxes[[mark != point for mark in obstacles.marks]]
+    reach = _NEIGHBOURHOOD - _HALF_MARKER
+    is_ambiguous = _overlaps(centre_u, centre_v, (half_width + reach, reach), other_marks).any(0)
+    covers_curve = _covers_curve(curves, centre_u, centre_v, half_width)
+    penalty = penalty + _COVERING_A_CURVE * covers_curve + _NEARING_A_MARK * is_ambiguous
+
+    has_leader = is_ambiguous | (np.hypot(across, up) > _NEEDS_LEADER)
+    if has_leader[penalty.argmin()]:
+        steps = np.column_stack([across, up])
+        penalty += has_leader * _leader_penalty(point, steps, other_marks, obstacles)
+    best = penalty.argmin()
+    anchor = point[0] + across[best], point[1] + up[best]
+    align = "start" if direction[best] > 0 else "end"
+    return Label(text, color, point, anchor, align, bool(has_leader[best])), penalty[best]
+
+
+def _nearest_free(point: Place, half_width: float, offsets: Floats, obstacles: Obstacles) -> Floats:
+    """Return the first `offsets` at which a label lies within the plot and covers nothing."""
+    across, up, direction, _ = offsets
+    u = point[0] + across + direction * half_width
+    v = point[1] + up
+    is_inside = (np.abs(u - 0.5) <= 0.5 - half_width) & (np.abs(v - 0.5) <= 0.5 - _HALF_HEIGHT)
+    inside = np.flatnonzero(is_inside)
+    boxes = np.concatenate([obstacles.mark_boxes, obstacles.label_boxes, obstacles.leader_boxes])
+    free = inside[:0]
+    for start in range(0, len(inside), _BATCH):
+        batch = inside[start : start + _BATCH]
+        covers = _overlaps(u[batch], v[batch], (half_width, _HALF_HEIGHT), boxes).any(axis=0)
+        free = np.append(free, batch[~covers])
+        if len(free) >= _SHORTLIST:
+            break
+    return offsets[:, free[:_SHORTLIST]]
+
+
+def _half_width(text: str) -> float:
+    return (len(text) * CHARACTER_PIXELS + 2) / 2 * _PIXEL
+
+
+def _overlaps(u: Floats, v: Floats, half_size: tuple[float, float], boxes: Floats) -> Bools:
+    """Return, for each of `boxes`, which boxes of `half_size` at these centres overlap it."""
+    box_u, box_v, half_width, half_height = boxes.T[:, :, None]
+    overlaps_across = np.abs(u - box_u) < half_size[0] + half_width
+    overlaps_up = np.abs(v - box_v) < half_size[1] + half_height
+    return np.asarray(overlaps_across & overlaps_up)
 
 
 def _covers_curve(sums: Floats, u: Floats, v: Floats, half_width: float) -> Bools:
@@ -68,63 +309,34 @@ def _covers_curve(sums: Floats, u: Floats, v: Floats, half_width: float) -> Bool
     return sums[right, high] - sums[left, high] - sums[right, low] + sums[left, low] > 0
 
 
-def _is_free(u: Floats, v: Floats, half_width: float, taken: Sequence[Box]) -> Bools:
-    """Return which of the labels with these centres lie within the plot and clear of `taken`."""
-    inside = (np.abs(u - 0.5) <= 0.5 - half_width) & (np.abs(v - 0.5) <= 0.5 - _HALF_HEIGHT)
-    box_u, box_v, box_half_width, box_half_height = np.array(taken).T[:, :, None]
-    beside_box = np.abs(u - box_u) >= half_width + box_half_width
-    above_or_below_box = np.abs(v - box_v) >= _HALF_HEIGHT + box_half_height
-    return inside & (beside_box | above_or_below_box).all(axis=0)
+def _leader_penalty(
+    point: Place, steps: Floats, other_marks: Floats, obstacles: Obstacles
+) -> Floats:
+    """Return how much each leader, which takes one of `steps` from `point`, would confuse."""
+    u, v = (point + _ALONG_LEADER[:, None, None] * steps).reshape(-1, 2).T
+
+    def passed(boxes: Floats, clearance: float) -> Floats:
+        hits = _overlaps(u, v, (clearance, clearance), boxes)
+        by_leader = hits.reshape(len(boxes), len(_ALONG_LEADER), len(steps)).any(axis=1)
+        return np.asarray(by_leader.sum(axis=0))
+
+    return (
+        _PASSING_A_MARK * passed(other_marks, -2 * _PIXEL)
+        + _PASSING_A_LABEL * passed(obstacles.label_boxes, 3 * _PIXEL)
+        + _HIDING_THE_LEADER * (np.hypot(*steps.T) < _SHORTEST_LEADER)
+        + _CROSSING_A_LEADER * _crossings(point, steps, obstacles.leaders)
+    )
 
 
-def _half_width(text: str) -> float:
-    return (len(text) * CHARACTER_PIXELS + 2) / 2 / PLOT_PIXELS
+def _crossings(point: Place, steps: Floats, leaders: Floats) -> Floats:
+    """Return how many of `leaders` each step from `point` crosses."""
 
+    def turn(first: Floats, second: Floats) -> Floats:
+        return first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
 
-def marker_boxes(u: Floats, v: Floats) -> list[Box]:
-    """Return the room that markers take at these places."""
-    return [Box(x, y, _HALF_MARKER, _HALF_MARKER) for x, y in zip(u, v, strict=True)]
-
-
-def label_boxes(u: Floats, v: Floats, texts: Sequence[str]) -> list[Box]:
-    """Return the room that these labels take at these places."""
-    labels = zip(u, v, texts, strict=True)
-    return [Box(x, y, _half_width(text), _HALF_HEIGHT) for x, y, text in labels]
-
-
-def labels_beside(
-    space: Space,
-    u: Floats,
-    v: Floats,
-    texts: Sequence[str],
-    colors: Sequence[str],
-    curves: Floats,
-    avoid: Sequence[Box] = (),
-) -> tuple[Line, Text]:
-    """Return leader lines and labels for the points at `u` and `v`.
-
-    `curves` is the `crowding` of the curves. A label for which there is no room is left out.
-    """
-    tried = _OFFSETS_PER_LABEL * (len(u) + len(avoid) // 2)
-    across, up, penalty = (steps[:tried] for steps in _offsets(space.open_side))
-    taken = [*marker_boxes(u, v), *avoid]
-    placed: dict[int, Box] = {}
-    leaders = []
-    for index, (point_u, point_v, text) in enumerate(zip(u, v, texts, strict=True)):
-        half_width = _half_width(text)
-        centres_u = point_u + across + np.sign(across) * half_width
-        centres_v = point_v + up
-        free = _is_free(centres_u, centres_v, half_width, taken)
-        if not text or not free.any():
-            continue
-        detours = np.where(_covers_curve(curves, centres_u, centres_v, half_width), _DETOUR, 0)
-        best = np.where(free, penalty + detours, np.inf).argmin()
-        box = Box(centres_u[best], centres_v[best], half_width, _HALF_HEIGHT)
-        placed[index] = box
-        taken.append(box)
-        if np.hypot(across[best], up[best]) > _NEEDS_LEADER:
-            leaders.append(space.from_unit([point_u, point_u + across[best]], [point_v, box.v]))
-    x, y = space.from_unit([box.u for box in placed.values()], [box.v for box in placed.values()])
-    placed_texts = tuple(texts[index] for index in placed)
-    placed_colors = tuple(colors[index] for index in placed)
-    return Line(*broken_line(*leaders), "muted", 0.8), Text(x, y, placed_texts, placed_colors)
+    starts = leaders[:, None, 0] - point
+    ends = leaders[:, None, 1] - point
+    # Two segments cross where the ends of each lie on opposite sides of the other.
+    parts_leader = turn(steps, starts) * turn(steps, ends) < 0
+    parts_step = turn(ends - starts, -starts) * turn(ends - starts, steps - starts) < 0
+    return np.asarray((parts_leader & parts_step).sum(axis=0))

@@ -1,31 +1,29 @@
-"""The overlays that a curve is read against: a smooth fit, a grey zone and others' points."""
+"""The overlays that a curve is read against: a smooth fit and a grey zone."""
 
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rocwidgets.analysis import Scene
 from rocwidgets.analysis.jobs import Answers, Job, in_steps
-from rocwidgets.analysis.marked_points import place_of
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.core.curves.binormal_fit import BinormalFit, fit_binormal
 from rocwidgets.core.curves.path import Path
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.zones import Zones
 from rocwidgets.plots.captions import key_name, why_no_curve
-from rocwidgets.plots.decisions import crowding_of
 from rocwidgets.plots.geometry import drawn
-from rocwidgets.plots.labels import Box, label_boxes, labels_beside, marker_boxes
-from rocwidgets.plots.layers import Area, Line, Plot, Points, Text, rectangle
-from rocwidgets.plots.spaces import Space, in_sight
+from rocwidgets.plots.layers import Area, Line, Plot, rectangle
+from rocwidgets.plots.spaces import Space
 from rocwidgets.plots.style import color_of
 from rocwidgets.sources.progress import Progress
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
-from rocwidgets.text.formatting import area_text, percent, shortened
+from rocwidgets.text.formatting import area_text, percent
+
+_BINORMAL_HINT = "The smooth curve of two normal distributions that best fits the scores"
 
 
 def _fits(cases: Sequence[Case], progress: Progress) -> dict[Case, BinormalFit]:
@@ -50,7 +48,7 @@ def binormal(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
         return
     fits = answers[BINORMAL_FITS]
     if isinstance(fits, Pending):
-        plot.note(f"binormal fit: {fits}")
+        plot.note(f"binormal fit: {fits}", _BINORMAL_HINT)
         return
     for series in scene.shown:
         if series.case in fits:
@@ -62,11 +60,12 @@ def binormal(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
             meaning += " of merged rows"
         if len(scene.shown) == 1:
             meaning += f", AUC {area_text(fits[scene.cases[0]].auc)}"
-        plot.key.append((Line([], [], "muted", 5, opacity=0.5), meaning))
+        plot.explain(Line([], [], "muted", 5, opacity=0.5), meaning, _BINORMAL_HINT)
     unfitted = [series for series in scene.shown if series.case not in fits]
     if unfitted:
         whose = f"{len(unfitted)} curves" if len(unfitted) > 1 else key_name(unfitted[0])
-        plot.note(f"too little overlap to fit {whose}")
+        hint = "A binormal fit needs positives and negatives whose scores overlap"
+        plot.note(f"too little overlap to fit {whose}", hint)
 
 
 @cached(2)
@@ -80,10 +79,12 @@ def _smooth(fit: BinormalFit, space: Space, /) -> tuple[Floats, Floats]:
 def shade_undecided(plot: Plot, zones: Zones, x: ArrayLike, y: ArrayLike) -> None:
     """Shade the grey zone, as the box between the two values of `x` and the two of `y`."""
     if zones.one_cut_off:
-        plot.note("no grey zone")
+        plot.note("no grey zone", "One threshold both rules out and rules in")
         return
     xs, ys = rectangle(*np.ravel(x), *np.ravel(y))
-    plot.add("zone", Area(xs, ys, "muted", 0.25), f"undecided {percent(zones.undecided)}")
+    meaning = f"grey zone {percent(zones.undecided)}"
+    hint = "The share of rows that are neither ruled out nor ruled in"
+    plot.add("zone", Area(xs, ys, "muted", 0.25), meaning, hint)
     # A stretch of the curve that is level or upright has a box with no inside.
     plot.add("zone edge", Line([*xs, xs[0]], [*ys, ys[0]], "muted", 1))
 
@@ -95,37 +96,3 @@ def grey_zone(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     ends = scene.zones.rule_in, scene.zones.rule_out
     x, y = space.place([point.fpr for point in ends], [point.tpr for point in ends])
     shade_undecided(plot, scene.zones, x, y)
-
-
-def marked_points(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
-    """Add the points that the user has marked, with their names."""
-    if not scene.marked_points or not scene.shown:
-        return
-    names = [shortened(name, 20) for name in scene.marked_points]
-    fpr, tpr = np.transpose([place_of(rates) for rates in scene.marked_points.values()])
-    u, v = space.to_unit(fpr, tpr)
-    visible = in_sight(u, v)
-    u = u[visible]
-    v = v[visible]
-    texts = list(compress(names, visible))
-    colors = ("ink",) * len(texts)
-    curves = crowding_of(scene.series, scene.shown, space)
-    leaders, labels = labels_beside(space, u, v, texts, colors, curves, _taken(plot, space))
-    plot.add("marked leaders", leaders)
-    plot.add("marked", Points(*space.from_unit(u, v), colors, "triangle-up", 11))
-    plot.add("marked labels", labels)
-    missing = list(compress(names, ~visible))
-    if missing:
-        whose = missing[0] if len(missing) == 1 else f"{len(missing)} marked points"
-        plot.note(f"off the axes: {whose}")
-
-
-def _taken(plot: Plot, space: Space) -> list[Box]:
-    """Return the room that the plot's marks and labels take already."""
-    boxes = []
-    for layer in plot.layers.values():
-        if isinstance(layer, Points):
-            boxes += marker_boxes(*space.shares(layer.x, layer.y))
-        elif isinstance(layer, Text):
-            boxes += label_boxes(*space.shares(layer.x, layer.y), layer.text)
-    return boxes

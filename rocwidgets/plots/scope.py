@@ -3,20 +3,15 @@
 from typing import Literal, TypeAlias
 
 from rocwidgets.analysis import Scene
-from rocwidgets.analysis.averaging import MERGE
+from rocwidgets.analysis.averaging import MERGE, Averaging
 from rocwidgets.core.curves.partial_area import PartialArea
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import percent, shortened
 
 Across: TypeAlias = Literal["series", "classifiers", "cohorts", "classes", "nothing"]
 
-_FOLD_MODES = {
-    "merge": "folds merged",
-    "vertical": "vertical average of folds",
-    "threshold": "threshold average of folds",
-    "none": "each fold",
-}
-_LONGEST_NAME = 40
+# Saved figures give names whole, unless one would fill the legend.
+_LONGEST_NAME = 120
 
 
 def scope_words(
@@ -51,8 +46,15 @@ def scope_words(
     sources = scene.sources.values() if across == "cohorts" else [scene.source]
     if any(source.outline.folds for source in sources):
         averaging = scene.averaging if follows_folds else MERGE
-        parts.append(_FOLD_MODES[averaging.key])
+        parts.append(_fold_words(averaging))
     return " · ".join(part for part in parts if part)
+
+
+def _fold_words(averaging: Averaging) -> str:
+    label = averaging.label.lower()
+    if averaging.merged:
+        return f"folds {label}"
+    return f"{label} of folds" if averaging.is_mean else label
 
 
 def _class_words(scene: Scene) -> str:

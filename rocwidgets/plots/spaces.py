@@ -4,6 +4,7 @@ Here `u` and `v` are shares of the x and the y axis, from 0 to 1.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import ClassVar
@@ -15,9 +16,11 @@ from scipy.special import ndtr, ndtri
 from rocwidgets.analysis import Scene
 from rocwidgets.analysis.series import Series, SeriesSet
 from rocwidgets.core.curves.path import Grid
-from rocwidgets.core.curves.point import precision_of
-from rocwidgets.core.rules.registry import MaxFPR, MinTPR
+from rocwidgets.core.curves.point import Costs, precision_of
+from rocwidgets.core.rules.registry import MaxFPR, MinTPR, Rule
+from rocwidgets.inference.measures import MEASURES
 from rocwidgets.plots.layers import Axis, Range, rate_axis
+from rocwidgets.plots.pooled import curve_scene
 from rocwidgets.plots.ticks import deviate_ticks
 from rocwidgets.support.arrays import Bools, Floats
 from rocwidgets.support.caching import cached, cached_property
@@ -33,8 +36,13 @@ _ALL_RATES = 0.0, 1.0
 # The rates at which an axis of DET may end by default.
 _LOW_ENDS = (0.02, 0.01, 5e-3, 2e-3, 1e-3, 5e-4, 2e-4, 1e-4, 5e-5, 2e-5, 1e-5, 5e-6, 2e-6, 1e-6)
 _HIGH_ENDS = (0.6, 0.8, 0.9, 0.95, 0.99)
+# They go on to these only to hold a threshold's point.
+_FAR_LOW_ENDS = (*_LOW_ENDS, 1e-7, 1e-8)
+_FAR_HIGH_ENDS = (*_HIGH_ENDS, 0.998, 0.9999, 0.99999, 1 - 1e-6)
 # Those axes reach at least this far above the highest equal error rate.
 _ABOVE_EER = 0.45
+# An axis ends at no more than this share of the lowest rate that it must show.
+_ROOM = 0.9
 # Only a tail that goes below this rate is followed to where the other error is very common.
 _DEEP_TAIL = 1e-4
 
@@ -141,8 +149,8 @@ class ROCSpace(Space):
     """The true positive rate against the false positive rate."""
 
     title = "ROC curve"
-    labels = ("False positive rate (1 − specificity)", "True positive rate (sensitivity)")
-    short_labels = ("False positive rate", "True positive rate")
+    labels = (f"{MEASURES['fpr'].label} (1 − specificity)", MEASURES["tpr"].label)
+    short_labels = (MEASURES["fpr"].label, "")
     range_traits = ("roc_fpr_range", "roc_tpr_range")
 
     def _map(self, fpr: Floats, tpr: Floats) -> tuple[Floats, Floats]:
@@ -163,7 +171,7 @@ class DETSpace(Space):
     """The false negative rate against the false positive rate, both as normal deviates."""
 
     title = "DET curve"
-    labels = ("False-alarm rate (FPR)", "Miss rate (FNR)")
+    labels = (MEASURES["fpr"].label, MEASURES["fnr"].label)
     range_traits = ("det_fpr_range", "det_fnr_range")
     widest = (1e-8, 1 - 1e-6)
     open_side = (-1, -1)
@@ -195,8 +203,7 @@ class PRSpace(Space):
     from_data: bool = False
 
     title = "Precision-recall curve"
-    labels = ("Recall (true positive rate)", "Precision")
-    short_labels = ("Recall (TPR)", "")
+    labels = ("Sensitivity (recall)", MEASURES["precision"].label)
     open_side = (-1, -1)
 
     def _map(self, fpr: Floats, tpr: Floats) -> tuple[Floats, Floats]:
@@ -232,14 +239,33 @@ def roc_space(scene: Scene) -> Space:
     return _shared(ROCSpace(scene.roc_fpr_range or _ALL_RATES, scene.roc_tpr_range or _ALL_RATES))
 
 
+def fitted_det_space(scene: Scene) -> Space:
+    """Return the DET space with the ranges that were set, or some that hold every threshold."""
+    return _det_space_within(scene, _det_ranges_holding_points(curve_scene(scene)))
+
+
 def det_space(scene: Scene) -> Space:
-    """Return the DET space with the ranges that were set, or else with some that suit the data."""
-    if not scene.merged_series.drawable:
-        narrowest = _LOW_ENDS[0], _HIGH_ENDS[0]
-        return _shared(DETSpace(narrowest, narrowest))
-    fpr_range = scene.det_fpr_range or _det_ranges(scene.merged_series)[0]
-    fnr_range = scene.det_fnr_range or _det_ranges(scene.merged_series)[1]
-    return _shared(DETSpace(fpr_range, fnr_range))
+    """Return `fitted_det_space` as it was when these curves were first drawn under this rule.
+
+    Thresholds, costs and the prior can be dragged, and axes must not move under the mouse.
+    """
+    scene = curve_scene(scene)
+    rule = replace(scene.chosen_rule, costs=Costs())
+    kept = _kept_det_ranges(scene.merged_series, rule, scene.tune_on)
+    if not kept:
+        kept.extend(_det_ranges_holding_points(scene))
+    return _det_space_within(scene, kept)
+
+
+@cached(1)
+def _kept_det_ranges(all_series: SeriesSet, rule: Rule, tune_on: Hashable, /) -> list[Range]:
+    """Return the list in which `det_space` keeps its ranges until one of these changes."""
+    return []
+
+
+def _det_space_within(scene: Scene, ranges: Sequence[Range]) -> Space:
+    fpr_range, fnr_range = ranges
+    return _shared(DETSpace(scene.det_fpr_range or fpr_range, scene.det_fnr_range or fnr_range))
 
 
 def prior_on_show(scene: Scene) -> float:
@@ -252,7 +278,32 @@ def prior_on_show(scene: Scene) -> float:
 
 def pr_space(scene: Scene) -> Space:
     """Return the precision-recall space at the prior in use."""
+    scene = curve_scene(scene)
     return _shared(PRSpace(prior=prior_on_show(scene), from_data=scene.prior is None))
+
+
+def _det_ranges_holding_points(scene: Scene) -> tuple[Range, Range]:
+    """Return `_det_ranges`, widened to hold the point of each series at its threshold."""
+    if not scene.merged_series.drawable:
+        narrowest = _LOW_ENDS[0], _HIGH_ENDS[0]
+        return narrowest, narrowest
+    cases = [series.case for series in scene.merged_series.drawable]
+    points = [point for case in cases if (point := scene.decision(case.classifier).point_on(case))]
+    fpr_range, fnr_range = _det_ranges(scene.merged_series)
+    return (
+        _widened(fpr_range, (point.fpr for point in points)),
+        _widened(fnr_range, (point.fnr for point in points)),
+    )
+
+
+def _widened(ends: Range, rates: Iterable[float]) -> Range:
+    """Return a range with room for `rates`, except for 0 and 1, which no DET axis reaches."""
+    low, high = ends
+    for rate in rates:
+        if 0 < rate < 1:
+            low = min(low, _end_below(rate, _FAR_LOW_ENDS))
+            high = max(high, _end_above(1 - _ROOM * (1 - rate), _FAR_HIGH_ENDS))
+    return low, high
 
 
 @cached(1)
@@ -284,9 +335,9 @@ def _det_ranges(all_series: SeriesSet) -> tuple[Range, Range]:
     return (low_fpr, high_fpr), (low_fnr, high_fnr)
 
 
-def _end_above(rate: float) -> float:
-    return next((end for end in _HIGH_ENDS if end > rate), _HIGH_ENDS[-1])
+def _end_above(rate: float, ends: tuple[float, ...] = _HIGH_ENDS) -> float:
+    return next((end for end in ends if end > rate), ends[-1])
 
 
-def _end_below(rate: float) -> float:
-    return next((end for end in _LOW_ENDS if end < 0.9 * rate), _LOW_ENDS[-1])
+def _end_below(rate: float, ends: tuple[float, ...] = _LOW_ENDS) -> float:
+    return next((end for end in ends if end < _ROOM * rate), ends[-1])

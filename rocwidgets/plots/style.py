@@ -1,6 +1,10 @@
 """Colours and dashes. "ink", "muted" and "paper" are left to whoever draws, to suit the theme."""
 
+from dataclasses import replace
+
+from rocwidgets.analysis import Scene
 from rocwidgets.analysis.series import Series
+from rocwidgets.plots.layers import Line
 
 # After Okabe and Ito's colour-blind safe set, with the blue lightened for dark themes.
 COLORS = ("#1580C4", "#D55E00", "#009E73", "#CC79A7", "#DB9600", "#56B4E9", "#8C8C3A")
@@ -21,3 +25,15 @@ def dash_of(series: Series) -> str:
     if series.among_cohorts:
         return DASHES[series.place % len(DASHES)]
     return DASHES[series.place // len(COLORS) % len(DASHES)]
+
+
+def is_crowd(scene: Scene) -> bool:
+    """Return whether more cohorts are drawn than there are colours to tell them apart."""
+    return scene.across_cohorts and len(scene.shown) > CROWD
+
+
+def faded_in_crowd(scene: Scene, series: Series, line: Line) -> Line:
+    """Return a series' line, thin and faint if it is in a crowd and not the cohort on show."""
+    if is_crowd(scene) and series.cohort != scene.cohort:
+        return replace(line, width=1, opacity=0.25)
+    return line

@@ -32,6 +32,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self, TypeAlias
 
 from rocwidgets.analysis import Analysis, Scene, jobs, lock_of, scene_of
+from rocwidgets.analysis.detection_costs import reports_detection_costs
 from rocwidgets.analysis.jobs import Answers, Job, request_answers
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.inference.measures import MEASURES, Evaluation
@@ -49,11 +50,16 @@ from rocwidgets.plots.classes import CLASS_AREAS, classes_plot
 from rocwidgets.plots.cohort_forest import COHORT_INTERVALS, cohorts_plot
 from rocwidgets.plots.cost import cost_plot
 from rocwidgets.plots.layers import Plot
+from rocwidgets.plots.limits import limit_line
+from rocwidgets.plots.marked import marked_points
+from rocwidgets.plots.pooled import curve_scene
 from rocwidgets.plots.recalibration import RECALIBRATION
 from rocwidgets.plots.risks import has_benefit_view, has_calibration_view
 from rocwidgets.plots.scope import scope_words
-from rocwidgets.plots.spaces import PRSpace, Space, det_space, pr_space, roc_space
+from rocwidgets.plots.spaces import PRSpace, Space, det_space, fitted_det_space, pr_space, roc_space
 from rocwidgets.text.formatting import percent
+
+_POOLED = "all cohorts pooled"
 
 Draw: TypeAlias = Callable[[Scene, Answers], Plot]
 # A function that adds layers to a plot of curves. It is written once for all spaces.
@@ -71,7 +77,7 @@ class View:
     needs: Sequence[Job[Any]] = ()
     # What an exported legend says of each series, by the keys of `MEASURES`.
     measures: Sequence[str] = ()
-    # What draws it above such a legend, if `draw` would repeat those measures in the key.
+    # What draws it for a saved figure, where `draw` would repeat those measures in the key.
     draw_exported: Draw | None = None
     # How to read it, for the report.
     guide: str = ""
@@ -98,6 +104,15 @@ class CurvePlot:
     overlays: Sequence[Overlay]
 
     def __call__(self, scene: Scene, answers: Answers) -> Plot:
+        pooled = curve_scene(scene)
+        if pooled is scene:
+            return self._draw(scene, answers)
+        # The job behind the average precision works on the cohort's own rows.
+        plot = self.without(average_precision)._draw(pooled, answers)
+        _say_pooled(plot)
+        return plot
+
+    def _draw(self, scene: Scene, answers: Answers) -> Plot:
         space = self.space(scene)
         plot = Plot(space.title, space.x, space.y)
         # Outside precision, a prior moves only the thresholds and the line of equal cost.
@@ -106,6 +121,10 @@ class CurvePlot:
         plot.scope = scope_words(scene, uses_prior=uses_prior, follows_folds=True)
         for overlay in self.overlays:
             overlay(plot, scene, space, answers)
+        # The key reads from front to back, and ends with the notes.
+        samples = [(layer, words) for layer, words in plot.key if layer is not None]
+        notes = [(layer, words) for layer, words in plot.key if layer is None]
+        plot.key = [*reversed(samples), *notes]
         return plot
 
     def without(self, *unwanted: Overlay) -> Self:
@@ -114,15 +133,28 @@ class CurvePlot:
         return replace(self, overlays=overlays)
 
 
+def _say_pooled(plot: Plot) -> None:
+    """Say in the scope and in the key that the curves are those of all cohorts together."""
+    plot.scope = " · ".join(filter(None, [plot.scope, _POOLED]))
+    hint = "No cohort has both positives and negatives, so the curve is that of all rows together"
+    sample = next(iter(plot.legend.values())) if len(plot.legend) == 1 else None
+    plot.explain(sample, _POOLED, hint, glossary=True)
+    plot.key.insert(0, plot.key.pop())
+
+
+def _note_measure(plot: Plot, scene: Scene, name: str, value: object, hint: str) -> None:
+    """Note a measure of the active series in the key."""
+    whose = f" of {key_name(scene.active_series)}" if len(scene.shown) > 1 else ""
+    plot.note(f"{name}{whose}: {value}", hint)
+
+
 def min_dcf(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
-    """Note the active classifier's lowest normalised cost in the key."""
-    if why_no_curve(scene) or scene.across_cohorts:
+    """Note the active classifier's lowest normalised cost, for data that reports such costs."""
+    if why_no_curve(scene) or scene.across_cohorts or not reports_detection_costs(scene):
         return
-    lowest = MEASURES["min_dcf"].cell(Evaluation(scene.case, scene.chosen_rule)).text
-    subject = MEASURES["min_dcf"].label
-    if len(scene.shown) > 1:
-        subject += f" of {key_name(scene.active_series)}"
-    plot.note(f"{subject} {lowest} ({costs_words(scene)})")
+    measure = MEASURES["min_dcf"]
+    lowest = measure.cell(Evaluation(scene.case, scene.chosen_rule)).text
+    _note_measure(plot, scene, measure.label, lowest, f"{measure.help}. At {costs_words(scene)}")
 
 
 def average_precision(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
@@ -130,14 +162,13 @@ def average_precision(plot: Plot, scene: Scene, space: Space, answers: Answers) 
     if why_no_curve(scene):
         return
     measure = MEASURES["average_precision"]
-    subject = f"{measure.noun} of {key_name(scene.active_series)}"
-    if scene.prior is not None:
-        subject += f" at prior {percent(scene.prior)}"
-    if not scene.averaging.merged:
-        subject += ", merged rows"
+    name = measure.noun if scene.averaging.merged else f"merged {measure.noun}"
     answer = answers[jobs.AVERAGE_PRECISION]
     value = answer if isinstance(answer, Pending) else measure.format(answer)
-    plot.note(f"{subject}: {value}")
+    _note_measure(plot, scene, name, value, measure.help)
+    if scene.prior is not None:
+        hint = "Precision is what it would be at this prevalence, not at the data's own"
+        plot.note(f"at prior {percent(scene.prior)}", hint)
 
 
 # The overlays, from back to front. ROC and DET share `_LINES`, and all three share `_MARKS`.
@@ -149,18 +180,26 @@ _LINES: Sequence[Overlay] = (
     decisions.hull,
     decisions.convex_curves,
     decisions.performance_line,
+    limit_line,
     curves.error_bars,
     curves.theory,
     references.binormal,
     curves.curves,
 )
-_PR_LINES = (curves.chance, decisions.hull, decisions.convex_curves, curves.theory, curves.curves)
+_PR_LINES = (
+    curves.chance,
+    decisions.hull,
+    decisions.convex_curves,
+    limit_line,
+    curves.theory,
+    curves.curves,
+)
 _MARKS: Sequence[Overlay] = (
     decisions.default_thresholds,
     decisions.own_best,
     decisions.thresholds,
     decisions.operating_point,
-    references.marked_points,
+    marked_points,
     mouse.handles,
     mouse.picking,
 )
@@ -174,15 +213,15 @@ VIEWS = {
         ROC,
         needs=[jobs.BANDS, references.BINORMAL_FITS],
         measures=["auc"],
-        guide="Every threshold's hits against its false alarms. Top left is best.",
+        guide="Each threshold's sensitivity against its false positive rate. Top left is best.",
     ),
     "det": View(
         "DET",
         DET,
         needs=[jobs.BANDS, references.BINORMAL_FITS],
         measures=["eer", "min_dcf"],
-        draw_exported=DET.without(min_dcf),
-        guide="Misses against false alarms, with rare ones spread out. Bottom left is best.",
+        draw_exported=replace(DET.without(min_dcf), space=fitted_det_space),
+        guide="Miss rate against false positive rate, on stretched axes. Bottom left is best.",
     ),
     "cohorts": View(
         "Cohorts",
@@ -197,12 +236,12 @@ VIEWS = {
         needs=[jobs.AVERAGE_PRECISION],
         measures=["average_precision"],
         draw_exported=PR.without(average_precision),
-        guide="How many flags are right, against how many positives are found.",
+        guide="Each threshold's precision against its sensitivity. Top right is best.",
     ),
     "scores": View(
         "Scores",
         scores_plot,
-        guide="The scores of each class, and where the threshold cuts them. Less overlap is better.",
+        guide="Each class's scores, and where the threshold cuts them. Less overlap is better.",
     ),
     "rates": View("Rates", rates_plot, guide="How each rate changes as the threshold moves."),
     "cost": View(

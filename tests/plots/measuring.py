@@ -91,3 +91,17 @@ def brute_tracks(sample, averaging):
 
 def key_of(plot):
     return " | ".join(words for _, words in plot.key)
+
+
+def labels_of(plot, name):
+    """Return the text, the anchor in shares of the axes, and the alignment of each label."""
+    layers = [plot.layers[f"{name} labels/{align}"] for align in ("start", "end")]
+    return [
+        (text, np.array([plot.x.to_unit(x), plot.y.to_unit(y)]), layer.align)
+        for layer in layers
+        for text, x, y in zip(layer.text, layer.x, layer.y, strict=True)
+    ]
+
+
+def texts_of(plot, name):
+    return sorted(text for text, _, _ in labels_of(plot, name))

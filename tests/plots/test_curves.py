@@ -5,13 +5,15 @@ from functools import cache
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.stats import t as student
 
 import rocwidgets as rw
 from rocwidgets.plots.views import VIEWS
 from tests import oracles
 from tests.oracles import assert_close, large_results, rates
-from tests.plots.measuring import brute_tracks, key_of, mapped, pixels, stray
+from tests.plots.measuring import PIXELS, brute_tracks, key_of, mapped, pixels, stray, texts_of
 from tests.studies import AVERAGINGS, study, study_samples
 
 SPACES = ("roc", "det", "pr")
@@ -62,19 +64,47 @@ def test_curves_and_hulls(view, averaging):
 
 @every_mode
 @every_space
-def test_best_points_and_the_line_that_touches_them(view, averaging):
+def test_best_points_and_the_line_that_touches_what_is_drawn(view, averaging):
     plot = draw(view, averaging)
     best = [min(points, key=lambda p: (cost(p), p.fpr)) for [points] in tracks("merge").values()]
     assert_marks(plot, view, "operating point", best[:1])
     assert_marks(plot, view, "best", best[1:])
-    assert [
-        float(label) for label in plot.layers["label"].text + plot.layers["best labels"].text
-    ] == [p.threshold for p in best]
+    labels = [*plot.layers["label"].text, *texts_of(plot, "best")]
+    assert labels == [f"≥ {point.threshold:g}" for point in best]
     if view != "pr":
-        lowest = min(map(cost, best))
+        drawn = [point for curves in tracks(averaging).values() for c in curves for point in c]
+        lowest = min(map(cost, drawn))
         line = [0, lowest / (1 - PRIOR)], [1 - lowest / (FN_COST * PRIOR), 1]
         assert_traces(plot, view, "performance line", [line])
-        assert "touching good" in key_of(plot)
+        assert plot.hints["equal cost"].endswith("It touches good")
+
+
+@settings(max_examples=60)
+@given(
+    seed=st.integers(0, 10**6),
+    averaging=st.sampled_from(AVERAGINGS),
+    fn_cost=st.floats(0.02, 50),
+    prior=st.none() | st.floats(0.01, 0.99),
+)
+def test_the_line_of_equal_cost_touches_the_curves_and_never_cuts_them(
+    seed, averaging, fn_cost, prior
+):
+    rng = np.random.default_rng(seed)
+    truth = np.arange(90) % 10 < 4
+    scores = {name: (rng.normal(size=90) + rng.uniform(0, 2) * truth).round(1) for name in "ab"}
+    results = rw.Results(truth, scores, folds=np.arange(90) // 30)
+    traits = {"averaging": averaging, "fn_cost": fn_cost, "prior": prior, "show_hull": True}
+    layers = VIEWS["roc"](rw.Analysis(results, **traits)).layers
+    prevalence = prior or 0.4
+    weights = np.array([1 - prevalence, fn_cost * prevalence])
+
+    def costs_along(name):
+        return weights @ [layers[name].x, 1 - layers[name].y] / np.hypot(*weights)
+
+    line = costs_along("performance line")
+    assert_close(line, np.full(len(line), costs_along("hull").min()), 1e-9)
+    lowest = min(np.nanmin(costs_along(f"curve/{name}")) for name in scores)
+    assert lowest == pytest.approx(line[0], abs=1 / PIXELS)
 
 
 @every_mode

@@ -13,7 +13,15 @@ import rocwidgets as rw
 from rocwidgets.plots.ticks import CHARACTER_PIXELS, LINE_PIXELS, PLOT_PIXELS
 from rocwidgets.plots.views import VIEWS
 from rocwidgets.text.formatting import percent
-from tests.plots.measuring import PIXELS, brute_tracks, drawn_dots, farthest, mapped, pixels
+from tests.plots.measuring import (
+    PIXELS,
+    brute_tracks,
+    drawn_dots,
+    farthest,
+    labels_of,
+    mapped,
+    pixels,
+)
 from tests.studies import AVERAGINGS, study, study_samples
 
 every_space = pytest.mark.parametrize("view", ["roc", "det", "pr"])
@@ -43,7 +51,7 @@ def test_det_reaches_one_in_a_million_where_the_data_does():
     scores = np.arange(8.0)
     counts = [10**6, 1, 10**5, 10, 50, 10**3, 1, 10**4]
     plot = VIEWS["det"](rw.Analysis(rw.Results([0, 1] * 4, scores, counts=counts)))
-    assert ndtr(plot.x.ticks[0][0]) == pytest.approx(1e-6)
+    assert pytest.approx(1e-6) in [ndtr(position) for position, _ in plot.x.ticks]
 
 
 @pytest.mark.parametrize("low", [1e-6, 2e-6, 1e-5, 5e-5, 1e-4, 5e-4])
@@ -69,15 +77,16 @@ def test_det_suits_the_data_and_stays_still_when_a_curve_is_hidden():
 def test_twenty_best_points_have_labels_that_do_not_overlap(view, averaging):
     results = study(900, [f"model {n}" for n in range(20)], decimals=9)
     plot = VIEWS[view](rw.Analysis(results, averaging=averaging))
-    labels = plot.layers["best labels"]
-    x = plot.x.to_unit(labels.x) * PLOT_PIXELS
-    y = plot.y.to_unit(labels.y) * PLOT_PIXELS
-    boxes = list(zip(x, y, [len(text) * CHARACTER_PIXELS / 2 for text in labels.text], strict=True))
+    boxes = []
+    for text, anchor, align in labels_of(plot, "best"):
+        x, y = anchor * PLOT_PIXELS
+        half = len(text) * CHARACTER_PIXELS / 2
+        boxes.append((x + half if align == "start" else x - half, y, half))
     for (x0, y0, half0), (x1, y1, half1) in combinations(boxes, 2):
         assert abs(x0 - x1) >= half0 + half1 or abs(y0 - y1) >= LINE_PIXELS - 1e-6
     assert all(half <= x <= PLOT_PIXELS - half and 0 < y < PLOT_PIXELS for x, y, half in boxes)
     assert len(plot.layers["best"].x) > 15
-    assert len(labels.text) == len(plot.layers["best"].x)
+    assert len(boxes) == len(plot.layers["best"].x)
 
 
 @every_space

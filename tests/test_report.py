@@ -1,5 +1,6 @@
 """The report's contents. Its slider is moved in browser/test_report.py."""
 
+import re
 from html import escape
 
 import numpy as np
@@ -252,3 +253,16 @@ def test_a_refused_call_leaves_the_file_as_it_was(tmp_path):
     with pytest.raises(ValueError, match=r"\.html"):
         rw.report(study(), tmp_path / "report.pdf")
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [written]
+
+
+@pytest.mark.parametrize("asked", [False, True])
+def test_it_speaks_the_screens_words_and_gives_detection_costs_only_when_asked(asked):
+    _, labels, scores, site = sites()
+    cohorts = rw.Results(labels, {name: expit(it) for name, it in scores.items()}).by(site)
+    settings = {"tune_on": "town", "recalibration": "logistic", "prior": 0.1, "show_zones": True}
+    analysis = rw.Analysis(cohorts, likelihood_ratios=asked, **settings)
+    kinds = ("rates", "recalibration")
+    paper = " ".join(str(rw.paper_table(analysis, of=kind)) for kind in kinds)
+    for text in (Page.of(analysis, min_cohort_size=0).words, paper):
+        assert not re.findall(r"(?i)\bhits\b|false.alarm|\btargets\b|undecided|a prior of", text)
+        assert ("minDCF" in text) == ("Cllr" in text) == asked

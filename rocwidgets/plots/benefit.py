@@ -26,7 +26,7 @@ from rocwidgets.core.calibration.reliability import as_thresholds
 from rocwidgets.core.curves.point import OperatingPoint
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.plots import recalibration, risks
-from rocwidgets.plots.captions import key_name
+from rocwidgets.plots.captions import cut_words, key_name
 from rocwidgets.plots.decisions import point_marker
 from rocwidgets.plots.geometry import simplified
 from rocwidgets.plots.layers import (
@@ -43,7 +43,7 @@ from rocwidgets.plots.layers import (
 from rocwidgets.plots.recalibration import AFTER, BEFORE, JudgingCohort
 from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.spaces import CELLS
-from rocwidgets.plots.style import CROWD, color_of, dash_of
+from rocwidgets.plots.style import CROWD, color_of, dash_of, faded_in_crowd
 from rocwidgets.plots.ticks import linear_ticks
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
@@ -57,6 +57,8 @@ _CEILING = 1.03
 _FLOOR = -0.2
 _STRIP = -0.25
 _BOTTOM = -0.3
+# From the dot to its label, as a share of the x axis.
+_GAP_BESIDE_DOT = 0.045
 # How many series a tooltip lists, and how many it names as the highest.
 _MOST_LISTED = 8
 _MOST_NAMED = 3
@@ -103,7 +105,7 @@ def benefit_plot(scene: Scene, answers: Answers) -> Plot:
     _add_treat_all_and_none(plot, scene, listed, extent)
     for series in drawn:
         line, _ = _lines(series, extent, scene.prior)
-        plot.add_curve(series, line)
+        plot.add_curve(series, faded_in_crowd(scene, series, line))
     _add_floor(plot, extent)
     stretches = _stretches(compared[0], compared, extent.top_risk, scene.prior)
     _add_strip(plot, compared, stretches, extent)
@@ -210,7 +212,8 @@ def _add_floor(plot: Plot, extent: _Extent) -> None:
 def _note_prevalence(plot: Plot, scene: Scene) -> None:
     if scene.prior is not None:
         hint = "The classes are reweighted to the prevalence that was set"
-        plot.note(f"at prevalence {percent(scene.prior)}", hint)
+        # A saved figure has this in its scope.
+        plot.explain(None, f"at prevalence {percent(scene.prior)}", hint, glossary=True)
 
 
 @cached(2)
@@ -278,11 +281,12 @@ def _avoided_words(benefit: NetBenefit) -> str:
 
 def _note_benefit(plot: Plot, scene: Scene, active: Series, *, named: bool) -> None:
     """Give what the active series is worth at the risk threshold."""
-    benefit = _at_risk(scene, active, risk_of(scene.costs))
+    risk = risk_of(scene.costs)
+    benefit = _at_risk(scene, active, risk)
     measure = MEASURES["net_benefit"]
-    subject = f"{key_name(active)}:" if named else measure.noun
+    subject = key_name(active) if named else measure.noun
     hint = f"The net benefit at the risk threshold. {measure.help}"
-    plot.note(f"{subject} {_benefit_text(benefit)}", hint)
+    plot.note(f"{subject} at {percent(risk)}: {_benefit_text(benefit)}", hint)
     hint = "So many fewer false positives than by treating all, after allowing for the misses"
     plot.note(_avoided_words(benefit), hint)
 
@@ -328,12 +332,17 @@ def _add_threshold(
     floor = _FLOOR * extent.most_benefit
     value = benefit_of(point.tpr, point.fpr, risk, point.prior)
     marker = point_marker([risk], [max(value, floor)], color_of(active), off_axes=value < floor)
-    benefit = _at_risk(scene, active, risk)
-    # A threshold that a rule chose need not be the risk, and then lies off the curve.
-    is_on_curve = (point.tpr, point.fpr) == (benefit.tpr[0], benefit.fpr[0])
-    meaning = "threshold" if is_on_curve else f"threshold {scene.decision().threshold_words}"
     hint = "The net benefit of the threshold in use, which need not be the risk threshold"
-    plot.add("operating point", marker, meaning, hint, glossary=is_on_curve)
+    plot.add("operating point", marker, "threshold", hint, glossary=True)
+    # A threshold that a rule chose need not be the risk. It then lies off the curve, and says so.
+    benefit = _at_risk(scene, active, risk)
+    if (point.tpr, point.fpr) != (benefit.tpr[0], benefit.fpr[0]):
+        has_room_at_right = risk < extent.top_risk / 2
+        gap = _GAP_BESIDE_DOT * extent.top_risk
+        x = risk + gap if has_room_at_right else risk - gap
+        align = "start" if has_room_at_right else "end"
+        words = cut_words(scene.decision())
+        plot.add("threshold label", Text([x], marker.y, (words,), marker.colors, align))
 
 
 def _round_risk(position: float, top_risk: float) -> float:

@@ -36,7 +36,7 @@ from rocwidgets.plots.layers import Area, Axis, Line, Plot, Points, Traits, rate
 from rocwidgets.plots.mouse import describe_point
 from rocwidgets.plots.recalibration import BEFORE, JudgingCohort
 from rocwidgets.plots.scope import scope_words
-from rocwidgets.plots.style import color_of, dash_of
+from rocwidgets.plots.style import color_of, dash_of, faded_in_crowd
 from rocwidgets.sources.progress import Progress
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
@@ -110,6 +110,7 @@ def calibration_plot(scene: Scene, answers: Answers) -> Plot:
         plot.add("negatives", negatives, "negatives", "How the negatives' probabilities are spread")
     for series in drawn:
         line, grades = _curve(series, top_risk)
+        line = faded_in_crowd(scene, series, line)
         plot.add_curve(series, line)
         if grades:
             plot.add(f"grades/{series.name}", replace(grades, opacity=line.opacity))

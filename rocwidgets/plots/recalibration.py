@@ -176,6 +176,7 @@ def add_curves(
             fitted_on = short_cohort_name(scene.tune_on, scene.sources, _LONGEST_NAME_IN_KEY)
             words += f" (fitted on {fitted_on})"
         plot.explain(line, words, _HINTS[stage], glossary=True)
+    plot.legend = {series: plot.legend[series] for series in series_of(judges)}
 
 
 def stage_values(judge: JudgingCohort, text_of: Callable[[Series], str]) -> str:

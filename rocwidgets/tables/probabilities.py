@@ -20,6 +20,7 @@ from rocwidgets.sources.progress import Progress
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.tables.series import fixed_cells, name_label
 from rocwidgets.text.cohort_names import cohort_name
+from rocwidgets.text.short_names import short_cohort_name
 from rocwidgets.text.table import Cell, Table
 
 # A page has no room for all of `OF_PROBABILITIES` beside the detection costs.
@@ -109,15 +110,18 @@ def _recalibration_notes(scene: Scene, judged: JudgedMap) -> list[str]:
     return notes
 
 
-def side_by_side(table: Table) -> list[Table]:
-    """Split a `recalibration_table` into one for each cohort, with columns Before and After."""
+def side_by_side(scene: Scene, table: Table) -> list[Table]:
+    """Split a `recalibration_table` into one for each cohort, with columns Before and After.
+
+    The cohort on show comes first, as in the figures.
+    """
     rows_by_cohort: dict[Hashable, dict[str, dict[str, Cell]]] = {}
     for (cohort, stage), row in table.rows.items():
         name = Cell(stage, stage.capitalize())
         rows_by_cohort.setdefault(cohort, {})[stage] = {**row, "name": name}
     tables = []
-    for cohort, rows in rows_by_cohort.items():
-        turned = Table(table.headings, rows).transposed()
-        headings = {**turned.headings, "name": Cell(cohort, cohort_name(cohort))}
-        tables.append(Table(headings, turned.rows))
+    for cohort in sorted(rows_by_cohort, key=lambda cohort: cohort != scene.cohort):
+        turned = Table(table.headings, rows_by_cohort[cohort]).transposed()
+        name = Cell(cohort, short_cohort_name(cohort, scene.sources), hint=cohort_name(cohort))
+        tables.append(Table({**turned.headings, "name": name}, turned.rows))
     return tables

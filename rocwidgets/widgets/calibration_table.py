@@ -65,7 +65,7 @@ class CalibrationTable(Part):
                 table = probabilities.calibration_table(scene, answers)
                 values = narrow_table_html(in_screen_order(scene, table))
         finally:  # An error must leave no old numbers behind.
-            tables = map(table_html, probabilities.side_by_side(stages))
+            tables = map(table_html, probabilities.side_by_side(scene, stages))
             self.recalibrated.value = "".join(tables) + note(*stages.notes)
             self.values.value = values
             # Beside those, the figures of the cohort that fitted would pass for "before".

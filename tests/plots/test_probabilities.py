@@ -144,7 +144,7 @@ def test_the_key_and_the_line_give_what_a_risk_drag_set():
     avoided = 100 * np.mean(~flagged * np.where(LABELS, -4, 1))
     assert plot.layers["risk label"].text == ("20.0% (FN cost 4)",)
     assert [words for sample, words in plot.key if sample is None] == [
-        f"net benefit {benefit:.3g}",
+        f"net benefit at 20.0%: {benefit:.3g}",
         f"{avoided:.0f} interventions avoided per 100",
     ]
 

@@ -13,6 +13,7 @@ import rocwidgets as rw
 from rocwidgets.analysis import scene_of
 from rocwidgets.analysis.jobs import request_answers
 from rocwidgets.export.legends import plots_and_legends
+from rocwidgets.export.report.figures import report_figures
 from rocwidgets.plots.recalibration import RECALIBRATION
 from rocwidgets.plots.views import VIEWS
 from rocwidgets.tables.probabilities import recalibration_table
@@ -161,3 +162,13 @@ def test_detection_costs_are_given_when_asked_for():
         assert rows[site, "before"]["cllr"].value == pytest.approx(cllr)
         for key in ("brier", "actual_dcf", "cllr"):
             assert rows[site, "after"][key].value == summary.loc[site, key]
+
+
+@pytest.mark.parametrize("method", [None, "logistic"])
+def test_of_a_crowd_of_cohorts_the_report_names_the_one_that_is_drawn_strong(method):
+    cohorts = rw.Cohorts({f"site {seed}": rw.Results(*_site(seed, -1)) for seed in range(16)})
+    analysis = rw.Analysis(cohorts, cohort="site 3", recalibration=method)
+    expected = ["site 3 (before)", "site 3 (after)"] if method else ["site 3"]
+    for figure in report_figures(analysis, ["calibration", "benefit"], None):
+        names = [words.partition(":")[0] for _, words in figure.legend]
+        assert names[: len(expected) + 1] == [*expected, "faint lines"]

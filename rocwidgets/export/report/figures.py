@@ -17,7 +17,7 @@ from rocwidgets.export.panels import POINTS_PER_INCH, draw_panel
 from rocwidgets.export.report.slider import Slider
 from rocwidgets.export.report.variants import MOST_DRAWN
 from rocwidgets.plots.glyphs import glyph
-from rocwidgets.plots.layers import Key, Layer, Line, Plot, Points
+from rocwidgets.plots.layers import Key, Line, Plot, Points
 from rocwidgets.plots.spaces import Space, in_sight, within_axes
 from rocwidgets.plots.style import color_of
 from rocwidgets.plots.views import VIEWS, CurvePlot
@@ -96,6 +96,7 @@ def report_figures(
         if slider and scene.show_operating_point and isinstance(view.exported, CurvePlot):
             space = view.exported.space(scene)
             dots = [_dot(scene, series, space, box, slider) for series in _dotted_series(scene)]
+        if dots:
             plot = _without_dotted_marks(plot, scene)
         if len(plot.legend) > MOST_DRAWN:
             legend = _with_one_cohort(legend, plot)
@@ -114,14 +115,11 @@ def report_figures(
 
 def _with_one_cohort(legend: Key, plot: Plot) -> Key:
     """Return `legend`, which starts with the plot's series, without those that are drawn faint."""
-    entries = legend[: len(plot.legend)]
-    on_show = [(line, words) for line, words in entries if _is_strong(line)]
+    opacities = [line.opacity if isinstance(line, Line) else 1 for line in plot.legend.values()]
+    entries = zip(opacities, legend, strict=False)
+    on_show = [entry for opacity, entry in entries if opacity > min(opacities)]
     others = None, "faint lines: the other cohorts"
     return [*on_show, others, *legend[len(plot.legend) :]]
-
-
-def _is_strong(layer: Layer | None) -> bool:
-    return isinstance(layer, Line) and layer.opacity == 1
 
 
 def _dotted_series(scene: Scene) -> list[Series]:

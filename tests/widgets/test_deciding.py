@@ -13,6 +13,7 @@ from rocwidgets.tables import advice, outcome
 from rocwidgets.tables.cohort_table import cohort_table
 from rocwidgets.tables.quoted import quoted_table
 from rocwidgets.tables.zones import zones_table
+from tests.plots.measuring import texts_of
 from tests.studies import study
 from tests.widgets.screen import errors_of, is_hidden, text_of
 
@@ -129,11 +130,11 @@ def test_marked_points_are_plain_values_that_stay_with_their_target(explorer):
     )
     form.mark.click()
     roc, det = VIEWS["roc"](explorer), VIEWS["det"](explorer)
-    assert roc.layers["marked labels"].text == ("<b>$A$", "B")
+    assert texts_of(roc, "marked") == ["<b>$A$", "B"]
     np.testing.assert_allclose(
         [roc.layers["marked"].x, roc.layers["marked"].y], [[0.1, 0.5], [0.75, 1]]
     )
-    assert det.layers["marked labels"].text == ("<b>$A$",)
+    assert texts_of(det, "marked") == ["<b>$A$"]
     assert (None, "off the axes: B") in det.key
     marked = json.loads(json.dumps(explorer.marked_points))
     explorer.target = 0

@@ -42,6 +42,9 @@ def font_with_the_name(tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def forget_fonts():
+    """Keep the fonts that other tests have listed out of these tests, and the other way round."""
+    fonts._installed.cache_clear()
+    fonts._cover.cache_clear()
     yield
     fonts._installed.cache_clear()
     fonts._cover.cache_clear()

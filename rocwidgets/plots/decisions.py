@@ -153,11 +153,11 @@ def _explain_thresholds(plot: Plot, scene: Scene, marks: Points, words: str, hin
     """Add marks of thresholds to the key, and say so if they need not lie on what is drawn."""
     if not marks.colors:
         return
-    if scene.averaging.merged:
+    # Where there is a dot, its entry says it for all marks.
+    has_dot = scene.show_operating_point and scene.operating_point is not None
+    is_said_at_dot = has_dot and marks is not plot.layers.get("operating point")
+    if scene.averaging.merged or is_said_at_dot:
         plot.explain(marks, words, hint, glossary=not marks.off_axes)
-    elif scene.show_operating_point and scene.operating_point and marks.outline != "ink":
-        # The dot's entry says it for all marks.
-        plot.explain(marks, words, hint, glossary=True)
     else:
         hint = "Counted on all folds' rows together, as in the table, so it may lie off the curve"
         plot.explain(marks, f"{words}, on merged rows", hint)

@@ -110,6 +110,8 @@ class CurvePlot:
         # The job behind the average precision works on the cohort's own rows.
         plot = self.without(average_precision)._draw(pooled, answers)
         _say_pooled(plot)
+        if scene.show_band or scene.show_binormal:
+            plot.note("no band or fit", "These are made only for a cohort that has both classes")
         return plot
 
     def _draw(self, scene: Scene, answers: Answers) -> Plot:

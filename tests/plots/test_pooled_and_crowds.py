@@ -33,7 +33,8 @@ def test_cohorts_of_one_class_each_give_the_pooled_curve(view, across):
     for layer in ("curve/a", "operating point"):
         np.testing.assert_array_equal(plot.layers[layer].y, whole.layers[layer].y)
     assert ("curve/b" in plot.layers) == (across == "classifiers")
-    assert "all cohorts pooled" in key_of(plot)
+    assert key_of(plot).startswith("all cohorts pooled")
+    assert key_of(plot).endswith("no band or fit")
     assert plot.scope.endswith("all cohorts pooled")
 
 

@@ -333,7 +333,8 @@ def _add_threshold(
     value = benefit_of(point.tpr, point.fpr, risk, point.prior)
     marker = point_marker([risk], [max(value, floor)], color_of(active), off_axes=value < floor)
     hint = "The net benefit of the threshold in use, which need not be the risk threshold"
-    plot.add("operating point", marker, "threshold", hint, glossary=True)
+    meaning = "threshold off the axes" if marker.off_axes else "threshold"
+    plot.add("operating point", marker, meaning, hint, glossary=not marker.off_axes)
     # A threshold that a rule chose need not be the risk. It then lies off the curve, and says so.
     benefit = _at_risk(scene, active, risk)
     if (point.tpr, point.fpr) != (benefit.tpr[0], benefit.fpr[0]):

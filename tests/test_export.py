@@ -132,7 +132,7 @@ def test_a_legend_says_each_thing_once_and_only_of_what_can_be_seen():
     assert det[1:] == []
     assert pr == [
         f"sample: AP {playground.curve().average_precision_at(0.4):.3f}",
-        "AP at prior 40.0%, FP:FN cost 1:1",
+        "AP at prevalence 40.0%",
     ]
     playground.threshold = 9
     roc, det = map(legend_of, rw.plot(playground).axes)

@@ -42,9 +42,8 @@ def test_the_table_ranks_by_the_rule():
         explorer.limit = 0.2
         assert explorer.winners == ("b",)
         assert "Threshold Sensitivity (TPR)" in text_of(explorer.parts["toggles"])
-        assert re.search(
-            r"8 66\.7% b .* 6 100% highest TPR here", text_of(explorer.parts["toggles"])
-        )
+        rows = r"b .* 6 100% highest .* here a .* 8 66\.7%"
+        assert re.search(rows, text_of(explorer.parts["toggles"]))
         explorer.update(rule="min_precision", limit=0.9)
         assert "out of reach" in text_of(explorer.parts["toggles"])
 

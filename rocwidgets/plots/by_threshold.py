@@ -180,7 +180,7 @@ def rates_plot(scene: Scene, answers: Answers) -> Plot:
         measure = MEASURES[key]
         meaning = measure.noun
         if measure.follows_prior and scene.prior is not None:
-            meaning += f" at prior {percent(scene.prior)}"
+            meaning += f" at prevalence {percent(scene.prior)}"
         plot.add(key, Line(*lines[key], ink, width, dash), meaning, measure.help)
     point = _shown_point(scene)
     if point is not None:

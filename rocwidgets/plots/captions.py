@@ -59,13 +59,16 @@ def rates_words(fpr: float, tpr: float, rule: Rule = _NO_LIMIT) -> str:
     return ", ".join(f"{rate.abbreviation} {rate.under(rule, value)}" for rate, value in rates)
 
 
-def costs_words(scene: Scene) -> str:
-    """Return the prior and the costs that a figure rests on."""
+def prevalence_words(scene: Scene) -> str:
+    """Return the prevalence that a figure rests on."""
     if scene.cohorts is not None and scene.prior is None:
-        prior = "the cohort's own prior"
-    else:
-        prior = f"prior {percent(scene.prior_in_use)}"
-    return f"{prior}, FP:FN cost {scene.fp_cost:g}:{scene.fn_cost:g}"
+        return "the cohort's own prevalence"
+    return f"prevalence {percent(scene.prior_in_use)}"
+
+
+def costs_words(scene: Scene) -> str:
+    """Return the prevalence and the costs that a figure rests on."""
+    return f"{prevalence_words(scene)}, FP:FN cost {scene.fp_cost:g}:{scene.fn_cost:g}"
 
 
 def why_no_curve(scene: Scene) -> str | None:

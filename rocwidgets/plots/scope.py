@@ -30,7 +30,7 @@ def scope_words(
     >>> from rocwidgets.analysis import scene_of
     >>> results = rw.Results(["ok", "ok", "bad", "bad"], [1, 3, 2, 4], pos_label="bad")
     >>> scope_words(scene_of(rw.Analysis(results, prior=0.1)), uses_prior=True)
-    'class bad · prior 10.0%'
+    'class bad · prevalence 10.0%'
     """
     if across == "series":
         across = "cohorts" if scene.across_cohorts else "classifiers"
@@ -42,7 +42,7 @@ def scope_words(
     if across != "cohorts" and scene.cohorts is not None:
         parts.append(f"cohort {shortened(cohort_name(scene.cohort), _LONGEST_NAME)}")
     if uses_prior and scene.prior is not None:
-        parts.append(f"prior {percent(scene.prior)}")
+        parts.append(f"prevalence {percent(scene.prior)}")
     sources = scene.sources.values() if across == "cohorts" else [scene.source]
     if any(source.outline.folds for source in sources):
         averaging = scene.averaging if follows_folds else MERGE

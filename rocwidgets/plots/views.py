@@ -170,7 +170,7 @@ def average_precision(plot: Plot, scene: Scene, space: Space, answers: Answers) 
     _note_measure(plot, scene, name, value, measure.help)
     if scene.prior is not None:
         hint = "Precision is what it would be at this prevalence, not at the data's own"
-        plot.note(f"at prior {percent(scene.prior)}", hint)
+        plot.note(f"at prevalence {percent(scene.prior)}", hint)
 
 
 # The overlays, from back to front. ROC and DET share `_LINES`, and all three share `_MARKS`.

@@ -133,8 +133,10 @@ def held_out_cell(scene: Scene, answers: Answers) -> Cell | None:
         return None
     caption = "Held out"
     if decision.tuning != scene.case:
-        rows = "all cohorts" if scene.tune_on is None else decision.tuning_words
-        caption += f", {shortened(rows)}"
+        rows = "all cohorts"
+        if scene.tune_on is not None:
+            rows = short_cohort_name(scene.tune_on, scene.sources)
+        caption += f", {rows}"
     try:
         outcome = answers[jobs.HELD_OUT]
     except (UnreachableLimit, UndefinedCurve) as reason:

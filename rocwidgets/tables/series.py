@@ -15,7 +15,7 @@ from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.decisions.rate_rows import rate_row
 from rocwidgets.inference.measures import MEASURES, Evaluation
-from rocwidgets.plots.captions import costs_words
+from rocwidgets.plots.captions import costs_words, prevalence_words
 from rocwidgets.plots.glyphs import glyph
 from rocwidgets.plots.layers import Line
 from rocwidgets.plots.scope import partial_area_words
@@ -33,7 +33,9 @@ _OF_FOLDS = ("auc", "eer")
 @cached(1)
 def fixed_cells(series: Series) -> dict[str, Cell]:
     """Return the cells that no setting changes, which are a series' name, AUC and EER."""
-    sample = glyph(Line([], [], color_of(series), 3, dash_of(series)), 26)
+    # A series without a curve keeps the room of a sample, but shows none.
+    line = Line([], [], color_of(series), 3, dash_of(series), opacity=0 if series.case.lacks else 1)
+    sample = glyph(line, 26)
     cells = {"name": Cell(series.name, series.name, swatch=sample)}
     if series.case.lacks:
         return cells | dict.fromkeys(_OF_FOLDS, Cell(math.nan, "–", series.case.lacks))
@@ -140,7 +142,8 @@ def legend_table(scene: Scene, drawn: Sequence[Series], keys: Sequence[str]) -> 
         elif key == "auc":
             notes.append("in brackets: 95% interval")
         if MEASURES[key].follows_prior:
-            notes.append(f"{headings[key].text} at {costs_words(scene)}")
+            basis = costs_words(scene) if key == "min_dcf" else prevalence_words(scene)
+            notes.append(f"{headings[key].text} at {basis}")
     return Table(headings, rows, notes if rows else ())
 
 

@@ -75,14 +75,13 @@ class ConfusionMatrix(Part):
         caveat_is_in_tooltip = bool(held_out and held_out.hint)
         if not decision.has_cohorts and (caveat_is_in_tooltip or not self._shows_held_out):
             notes = [sentence for sentence in notes if sentence != FLATTERED]
-        remarks = ""
+        remarks = note(advice.trivial_words(scene) or tie_words(scene), css_class="rw-advice")
         # The intervals come first, or they would read as those of the held-out figures.
         if scene.show_rate_intervals:
             lines = outcome.interval_words(scene, self.request(jobs.RATE_INTERVALS))
             remarks += tag("div", "<br>".join(map(text, lines)), "rw-note rw-intervals")
         if held_out:
             remarks += _held_out_line(held_out)
-        remarks += note(advice.trivial_words(scene) or tie_words(scene), css_class="rw-advice")
         if standing := decision.limit_standing():
             sentence, limit_is_kept = standing
             remarks += note(sentence, css_class="rw-note" if limit_is_kept else "rw-advice")

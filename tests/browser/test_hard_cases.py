@@ -118,7 +118,7 @@ def test_the_key_names_only_what_is_drawn(session, root):
     expect(figure(root, 0).locator(".rw-key")).not_to_contain_text("equal cost")
 
 
-def test_the_line_of_equal_cost_touches_the_winner_also_with_folds_apart(session, root):
+def test_with_folds_apart_the_winner_is_of_merged_rows_and_the_key_says_so(session, root):
     # One fold of "patchy" is perfect, but on the merged rows it loses.
     session.run(
         "fold = np.arange(900) % 3\n"
@@ -128,7 +128,7 @@ def test_the_line_of_equal_cost_touches_the_winner_also_with_folds_apart(session
     expect(
         root.locator(".rw-rows tr", has_text="lowest cost here").locator(".rw-name")
     ).to_have_text("strong")
-    expect(figure(root, 0).locator(".rw-key")).to_contain_text("touching strong")
+    expect(figure(root, 0).locator(".rw-key")).to_contain_text("threshold, on merged rows")
 
 
 def test_a_saved_figure_says_which_characters_no_font_has(session, root):

@@ -58,7 +58,7 @@ def test_rates_against_threshold(averaging):
         }
         for name, rate in exact.items():
             assert_close(np.interp(cut, plot.layers[name].x, plot.layers[name].y), rate, 2e-3)
-    assert "at prior 10.0%" in key_of(plot)
+    assert "at prevalence 10.0%" in key_of(plot)
     assert "folds merged" in key_of(plot)
 
 
@@ -108,8 +108,8 @@ def test_pr_and_det_give_their_measures_with_prior_and_costs():
     sample = study_samples()["weak"]
     area = sample.average_precision(0.01)
     dcf = sample.cheapest(1, 10, 0.01)[0] / 0.1
-    assert f"at prior 1.0%: {area:.3f}" in key_of(VIEWS["pr"](analysis))
-    assert f"{dcf:.3f} (prior 1.0%, FP:FN cost 1:10)" in key_of(VIEWS["det"](analysis))
+    assert f"at prevalence 1.0%: {area:.3f}" in key_of(VIEWS["pr"](analysis))
+    assert f"{dcf:.3f} (prevalence 1.0%, FP:FN cost 1:10)" in key_of(VIEWS["det"](analysis))
 
 
 def assert_drawable(plot):

@@ -11,7 +11,7 @@ from tests.studies import study
 CLASS = "class dog against the rest"
 CLASSIFIER = "classifier weak"
 COHORT = "cohort Lyon"
-PRIOR = "prior 5.0%"
+PRIOR = "prevalence 5.0%"
 MERGED = "folds merged"
 AVERAGE = "vertical average of folds"
 SCOPES = {

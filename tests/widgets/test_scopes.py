@@ -29,8 +29,8 @@ def shown(kind, cohorts, **traits):
 @pytest.mark.parametrize(
     ("kind", "ending"),
     [
-        (rw.ClassifierToggles, "prior 2.0% · vertical average of folds."),
-        (rw.MeasureTable, "prior 2.0% · folds merged."),
+        (rw.ClassifierToggles, "prevalence 2.0% · vertical average of folds."),
+        (rw.MeasureTable, "prevalence 2.0% · folds merged."),
         (rw.ComparisonTable, "folds merged."),
         (rw.CalibrationTable, "folds merged."),
         (rw.ZoneTable, "folds merged."),
@@ -43,7 +43,7 @@ def test_tables_of_classifiers(cohorts, kind, ending):
 
 @pytest.mark.parametrize("kind", [rw.CohortTable, rw.MeasureTable, rw.ComparisonTable])
 def test_tables_of_cohorts(cohorts, kind):
-    scope = "Class dog against the rest · classifier b · prior 2.0% · folds merged."
+    scope = "Class dog against the rest · classifier b · prevalence 2.0% · folds merged."
     assert scope in shown(kind, cohorts, active="b")
 
 

@@ -27,7 +27,7 @@ def test_a_student_brings_a_csv_larger_than_one_jupyter_message(browser, server,
     page = session.page
 
     choose(page, tmp_path / "big.csv")
-    expect(page.locator(".rw-question")).to_contain_text("Which label", timeout=60_000)
+    expect(page.locator(".rw-open-question")).to_contain_text("Which label", timeout=60_000)
     page.get_by_label("Target class").select_option("ill")
     expect(page.locator(".rw-code")).to_contain_text("pos_label='ill'", timeout=60_000)
     assert session.value("up.explorer.curve().at(0.5).tp") == (scores[1::2] >= 0.5).sum()
@@ -48,7 +48,7 @@ def test_a_clinician_answers_the_readers_questions_and_mends_the_file(browser, s
     form = page.locator(".rw-form")
     targets = page.get_by_label("Target class").locator("visible=true")
     code = page.locator(".rw-code")
-    questions = page.locator(".rw-question")
+    questions = page.locator(".rw-open-question")
 
     choose(page, tmp_path / "ward.csv")
     form.get_by_label("Barthel index").select_option("low = positive")

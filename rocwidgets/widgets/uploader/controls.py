@@ -95,7 +95,7 @@ class Field:
         open_questions = [each for each in questions if controls_for(each)[:1] == [self.name]]
         if open_questions:
             self._hint.value = note(
-                *map(on_screen, open_questions), css_class=f"rw-question {LITERAL}"
+                *map(on_screen, open_questions), css_class=f"rw-open-question {LITERAL}"
             )
         else:
             self._hint.value = note(WORDS[self.name].hint)

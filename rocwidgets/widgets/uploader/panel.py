@@ -120,7 +120,7 @@ class Uploader(Panel):
             description="More choices",
             tooltip="Show the choices that few tables need, such as cohorts and weights",
         )
-        self.status = self.make(w.HTML, "rw-status", value=note(_INVITATION))
+        self.status = self.make(w.HTML, "rw-table-status", value=note(_INVITATION))
         self._file = FileForm(form, self._read_file)
         self._form = TableForm(form, self._open)
         fields = self._file.fields | self._form.fields

@@ -16,7 +16,7 @@ from rocwidgets.inference.decisions.holdout import why_no_holdout
 from rocwidgets.inference.decisions.rate_rows import RateRow, held_out_cells, rate_row
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.sampling import real_rows
-from rocwidgets.text.formatting import count_text, percent, shortened
+from rocwidgets.text.formatting import count_text, percent
 from rocwidgets.text.short_names import short_cohort_name, short_name
 from rocwidgets.text.table import Cell, Table
 

@@ -36,7 +36,7 @@ class CostBoxes(Part):
         return self.make(w.Text, description=label, tooltip=tooltip, continuous_update=False)
 
     def _cost_text(self, trait: str) -> str:
-        return f"{getattr(self.analysis, trait):.4g}"
+        return f"{getattr(self.analysis, trait):g}"
 
     def _prior_text(self) -> str:
         prior = self.analysis.prior

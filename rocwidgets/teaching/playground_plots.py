@@ -125,10 +125,13 @@ def _rule_diamond(plot: Plot, scene: Scene, space: Space, answers: Answers) -> N
     point = scene.rule_points.get(scene.classifier)
     if point and scene.show_best and scene.threshold is not None:
         diamond = decisions.markers(space, {scene.active_series: point}, "diamond", _DIAMOND_SIZE)
+        rule = scene.chosen_rule
+        # The box for beta is hidden while the threshold is set by hand.
+        name = rule.label if rule.beta == 1 else f"{rule.label}, β {rule.beta:g}"
         plot.add(
             "best",
             replace(diamond, colors=(_DIAMOND_COLOR,)),
-            f"rule: {scene.chosen_rule.label}",
+            f"rule: {name}",
             "Where the rule would put the threshold. Click the diamond to follow the rule.",
         )
 

@@ -136,7 +136,7 @@ def test_a_distortion_moves_calibration_and_benefit_but_not_roc(lab, browser):
         session.until("pg.bias > 1 and 0.15 < pg.threshold < 0.25")
         # The cost that the drag set is in sight, and a preset takes it back with all the rest.
         fn_cost = widget.get_by_role("textbox", name="FN cost")
-        expect(fn_cost).to_have_value(f"{session.value('pg.fn_cost'):.4g}")
+        expect(fn_cost).to_have_value(f"{session.value('pg.fn_cost'):g}")
         expect(fn_cost).not_to_have_value("1")
         slide(widget.locator(".widget-slider", has_text="Sample size"), 0.2)
         widget.get_by_role("combobox", name="Rule").select_option(label="Youden's index")

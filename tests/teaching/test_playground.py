@@ -122,6 +122,11 @@ def test_a_preset_gives_the_same_picture_whatever_came_before(before, probabilit
             assert shown_by(used.parts[name]) == shown_by(part), name
 
 
+def test_the_key_names_the_rule_and_beta_behind_the_diamond(playground):
+    playground.update(rule="f1", beta=2, threshold=1)
+    assert "rule: Highest F-score, β 2" in text_of(playground)
+
+
 def test_the_seed_the_costs_and_a_prior_each_have_a_box(playground):
     boxes = playground.parts["costs"].boxes | playground.parts["sample"].boxes
     assert is_hidden(boxes["prior"], playground)

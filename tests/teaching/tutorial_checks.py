@@ -194,7 +194,7 @@ def _(study, planned, figure, naive, clustered):
     assert (row.threshold, row.positives, row.negatives) == (107.3, 212, 357)
     rates = row.sensitivity, row.specificity, row.ppv, row.prior
     assert [round(rate, 2) for rate in rates] == [0.9, 0.93, 0.88, 0.37]
-    assert "107.3" in [label.get_text() for label in figure.axes[0].texts]
+    assert "≥ 107.3" in [label.get_text() for label in figure.axes[0].texts]
     narrow, right = naive.auc_interval(), clustered.auc_interval()
     assert round((narrow.high - narrow.low) / (right.high - right.low), 1) == 0.5
 

@@ -12,6 +12,7 @@ from rocwidgets.plots.layers import Axis, Range
 from rocwidgets.plots.ticks import Ticks, linear_ticks, round_numbers, spaced
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
+from rocwidgets.text.short_names import short_name
 
 # Shares of the axis that keep clear of the frame.
 INSIDE = 0.004, 0.996
@@ -26,6 +27,7 @@ _GAP = 0.09
 _GAIN = 1.7
 _TRIAL_BARS = 40
 _MOST_GRADES = 30
+_LONGEST_GRADE = 10
 _FEWEST_ROUND_TICKS = 3
 # Log-odds end at 37 beside 1, but run to -745 beside 0. That tail is shortened from the knee on.
 _KNEE = -40.0
@@ -157,8 +159,21 @@ def _linear_axis(curve: RankedCurve) -> ScoreAxis:
         room = abs(high) / 2 or 0.5
     low -= room
     high += room
-    ticks = linear_ticks(low, high, as_percent=False, horizontal=True)
+    if curve.origin.grades:
+        ticks = _grade_ticks(curve.origin.grades, low, high)
+    else:
+        ticks = linear_ticks(low, high, as_percent=False, horizontal=True)
     return ScoreAxis("", low, high, ticks, lower=curve.lower)
+
+
+def _grade_ticks(names: tuple[str, ...], low: float, high: float) -> Ticks:
+    """Return the names of as many ordered grades as have room. Grade k stands at k."""
+    ticks = [
+        (rank, short_name(name, names, _LONGEST_GRADE))
+        for rank, name in enumerate(names)
+        if low <= rank <= high
+    ]
+    return spaced(ticks, high - low, horizontal=True)
 
 
 def _tick_label(score: float) -> str:
@@ -221,7 +236,7 @@ def class_shares(curve: RankedCurve, cuts: Floats) -> list[Floats]:
 def _bars_filled(curve: RankedCurve, axis: ScoreAxis, domain: Range) -> float:
     """Return over how many bars a class is spread in effect: the exponential of the entropy.
 
-    Rows at the ends of `domain`, such as exactly 0 and 1, pile up on any scale and do not count.
+    Only the rows strictly within `domain` count.
     """
     least, most = domain
     if curve.lower:
@@ -240,9 +255,13 @@ def score_axis(curve: RankedCurve, label: str, /) -> ScoreAxis:
     """Return the axis that suits a curve's scores. Its label names a scale that is not linear."""
     linear = replace(_linear_axis(curve), label=label)
     nonlinear = _nonlinear_axis(curve, _LOGIT) or _nonlinear_axis(curve, _LOG)
-    if nonlinear is None or grades(curve) is not None:
+    if nonlinear is None or curve.origin.grades or grades(curve) is not None:
         return linear
-    domain = nonlinear.scale.domain
-    if _bars_filled(curve, nonlinear, domain) < _GAIN * _bars_filled(curve, linear, domain):
+    # Rows at exactly 0 or 1 pile up on any scale, so the gain is also judged without them.
+    gain = max(
+        _bars_filled(curve, nonlinear, domain) / _bars_filled(curve, linear, domain)
+        for domain in (_LINEAR.domain, nonlinear.scale.domain)
+    )
+    if gain < _GAIN:
         return linear
     return replace(nonlinear, label=f"{label} ({nonlinear.scale.name} scale)")

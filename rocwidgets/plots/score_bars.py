@@ -17,8 +17,9 @@ _HALF_GRADE = 0.4
 _PROBES = 200
 # Scores that are closer than this share of their span differ by rounding alone.
 _ROUNDING = 1e-7
-# How far a score may be off a whole number of steps, as 0.33 is off a third.
+# How far a score may be off the lattice, as 0.33 is off a third: in steps, and along the axis.
 _STEP_TOLERANCE = 0.1
+_AXIS_TOLERANCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,11 @@ def _lattice(curve: RankedCurve, axis: ScoreAxis, /) -> _Lattice | None:
     # The whole span gives the step more exactly than one gap does.
     step = span / np.round(span / gaps[gaps > _ROUNDING * span].min(initial=span))
     lattice = _Lattice(float(scores[0]), float(step))
-    fits = np.abs(scores - lattice.nearest(scores)).max() <= _STEP_TOLERANCE * step
-    return lattice if fits else None
+    rounded = lattice.nearest(scores).clip(scores[0], scores[-1])
+    fits = np.abs(scores - rounded).max() <= _STEP_TOLERANCE * step
+    # Scores of 1e-30 and 1e-9 both round to 0, but lie far apart on a logarithmic axis.
+    shifts = axis.to_unit(axis.place(scores)) - axis.to_unit(axis.place(rounded))
+    return lattice if fits and np.abs(shifts).max() <= _AXIS_TOLERANCE else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -77,8 +77,9 @@ class NotebookSession(KernelSession):
         )
         if self.server.front_end == "lab":
             self.page.evaluate("jupyterapp.restored.then(() => jupyterapp.shell.collapseLeft())")
-        if dark:
-            self.theme("Dark")
+        # The server remembers the theme that an earlier notebook left.
+        if dark or self.page.locator("body[data-jp-theme-light=false]").count():
+            self.theme("Dark" if dark else "Light")
         self.errors.clear()
         self.command("notebook:run-all-cells")
 
@@ -109,6 +110,7 @@ class LabSession(NotebookSession):
         self.page.remove_listener("pageerror", self._note)
         self.page.remove_listener("console", self._note_bad_drawing)
         self.page.mouse.move(0, 0)
+        self.page.mouse.up()  # A test may have failed in mid-drag.
         self.page.context.clear_permissions()
         self.page.evaluate(self.CLOSE_NOTEBOOK)
         self.server.idle_pages.append(self.page)

@@ -1,6 +1,7 @@
 """Scores and Rates on scores that pile up, are skewed or are tied."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -150,4 +151,18 @@ def test_naive_bayes_on_digit_0_gets_the_logit_scale():
     model.fit(digits.data[::2], digits.target[::2])
     scores = model.predict_proba(digits.data[1::2])[:, 0]
     analysis = rw.Analysis(rw.Results(digits.target[1::2] == 0, scores))
-    assert VIEWS["scores"](analysis).x.label == "Score (logit scale)"
+    plot = VIEWS["scores"](analysis)
+    assert plot.x.label == "Score (logit scale)"
+    # These scores all round to 0 or 1, and yet are no whole numbers.
+    assert len(np.unique(plot.layers["negatives"].y)) > 5
+
+
+@pytest.mark.parametrize("view", ["scores", "rates"])
+@pytest.mark.parametrize("count", [5, 35])
+def test_ordered_grades_are_named_on_the_axis_and_in_tooltips(view, count):
+    names = [letter + digit for letter in "ABCDEFG" for digit in "12345"][:count]
+    grades = pd.Series(pd.Categorical.from_codes(np.arange(600) % count, names, ordered=True))
+    plot = VIEWS[view](rw.Analysis(rw.Results(ILL, grades)))
+    assert len(plot.x.ticks) >= 5
+    assert all(label == names[rank] for rank, label in plot.x.ticks)
+    assert plot.describe("handles", 20)[1].split()[-1] in names

@@ -112,7 +112,8 @@ class PlotFigure(Part):
         self._draw_if_stale()
         if self.title:
             scope = self.plot.scope or self.plot.subtitle
-            self.title.value = f"{tag('b', text(self.plot.title))} {text(scope)}"
+            caption = f"{tag('b', text(self.plot.title))} {text(scope)}"
+            self.title.value = tag("span", caption, title=scope)
         explained = self._beside._key_entries if self._beside else []
         self._key.value = "".join(entry for entry in self._key_entries if entry not in explained)
 

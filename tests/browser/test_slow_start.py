@@ -13,12 +13,18 @@ from rocwidgets.widgets.uploader.file_picker import FilePicker
 box = ipywidgets.VBox().add_class("box")
 box
 """
-# Each widget that the kernel opens keeps the page busy for a while.
-SLOW_DOWN = """() => {
+# The page stalls at the first widget after one with a script, as if that were slow to build.
+STALL = """() => {
     const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
-    kernel.iopubMessage.connect(window.dawdle = (_, message) => {
-        const end = performance.now() + 25;
-        while (message.header.msg_type == "comm_open" && performance.now() < end);
+    let hasScript = false;
+    kernel.iopubMessage.connect(function stall(_, message) {
+        if (message.header.msg_type != "comm_open") return;
+        if (hasScript) {
+            kernel.iopubMessage.disconnect(stall);
+            const end = performance.now() + 2100;
+            while (performance.now() < end);
+        }
+        hasScript = "_esm" in message.content.data.state;
     });
 }"""
 TABLE = {"name": "a.csv", "mimeType": "text/csv", "buffer": b"label,score\n0,1\n1,4\n0,3\n1,2\n"}
@@ -32,12 +38,10 @@ def session(lab, browser):
 
 
 def test_the_scripts_load_before_the_page_is_busy_with_the_figures(session):
-    session.page.evaluate(SLOW_DOWN)
+    session.page.evaluate(STALL)
     session.run("ex = rw.explore(results, panel='save'); box.children = [ex]")
     session.page.locator(".rw-takeaway button").first.wait_for()
     session.until("ex._batcher.status == 'proven'")
-    kernel = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
-    session.page.evaluate(f"{kernel}.iopubMessage.disconnect(dawdle)")
     assert session.errors == []
 
 

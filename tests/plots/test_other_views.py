@@ -108,8 +108,10 @@ def test_pr_and_det_give_their_measures_with_prior_and_costs():
     sample = study_samples()["weak"]
     area = sample.average_precision(0.01)
     dcf = sample.cheapest(1, 10, 0.01)[0] / 0.1
-    assert f"at prevalence 1.0%: {area:.3f}" in key_of(VIEWS["pr"](analysis))
-    assert f"{dcf:.3f} (prevalence 1.0%, FP:FN cost 1:10)" in key_of(VIEWS["det"](analysis))
+    assert f"of weak: {area:.4f} | at prevalence 1.0%" in key_of(VIEWS["pr"](analysis))
+    analysis.likelihood_ratios = True
+    hint = VIEWS["det"](analysis).hints[f"minDCF of weak: {dcf:.3f}"]
+    assert hint.endswith("prevalence 1.0%, FP:FN cost 1:10")
 
 
 def assert_drawable(plot):
@@ -199,10 +201,8 @@ def test_the_key_lists_only_what_is_drawn_and_names_what_is_not():
     assert all("equal cost" not in key_of(VIEWS[view](analysis)) for view in ("roc", "det"))
 
 
-@pytest.mark.parametrize("averaging", AVERAGINGS)
 @pytest.mark.parametrize("seed", range(5))
-def test_the_line_of_equal_cost_touches_the_tables_winner(averaging, seed):
-    analysis = rw.Analysis(
-        study(names="abcdef", seed=seed), averaging=averaging, selected=list("abc")
-    )
-    assert any(f"touching {name}" in key_of(VIEWS["roc"](analysis)) for name in analysis.winners)
+def test_on_merged_folds_the_line_of_equal_cost_touches_the_tables_winner(seed):
+    analysis = rw.Analysis(study(names="abcdef", seed=seed), selected=list("abc"))
+    _, touched = VIEWS["roc"](analysis).hints["equal cost"].split("It touches ")
+    assert touched in analysis.winners

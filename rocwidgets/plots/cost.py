@@ -59,7 +59,8 @@ def cost_plot(scene: Scene, answers: Answers) -> Plot:
         plot.say(reason)
         return plot
     now = Line([power, power], [0, plot.y.high], "ink", 1)
-    plot.add("now", now, costs_words(scene), f"The costs and prior in use. {_mouse_words(scene)}.")
+    hint = f"The costs and the prevalence in use. {_mouse_words(scene)}."
+    plot.add("now", now, costs_words(scene), hint)
     classifiers = scene.selected_classifiers
     for series in classifiers:
         x, y = _envelope(series, plot.x)
@@ -142,7 +143,7 @@ def _add_mouse(plot: Plot, scene: Scene, stretches: list[_CostStretch]) -> None:
         return [
             verdict,
             f"where cost ratio × prior odds is from {_ratio_words(low)} to {_ratio_words(high)}",
-            f"Here, at this prior: FN cost ÷ FP cost = {_ratio_words(power - prior_power)}",
+            f"At this prevalence: FN cost ÷ FP cost = {_ratio_words(power - prior_power)}",
             _mouse_words(scene),
         ]
 

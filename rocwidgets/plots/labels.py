@@ -5,13 +5,13 @@ Here `u` and `v` are shares of the x and the y axis, from 0 to 1, and so are all
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from rocwidgets.analysis import Scene
-from rocwidgets.plots.layers import Line, Place, Plot, Points, Text, broken_line
+from rocwidgets.plots.layers import Layer, Line, Place, Plot, Points, Text, broken_line
 from rocwidgets.plots.spaces import Space, within_axes
 from rocwidgets.plots.ticks import CHARACTER_PIXELS, LINE_PIXELS, PLOT_PIXELS
 from rocwidgets.support.arrays import Bools, Floats
@@ -43,7 +43,7 @@ _USUAL_TEXT = "≥ 0.1234"
 _CELLS = 72
 # A label takes the best of so many of the nearest free places, which are sought in batches.
 _SHORTLIST = 120
-_BATCH = 300
+_BATCH = 400
 # The shares of a leader's length at which it is tested against marks and labels.
 _ALONG_LEADER = np.linspace(0.1, 0.95, 8)
 
@@ -112,12 +112,13 @@ class Obstacles:
         """A row like `Box` for each label's text."""
         return np.reshape([label.box for label in self.labels], (-1, 4))
 
-    @property
-    def leader_boxes(self) -> Floats:
-        """A row like `Box` for each of several places along each leader line."""
+    @cached_property
+    def boxes(self) -> Floats:
+        """A row like `Box` for each mark, each text, and several places along each leader."""
         starts, ends = self.leaders.swapaxes(0, 1)
-        places = starts + _ALONG_LEADER[:, None, None] * (ends - starts)
-        return _squares(places.reshape(-1, 2), 0)
+        along_leaders = starts + _ALONG_LEADER[:, None, None] * (ends - starts)
+        leader_boxes = _squares(along_leaders.reshape(-1, 2), 0)
+        return np.concatenate([self.mark_boxes, self.label_boxes, leader_boxes])
 
     @cached_property
     def leaders(self) -> Floats:
@@ -147,7 +148,12 @@ def rule_place(scene: Scene, space: Space) -> Place | None:
     point = scene.rule_points.get(scene.classifier)
     if point is None or not scene.show_operating_point:
         return None
-    [u], [v] = within_axes(*space.to_unit([point.fpr], [point.tpr]))
+    return _place_within(space, point.fpr, point.tpr)
+
+
+@lru_cache(maxsize=4)
+def _place_within(space: Space, fpr: float, tpr: float) -> Place:
+    [u], [v] = within_axes(*space.to_unit([fpr], [tpr]))
     return u, v
 
 
@@ -221,11 +227,20 @@ def label_texts(space: Space, labels: Iterable[Label], align: str) -> Text:
     return Text(x, y, texts, tuple(label.color for label in labels), align)
 
 
-def add_labels(plot: Plot, name: str, space: Space, labels: Sequence[Label]) -> None:
+def add_labels(plot: Plot, name: str, space: Space, labels: tuple[Label, ...]) -> None:
     """Add `labels` with their leaders. The layers are the same ones wherever the labels stand."""
-    plot.add(f"{name} leaders", leader_lines(space, labels))
-    for align in ("start", "end"):
-        plot.add(f"{name} labels/{align}", label_texts(space, labels, align))
+    for part, layer in _label_layers(space, labels).items():
+        plot.add(f"{name} {part}", layer)
+
+
+# A figure skips a layer that is the same object as before, which these are during a drag.
+@lru_cache(maxsize=8)
+def _label_layers(space: Space, labels: tuple[Label, ...]) -> dict[str, Layer]:
+    return {
+        "leaders": leader_lines(space, labels),
+        "labels/start": label_texts(space, labels, "start"),
+        "labels/end": label_texts(space, labels, "end"),
+    }
 
 
 @cache
@@ -272,20 +287,20 @@ def _best_label(
 
 def _nearest_free(point: Place, half_width: float, offsets: Floats, obstacles: Obstacles) -> Floats:
     """Return the first `offsets` at which a label lies within the plot and covers nothing."""
-    across, up, direction, _ = offsets
-    u = point[0] + across + direction * half_width
-    v = point[1] + up
-    is_inside = (np.abs(u - 0.5) <= 0.5 - half_width) & (np.abs(v - 0.5) <= 0.5 - _HALF_HEIGHT)
-    inside = np.flatnonzero(is_inside)
-    boxes = np.concatenate([obstacles.mark_boxes, obstacles.label_boxes, obstacles.leader_boxes])
-    free = inside[:0]
-    for start in range(0, len(inside), _BATCH):
-        batch = inside[start : start + _BATCH]
-        covers = _overlaps(u[batch], v[batch], (half_width, _HALF_HEIGHT), boxes).any(axis=0)
-        free = np.append(free, batch[~covers])
-        if len(free) >= _SHORTLIST:
+    batches = []
+    count = 0
+    for start in range(0, offsets.shape[1], _BATCH):
+        batch = offsets[:, start : start + _BATCH]
+        across, up, direction, _ = batch
+        u = point[0] + across + direction * half_width
+        v = point[1] + up
+        is_free = (np.abs(u - 0.5) <= 0.5 - half_width) & (np.abs(v - 0.5) <= 0.5 - _HALF_HEIGHT)
+        is_free &= ~_overlaps(u, v, (half_width, _HALF_HEIGHT), obstacles.boxes).any(axis=0)
+        batches.append(batch[:, is_free])
+        count += np.count_nonzero(is_free)
+        if count >= _SHORTLIST:
             break
-    return offsets[:, free[:_SHORTLIST]]
+    return np.concatenate(batches, axis=1)[:, :_SHORTLIST]
 
 
 def _half_width(text: str) -> float:

@@ -38,11 +38,16 @@ def handles(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     # The marks come last, so that they win the mouse. With folds they may lie off the curves.
     diamond_handles = None
     if (diamonds := plot.layers.get("best")) and not scene.across_cohorts:
-        diamond_handles = Handles(diamonds.x, diamonds.y)
+        diamond_handles = _handles_on(diamonds)
         plot.add("best handles", diamond_handles)
     if dot := plot.layers.get("operating point"):
         plot.add("point handles", Handles(dot.x, dot.y))
     plot.describe = partial(_describe, scene, space, diamond_handles)
+
+
+@cached(1)
+def _handles_on(marks: Layer, /) -> Handles:
+    return Handles(marks.x, marks.y)
 
 
 def picking(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:

@@ -37,7 +37,7 @@ from rocwidgets.plots.style import color_of, is_crowd
 from rocwidgets.support.caching import cached
 
 # More labels would fill the plot, so then only the chosen threshold has one.
-_MOST_LABELS = 9
+_MOST_LABELS = 24
 
 _Decisions = tuple[tuple[Series, Decision], ...]
 

@@ -15,7 +15,6 @@ from rocwidgets.plots.layers import Layer, Line, Place, Plot, Points, Text, brok
 from rocwidgets.plots.spaces import Space, within_axes
 from rocwidgets.plots.ticks import CHARACTER_PIXELS, LINE_PIXELS, PLOT_PIXELS
 from rocwidgets.support.arrays import Bools, Floats
-from rocwidgets.support.caching import cached_property
 
 _PIXEL = 1 / PLOT_PIXELS
 _HALF_MARKER = 7 * _PIXEL
@@ -43,7 +42,7 @@ _USUAL_TEXT = "≥ 0.1234"
 _CELLS = 72
 # A label takes the best of so many of the nearest free places, which are sought in batches.
 _SHORTLIST = 120
-_BATCH = 400
+_BATCH = 300
 # The shares of a leader's length at which it is tested against marks and labels.
 _ALONG_LEADER = np.linspace(0.1, 0.95, 8)
 
@@ -102,29 +101,32 @@ class Obstacles:
         marks = dict.fromkeys([*self.marks, *(label.point for label in labels)])
         return Obstacles(tuple(marks), (*self.labels, *labels))
 
-    @cached_property
-    def mark_boxes(self) -> Floats:
-        """A row like `Box` for each mark."""
-        return _squares(np.reshape(self.marks, (-1, 2)), _HALF_MARKER)
 
-    @cached_property
-    def label_boxes(self) -> Floats:
-        """A row like `Box` for each label's text."""
-        return np.reshape([label.box for label in self.labels], (-1, 4))
+class _Taken:
+    """Obstacles as arrays, which grow with each label that is placed. A box is a row like `Box`."""
 
-    @cached_property
-    def boxes(self) -> Floats:
-        """A row like `Box` for each mark, each text, and several places along each leader."""
-        starts, ends = self.leaders.swapaxes(0, 1)
-        along_leaders = starts + _ALONG_LEADER[:, None, None] * (ends - starts)
-        leader_boxes = _squares(along_leaders.reshape(-1, 2), 0)
-        return np.concatenate([self.mark_boxes, self.label_boxes, leader_boxes])
+    def __init__(self, obstacles: Obstacles) -> None:
+        self.mark_boxes = _squares(np.reshape(obstacles.marks, (-1, 2)), _HALF_MARKER)
+        self.label_boxes = np.empty((0, 4))
+        # The two ends of each leader line, and boxes at several places along each.
+        self.leaders = np.empty((0, 2, 2))
+        self.leader_boxes = np.empty((0, 4))
+        self.add(obstacles.labels)
 
-    @cached_property
-    def leaders(self) -> Floats:
-        """The two ends of each leader line."""
-        ends = [(label.point, label.anchor) for label in self.labels if label.has_leader]
-        return np.reshape(ends, (-1, 2, 2))
+    def add(self, labels: Sequence[Label]) -> None:
+        """Take the room of these labels too."""
+        if labels:
+            self.label_boxes = np.concatenate([self.label_boxes, [label.box for label in labels]])
+        if ends := _leader_ends(labels):
+            starts, stops = np.swapaxes(ends, 0, 1)
+            along = starts + _ALONG_LEADER[:, None, None] * (stops - starts)
+            self.leaders = np.concatenate([self.leaders, ends])
+            boxes = _squares(along.reshape(-1, 2), 0)
+            self.leader_boxes = np.concatenate([self.leader_boxes, boxes])
+
+
+def _leader_ends(labels: Iterable[Label]) -> list[tuple[Place, Place]]:
+    return [(label.point, label.anchor) for label in labels if label.has_leader]
 
 
 def _squares(places: Floats, half_side: float) -> Floats:
@@ -204,18 +206,20 @@ def _place_in_turn(
     """Give each label the best place that the earlier ones leave, and add up the penalties."""
     labels: list[Label] = []
     total = 0.0
+    taken = _Taken(obstacles)
     for each in wanted:
-        label, penalty = _best_label(each, offsets, curves, obstacles.with_labels(labels))
+        label, penalty = _best_label(each, offsets, curves, taken)
         total += penalty
         if label:
             labels.append(label)
+            taken.add([label])
     return labels, total
 
 
 def leader_lines(space: Space, labels: Iterable[Label]) -> Line:
     """Return the lines that join labels to their points."""
-    ends = Obstacles(labels=tuple(labels)).leaders
-    pieces = [space.from_unit(*leader.T) for leader in ends]
+    x, y = space.from_unit(*np.reshape(_leader_ends(labels), (-1, 2, 2)).T)
+    pieces = zip(x.T, y.T, strict=True)
     return Line(*broken_line(*pieces), "ink", 0.8, opacity=0.6)
 
 
@@ -259,17 +263,17 @@ def _offsets(open_side: tuple[float, float]) -> Floats:
 
 
 def _best_label(
-    wanted: _Wanted, offsets: Floats, curves: Floats, obstacles: Obstacles
+    wanted: _Wanted, offsets: Floats, curves: Floats, taken: _Taken
 ) -> tuple[Label | None, float]:
     """Return the best label at one of these `offsets` if any is free, and its penalty."""
     text, color, point = wanted
     half_width = _half_width(text)
-    across, up, direction, penalty = _nearest_free(point, half_width, offsets, obstacles)
+    across, up, direction, penalty = _nearest_free(point, half_width, offsets, taken)
     if not len(penalty):
         return None, _HAVING_NO_ROOM
     centre_u = point[0] + across + direction * half_width
     centre_v = point[1] + up
-    other_marks = obstacles.mark_boxes[[mark != point for mark in obstacles.marks]]
+    other_marks = taken.mark_boxes[(taken.mark_boxes[:, :2] != point).any(axis=1)]
     reach = _NEIGHBOURHOOD - _HALF_MARKER
     is_ambiguous = _overlaps(centre_u, centre_v, (half_width + reach, reach), other_marks).any(0)
     covers_curve = _covers_curve(curves, centre_u, centre_v, half_width)
@@ -278,29 +282,32 @@ def _best_label(
     has_leader = is_ambiguous | (np.hypot(across, up) > _NEEDS_LEADER)
     if has_leader[penalty.argmin()]:
         steps = np.column_stack([across, up])
-        penalty += has_leader * _leader_penalty(point, steps, other_marks, obstacles)
+        penalty += has_leader * _leader_penalty(point, steps, other_marks, taken)
     best = penalty.argmin()
     anchor = point[0] + across[best], point[1] + up[best]
     align = "start" if direction[best] > 0 else "end"
     return Label(text, color, point, anchor, align, bool(has_leader[best])), penalty[best]
 
 
-def _nearest_free(point: Place, half_width: float, offsets: Floats, obstacles: Obstacles) -> Floats:
+def _nearest_free(point: Place, half_width: float, offsets: Floats, taken: _Taken) -> Floats:
     """Return the first `offsets` at which a label lies within the plot and covers nothing."""
-    batches = []
-    count = 0
-    for start in range(0, offsets.shape[1], _BATCH):
-        batch = offsets[:, start : start + _BATCH]
-        across, up, direction, _ = batch
-        u = point[0] + across + direction * half_width
-        v = point[1] + up
-        is_free = (np.abs(u - 0.5) <= 0.5 - half_width) & (np.abs(v - 0.5) <= 0.5 - _HALF_HEIGHT)
-        is_free &= ~_overlaps(u, v, (half_width, _HALF_HEIGHT), obstacles.boxes).any(axis=0)
-        batches.append(batch[:, is_free])
-        count += np.count_nonzero(is_free)
-        if count >= _SHORTLIST:
+    across, up, direction, _ = offsets
+    u = point[0] + across + direction * half_width
+    v = point[1] + up
+    is_inside = (np.abs(u - 0.5) <= 0.5 - half_width) & (np.abs(v - 0.5) <= 0.5 - _HALF_HEIGHT)
+    inside = np.flatnonzero(is_inside)
+    free = inside[:0]
+    for start in range(0, len(inside), _BATCH):
+        batch = inside[start : start + _BATCH]
+        # The texts rule out the most, and leave few places to test against the many other boxes.
+        for boxes in (taken.label_boxes, taken.mark_boxes, taken.leader_boxes):
+            if len(boxes):
+                covers = _overlaps(u[batch], v[batch], (half_width, _HALF_HEIGHT), boxes)
+                batch = batch[~covers.any(axis=0)]
+        free = np.append(free, batch)
+        if len(free) >= _SHORTLIST:
             break
-    return np.concatenate(batches, axis=1)[:, :_SHORTLIST]
+    return offsets[:, free[:_SHORTLIST]]
 
 
 def _half_width(text: str) -> float:
@@ -324,9 +331,7 @@ def _covers_curve(sums: Floats, u: Floats, v: Floats, half_width: float) -> Bool
     return sums[right, high] - sums[left, high] - sums[right, low] + sums[left, low] > 0
 
 
-def _leader_penalty(
-    point: Place, steps: Floats, other_marks: Floats, obstacles: Obstacles
-) -> Floats:
+def _leader_penalty(point: Place, steps: Floats, other_marks: Floats, taken: _Taken) -> Floats:
     """Return how much each leader, which takes one of `steps` from `point`, would confuse."""
     u, v = (point + _ALONG_LEADER[:, None, None] * steps).reshape(-1, 2).T
 
@@ -337,9 +342,9 @@ def _leader_penalty(
 
     return (
         _PASSING_A_MARK * passed(other_marks, -2 * _PIXEL)
-        + _PASSING_A_LABEL * passed(obstacles.label_boxes, 3 * _PIXEL)
+        + _PASSING_A_LABEL * passed(taken.label_boxes, 3 * _PIXEL)
         + _HIDING_THE_LEADER * (np.hypot(*steps.T) < _SHORTEST_LEADER)
-        + _CROSSING_A_LEADER * _crossings(point, steps, obstacles.leaders)
+        + _CROSSING_A_LEADER * _crossings(point, steps, taken.leaders)
     )
 
 

@@ -47,7 +47,8 @@ def _new_entries(plot: Plot, earlier_plots: Sequence[Plot]) -> Key:
     explained = {(type(layer), words) for other in earlier_plots for layer, words in other.key}
     entries: Key = []
     for layer, words in plot.key:
-        if (type(layer), words) in explained or words in (plot.scope, *plot.glossary):
+        repeats_scope = layer is None and words == plot.scope
+        if (type(layer), words) in explained or repeats_scope or words in plot.glossary:
             continue
         sample = replace(layer, colors=(layer.key_color,)) if isinstance(layer, Points) else layer
         entries.append((sample, words))

@@ -72,8 +72,9 @@ def _add_mouse(plot: Plot, axis: ScoreAxis, scene: Scene) -> None:
 
 def _add_scope(plot: Plot, scene: Scene) -> None:
     plot.scope = scope_words(scene, across="nothing", uses_prior=True)
-    if plot.scope:
-        plot.note(plot.scope, "What this figure is counted on")
+    # A control or a caption names the class, and a saved figure has its whole scope as a title.
+    if words := scope_words(scene, across="classes", uses_prior=True):
+        plot.explain(None, words, "What this figure is counted on", glossary=True)
 
 
 def _empty_plot(reason: str, title: str, x_label: str, y: Axis) -> Plot:

@@ -74,7 +74,8 @@ def cost_plot(scene: Scene, answers: Answers) -> Plot:
         marker = point_marker([power], [height], color, off_axes=point.dcf > plot.y.high)
         plot.add("operating point", marker, "threshold", "The cost at the threshold in use")
     if not scene.averaging.merged:
-        plot.note("merged rows", "Costs are counted on the rows of all folds together")
+        hint = "Costs are counted on the rows of all folds together"
+        plot.explain(None, "costs on merged rows", hint, glossary=True)
     if scene.across_cohorts:  # The table has the cohorts' colours, so the key names these lines.
         for series, line in plot.legend.items():
             plot.explain(line, series.short_name(), series.name)

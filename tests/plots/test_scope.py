@@ -53,10 +53,23 @@ def test_every_view_heads_its_legend_with_its_scope():
     }
 
 
-@pytest.mark.parametrize("view", ["cohorts", "classes", "scores"])
+@pytest.mark.parametrize("view", ["cohorts", "classes"])
 def test_a_tab_says_on_screen_what_its_controls_do_not(view):
     plot = VIEWS[view](animals(cohort_measure="precision"), wait=True)
     assert (None, " · ".join(SCOPES[view])) in plot.key
+
+
+@pytest.mark.parametrize("view", ["scores", "rates"])
+def test_a_tab_of_one_classifier_names_it_and_leaves_the_class_to_its_control(view):
+    plot = VIEWS[view](animals(), wait=True)
+    assert plot.key[-1] == (None, " · ".join([CLASSIFIER, COHORT, PRIOR, MERGED]))
+
+
+def test_the_saved_scores_explain_the_bars_of_both_classes():
+    results = rw.Results(["ill", "well"] * 2, [4, 1, 2, 3], pos_label="ill")
+    [axes] = rw.plot(results, "scores").axes
+    entries = [entry.get_text() for entry in axes.get_legend().get_texts()]
+    assert entries == ["class ill", "class well", "not flagged", "threshold"]
 
 
 def test_only_what_changes_a_figure_is_named():

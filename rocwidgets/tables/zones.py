@@ -48,10 +48,11 @@ def _zone_rows(scene: Scene) -> Table:
     rule_out = decision.words_for(zones.rule_out.threshold)
     rule_in = decision.words_for(zones.rule_in.threshold)
     table = zone_table(zones, rule_out, rule_in)
-    basis = f"Of {whose(scene)}"
     tpr = percent_beside(zones.rule_out.tpr, scene.zone_tpr)
     specificity = percent_beside(zones.rule_in.specificity, scene.zone_specificity)
-    reached = f"{basis}: sensitivity {tpr} to rule out, and specificity {specificity} to rule in."
+    reached = (
+        f"{whose(scene)} rules out at sensitivity {tpr}, and rules in at specificity {specificity}."
+    )
     notes = [*scope_note(scene, across="classifiers"), *table.notes, reached]
     if caveat := _caveat(scene):
         notes.append(caveat)

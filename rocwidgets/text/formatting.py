@@ -115,6 +115,19 @@ def _as_html(item: object) -> str:
     return str(item.__html__()) if hasattr(item, "__html__") else escape(str(item))
 
 
+def joined(phrases: Sequence[str], most: int) -> str:
+    """Join phrases as in "a, b and c", and only count those beyond the `most`.
+
+    >>> joined(["a", "b"], 3), joined(["a", "b", "c", "d"], 2)
+    ('a and b', 'a, b and 2 more')
+    """
+    if len(phrases) > most:
+        phrases = [*phrases[:most], f"{len(phrases) - most:,} more"]
+    if len(phrases) == 1:
+        return phrases[0]
+    return f"{', '.join(phrases[:-1])} and {phrases[-1]}"
+
+
 def some(names: Sequence[str]) -> str:
     """Return the first three names, and how many more there are."""
     shown = ", ".join(names[:3])

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import shortened
@@ -66,7 +66,19 @@ def _without_common_words(name: str, names_with_word: Mapping[str, set[str]], mo
         if not words or set.intersection(*(names_with_word[word] for word in words)) != {name}:
             break
         text = _with_only(name, words)
+        labelled = _with_only(name, words | _words_before_numbers(name, words))
+        if len(labelled) <= most:
+            return labelled
     return text
+
+
+def _words_before_numbers(name: str, words: set[str]) -> set[str]:
+    """Return the word before each number among `words`, which says what the number counts."""
+    return {
+        before
+        for before, word in pairwise(_WORD.findall(name))
+        if word in words and word[0].isdigit()
+    }
 
 
 def _with_only(name: str, words: set[str]) -> str:

@@ -28,6 +28,10 @@ def test_hospitals_keep_their_towns():
             "resnet50_finetuned_lr0.01_seed2": "…lr0.01_seed2",
             "resnet50_finetuned_lr0.1_seed1": "…lr0.1_seed1",
         },
+        {
+            "Boosting(max_depth=1, rate=0.1)": "…depth=1…",
+            "Boosting(max_depth=12, rate=0.1)": "…depth=12…",
+        },
         {"week from 2024-01-08 on": "…2024-01-08…", "week from 2024-01-15 on": "…2024-01-15…"},
         {
             "GradientBoostingDepth3Classifier": "…ingDepth3Class…",

@@ -12,7 +12,7 @@ from rocwidgets.inference.decisions.merit_tests import compare_merits
 from rocwidgets.inference.measures import Evaluation
 from rocwidgets.sources.progress import Progress
 from rocwidgets.support.caching import cached_property
-from rocwidgets.text.formatting import some
+from rocwidgets.text.formatting import joined
 from rocwidgets.text.short_names import short_name
 
 _SMALLEST_P = 0.001
@@ -91,7 +91,7 @@ class Verdict:
 
     def _names(self, names: Iterable[str]) -> str:
         ranked = [decision.classifier for decision in self.decisions]
-        return some([short_name(name, ranked, LONGEST_NAME) for name in names])
+        return joined([short_name(name, ranked, LONGEST_NAME) for name in names], most=3)
 
 
 def _p_words(p_value: float, relation: str) -> str:

@@ -59,8 +59,11 @@ class ConfusionMatrix(Part):
         counts = outcome.count_table(scene)
         rates = outcome.rate_table(scene)
         tables = tag("div", counts.to_html(), "rw-counts") + tag("div", rates.to_html(), "rw-rates")
+        # Under the tables, the reason for "flag nothing" would be below a laptop's window.
+        reason = note(advice.trivial_words(scene) or tie_words(scene), css_class="rw-advice")
         self.readout.value = (
             tag("div", _heading(scene, scene.operating_point), "rw-heading")
+            + reason
             + tag("div", tables, "rw-outcome")
             + tag("div", self._remarks(scene, rates.notes), "rw-remarks")
         )
@@ -75,7 +78,7 @@ class ConfusionMatrix(Part):
         caveat_is_in_tooltip = bool(held_out and held_out.hint)
         if not decision.has_cohorts and (caveat_is_in_tooltip or not self._shows_held_out):
             notes = [sentence for sentence in notes if sentence != FLATTERED]
-        remarks = note(advice.trivial_words(scene) or tie_words(scene), css_class="rw-advice")
+        remarks = ""
         # The intervals come first, or they would read as those of the held-out figures.
         if scene.show_rate_intervals:
             lines = outcome.interval_words(scene, self.request(jobs.RATE_INTERVALS))

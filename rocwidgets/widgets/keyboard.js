@@ -1,7 +1,9 @@
 // Support for the keyboard and for screen readers.
 const CONTROL = ".rw :is(select, button, input:not([type=text]), [role=slider], .ui-slider-handle)";
 const HANDLE = ".rw :is(.noUi-handle, .ui-slider-handle)";
-const CHOSEN_ROW = ".rw-cohort-rows input:checked";
+const CHOSEN_ROW = ":is(.rw-cohort-rows, .rw-follows-active .rw-grid) input[type=radio]:checked";
+const REFUSAL = ".rw-drawer .rw-error";
+const REFUSAL_MARGIN = 6;
 const STEPS = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 };
 const OWN_KEYS = [...Object.keys(STEPS), "Home", "End", "PageUp", "PageDown", "Enter", " "];
 
@@ -23,11 +25,18 @@ function stepRadio(radio, step) {
 
 // Only the list scrolls. `scrollIntoView` would move the notebook too.
 function revealRow(radio) {
-  const list = radio.closest(".rw-cohort-rows");
+  const list = radio.closest(".rw-cohort-rows, .rw-grid");
   const view = list.getBoundingClientRect();
   const row = radio.parentElement.getBoundingClientRect();
   const underHeadings = view.top + row.height;
   list.scrollTop += Math.min(row.top - underHeadings, 0) + Math.max(row.bottom - view.bottom, 0);
+}
+
+// A refusal stands at the end of its panel, which may be scrolled out of sight.
+function revealRefusal(refusal) {
+  const panel = refusal.closest(".rw-drawer > .rw");
+  const hidden = refusal.getBoundingClientRect().bottom - panel.getBoundingClientRect().bottom;
+  panel.scrollTop += Math.max(hidden + REFUSAL_MARGIN, 0);
 }
 
 function keepKey(event) {
@@ -52,6 +61,7 @@ if (!window.rocwidgetsKeyboard) {
   // The style sheet gives handles an empty animation, which starts whenever one appears.
   window.addEventListener("animationstart", ({ target }) => target.matches(HANDLE) && nameSlider(target), true);
   window.addEventListener("animationstart", ({ target }) => target.matches(CHOSEN_ROW) && revealRow(target), true);
+  window.addEventListener("animationstart", ({ target }) => target.matches(REFUSAL) && revealRefusal(target), true);
   document.querySelectorAll(CHOSEN_ROW).forEach(revealRow);
   document.querySelectorAll(HANDLE).forEach(nameSlider);
 }

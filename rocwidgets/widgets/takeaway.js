@@ -28,7 +28,7 @@ async function copy(answered, types) {
 
 export default {
   render({ model, el }) {
-    const status = element("span", { className: "rw-note", role: "status" });
+    const status = element("p", { className: "rw-note", role: "status" });
     const waiting = new Map();
     let fading;
 
@@ -64,8 +64,7 @@ export default {
     const rows = model.get("rows").map(([heading, offers]) =>
       element("div", {}, element("b", {}, heading), ...offers.map(button)),
     );
-    rows[0].append(status);
-    el.append(element("div", { className: "rw-takeaway" }, ...rows));
+    el.append(element("div", { className: "rw-takeaway" }, ...rows, status));
     const channel = model.get("layout");
     channel.on("msg:custom", hear);
     return () => channel.off("msg:custom", hear);

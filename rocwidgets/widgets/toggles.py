@@ -1,14 +1,18 @@
 """The classifiers' toggles, which are also the legend and the summary."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import ipywidgets as w
 
 from rocwidgets.analysis import Analysis, Scene
+from rocwidgets.analysis.detection_costs import reports_detection_costs
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.tables.series import classifier_table
+from rocwidgets.text.short_names import short_name
+from rocwidgets.text.table import Table
 from rocwidgets.widgets.markup import first_notes, note, tag
 from rocwidgets.widgets.panel import show, toggle_class
 from rocwidgets.widgets.part import Part
@@ -16,9 +20,13 @@ from rocwidgets.widgets.part import Part
 # More rows than the first number are set closer, and more than the second scroll.
 _ROOMY_ROWS = 5
 _ROWS_IN_SIGHT = 7
+# Longer names wrap, and would leave room for few rows in a table that scrolls.
+_LONGEST_SCROLLED_NAME = 28
 _CONTROL_HEADINGS = tag("span", "Show", title="Draw this classifier's curve") + tag(
     "span", "Active", title="The classifier whose threshold and counts are shown"
 )
+# A narrow table has room for names of so many characters beside all its columns.
+_SHORT_NAME = 8
 # The last column has room for a mark of so many characters, unless it is made wider.
 _USUAL_BADGE_LENGTH = len("highest MCC here")
 
@@ -75,6 +83,8 @@ class ClassifierToggles(Part):
         toggle_class(self, "rw-single", len(names) == 1)
         toggle_class(self, "rw-many", len(names) > _ROOMY_ROWS)
         toggle_class(self, "rw-scrolls", scrolls)
+        toggle_class(self, "rw-follows-active", False)
+        self._first_active = self.scene.active
         self._arrange_rows(names)
         self.owner.discard(*old_controls)
 
@@ -120,6 +130,9 @@ class ClassifierToggles(Part):
         names = scene.results.classifiers
         if tuple(self.checkboxes) != names:
             self._make_rows(names)
+        # A long table opens on its best rows, and scrolls to the active one once that changes.
+        if len(names) > _ROWS_IN_SIGHT and scene.active != self._first_active:
+            toggle_class(self, "rw-follows-active", True)
         if self._show_all is not None:
             self._show_all.value = scene.selected == names
             show(self._show_all, len(names) > _ROWS_IN_SIGHT)
@@ -129,9 +142,14 @@ class ClassifierToggles(Part):
 
     def _refresh_table(self, scene: Scene) -> None:
         table = classifier_table(scene)
+        if len(table.rows) > _ROWS_IN_SIGHT:
+            table = _with_short_names(table)
         toggle_class(self, "rw-long-badge", len(scene.verdict.badge) > _USUAL_BADGE_LENGTH)
         toggle_class(self, "rw-six-columns", len(table.headings) == 6)
         names = [series.name for series in table.rows]
+        # Trials are ranked by their equal error, so there its column never gives way.
+        can_spare_eer = "eer" in table.headings and not reports_detection_costs(scene)
+        toggle_class(self, "rw-long-names", can_spare_eer and max(map(len, names)) > _SHORT_NAME)
         self._arrange_rows(names)
         active_row = names.index(scene.classifier)
         above, active, below = self.blocks
@@ -143,3 +161,14 @@ class ClassifierToggles(Part):
             scope = scope_note(scene, uses_prior=True, follows_folds=True)
             scope += scene.verdict.notes
         self._notes.value = note(*scope, *first_notes(table.notes))
+
+
+def _with_short_names(table: Table) -> Table:
+    """Return the table with its long names shortened, and whole in their tooltips."""
+    names = [row["name"].text for row in table.rows.values()]
+    rows = dict(table.rows)
+    for name, (series, row) in zip(names, table.rows.items(), strict=True):
+        short = short_name(name, names, _LONGEST_SCROLLED_NAME)
+        if short != name:
+            rows[series] = {**row, "name": replace(row["name"], text=short, hint=name)}
+    return replace(table, rows=rows)

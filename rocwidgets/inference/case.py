@@ -11,7 +11,7 @@ from rocwidgets.core.curves.ranking import Ranking
 from rocwidgets.sources.folds import undefined_folds, why_no_average
 from rocwidgets.sources.origins import origin_of
 from rocwidgets.sources.problems import UndefinedCurve
-from rocwidgets.sources.scores import PROBABILITIES
+from rocwidgets.sources.scores import PROBABILITIES, check_same_ranks
 from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Ints
 from rocwidgets.support.caching import cached, peek_cache
@@ -85,6 +85,8 @@ class Case:
                 f"{self.classifier!r} flags the other end. Give both the same direction=."
             )
         self._check_scale(point)
+        grades = {"these results": self.curve.origin.grades, "the point": point.origin.grades}
+        check_same_ranks(self.classifier, grades)
         on_own_fold = point.origin.rows_id == self.source.rows_id and point.origin.fold is not None
         curve = self.fold_curve(point.origin.fold) if on_own_fold else self.curve
         return curve.point(point.threshold, point.costs)

@@ -63,3 +63,19 @@ class Scores:
         """Return only the column of `target`, without copying it."""
         column, lower = self.towards(target)
         return replace(self, values=column[:, None], classes=(target,), lower=lower)
+
+
+def check_same_ranks(classifier: str, grades: Mapping[str, tuple[str, ...]]) -> None:
+    """Refuse lists of ordered grades in which one number, and so one threshold, names two grades.
+
+    `grades` has each list under the words for where it comes from.
+    """
+    longest_place, longest = max(grades.items(), key=lambda item: len(item[1]))
+    for place, own in grades.items():
+        for grade, other in zip(own, longest, strict=False):
+            if grade != other:
+                raise ValueError(
+                    f"The grades of {classifier!r} differ, so one threshold would mean {grade!r} "
+                    f"in {place} and {other!r} in {longest_place}. Give both the same list of "
+                    "ordered categories, also those that no row has."
+                )

@@ -72,9 +72,20 @@ def test_the_box_takes_a_grade_and_never_its_rank(typed, threshold):
         assert ("is not a grade" in (control.error or "")) == (threshold is None)
 
 
-def test_cohorts_with_other_grades_show_the_number_that_they_share():
-    renamed = rw.Results(DEFAULTED, LOANS.grade.cat.rename_categories(str.lower))
-    cohorts = rw.Cohorts({"a": loans(), "b": renamed})
+def test_no_threshold_or_map_is_taken_to_rows_that_number_their_grades_otherwise():
+    kept = LOANS[LOANS.grade != "A1"]
+    shifted = rw.Results(kept.defaulted, kept.grade.cat.remove_unused_categories())
+    with pytest.raises(ValueError, match="would mean 'A2' in 'b' and 'A1' in 'a'"):
+        rw.Cohorts({"a": loans(), "b": shifted})
+    with pytest.raises(ValueError, match="'A2' in these results and 'A1' in the point"):
+        shifted.at(loans().choose("youden"))
+    with pytest.raises(ValueError, match="'A2' in these results and 'A1' in the map"):
+        loans().recalibration().apply(shifted)
+
+
+def test_cohorts_whose_grades_start_alike_show_the_number_that_they_share():
+    longer = rw.Results(DEFAULTED, LOANS.grade.cat.add_categories("H1"))
+    cohorts = rw.Cohorts({"a": loans(), "b": longer})
     for tune_on in ("a", None):
         analysis = rw.Analysis(cohorts, rule="youden", tune_on=tune_on)
         assert scene_of(analysis).decision().threshold_words == "16"

@@ -17,7 +17,7 @@ from rocwidgets.inference.probabilities.score_kinds import has_risks, kind_in_us
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.kinds import kind_of
 from rocwidgets.sources.row_source import RowSource
-from rocwidgets.sources.scores import LLR, PROBABILITY, Scores
+from rocwidgets.sources.scores import LLR, PROBABILITY, Scores, check_same_ranks
 from rocwidgets.sources.source import Source
 from rocwidgets.text.formatting import listing
 from rocwidgets.text.table import Cell
@@ -41,6 +41,7 @@ class FittedMap:
     lower: bool
     digest: tuple[Hashable, ...]
     source: Source | None
+    grades: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, case: Case, method: object, prior: float | None) -> Self:
@@ -51,7 +52,15 @@ class FittedMap:
         prior = Costs(prior=prior).prior_or(curve.prevalence)
         from_probabilities = kind_of(case.source, case.classifier).key == PROBABILITY
         score_map = METHODS[method](curve, prior, from_probabilities)
-        return cls(score_map, case.classifier, case.target, curve.lower, _digest(case), case.source)
+        return cls(
+            score_map,
+            case.classifier,
+            case.target,
+            curve.lower,
+            _digest(case),
+            case.source,
+            curve.origin.grades,
+        )
 
     def __getstate__(self) -> dict[str, object]:
         # A map that is saved for use elsewhere must not carry the rows along.
@@ -77,6 +86,8 @@ class FittedMap:
                 f"The map was fitted on scores of {self.classifier!r} that point the other way. "
                 "Give both results the same direction= and the same columns."
             )
+        grades = {"these results": case.curve.origin.grades, "the map": self.grades}
+        check_same_ranks(self.classifier, grades)
         rows = case.source.rows
         target = case.target
         convert = self.map.llr if kind == LLR else self.map.probabilities

@@ -17,6 +17,7 @@ from rocwidgets.sources.categories import Categories, code_type
 from rocwidgets.sources.cohort_rows import MAX_COHORTS
 from rocwidgets.sources.outline import Outline
 from rocwidgets.sources.rows import RowIndex, Rows
+from rocwidgets.sources.scores import check_same_ranks
 from rocwidgets.support.arrays import Ints
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import listing, plural
@@ -197,6 +198,7 @@ def check_comparable(outlines: Mapping[Hashable, Outline]) -> None:
         _check_same_meaning(name, "direction=", {key: scores[key].lower for key in scores})
         _check_same_meaning(name, "kind of score", {key: scores[key].method for key in scores})
         _check_same_meaning(name, "kind=", {key: scores[key].from_logits for key in scores})
+        check_same_ranks(name, {repr(key): scores[key].grades for key in scores})
     if not shared_targets(list(outlines.values())):
         raise ValueError("No class has scores in every cohort. Pass the same columns for each.")
 

@@ -110,10 +110,29 @@ def test_forty_hospitals_each_have_their_own_name_in_the_forest_plot(session):
     labels = figure(root, 1).locator(".tick text").filter(has_text="…")
     expect(labels).to_have_count(40)
     assert sorted(labels.all_text_contents()) == sorted(f"…{town}…" for town in TOWNS)
-    height = middle(labels.filter(has_text="York"))[1]
-    session.page.mouse.click(pixel(figure(root, 1), 0.5, 0.5)[0], height)
+    settle(session)
+    across = pixel(figure(root, 1), 0.5, 0.5)[0]  # This may scroll the page.
+    session.page.mouse.click(across, middle(labels.filter(has_text="York"))[1])
     session.until("'York' in ex.cohort")
     expect(root.locator(".rw-cohort-rows tr").filter(has_text="York")).to_be_in_viewport()
+
+
+def test_a_tall_forest_plot_leaves_the_counts_under_the_roc_curve(session):
+    settings = f"results=graded({HOSPITALS}), view='cohorts', cohort_measure='fpr'"
+    roc, root = show(session, settings)
+    expect(figure(root, 1).locator(".tick text").filter(has_text="…")).to_have_count(40)
+    drag(session.page, middle(marker(roc)), pixel(roc, 0.45, 0.9))
+    session.until("ex.operating_point.fpr > 0.3")
+    roc_box = roc.bounding_box()
+    counts_top = root.locator(".rw-counts").bounding_box()["y"]
+    assert 0 < counts_top - roc_box["y"] - roc_box["height"] < 70
+
+    button = root.get_by_role("button", name="Zones")
+    button.click()
+    panel = root.locator(".rw-drawer > :not(.rw-paused)")
+    expect(panel).to_contain_text("Ruled out")
+    assert 0 < button.bounding_box()["y"] - panel.bounding_box()["y"] < 300
+    session.run("ex.update(threshold=None, panel=None)")
 
 
 def test_compare_lists_the_pairs_that_differ_each_with_its_own_p_value(session):

@@ -76,7 +76,7 @@ def _panel_width(key: Key) -> float:
     return _PANEL_INCHES + (_legend_characters(key) - _LEGEND_CHARACTERS) * _CHARACTER_INCHES
 
 
-def _names_width(plot: Plot) -> float:
+def names_width(plot: Plot) -> float:
     """Return the inches that whole names beside a plot take, beyond those of usual ticks."""
     longest = max((len(name) for _, name in plot.y.whole_ticks), default=0)
     return max(0, longest - _USUAL_TICK_CHARACTERS) * _CHARACTER_INCHES
@@ -87,7 +87,7 @@ def new_axes(plots: Sequence[Plot], keys: Sequence[Key]) -> list[Axes]:
     columns = 2 if len(plots) == 4 else min(len(plots), _MOST_COLUMNS)
     rows = math.ceil(len(plots) / columns)
     panel_widths = [max(map(_panel_width, keys[column::columns])) for column in range(columns)]
-    names_widths = [max(map(_names_width, plots[column::columns])) for column in range(columns)]
+    names_widths = [max(map(names_width, plots[column::columns])) for column in range(columns)]
     width = sum(panel_widths) + sum(names_widths)
     # Plots of one shape keep one size, so each leaves room for the longest of their legends.
     height = rows * max(

@@ -201,7 +201,8 @@ def _recalibration(analysis: Analysis) -> Table:
     if not table.rows:
         raise ValueError(" ".join(table.notes))
     subject = f"The positive class is {scene.target}. The classifier is {scene.active}."
-    return replace(table, notes=[subject, *table.notes])
+    scope = scope_note(scene, across="cohorts")  # It is left out, as the subject says the same.
+    return replace(table, notes=[subject, *(note for note in table.notes if note not in scope)])
 
 
 _TABLES = {"rates": _rates, "calibration": _calibration, "recalibration": _recalibration}

@@ -47,6 +47,7 @@ from rocwidgets.plots.style import CROWD, color_of, dash_of, faded_in_crowd
 from rocwidgets.plots.ticks import linear_ticks
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
+from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import percent
 
 # Heights as shares of the most that can be gained: the top of the axis, the label of the risk
@@ -140,7 +141,8 @@ def _before_and_after(scene: Scene, judges: Sequence[JudgingCohort]) -> Plot:
         values = recalibration.stage_values(
             judge, lambda series: _benefit_text(_at_risk(scene, series, risk))
         )
-        plot.note(f"{judge.key_name(scene)}: {values}", "The net benefit at the risk threshold")
+        hint = "The net benefit at the risk threshold"
+        plot.note_on(judge.key_name(scene), cohort_name(judge.cohort), f": {values}", hint)
     _note_prevalence(plot, scene)
     risks.note_merged_folds(plot, scene)
     # The threshold applies to the scores as they were given.
@@ -284,9 +286,12 @@ def _note_benefit(plot: Plot, scene: Scene, active: Series, *, named: bool) -> N
     risk = risk_of(scene.costs)
     benefit = _at_risk(scene, active, risk)
     measure = MEASURES["net_benefit"]
-    subject = key_name(active) if named else measure.noun
     hint = f"The net benefit at the risk threshold. {measure.help}"
-    plot.note(f"{subject} at {percent(risk)}: {_benefit_text(benefit)}", hint)
+    words = f" at {percent(risk)}: {_benefit_text(benefit)}"
+    if named:
+        plot.note_on(key_name(active), active.name, words, hint)
+    else:
+        plot.note(measure.noun + words, hint)
     hint = "So many fewer false positives than by treating all, after allowing for the misses"
     plot.note(_avoided_words(benefit), hint)
 

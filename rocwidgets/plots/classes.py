@@ -1,8 +1,8 @@
 """All classes of one classifier at once, each against the rest."""
 
-from collections.abc import Hashable
-
-import numpy as np
+import math
+from collections.abc import Hashable, Sequence
+from statistics import fmean
 
 from rocwidgets.analysis import Scene
 from rocwidgets.analysis.averaging import MERGE
@@ -36,17 +36,25 @@ def _class_areas(
     return areas
 
 
+def _has_classes_to_draw(scene: Scene) -> bool:
+    """Return whether there is a classifier, and a class with an AUC, be it the target or not."""
+    if scene.active is None:
+        return False
+    cases = (Case(scene.source, scene.classifier, target) for target in scene.results.targets)
+    return not scene.case.lacks or any(not case.lacks for case in cases)
+
+
 CLASS_AREAS = Job(
     inputs=lambda scene: (scene.source, scene.classifier),
     work=_class_areas,
-    passes=lambda scene: None if scene.case.lacks else len(scene.results.targets) / 4,
+    passes=lambda scene: len(scene.results.targets) / 4 if _has_classes_to_draw(scene) else None,
 )
 
 
 def classes_plot(scene: Scene, answers: Answers) -> Plot:
     """Draw the active classifier's AUC for each class. A click makes a class the target."""
-    if reason := why_no_curve(scene):
-        return remark_plot(_TITLE, reason)
+    if not _has_classes_to_draw(scene):
+        return remark_plot(_TITLE, why_no_curve(scene) or "")
     areas = answers[CLASS_AREAS]
     if isinstance(areas, Pending):
         return remark_plot(_TITLE, f"Sorting each class: {areas}")
@@ -71,7 +79,16 @@ def classes_plot(scene: Scene, answers: Answers) -> Plot:
     plot.scope = scope_words(scene, across="classes")
     if plot.scope:
         plot.note(plot.scope)
-    # A cohort may lack a class, which then has no AUC.
-    macro_auc = float(np.nanmean([row.cell.value for row in rows]))
-    plot.note(f"macro AUC {area_text(macro_auc)}", "The mean of the classes' AUCs")
+    _note_mean(plot, rows)
     return plot
+
+
+def _note_mean(plot: Plot, rows: Sequence[ForestRow]) -> None:
+    """Note the macro AUC, or where a cohort lacks a class, the mean of those that it has."""
+    areas = [row.cell.value for row in rows if not math.isnan(row.cell.value)]
+    mean = area_text(fmean(areas))
+    if len(areas) == len(rows):
+        plot.note(f"macro AUC {mean}", "The mean of the classes' AUCs")
+    else:
+        hint = "Some classes have no AUC here, so this is not the macro AUC"
+        plot.note(f"mean AUC of {len(areas)} of {len(rows)} classes: {mean}", hint)

@@ -165,6 +165,8 @@ class Plot:
     hints: dict[str, str] = field(default_factory=dict)
     # The words of the entries that only name a familiar mark. A saved figure leaves those out.
     glossary: set[str] = field(default_factory=set)
+    # For words of the key that hold a shortened name, those that a saved figure has instead.
+    in_full: dict[str, str] = field(default_factory=dict)
     # The line of each series that has one here, for the legend of an exported figure.
     legend: dict[Series, Layer] = field(default_factory=dict)
     # From the name of a layer of handles and a handle's index to the lines of a tooltip.
@@ -203,6 +205,11 @@ class Plot:
     def note(self, words: str, hint: str = "") -> None:
         """Add words without a sample to the key."""
         self.explain(None, words, hint)
+
+    def note_on(self, short_name: str, name: str, rest: str, hint: str = "") -> None:
+        """Add a note that starts with a `short_name` on screen, and with `name` when saved."""
+        self.note(short_name + rest, hint)
+        self.in_full[short_name + rest] = name + rest
 
     def say(self, *lines: str) -> None:
         """Write in the middle of the plot why it is empty."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
 
@@ -273,8 +273,21 @@ def describe_separate(cohorts: Mapping[Hashable, Description]) -> Description:
         known=known,
         cohorts={name: part.cases for name, part in parts.items()},
         parts=parts,
-        notes=tuple(f"{name}: {note}" for name, part in parts.items() for note in part.notes),
+        notes=notes_of_cohorts({name: part.notes for name, part in parts.items()}),
     )
+
+
+def notes_of_cohorts(notes: Mapping[Hashable, Sequence[str]]) -> tuple[str, ...]:
+    """Return the notes that all cohorts have, once, and then the others after their cohort."""
+    first = next(iter(notes.values()))
+    shared = [note for note in first if all(note in own for own in notes.values())]
+    named = [
+        f"{cohort_name(cohort)}: {note}"
+        for cohort, own in notes.items()
+        for note in own
+        if note not in shared
+    ]
+    return (*shared, *named)
 
 
 def _count_cases(source: Source) -> int:

@@ -42,7 +42,13 @@ from rocwidgets.results import arguments
 from rocwidgets.results.arguments import NOT_GIVEN
 from rocwidgets.results.curve import Curve
 from rocwidgets.results.deciding import across_cohorts, given_decision, summarise
-from rocwidgets.results.description import Description, describe, describe_separate, describe_split
+from rocwidgets.results.description import (
+    Description,
+    describe,
+    describe_separate,
+    describe_split,
+    notes_of_cohorts,
+)
 from rocwidgets.results.recalibration import Recalibration
 from rocwidgets.results.tuning_cohort import default_tuning_cohort
 from rocwidgets.sources.binned import BinSource, NoRows
@@ -56,7 +62,6 @@ from rocwidgets.sources.progress import Progress
 from rocwidgets.sources.row_source import RowSource
 from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Ints
-from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import html_table, listing
 
 if TYPE_CHECKING:
@@ -1531,11 +1536,7 @@ class Cohorts(Mapping[Hashable, Results]):
         """What was warned of or guessed when the data was opened, and whether scores are binned."""
         if self._whole is not None:
             return self._whole.notes
-        return tuple(
-            f"{cohort_name(cohort)}: {note}"
-            for cohort, results in self.items()
-            for note in results.notes
-        )
+        return notes_of_cohorts({cohort: results.notes for cohort, results in self.items()})
 
     @property
     def description(self) -> Description:

@@ -97,7 +97,7 @@ class BinSource(Source):
     def rows(self) -> NoReturn:
         raise NoRows(
             "This needs single rows, and results from a lazy frame hold only counts. "
-            "Collect the frame, or a sample of it, and pass that to Results.from_frame."
+            "Collect the frame, or a sample of it, and open that instead."
         )
 
     def cohorts(self) -> dict[Hashable, Source]:

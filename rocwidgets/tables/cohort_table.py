@@ -1,13 +1,13 @@
 """The table of one classifier's cohorts, all at the one threshold, and whether they differ."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable
 from dataclasses import replace
 
 from rocwidgets.analysis import Scene, jobs
 from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.series import Series
-from rocwidgets.core.uncertainty.audit import CohortTest, Gap, listed_pairs
+from rocwidgets.core.uncertainty.audit import listed_pairs
 from rocwidgets.inference.decisions.rate_rows import rate_row
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.sampling import FEW_UNITS, real_rows
@@ -19,6 +19,8 @@ from rocwidgets.text.formatting import percent, some
 from rocwidgets.text.table import Cell, Table
 
 _RATES = ("tpr", "fpr")
+# Of a cohort in a table that has the whole width of the screen, and in its notes.
+LONGEST_NAME = 36
 
 
 def cohort_table(scene: Scene) -> Table:
@@ -38,9 +40,10 @@ def cohort_table(scene: Scene) -> Table:
     }
     large_enough = {series: row for series, row in rows.items() if not is_rough(series)}
     notes = notes_on_rows(scene, large_enough)
-    too_small = [series.short_name() for series in rows if series not in large_enough]
+    too_small = [series for series in rows if series not in large_enough]
     if too_small:
-        notes.append(f"Too few to tell, with under {FEW_UNITS} rows of a class: {some(too_small)}.")
+        names = some([series.short_name(LONGEST_NAME) for series in too_small])
+        notes.append(f"{names}: too few to tell, with under {FEW_UNITS} rows of a class.")
     table = Table(headings, rows, notes)
     return table.sorted_by("auc") if scene.sort_by_value else table
 
@@ -63,21 +66,35 @@ def _row(scene: Scene, series: Series) -> dict[str, Cell]:
     return row
 
 
-def audit_words(scene: Scene, answers: Answers) -> tuple[list[str], list[str]]:
-    """Return whether the cohorts differ in each measure, which pairs do, and the notes on that.
+def audit_findings(scene: Scene, answers: Answers) -> tuple[list[str], Table, list[str]]:
+    """Return for a report one finding for each measure, the pairs that differ, and the notes.
 
     It reads the answer of `jobs.COHORT_AUDIT`.
     """
     audit = answers[jobs.COHORT_AUDIT]
     notes = _audit_notes(scene, answers)
     if isinstance(audit, Pending):
-        return [], notes
-    findings = [finding for test, _ in audit.values() for finding in test.findings]
-    return findings + _gap_words(audit), notes
+        return [], Table({}, {}), notes
+    findings = []
+    headings = {"measure": Cell("measure", "Pairs that differ in")}
+    rows: dict[Hashable, dict[str, Cell]] = {}
+    for key, (test, gap) in audit.items():
+        pairs, remark = listed_pairs(test)
+        gap_words = "" if key == "auc" else gap.in_words
+        findings.append(" ".join(filter(None, [test.in_words, gap_words, remark])))
+        if not pairs:
+            continue
+        table = pair_table(scene, pairs, whole_names=True)
+        unit = " (% points)" if pairs[0].as_points else ""
+        headings |= {**table.headings, "gap": Cell("gap", "By", "95% interval")}
+        for place, (pair, row) in enumerate(table.rows.items()):
+            title = test.measure + unit if place == 0 else ""
+            rows[key, pair] = {"measure": Cell(key, title), **row}
+    return findings, Table(headings, rows), notes
 
 
 def audit_sections(scene: Scene, answers: Answers) -> tuple[list[Section], list[str]]:
-    """Return `audit_words` for the panel, with all the overall tests first."""
+    """Return `audit_findings` for the narrow panel, with all the overall tests first."""
     audit = answers[jobs.COHORT_AUDIT]
     notes = _audit_notes(scene, answers)
     if isinstance(audit, Pending):
@@ -90,11 +107,8 @@ def audit_sections(scene: Scene, answers: Answers) -> tuple[list[Section], list[
             table = pair_table(scene, pairs) if pairs else None
             title = f"Pairs that differ in {test.measure}"
             sections.append(Section(title, table, [remark] if remark else []))
-    return [*sections, Section("Gaps between any two cohorts", sentences=_gap_words(audit))], notes
-
-
-def _gap_words(audit: Mapping[str, tuple[CohortTest, Gap]]) -> list[str]:
-    return [gap.in_words for measure, (_, gap) in audit.items() if measure != "auc"]
+    gaps = [gap.in_words for key, (_, gap) in audit.items() if key != "auc"]
+    return [*sections, Section("Gaps between any two cohorts", sentences=gaps)], notes
 
 
 def _audit_notes(scene: Scene, answers: Answers) -> list[str]:

@@ -1,7 +1,7 @@
 """The tests between classifiers, and how tested pairs are listed.
 
-A report gives each pair as a sentence. The narrow Compare panel gives it as a row of a table,
-whose tooltip is that sentence.
+A report gives each pair of classifiers as a sentence. The narrow Compare panel gives a pair as a
+row of a table, whose tooltip is that sentence.
 """
 
 from collections.abc import Sequence
@@ -28,14 +28,17 @@ class Section:
     sentences: Sequence[str] = ()
 
 
-def pair_table(scene: Scene, pairs: Sequence[Comparison]) -> Table:
+def pair_table(scene: Scene, pairs: Sequence[Comparison], *, whole_names: bool = False) -> Table:
     """Return a row for each of these tested pairs of the scene's series."""
     rows = {}
     for pair in pairs:
         texts = pair_texts(pair)
         hint = pair.in_words
-        higher = short_name(texts.higher, scene.series, _LONGEST_NAME)
-        lower = short_name(texts.lower, scene.series, _LONGEST_NAME)
+        higher = texts.higher
+        lower = texts.lower
+        if not whole_names:
+            higher = short_name(higher, scene.series, _LONGEST_NAME)
+            lower = short_name(lower, scene.series, _LONGEST_NAME)
         p_value = p_value_text(pair.p_adjusted).removeprefix("p ").removeprefix("= ")
         rows[pair.a, pair.b] = {
             "higher": Cell(texts.higher, higher, hint=hint),

@@ -18,6 +18,7 @@ from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.plots.captions import costs_words, prevalence_words
 from rocwidgets.plots.glyphs import glyph
 from rocwidgets.plots.layers import Line
+from rocwidgets.plots.pooled import curve_scene
 from rocwidgets.plots.scope import partial_area_words
 from rocwidgets.plots.style import color_of, dash_of
 from rocwidgets.support.caching import cached
@@ -79,16 +80,21 @@ def _measures_at_threshold(scene: Scene) -> tuple[str, ...]:
 
 
 def classifier_table(scene: Scene) -> Table:
-    """Return every series' AUC, and each drawn one's threshold and what that achieves."""
+    """Return every series' AUC, and each selected one's threshold and what that achieves."""
     keys = _measures_at_threshold(scene)
     verdict = scene.verdict
     # The verdict is of the rows that choose, so "here" would be false of any others.
     ranked_here = bool(verdict.badge) and scene.case == scene.tuning_case
     badges = dict.fromkeys(verdict.best, verdict.badge) if ranked_here else {}
     rows = {series: fixed_cells(series) for series in scene.series.values()}
-    for series in scene.shown:
+    # Where a pooled curve is drawn for a classifier, its row has that curve's sample.
+    drawn = curve_scene(scene).series
+    for series in scene.series.values():
+        if series.case.classifier not in scene.selected:
+            continue
         decision = scene.decision(series.case.classifier)
-        rows[series] = _cells_at_threshold(series, decision, keys, badges.get(series.name, ""))
+        cells = _cells_at_threshold(series, decision, keys, badges.get(series.name, ""))
+        rows[series] = cells | {"name": fixed_cells(drawn.get(series.name, series))["name"]}
     headings = _NAME | {"auc": auc_heading(scene)}
     if scene.cohorts is None:
         headings["eer"] = MEASURES["eer"].heading()

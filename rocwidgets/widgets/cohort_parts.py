@@ -9,7 +9,7 @@ import ipywidgets as w
 from rocwidgets.analysis import Analysis, Scene
 from rocwidgets.inference.cohorts.estimates import COHORT_MEASURES
 from rocwidgets.inference.measures import MEASURES
-from rocwidgets.tables.cohort_table import cohort_table
+from rocwidgets.tables.cohort_table import LONGEST_NAME, cohort_table
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.short_names import short_name
@@ -27,7 +27,6 @@ _ROOMY_ROWS = 5
 _ROWS_IN_SIGHT = 7
 _LONGEST_NAME_IN_MENU = 20
 _LONGEST_NAME_IN_NARROW_TABLE = 20
-_LONGEST_NAME_IN_WIDE_TABLE = 36
 
 
 def _cohort_options(scene: Scene) -> list[tuple[str, Hashable]]:
@@ -132,7 +131,7 @@ def _fitted(table: Table) -> Table:
 
     rows = {}
     for series, row in table.rows.items():
-        wide_name = series.short_name(_LONGEST_NAME_IN_WIDE_TABLE)
+        wide_name = series.short_name(LONGEST_NAME)
         narrow_name = series.short_name(_LONGEST_NAME_IN_NARROW_TABLE)
         rows[series] = {**row, "name": fit(row["name"], wide_name, narrow_name)}
     headings = dict(table.headings)

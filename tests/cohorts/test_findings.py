@@ -44,8 +44,12 @@ def test_the_pair_that_differs_is_listed_and_a_small_cohort_that_is_highest_is_n
     assert gap.in_words.startswith("Largest gap in sensitivity: 15.0 percentage points (95% ")
     assert "tiny" not in gap.in_words
 
-    report = Page.of(rw.Analysis(cohorts, threshold=1)).words
-    assert all(sentence in report for sentence in [*test.findings, gap.in_words])
+    report = Page.of(rw.Analysis(cohorts, threshold=1))
+    assert f"{test.in_words} {gap.in_words}" in report.words
+    [pairs] = [table for table in report.tables if table[0][0] == "Pairs that differ in"]
+    assert [row for row in pairs if "sensitivity" in row[0]] == [
+        ["sensitivity (% points)", "town", "city", "13.0 10.2 to 15.8", "< 0.001"]
+    ]
     panel = panel_text(cohorts, threshold=1)
     assert test.in_words in panel
     assert "town city 13.0 10.2 to 15.8 < 0.001" in panel

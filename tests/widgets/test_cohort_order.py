@@ -10,6 +10,7 @@ from rocwidgets.analysis import scene_of
 from rocwidgets.plots.style import color_of
 from rocwidgets.plots.views import VIEWS
 from rocwidgets.tables.cohort_table import cohort_table
+from rocwidgets.tables.series import classifier_table
 from tests.cohorts.sites import HOSPITALS
 
 
@@ -50,7 +51,7 @@ def test_the_table_its_buttons_and_the_forest_plot_share_an_order(traits, order)
     assert analysis.summary().cohort.tolist() == list("wxyz")
 
 
-def test_a_class_that_a_cohort_lacks_goes_last_and_leaves_the_macro_auc():
+def test_a_class_that_a_cohort_lacks_goes_last_and_is_not_in_the_mean():
     labels = np.array([1, 2, 3] * 20 + [0, 1, 2, 3] * 15)
     scores = np.random.default_rng(0).normal(size=(120, 4)) + np.eye(4)[labels] * [1, 5, 0, 1.5]
     cohorts = rw.Results(labels, scores, classes=range(4)).by(["x"] * 60 + ["y"] * 60)
@@ -58,7 +59,8 @@ def test_a_class_that_a_cohort_lacks_goes_last_and_leaves_the_macro_auc():
     plot = VIEWS["classes"](analysis)
     assert names_down(plot.y.ticks) == ["2", "3", "1", "0"]
     areas = cohorts["x"].class_auc()
-    assert (None, f"macro AUC {(areas[1] + areas[2] + areas[3]) / 3:.3f}") in plot.key
+    mean = (areas[1] + areas[2] + areas[3]) / 3
+    assert (None, f"mean AUC of 3 of 4 classes: {mean:.3f}") in plot.key
     analysis.sort_by_value = False
     assert names_down(VIEWS["classes"](analysis).y.ticks) == ["0", "1", "2", "3"]
 
@@ -87,3 +89,18 @@ def test_picking_where_the_threshold_is_chosen_returns_to_the_rule():
         assert (analysis.threshold, analysis.operating_point.threshold) == (None, by_rule)
         assert [label for label, _ in part.tune_on.options] == ["All rows", *"wxyz"]
         assert (part.tune_on.label, part.error) == ("x", None)
+
+
+def test_classifiers_in_a_cohort_of_one_class_keep_their_rates_and_name_the_pooled_curves():
+    truth = np.arange(8) < 4
+    scores = {"a": [8, 7, 6, 2, 5, 4, 3, 1], "b": [9, 8, 1, 2, 7, 6, 5, 4]}
+    cohorts = rw.Results(truth, scores).by(np.where(truth, "cases", "controls"))
+    scene = scene_of(rw.Analysis(cohorts, across="classifiers", cohort="cases"))
+    rows = {series.name: row for series, row in classifier_table(scene).rows.items()}
+    pooled = classifier_table(scene_of(rw.Analysis(cohorts.pooled)))
+    assert {name: (row["threshold"].value, row["tpr"].value) for name, row in rows.items()} == {
+        "a": (6, 0.75),
+        "b": (8, 0.5),
+    }
+    for series, row in pooled.rows.items():
+        assert rows[series.name]["name"].swatch == row["name"].swatch

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from rocwidgets.analysis import Analysis, Scene, scene_of
 from rocwidgets.analysis.series import Series
 from rocwidgets.export.legends import plots_and_legends
-from rocwidgets.export.panels import POINTS_PER_INCH, draw_panel
+from rocwidgets.export.panels import POINTS_PER_INCH, draw_panel, names_width
 from rocwidgets.export.report.slider import Slider
 from rocwidgets.export.report.variants import MOST_DRAWN
 from rocwidgets.plots.glyphs import glyph
@@ -23,7 +23,7 @@ from rocwidgets.plots.style import color_of
 from rocwidgets.plots.views import VIEWS, CurvePlot
 from rocwidgets.support.extras import require
 
-# In points: a figure's width, the room around its axes, and the room for names beside a forest.
+# In points: a figure's width, the room around its axes, and the least for names beside a forest.
 _WIDTH = 300
 _LEFT = 52
 _RIGHT = 14
@@ -64,6 +64,11 @@ class ReportFigure:
     legend: list[tuple[Markup, str]]
     dots: list[Dot]
 
+    @property
+    def widening(self) -> float:
+        """Its width, as a multiple of the usual one."""
+        return self.size[0] / _WIDTH
+
 
 class _AxesBox(NamedTuple):
     """Where the axes stand in a figure, in points."""
@@ -75,12 +80,16 @@ class _AxesBox(NamedTuple):
     @classmethod
     def of(cls, plot: Plot) -> "_AxesBox":
         is_forest = len(plot.y.ticks) > 1 and not plot.y.label
-        left = _LEFT_OF_FOREST if is_forest else _LEFT
-        return cls(left, _WIDTH - left - _RIGHT, (_WIDTH - _LEFT - _RIGHT) * plot.stretch)
+        side = _WIDTH - _LEFT - _RIGHT
+        if not is_forest:
+            return cls(_LEFT, side, side * plot.stretch)
+        # Long names widen the figure, and leave the axes as they are.
+        left = max(_LEFT_OF_FOREST, round(_LEFT + names_width(plot) * POINTS_PER_INCH))
+        return cls(left, _WIDTH - _LEFT_OF_FOREST - _RIGHT, side * plot.stretch)
 
     @property
     def figure_size(self) -> tuple[float, float]:
-        return _WIDTH, _TOP + self.height + _BOTTOM
+        return self.left + self.width + _RIGHT, _TOP + self.height + _BOTTOM
 
 
 def report_figures(
@@ -164,9 +173,7 @@ def _svg(plot: Plot, box: _AxesBox, name: str) -> Markup:
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure = require("matplotlib.figure").Figure(size / POINTS_PER_INCH)
         axes = figure.add_axes(axes_shares)
-        # The margin holds only a forest's short names. The table of cohorts has the whole ones.
-        y = replace(plot.y, whole_ticks=())
-        draw_panel(axes, replace(plot, title="", subtitle="", y=y), [])
+        draw_panel(axes, replace(plot, title="", subtitle=""), [])
         axes.set_box_aspect(None)
         for text in axes.texts:  # With a halo, it would be drawn as outlines.
             text.set_path_effects([])

@@ -19,7 +19,7 @@ from rocwidgets.plots.risks import with_risks
 from rocwidgets.plots.views import VIEWS, CurvePlot
 from rocwidgets.sources.scores import LLR
 from rocwidgets.tables import probabilities
-from rocwidgets.tables.cohort_table import audit_words
+from rocwidgets.tables.cohort_table import audit_findings
 from rocwidgets.tables.comparisons import comparison_words
 from rocwidgets.tables.order import in_screen_order
 from rocwidgets.tables.outcome import is_weighted
@@ -29,7 +29,6 @@ from rocwidgets.tables.series import bootstrap_table, classifier_table, measure_
 from rocwidgets.tables.zones import zones_table
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import percent
-from rocwidgets.text.short_names import short_cohort_name
 from rocwidgets.text.table import Cell, Table
 
 # Five classifiers make ten pairs.
@@ -167,6 +166,7 @@ class FindingsSection:
     question: str
     findings: Sequence[str] = ()
     notes: Sequence[str] = ()
+    pairs: Table | None = None
 
 
 def cohort_tests(across: Analysis) -> FindingsSection:
@@ -175,7 +175,8 @@ def cohort_tests(across: Analysis) -> FindingsSection:
     if len(across.cohort_points) < 2:
         return FindingsSection(question)
     answers = request_answers(across, [jobs.COHORT_AUDIT], wait=True)
-    return FindingsSection(question, *audit_words(scene_of(across), answers))
+    findings, pairs, notes = audit_findings(scene_of(across), answers)
+    return FindingsSection(question, findings, notes, pairs)
 
 
 def classifier_tests(analysis: Analysis, verdict: str) -> FindingsSection:
@@ -193,7 +194,7 @@ def classifier_tests(analysis: Analysis, verdict: str) -> FindingsSection:
         answers = request_answers(compared, [jobs.COMPARISONS], wait=True)
         findings, notes = comparison_words(scene_of(compared), answers)
     if scene.cohorts is not None:  # The verdict may be of other rows.
-        cohort = short_cohort_name(scene.cohort, scene.sources)
+        cohort = cohort_name(scene.cohort)
         findings = [f"In {cohort}: {finding}" for finding in findings]
     if verdict:
         findings.insert(0, verdict)

@@ -211,7 +211,7 @@ class Analysis(Transactional):
     show_best = _flag(True, "Mark each classifier's threshold, as in the table.")
     show_best_labels = _flag(True, "Write each marked threshold beside its mark.")
     show_performance_line = Setting[bool | None, bool | None](
-        None, checks.flag_or_none, "Draw the line of equal cost. Unset, it follows the cost rule."
+        None, checks.flag_or_none, "Draw the line of equal cost, as Lowest cost does by default."
     )
     show_convex_curves = _flag(False, "Draw each curve's convex hull, which mixes its thresholds.")
     show_hull = _flag(False, "Draw the convex hull, the best that the classifiers do together.")

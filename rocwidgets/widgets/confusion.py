@@ -18,6 +18,11 @@ from rocwidgets.widgets.markup import note, tag, text
 from rocwidgets.widgets.part import Part
 
 _LONGEST_CLASS_NAME = 16
+_HEADING_TOOLTIPS = {
+    "True class": "What the rows really are, by their labels",
+    "Flagged": "The rows that the threshold calls positive",
+    "Not flagged": "The rows that the threshold calls negative",
+}
 
 
 class ConfusionMatrix(Part):
@@ -49,7 +54,8 @@ class ConfusionMatrix(Part):
     def build(self) -> Sequence[w.Widget]:
         # One widget, so that a move of the threshold is one message.
         self.readout = self.make(w.HTML)
-        return self.readout, self.make(w.HTML, value=glossary_html([*CELLS, *outcome.RATES]))
+        glossary = glossary_html([*CELLS, *outcome.RATES], _HEADING_TOOLTIPS)
+        return self.readout, self.make(w.HTML, value=glossary)
 
     def refresh(self) -> None:
         scene = self.scene

@@ -11,6 +11,7 @@ from rocwidgets.plots.ticks import percent_label
 from rocwidgets.text.formatting import percent
 from rocwidgets.widgets.markup import tag
 from rocwidgets.widgets.part import Part
+from rocwidgets.widgets.tooltips import set_tooltip
 from rocwidgets.widgets.typed_values import typed_share
 
 _RATES = ("sensitivity", "specificity")
@@ -41,6 +42,7 @@ class MarkControls(Part):
         self.rows: list[_Row] = []
         self._list = self.make(w.VBox)
         self.name = self.entry("Mark a point")
+        set_tooltip(self.name, "A name for the point, such as that of a reader or a paper")
         self.name.placeholder = "Name"
         self.name.continuous_update = True
         self.boxes = {rate: self.entry(f"{rate} in per cent") for rate in _RATES}

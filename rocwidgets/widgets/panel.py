@@ -13,6 +13,7 @@ from traitlets import TraitError
 from rocwidgets.widgets.markup import tag, text
 from rocwidgets.widgets.message_batching import allow_batching, flush_batch
 from rocwidgets.widgets.page_scripts import PageScripts
+from rocwidgets.widgets.tooltips import tooltip_classes
 
 WidgetT = TypeVar("WidgetT", bound=w.Widget)
 
@@ -55,6 +56,7 @@ class WidgetOwner:
                 if shared_kind not in self._shared:
                     self._shared[shared_kind] = self.adopt(shared_kind())
                 traits[name] = self._shared[shared_kind]
+        css_classes += tooltip_classes(kind, traits.get("tooltip"))
         if css_classes:
             traits["_dom_classes"] = css_classes
         if "tooltip" in traits and not hasattr(kind, "tooltip"):

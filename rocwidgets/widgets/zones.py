@@ -6,7 +6,7 @@ import ipywidgets as w
 
 from rocwidgets.plots.ticks import percent_label
 from rocwidgets.tables.zones import narrow_zones_table, prevalence_note
-from rocwidgets.widgets.markup import note, table_html
+from rocwidgets.widgets.markup import note, table_html, tag
 from rocwidgets.widgets.part import Part
 from rocwidgets.widgets.tooltips import set_tooltip
 from rocwidgets.widgets.typed_values import typed_share
@@ -29,10 +29,13 @@ class ZoneTable(Part):
         self.boxes = {trait: self._box(trait, label) for trait, label in _LIMITS.items()}
         self.readout = self.make(w.HTML)
         pairs = [
-            self.row(self.make(w.Label, value=f"{label} ≥"), self.boxes[trait])
+            self.row(self._label(trait, label), self.boxes[trait])
             for trait, label in _LIMITS.items()
         ]
         return *pairs, self.readout
+
+    def _label(self, trait: str, label: str) -> w.HTML:
+        return self.make(w.HTML, value=tag("span", f"{label} ≥", title=self.help_of(trait)))
 
     def _box(self, trait: str, label: str) -> w.Text:
         box = self.entry(f"{label}, in per cent")

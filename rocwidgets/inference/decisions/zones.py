@@ -22,8 +22,15 @@ NO_SCORES = "none"
 _ONE_CUT_OFF = "One cut-off meets both limits, so there is no grey zone."
 _NONE_RULED_OUT = "No row is ruled out, as no useful cut-off is sensitive enough."
 _NONE_RULED_IN = "No row is ruled in, as no useful cut-off is specific enough."
-# Each zone's key in `Zones.counts` and in a frame, and its name.
-_ZONE_NAMES = {"rule out": "Ruled out", "undecided": "Grey zone", "rule in": "Ruled in"}
+# Each zone's name, by its key in `Zones.counts` and in a frame.
+_ZONE_NAMES = {
+    key: Cell(key, name, hint=hint)
+    for key, name, hint in (
+        ("rule out", "Ruled out", "The rows that even the sensitive cut-off does not flag"),
+        ("undecided", "Grey zone", "The rows between the two cut-offs"),
+        ("rule in", "Ruled in", "The rows that even the specific cut-off flags"),
+    )
+}
 _LONGEST_CLASS_NAME = 16
 
 
@@ -125,7 +132,7 @@ def zone_table(zones: Zones, loose: str, strict: str) -> Table:
     )
     rows = {
         name: {
-            "zone": Cell(name, _ZONE_NAMES[name]),
+            "zone": _ZONE_NAMES[name],
             "scores": Cell(span, span),
             "positives": Cell(zone.tp, count_text(zone.tp)),
             "negatives": Cell(zone.fp, count_text(zone.fp)),

@@ -28,7 +28,7 @@ _CONTROL_HEADINGS = tag("span", "Show", title="Draw this classifier's curve") + 
 # A narrow table has room for names of so many characters beside all its columns.
 _SHORT_NAME = 8
 # The last column has room for a mark of so many characters, unless it is made wider.
-_USUAL_BADGE_LENGTH = len("highest MCC here")
+_USUAL_BADGE_LENGTH = len("highest MCC")
 
 
 class ClassifierToggles(Part):
@@ -140,16 +140,23 @@ class ClassifierToggles(Part):
             self.checkboxes[name].value = name in scene.selected
             self.radios[name].value = True if name == scene.active else None
 
+    def _fit_columns(self, scene: Scene, table: Table) -> None:
+        """Set the columns' widths from what no drag changes, or the figures below would move."""
+        names = scene.results.classifiers
+        has_long_badge = len(names) > 1 and len(scene.chosen_rule.best_words) > _USUAL_BADGE_LENGTH
+        names_lack_room = has_long_badge or max(map(len, names)) > _SHORT_NAME
+        # Trials are ranked by their equal error, so there its column never gives way.
+        can_spare_eer = "eer" in table.headings and not reports_detection_costs(scene)
+        toggle_class(self, "rw-long-badge", has_long_badge)
+        toggle_class(self, "rw-long-names", names_lack_room and can_spare_eer)
+        toggle_class(self, "rw-six-columns", len(table.headings) == 6)
+
     def _refresh_table(self, scene: Scene) -> None:
         table = classifier_table(scene)
         if len(table.rows) > _ROWS_IN_SIGHT:
             table = _with_short_names(table)
-        toggle_class(self, "rw-long-badge", len(scene.verdict.badge) > _USUAL_BADGE_LENGTH)
-        toggle_class(self, "rw-six-columns", len(table.headings) == 6)
+        self._fit_columns(scene, table)
         names = [series.name for series in table.rows]
-        # Trials are ranked by their equal error, so there its column never gives way.
-        can_spare_eer = "eer" in table.headings and not reports_detection_costs(scene)
-        toggle_class(self, "rw-long-names", can_spare_eer and max(map(len, names)) > _SHORT_NAME)
         self._arrange_rows(names)
         active_row = names.index(scene.classifier)
         above, active, below = self.blocks

@@ -51,5 +51,5 @@ def _new_entries(plot: Plot, earlier_plots: Sequence[Plot]) -> Key:
         if (type(layer), words) in explained or repeats_scope or words in plot.glossary:
             continue
         sample = replace(layer, colors=(layer.key_color,)) if isinstance(layer, Points) else layer
-        entries.append((sample, words))
+        entries.append((sample, plot.in_full.get(words, words)))
     return entries

@@ -79,8 +79,10 @@ def cost_plot(scene: Scene, answers: Answers) -> Plot:
     if scene.across_cohorts:  # The table has the cohorts' colours, so the key names these lines.
         for series, line in plot.legend.items():
             plot.explain(line, series.short_name(), series.name)
+            plot.in_full[series.short_name()] = series.name
         cohort = scene.active_series
-        plot.note(f"in {cohort.short_name()}", f"Costs are counted in the cohort {cohort.name}")
+        hint = f"Costs are counted in the cohort {cohort.name}"
+        plot.explain(None, f"in {cohort.short_name()}", hint, glossary=True)
     _add_mouse(plot, scene, stretches)
     return plot
 

@@ -14,7 +14,7 @@ from rocwidgets.sources.provenance import LeftOut
 from rocwidgets.sources.row_source import RowSource
 from rocwidgets.sources.source import Source
 from rocwidgets.text.cohort_names import cohort_name
-from rocwidgets.text.formatting import listing, plural
+from rocwidgets.text.formatting import joined, listing, plural
 
 _MOST_LISTED = 8
 _MOST_UNUSED_LISTED = 40
@@ -140,7 +140,7 @@ class Description:
         sentences = [f"Read {plural(self.rows_read, 'row')} from {self.origin}."]
         if self.left_out:
             reasons = [f"{plural(rows, 'row')} {reason}" for rows, reason in self.left_out]
-            sentences.append(f"Left out {_joined(reasons)}.")
+            sentences.append(f"Left out {joined(reasons, _MOST_LISTED)}.")
         return sentences
 
     def _sentences_on_counting(self) -> list[str]:
@@ -157,7 +157,7 @@ class Description:
             sentences.append("Rates and areas use sampling weights.")
         if self.cohorts:
             sizes = [f"{name} ({cases:,})" for name, cases in self.cohorts.items()]
-            sentences.append(f"The cohorts are {_joined(sizes)}.")
+            sentences.append(f"The cohorts are {joined(sizes, _MOST_LISTED)}.")
         return sentences
 
     def _clause_on_labels(self) -> str:
@@ -170,7 +170,7 @@ class Description:
                 f"{cases:,} of {self.known.get(label, self.cases):,} labelled {label!r}"
                 for label, cases in present.items()
             ]
-            listed = _joined(sizes) if self.known else _class_sizes(present)
+            listed = joined(sizes, _MOST_LISTED) if self.known else _class_sizes(present)
             return f", each of which may have several labels: {listed}"
         if self.target is None:
             return f": {_class_sizes(present)}"
@@ -193,21 +193,13 @@ class Description:
                 f"{name!r} ({listing(values)})" if values else repr(name)
                 for name, values in self.unused.items()
             ]
-            sentences.append(f"Not used: {_joined(columns, most=_MOST_UNUSED_LISTED)}.")
+            sentences.append(f"Not used: {joined(columns, _MOST_UNUSED_LISTED)}.")
         return sentences
 
 
 def _class_sizes(classes: Mapping[Hashable, int]) -> str:
-    return _joined([f"{cases:,} labelled {label!r}" for label, cases in classes.items()])
-
-
-def _joined(phrases: list[str], most: int = _MOST_LISTED) -> str:
-    """Join phrases as in "a, b and c", and only count those beyond the `most`."""
-    if len(phrases) > most:
-        phrases = [*phrases[:most], f"{len(phrases) - most:,} more"]
-    if len(phrases) == 1:
-        return phrases[0]
-    return f"{', '.join(phrases[:-1])} and {phrases[-1]}"
+    sizes = [f"{cases:,} labelled {label!r}" for label, cases in classes.items()]
+    return joined(sizes, _MOST_LISTED)
 
 
 def describe(source: Source, notes: tuple[str, ...] = ()) -> Description:

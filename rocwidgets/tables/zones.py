@@ -51,7 +51,8 @@ def _zone_rows(scene: Scene) -> Table:
     tpr = percent_beside(zones.rule_out.tpr, scene.zone_tpr)
     specificity = percent_beside(zones.rule_in.specificity, scene.zone_specificity)
     reached = (
-        f"{whose(scene)} rules out at sensitivity {tpr}, and rules in at specificity {specificity}."
+        f"The cut-offs of {whose(scene)} rule out at sensitivity {tpr}, "
+        f"and rule in at specificity {specificity}."
     )
     notes = [*scope_note(scene, across="classifiers"), *table.notes, reached]
     if caveat := _caveat(scene):
@@ -61,6 +62,8 @@ def _zone_rows(scene: Scene) -> Table:
 
 def _caveat(scene: Scene) -> str | None:
     """Return on which rows the cut-offs were chosen, which no hand-set threshold changes."""
+    if scene.cohorts is not None and scene.tune_on is None:
+        return "Each cut-off was chosen on all cohorts together, which flatters their figures."
     decision = scene.decision()
     rule_out = replace(decision, rule=MinTPR(decision.rule.costs, scene.zone_tpr), given=None)
     return rule_out.caveat(scene.case, subject="Each cut-off")

@@ -53,7 +53,16 @@ def _own_part(name: str, names_with_word: Mapping[str, set[str]], most: int) -> 
     first_word = _WORD.search(name)
     if first_word and first_word.end() < most and names_with_word[first_word[0]] == {name}:
         return _excerpt(name, 0, most)
-    return shortened(_without_common_words(name, names_with_word, most), most)
+    rare_part = _without_common_words(name, names_with_word, most)
+    if len(rare_part) > most and rare_part != name:
+        return _first_whole_words(rare_part, most) or shortened(rare_part, most)
+    return shortened(rare_part, most)
+
+
+def _first_whole_words(text: str, most: int) -> str | None:
+    """Return as many of the first words as fit before an ellipsis, or None if none does."""
+    ends = [match.end() for match in _WORD.finditer(text.replace("…", " ")) if match.end() < most]
+    return f"{text[: ends[-1]]}…" if ends else None
 
 
 def _without_common_words(name: str, names_with_word: Mapping[str, set[str]], most: int) -> str:

@@ -32,6 +32,10 @@ def test_hospitals_keep_their_towns():
             "Boosting(max_depth=1, rate=0.1)": "…depth=1…",
             "Boosting(max_depth=12, rate=0.1)": "…depth=12…",
         },
+        {
+            "Native Hawaiian or Other Pacific Islander": "…Hawaiian…Other…",
+            "American Indian or Alaska Native": "American Indian…",
+        },
         {"week from 2024-01-08 on": "…2024-01-08…", "week from 2024-01-15 on": "…2024-01-15…"},
         {
             "GradientBoostingDepth3Classifier": "…ingDepth3Class…",

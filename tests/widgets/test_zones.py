@@ -31,3 +31,9 @@ def test_a_zone_without_a_cut_off_is_put_in_words(scores, direction, tpr, spans)
     assert [row["scores"].text for row in table.rows.values()] == spans
     assert any("No row is ruled in" in note for note in table.notes) == (spans[2] == "none")
     assert "inf" not in repr(analysis.zones)
+
+
+def test_cut_offs_that_all_cohorts_chose_are_not_said_to_be_this_cohorts_own():
+    cohorts = rw.Results(LABELS * 2, range(12)).by(["Lyon"] * 6 + ["Oslo"] * 6)
+    notes = zones_table(scene_of(rw.Analysis(cohorts, tune_on=None))).notes
+    assert "chosen on all cohorts together" in notes[-1]

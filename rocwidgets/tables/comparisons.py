@@ -16,7 +16,7 @@ from rocwidgets.text.formatting import p_value_text
 from rocwidgets.text.short_names import short_name
 from rocwidgets.text.table import Cell, Table
 
-_LONGEST_NAME = 16
+_LONGEST_NAME = 21
 
 
 @dataclass(frozen=True)

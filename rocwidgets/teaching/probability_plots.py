@@ -44,6 +44,8 @@ def small_benefit_plot(simulation: Simulation) -> Plot:
     """Return the decision curve, over what the same sample would give without the distortion."""
     scene = scene_of(simulation)
     plot = benefit_plot(scene, Answers())
+    # It would not fit so small a plot. The risk stands below it, and the cost in its box.
+    plot.layers.pop("risk label", None)
     if simulation.probabilities:
         risks = np.linspace(0, min(plot.x.high, 1), _RISKS_DRAWN + 1)[1:-1]
         thresholds = distortion_of(simulation).probabilities(logit(risks))

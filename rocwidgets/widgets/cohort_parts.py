@@ -26,7 +26,8 @@ _BY_HAND = object()
 _ROOMY_ROWS = 5
 _ROWS_IN_SIGHT = 7
 _LONGEST_NAME_IN_MENU = 20
-_LONGEST_NAME_IN_NARROW_TABLE = 20
+_LONGEST_NAME_IN_NARROW_TABLE = 28
+_LONGEST_NAME_BESIDE_BADGE = 16
 
 
 def _cohort_options(scene: Scene) -> list[tuple[str, Hashable]]:
@@ -132,7 +133,8 @@ def _fitted(table: Table) -> Table:
     rows = {}
     for series, row in table.rows.items():
         wide_name = series.short_name(LONGEST_NAME)
-        narrow_name = series.short_name(_LONGEST_NAME_IN_NARROW_TABLE)
+        room = _LONGEST_NAME_BESIDE_BADGE if row["name"].badge else _LONGEST_NAME_IN_NARROW_TABLE
+        narrow_name = series.short_name(room)
         rows[series] = {**row, "name": fit(row["name"], wide_name, narrow_name)}
     headings = dict(table.headings)
     headings["tpr"] = fit(headings["tpr"], headings["tpr"].text, MEASURES["tpr"].paper_label)

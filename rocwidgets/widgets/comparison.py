@@ -1,5 +1,6 @@
 """The selected classifiers, compared pair by pair in plain words."""
 
+import re
 from collections.abc import Sequence
 
 import ipywidgets as w
@@ -45,10 +46,15 @@ class ComparisonTable(Part):
             best = verdict_words(scene, answers)
         findings = tag("div", "".join(map(_section_html, sections)), "rw-findings")
         self.verdicts.value = findings + note(*notes)
-        self.best.value = text(best or "")
+        self.best.value = _unbroken(best or "")
 
 
 def _section_html(section: Section) -> str:
     title = tag("b", text(section.title)) if section.title else ""
     pairs = section.pairs.to_html() if section.pairs else ""
-    return title + pairs + "".join(tag("p", text(sentence)) for sentence in section.sentences)
+    return title + pairs + "".join(tag("p", _unbroken(sentence)) for sentence in section.sentences)
+
+
+def _unbroken(sentence: str) -> str:
+    """Return a sentence as HTML in which no line ends within a p-value."""
+    return text(re.sub(r"\bp ([<=]) ", "p\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", sentence))

@@ -56,6 +56,8 @@ def inverted_note(source: Source, classifier: str, target: Hashable) -> str:
         )
     elif scores.lower:
         advice = "if high scores point to the target, leave direction='lower' out."
+        advice += " In the uploader, choose “high = positive”."
     else:
         advice = "if low scores point to the target, pass direction='lower'."
+        advice += " In the uploader, choose “low = positive”."
     return f"Worse than chance: {advice}"

@@ -28,7 +28,14 @@ class ComparisonTable(Part):
 
     def build(self) -> Sequence[w.Widget]:
         options = [("DeLong", "delong"), ("Bootstrap", "bootstrap")]
-        buttons = self.make(w.ToggleButtons, description="Test", options=options)
+        tooltips = ["DeLong's formula, which is instant", "Resampling the rows, which is slower"]
+        buttons = self.make(
+            w.ToggleButtons,
+            description="Test",
+            options=options,
+            tooltips=tooltips,
+            tooltip="How a difference in AUC is tested",
+        )
         self._method = self.bind(buttons, "comparison_method")
         self.verdicts = self.make(w.HTML)
         self.best = self.make(w.HTML, "rw-best")

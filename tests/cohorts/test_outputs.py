@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 import rocwidgets as rw
@@ -18,6 +19,18 @@ def test_the_forest_of_a_report_has_whole_names():
     source = Page.of(rw.Analysis(cohorts)).source
     forest = source.partition("<h3>Cohorts</h3>")[2].partition("</svg>")[0]
     assert sorted(re.findall(r">(University[^<]*)</text>", forest)) == sorted(HOSPITALS[:3])
+
+
+@pytest.mark.parametrize("recalibration", [None, "logistic"])
+def test_no_name_in_a_saved_legend_is_shortened(recalibration):
+    frame = patients(900)
+    frame["site"] = np.resize(HOSPITALS[:3], len(frame))
+    frame["svm"] = expit(frame["svm"])
+    cohorts = rw.Cohorts.from_frame(frame, by="site", label="label", scores="svm")
+    analysis = rw.Analysis(cohorts, tune_on=HOSPITALS[0], recalibration=recalibration)
+    captions = re.findall("<figcaption>.*?</figcaption>", Page.of(analysis).source, re.DOTALL)
+    assert len(captions) == 5
+    assert not [caption for caption in captions if "…" in caption]
 
 
 def test_a_note_that_every_cohort_has_is_given_once():

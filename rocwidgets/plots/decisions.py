@@ -36,8 +36,8 @@ from rocwidgets.plots.spaces import Space, in_sight, within_axes
 from rocwidgets.plots.style import color_of, is_crowd
 from rocwidgets.support.caching import cached
 
-# More labels would fill the plot, so then only the chosen threshold has one.
-_MOST_LABELS = 24
+# More labels would bury the curves, so then only the active threshold has one.
+_MOST_LABELS = 9
 
 _Decisions = tuple[tuple[Series, Decision], ...]
 

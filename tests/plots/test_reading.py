@@ -74,8 +74,8 @@ def test_det_suits_the_data_and_stays_still_when_a_curve_is_hidden():
 
 @every_space
 @pytest.mark.parametrize("averaging", AVERAGINGS)
-def test_twenty_best_points_have_labels_that_do_not_overlap(view, averaging):
-    results = study(900, [f"model {n}" for n in range(20)], decimals=9)
+def test_ten_best_points_have_labels_that_do_not_overlap(view, averaging):
+    results = study(900, [f"model {n}" for n in range(10)], decimals=9)
     plot = VIEWS[view](rw.Analysis(results, averaging=averaging))
     boxes = []
     for text, anchor, align in labels_of(plot, "best"):
@@ -85,8 +85,15 @@ def test_twenty_best_points_have_labels_that_do_not_overlap(view, averaging):
     for (x0, y0, half0), (x1, y1, half1) in combinations(boxes, 2):
         assert abs(x0 - x1) >= half0 + half1 or abs(y0 - y1) >= LINE_PIXELS - 1e-6
     assert all(half <= x <= PLOT_PIXELS - half and 0 < y < PLOT_PIXELS for x, y, half in boxes)
-    assert len(plot.layers["best"].x) > 15
+    assert len(plot.layers["best"].x) > 7
     assert len(boxes) == len(plot.layers["best"].x)
+
+
+def test_among_twenty_marks_only_the_active_threshold_is_labelled():
+    plot = VIEWS["roc"](rw.Analysis(study(900, [f"model {n}" for n in range(20)], decimals=9)))
+    assert len(plot.layers["best"].x) == 19
+    assert not list(labels_of(plot, "best"))
+    assert len(plot.layers["label"].text) == 1
 
 
 @every_space

@@ -377,7 +377,7 @@ def test_the_point_can_be_dragged_in_from_the_edge_of_det(session, root):
 def test_no_threshold_changes_the_width_that_the_names_have(session, root, rule):
     """A name that wrapped anew would move the figures under the mouse."""
     widths = set()
-    for threshold in (None, 0.3, 9, -9):
+    for threshold in (None, 0.3, 0.1234567, 9, -9):
         session.run(f"ex.update(active='good', rule={rule!r}, threshold={threshold})")
         settle(session)
         widths.add(root.locator(".rw-rows td").first.bounding_box()["width"])

@@ -14,13 +14,22 @@ shifts = {"knn": 1, "forest": 2, "bayes": 0.2, "svm": 1.5, "tree": 0.6, "boost":
 scores = {name: rng.normal(size=900) + shift * ill for name, shift in shifts.items()}
 seven = rw.Results(ill, scores)
 three = rw.Results(ill, dict(list(scores.items())[:3]))
-START = rw.Analysis(three).settings
+twenty = rw.Results(ill, {
+    f"GradientBoostingClassifier(max_depth={depth}, learning_rate=0.1)":
+    rng.normal(size=900) + (3 - depth / 8) * ill for depth in range(20)
+})
+markers = rw.Results(ill, dict(zip(["worst concave points", "mean radius"], scores.values())))
+tied = rw.Results(ill, np.minimum(scores["forest"], 2))
 ex = rw.explore(three)
 ex
 """
 # The widths of a laptop, of one whose file browser is open, and of two narrow windows.
 WIDTHS = 1366, 1110, 930, 750
 PANELS = "Display", "Compare", "Measures", "Zones", "Save"
+# bqplot follows a new size only after a pause. Its margins are 68 pixels wide in all.
+FIGURES_FIT = """() => [...document.querySelectorAll(".rw-figure:not(.rw-paused) .bqplot.figure")]
+    .map(figure => figure.clientWidth - figure.querySelector(".plotarea_events").getBBox().width)
+    .every(margins => Math.abs(margins - 68) < 2)"""
 
 
 @pytest.fixture(scope="module")
@@ -36,10 +45,11 @@ def notebook(lab, browser):
 def explorer_at(session, width, results="three"):
     """The explorer in a window of this width, scrolled to its top."""
     session.page.set_viewport_size({"width": width, "height": 768})
-    session.run(f"ex.update(results={results}, **START, panel=None)")
+    session.run(f"ex.update(results={results}, **rw.Analysis({results}).settings, panel=None)")
     settle(session)
     root = session.page.locator(".rw-explorer")
     root.evaluate("root => root.scrollIntoView()")
+    session.page.wait_for_function(FIGURES_FIT)
     return root
 
 
@@ -120,3 +130,91 @@ def test_measures_unfolds_one_question_at_a_time(notebook):
     expect(panel.locator(".rw-stacked").get_by_text("AUC", exact=True)).to_be_in_viewport()
     notebook.run("ex.partial_fpr = (0, 0.1)")
     expect(panel.get_by_label("Low end")).to_be_in_viewport()
+
+
+def test_a_long_table_opens_on_its_best_rows_and_follows_the_active_one(notebook):
+    root = explorer_at(notebook, 1110, "twenty")
+    names = root.locator(".rw-rows .rw-name")
+    expect(names.nth(4)).to_be_in_viewport(ratio=1)
+    expect(names.last).not_to_be_in_viewport()
+    expect(names.last).to_contain_text("…depth=")
+    notebook.run(f"ex.active = {names.last.get_attribute('title')!r}")
+    expect(names.last).to_be_in_viewport(ratio=0.9)
+
+
+def test_the_reason_for_flagging_nothing_is_in_sight_in_a_narrow_window(notebook):
+    root = explorer_at(notebook, 750, "tied")
+    root.get_by_label("Rule", exact=True).select_option("Flag at most")
+    reason = root.locator(".rw-advice")
+    expect(reason).to_contain_text("rows tie at 2")
+    expect(reason).to_be_in_viewport(ratio=1)
+    expect(root.locator(".rw-counts")).to_be_in_viewport(ratio=1)
+
+
+def test_mark_stays_under_the_mouse_and_its_refusal_comes_into_sight(notebook):
+    root = explorer_at(notebook, 1110)
+    root.get_by_role("button", name="Display").click()
+    mark = root.get_by_role("button", name="Mark", exact=True)
+
+    def type_point(name, sensitivity):
+        root.get_by_label("Mark a point").fill(name)
+        root.get_by_label("sensitivity in per cent").fill(sensitivity)
+        root.get_by_label("specificity in per cent").fill("88")
+        mark.scroll_into_view_if_needed()
+
+    type_point("Reader A", "82")
+    place = middle(mark)
+    notebook.page.mouse.click(*place)
+    expect(root.get_by_label("Name of marked point 1")).to_have_value("Reader A")
+    assert middle(mark) == pytest.approx(place, abs=6)
+    type_point("Reader B", "0.82")
+    mark.click()
+    expect(root.locator(".rw-error")).to_be_in_viewport(ratio=1)
+    type_point("Reader B", "75")
+    mark.click()
+    expect(root.locator(".rw-error")).to_have_count(0)
+
+
+def test_the_buttons_of_save_stay_put_while_it_reports(notebook):
+    root = explorer_at(notebook, 1110)
+    root.get_by_role("button", name="Save").click()
+    button = root.get_by_role("button", name="Make CSV")
+    before = button.bounding_box()
+    button.click()
+    expect(root.get_by_role("status")).to_have_text("Downloading summary.csv")
+    assert button.bounding_box() == before
+
+
+@pytest.mark.parametrize("width", [1110, 750])
+def test_long_names_and_a_partial_auc_fit_their_panels(notebook, width):
+    root = explorer_at(notebook, width, "twenty")
+    for traits in ("panel='compare'", "panel='measures', partial_fpr=(0, 0.1)"):
+        notebook.run(f"ex.update({traits}); ex.runner.wait()")
+        settle(notebook)
+        panel = root.locator(".rw-drawer > .rw:visible")
+        assert panel.evaluate("panel => panel.scrollWidth - panel.clientWidth") == 0
+
+
+def test_names_of_three_words_take_one_line_in_a_narrow_window(notebook):
+    root = explorer_at(notebook, 750, "markers")
+    names = root.locator(".rw-rows .rw-name")
+    expect(names).to_have_text(["mean radius", "worst concave points"])
+    assert names.first.bounding_box()["height"] == names.last.bounding_box()["height"]
+
+
+def test_menus_boxes_and_checkboxes_show_their_tooltips_and_why_they_are_disabled(notebook):
+    root = explorer_at(notebook, 1366)
+    notebook.run("ex.panel = 'show'")
+
+    def tooltip_of(control):
+        notebook.page.mouse.move(*middle(control))
+        return control.evaluate("control => control.closest('[title]')?.title")
+
+    rule = root.get_by_label("Rule", exact=True)
+    assert tooltip_of(rule) == "What chooses the threshold"
+    assert "empty the box" in tooltip_of(root.locator(".rw-threshold input[type=text]").last)
+    assert "do together" in tooltip_of(root.get_by_text("Joint convex hull"))
+    assert "calls positive" in tooltip_of(root.locator(".rw-counts th").nth(1))
+    notebook.run("ex.selected = []")
+    expect(rule).to_be_disabled()
+    assert tooltip_of(rule) == "Tick a classifier under Show first"

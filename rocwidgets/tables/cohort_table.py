@@ -86,7 +86,7 @@ def audit_findings(scene: Scene, answers: Answers) -> tuple[list[str], Table, li
             continue
         table = pair_table(scene, pairs, whole_names=True)
         unit = " (% points)" if pairs[0].as_points else ""
-        headings |= {**table.headings, "gap": Cell("gap", "By", "95% interval")}
+        headings |= {**table.headings, "gap": Cell("gap", "Difference", "95% interval")}
         for place, (pair, row) in enumerate(table.rows.items()):
             title = test.measure + unit if place == 0 else ""
             rows[key, pair] = {"measure": Cell(key, title), **row}

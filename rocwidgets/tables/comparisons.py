@@ -46,12 +46,12 @@ def pair_table(scene: Scene, pairs: Sequence[Comparison], *, whole_names: bool =
             "gap": Cell(abs(pair.difference), texts.gap, texts.limits, hint),
             "p": Cell(pair.p_adjusted, p_value, hint=hint),
         }
-    gap_label = "By (% points)" if pairs[0].as_points else "By"
+    gap_label = "Difference (% points)" if pairs[0].as_points else "Difference"
     headings = {
         "higher": Cell("higher", "Higher", hint="The one with the higher value on these rows"),
         "lower": Cell("lower", "Lower", hint="The one with the lower value on these rows"),
-        "gap": Cell("gap", gap_label, hint="The difference, above its 95% interval"),
-        "p": Cell("p", "p", hint="The p-value of this pair, after Holm's correction for all pairs"),
+        "gap": Cell("gap", gap_label, hint="Higher minus lower, with its 95% interval"),
+        "p": Cell("p", "p-value", hint="The p-value of this pair, after Holm's correction for all pairs"),
     }
     return Table(headings, rows)
 

@@ -67,6 +67,7 @@ def test_each_panel_opens_in_sight_and_leaves_its_button_and_roc_in_place(notebo
         expect(panel).to_be_in_viewport(ratio=1)
         assert (button.bounding_box(), figure(root, 0).bounding_box()) == before
         assert not panel.evaluate(CLIPPED)
+        expect(root.locator(".rw-counts")).to_be_in_viewport(ratio=1)
     button.click()
     expect(panel).to_have_count(0)
 

@@ -51,7 +51,7 @@ def pair_table(scene: Scene, pairs: Sequence[Comparison], *, whole_names: bool =
         "higher": Cell("higher", "Higher", hint="The one with the higher value on these rows"),
         "lower": Cell("lower", "Lower", hint="The one with the lower value on these rows"),
         "gap": Cell("gap", gap_label, hint="Higher minus lower, with its 95% interval"),
-        "p": Cell("p", "p-value", hint="The p-value of this pair, after Holm's correction for all pairs"),
+        "p": Cell("p", "p-value", hint="Of this pair, after Holm's correction for all pairs"),
     }
     return Table(headings, rows)
 

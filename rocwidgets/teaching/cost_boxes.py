@@ -8,7 +8,7 @@ import ipywidgets as w
 from rocwidgets.plots.ticks import percent_label
 from rocwidgets.widgets.panel import show
 from rocwidgets.widgets.part import Part
-from rocwidgets.widgets.typed_values import typed_number, typed_share
+from rocwidgets.widgets.typed_values import typed_number, typed_prior
 
 _COSTS = {
     "fp_cost": ("FP cost", "What one false positive costs"),
@@ -29,7 +29,7 @@ class CostBoxes(Part):
         prior_box = self._box(
             "Prevalence (prior)", "The share of positives in use. Empty it to take the sample's."
         )
-        self.boxes["prior"] = self.bind(prior_box, "prior", self._prior_text, _typed_prior)
+        self.boxes["prior"] = self.bind(prior_box, "prior", self._prior_text, typed_prior)
         return [self.row(*self.boxes.values())]
 
     def _box(self, label: str, tooltip: str) -> w.Text:
@@ -44,7 +44,3 @@ class CostBoxes(Part):
 
     def refresh(self) -> None:
         show(self.boxes["prior"], self.analysis.prior is not None)
-
-
-def _typed_prior(typed: str) -> float | None:
-    return typed_share(typed, ends=False) if typed.strip() else None

@@ -16,7 +16,7 @@ from rocwidgets.text.formatting import percent
 from rocwidgets.widgets.markup import tag, text
 from rocwidgets.widgets.panel import show, toggle_class
 from rocwidgets.widgets.part import Part
-from rocwidgets.widgets.typed_values import typed_number, typed_share
+from rocwidgets.widgets.typed_values import typed_number, typed_prior
 
 
 def _round_steps(first_power: int, last_power: int) -> list[float]:
@@ -94,7 +94,7 @@ class CostControls(Part):
         )
         box = self.entry("Prevalence in per cent")
         self.sliders["prior"] = slider
-        self.boxes["prior"] = self.bind(box, "prior", self._prior_text, _typed_prior)
+        self.boxes["prior"] = self.bind(box, "prior", self._prior_text, typed_prior)
         self.whose = self.make(w.HTML, "rw-whose")
         self.from_data = self.button(
             self._take_prior_from_data,
@@ -141,8 +141,3 @@ class CostControls(Part):
         if not self._refreshing and costs_act(self.scene):
             self._edited_under = self._rule_and_tab
         super().act(action)
-
-
-def _typed_prior(typed: str) -> float | None:
-    """Return the prior that was typed, or None for an empty box."""
-    return typed_share(typed, ends=False) if typed.strip() else None

@@ -24,6 +24,7 @@ from rocwidgets.widgets.markup import tag, text
 from rocwidgets.widgets.panel import show, toggle_class
 from rocwidgets.widgets.part import Part
 from rocwidgets.widgets.throttle import Throttle
+from rocwidgets.widgets.tooltips import set_enabled
 
 Ranges = dict[str, Range | None]
 
@@ -167,9 +168,7 @@ class _ZoomStep(NamedTuple):
 
 def _offer(button: w.Button, action: str, why_not: str | None) -> None:
     """Name a button's action in its tooltip, and disable it if there is a reason."""
-    with button.hold_sync():
-        button.disabled = why_not is not None
-        button.tooltip = action if why_not is None else f"{action} ({why_not})"
+    set_enabled(button, action, unless=why_not and f"{action} ({why_not})")
 
 
 class ZoomFigure(PlotFigure):

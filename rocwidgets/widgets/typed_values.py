@@ -45,6 +45,11 @@ def typed_share(typed: str, *, ends: bool = True) -> float:
     return share
 
 
+def typed_prior(typed: str) -> float | None:
+    """Return the prior that was typed in per cent, or None for an empty box."""
+    return typed_share(typed, ends=False) if typed.strip() else None
+
+
 def typed_grade(typed: str, grades: Sequence[str]) -> int:
     """Return the position of the grade that was typed. Capitals count only if they have to."""
     name = typed.strip()

@@ -33,7 +33,7 @@ class _Row(NamedTuple):
 
 
 class MarkControls(Part):
-    """A row to edit or remove each of `marked_points`, and an empty row to add one."""
+    """An empty row to add to `marked_points`, and a row to edit or remove each of them."""
 
     css_class = "rw-marking"
 
@@ -53,7 +53,8 @@ class MarkControls(Part):
             self._mark, description="Mark", tooltip="Draw this point on ROC and DET"
         )
         headings = self.make(w.HTML, "rw-marking-head", value=_HEADINGS)
-        return headings, self._list, self.row(self.name, *self.boxes.values(), self.mark)
+        # The list grows below the button, which so stays under the mouse.
+        return headings, self.row(self.name, *self.boxes.values(), self.mark), self._list
 
     def _make_row(self, position: int) -> _Row:
         point = f"marked point {position + 1}"

@@ -22,6 +22,8 @@ _ROOMY_ROWS = 5
 _ROWS_IN_SIGHT = 7
 # Longer names wrap, and would leave room for few rows in a table that scrolls.
 _LONGEST_SCROLLED_NAME = 28
+# A threshold of so many characters fits its column at any width.
+_SHORT_THRESHOLD_LENGTH = 9
 _CONTROL_HEADINGS = tag("span", "Show", title="Draw this classifier's curve") + tag(
     "span", "Active", title="The classifier whose threshold and counts are shown"
 )
@@ -141,7 +143,7 @@ class ClassifierToggles(Part):
             self.radios[name].value = True if name == scene.active else None
 
     def _fit_columns(self, scene: Scene, table: Table) -> None:
-        """Set the columns' widths from what no drag changes, or the figures below would move."""
+        """Set the columns' widths so that a usual drag changes none, or the figures would move."""
         names = scene.results.classifiers
         has_long_badge = len(names) > 1 and len(scene.chosen_rule.best_words) > _USUAL_BADGE_LENGTH
         names_lack_room = has_long_badge or max(map(len, names)) > _SHORT_NAME
@@ -149,6 +151,7 @@ class ClassifierToggles(Part):
         can_spare_eer = "eer" in table.headings and not reports_detection_costs(scene)
         toggle_class(self, "rw-long-badge", has_long_badge)
         toggle_class(self, "rw-long-names", names_lack_room and can_spare_eer)
+        toggle_class(self, "rw-short-thresholds", _thresholds_are_short(table))
         toggle_class(self, "rw-six-columns", len(table.headings) == 6)
 
     def _refresh_table(self, scene: Scene) -> None:
@@ -179,3 +182,9 @@ def _with_short_names(table: Table) -> Table:
         if short != name:
             rows[series] = {**row, "name": replace(row["name"], text=short, hint=name)}
     return replace(table, rows=rows)
+
+
+def _thresholds_are_short(table: Table) -> bool:
+    """Return whether each threshold that has an aside, such as "by hand", is a short one."""
+    cells = [row["threshold"] for row in table.rows.values() if "threshold" in row]
+    return all(len(cell.text) <= _SHORT_THRESHOLD_LENGTH for cell in cells if cell.aside)

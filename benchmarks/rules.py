@@ -1,4 +1,4 @@
-"""What each rule costs at first use beside the hull, and holding out many folds beside few."""
+"""What each rule costs at first use beside the hull, and what holding out rows costs."""
 
 import time
 
@@ -50,6 +50,16 @@ def holding_out(rows=300_000):
         report(f"held_out by {name}, 1,000 folds", many, "10 folds", few, at_most=10)
 
 
+def holding_out_without_folds():
+    for rows in (100, 1_000_000, 10_000_000):
+        y, scores = labels_and_scores(rows)
+        weights = np.random.default_rng(1).lognormal(0, 0.5, rows)
+        for kind, options in {"": {}, ", weighted": {"sample_weight": weights}}.items():
+            seconds = first_use(lambda results: results.held_out(), y, scores, **options)
+            report(f"held_out without folds, {rows:,} rows{kind}", seconds)
+
+
 if __name__ == "__main__":
     first_uses()
     holding_out()
+    holding_out_without_folds()

@@ -1,7 +1,7 @@
 """From gesture to paint in Chromium, beside a bare bqplot slider that moves one line.
 
 The clock starts at the gesture's last input event, and stops at the paint that follows the last
-change anywhere in the widget.
+change anywhere in the widget. Held-out rates are left out: they wait for the mouse to rest.
 """
 
 import statistics
@@ -27,7 +27,7 @@ _figure = bq.Figure(marks=[_line], axes=_axes, layout={"width": "390px", "height
 w.VBox([_slider, _figure]).add_class("bare")
 """
 _WATCH = """(widget) => {
-    const quiet = 250;
+    const quiet = 250, rest = 100;
     window.painted = new Promise((resolve, reject) => {
         let start, paint, timer = setTimeout(() => reject("The gesture changed nothing"), 20000);
         const stop = new AbortController();
@@ -39,7 +39,7 @@ _WATCH = """(widget) => {
         const channel = new MessageChannel();
         let waiting = false;
         channel.port1.onmessage = () => {
-            paint = performance.now();
+            if (!paint || performance.now() - paint < rest) paint = performance.now();
             clearTimeout(timer);
             timer = setTimeout(() => {
                 observer.disconnect();

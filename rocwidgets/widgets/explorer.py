@@ -165,6 +165,8 @@ class _ExplorerDashboard(Dashboard):
         open_panel = self.analysis.panel
         for name, opener in self._openers.items():
             toggle_class(opener, "mod-active", name == open_panel)
+        # The style sheet could tell by itself, but would then restyle everything at each change.
+        toggle_class(self, "rw-panel-open", open_panel is not None)
         has_pairs = len(self.scene.series) > 1
         show(self._openers["compare"], has_pairs or open_panel == "compare")
 

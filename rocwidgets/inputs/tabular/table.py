@@ -175,12 +175,14 @@ class InputTable:
         return self.categories(column, as_labels).values
 
     @cached(64)
-    def values(self, column: Any, /) -> tuple[Hashable, ...]:
-        """Return the distinct values of a column; none if they are nested."""
+    def values(
+        self, column: Any, code: Callable[[Any, str], Categories] = as_categories, /
+    ) -> tuple[Hashable, ...]:
+        """Return the distinct values of a column; none if they are nested, or `code` refuses."""
         if self.series(column).dtype.is_nested():
             return ()
         try:
-            return self.categories(column, as_categories).values
+            return self.categories(column, code).values
         except (TypeError, ValueError):
             return ()
 

@@ -10,7 +10,7 @@ from rocwidgets.inference.decisions.threshold_text import threshold_text
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.plots.layers import Plot
 from rocwidgets.plots.style import is_crowd
-from rocwidgets.text.formatting import percent
+from rocwidgets.text.formatting import FLAG_EVERYTHING, FLAG_NOTHING, percent
 
 _NO_LIMIT = LowestCost()
 _LONGEST_NAME_IN_KEY = 16
@@ -37,7 +37,7 @@ def name_curves(plot: Plot, scene: Scene) -> None:
 def cut_words(decision: Decision) -> str:
     """Return which scores a decision flags, as in "≥ 0.62", or else "flag nothing"."""
     words = decision.threshold_words
-    if words in ("flag nothing", "flag everything"):
+    if words in (FLAG_NOTHING, FLAG_EVERYTHING):
         return words
     sign = "≤" if decision.tuning.curve.lower else "≥"
     return f"{sign} {words}"
@@ -46,7 +46,7 @@ def cut_words(decision: Decision) -> str:
 def vertex_words(curve: RankedCurve, vertex: Vertex) -> str:
     """Return the threshold of a hull's corner, or on a vertical average its rates."""
     if vertex.fpr == vertex.tpr and vertex.fpr in (0, 1):
-        return "flag everything" if vertex.fpr else "flag nothing"
+        return FLAG_EVERYTHING if vertex.fpr else FLAG_NOTHING
     if vertex.threshold is None:
         return rates_words(vertex.fpr, vertex.tpr)
     fold = "" if vertex.fold is None else f" (fold {vertex.fold})"

@@ -5,7 +5,7 @@ from decimal import ROUND_CEILING, Context
 from rocwidgets.analysis import Scene
 from rocwidgets.core.rules.registry import LowestCost
 from rocwidgets.text.cohort_names import cohort_name
-from rocwidgets.text.formatting import percent
+from rocwidgets.text.formatting import FLAG_NOTHING, percent
 from rocwidgets.text.short_names import short_cohort_name
 from rocwidgets.text.table import Cell
 
@@ -48,7 +48,7 @@ def trivial_words(scene: Scene) -> str | None:
     costs = scene.costs
     per_fpr, per_fnr = costs.per_rate(curve.prevalence)
     # The hull's edge at that end is the first step that a higher cost would pay for.
-    if trivial_rule == "flag nothing":
+    if trivial_rule == FLAG_NOTHING:
         control = "FN cost"
         break_even = costs.fn_cost * per_fpr * hull.fpr[1] / (per_fnr * hull.tpr[1])
         reason = "the false positives of any threshold cost more than it saves"

@@ -7,10 +7,9 @@ from rocwidgets.core.rules.limited import Limited, MaxFlagged, MinTPR
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.decisions.limits import fitted
-from rocwidgets.inference.decisions.threshold_text import FLAG_NOTHING
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.tables.outcome import is_weighted
-from rocwidgets.text.formatting import count_text
+from rocwidgets.text.formatting import FLAG_NOTHING, count_text
 from rocwidgets.text.limits import percent_beside
 
 # A limit is far from reached if more than this share of what it allows goes unused.

@@ -4,6 +4,10 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
+# What stands for a threshold beyond all scores.
+FLAG_NOTHING = "flag nothing"
+FLAG_EVERYTHING = "flag everything"
+
 
 def percent(rate: float, digits: int = 2) -> str:
     """Return a rate as a percentage that has at least `digits` digits away from 0% and 100%."""

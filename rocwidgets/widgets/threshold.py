@@ -11,10 +11,10 @@ from rocwidgets.core.curves.path import fine_grid
 from rocwidgets.core.rules.limited import MaxFlagged
 from rocwidgets.core.rules.registry import RULES
 from rocwidgets.inference.decisions.decision import BY_HAND
-from rocwidgets.inference.decisions.threshold_text import FLAG_EVERYTHING, FLAG_NOTHING
 from rocwidgets.plots.ticks import percent_label
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
+from rocwidgets.text.formatting import FLAG_EVERYTHING, FLAG_NOTHING
 from rocwidgets.widgets.panel import show
 from rocwidgets.widgets.part import Part
 from rocwidgets.widgets.tooltips import set_enabled, set_tooltip

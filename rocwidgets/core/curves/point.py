@@ -15,7 +15,13 @@ from rocwidgets.core.curves.new_scores import one_score_a_row
 from rocwidgets.handoff import scikit_learn, stored_point
 from rocwidgets.handoff.origin import Origin, grade_at
 from rocwidgets.support.arrays import Bools, FloatOrArray, Floats
-from rocwidgets.text.formatting import count_text, html_record, percent
+from rocwidgets.text.formatting import (
+    FLAG_EVERYTHING,
+    FLAG_NOTHING,
+    count_text,
+    html_record,
+    percent,
+)
 
 if TYPE_CHECKING:
     from sklearn.base import BaseEstimator
@@ -342,8 +348,8 @@ class OperatingPoint(Confusion):
     def in_words(self) -> str | None:
         """Either "flag nothing" or "flag everything" if that is what it does, else None."""
         if self.tp == self.fp == 0:
-            return "flag nothing"
-        return "flag everything" if self.fn == self.tn == 0 else None
+            return FLAG_NOTHING
+        return FLAG_EVERYTHING if self.fn == self.tn == 0 else None
 
     def to_dict(self) -> dict[str, Any]:
         """Return the point as plain JSON values, which `from_dict` restores in any later version.

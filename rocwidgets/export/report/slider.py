@@ -12,7 +12,7 @@ from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.rate_rows import rate_row
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.tables import outcome
-from rocwidgets.text.formatting import count_text, percent, shortened
+from rocwidgets.text.formatting import FLAG_EVERYTHING, FLAG_NOTHING, count_text, percent, shortened
 from rocwidgets.text.short_names import short_cohort_name
 from rocwidgets.text.table import Cell, Table
 
@@ -78,7 +78,7 @@ class Slider:
         return {key: self._live(slots.format(key), (row[key].text for row in rows)) for key in keys}
 
     def _headline(self, threshold: str) -> str:
-        if threshold in ("flag nothing", "flag everything"):
+        if threshold in (FLAG_NOTHING, FLAG_EVERYTHING):
             return f"{threshold.capitalize()}."
         return f"Flag at a score of {threshold} or {'less' if self.lower else 'more'}."
 

@@ -27,7 +27,7 @@ from rocwidgets.inference.sampling import LEVEL
 from rocwidgets.sources.progress import Progress
 from rocwidgets.support.caching import cached, cached_property
 from rocwidgets.text.cohort_names import cohort_name
-from rocwidgets.text.formatting import shortened, some
+from rocwidgets.text.formatting import FLAG_NOTHING, shortened, some
 from rocwidgets.text.short_names import short_name
 
 _THE_THRESHOLD = "The threshold"
@@ -311,7 +311,7 @@ class Decision:
         if not self.by_hand or not isinstance(self.rule, Limited) or self.tuning.lacks:
             return None
         point = self.on(self.tuning).point
-        if point.in_words == "flag nothing" and self.rule.limited == "precision":
+        if point.in_words == FLAG_NOTHING and self.rule.limited == "precision":
             return f"No precision to hold to the limit: {self.rule.in_words}.", True
         rule = fitted(self.rule, self.tuning)
         assert isinstance(rule, Limited)

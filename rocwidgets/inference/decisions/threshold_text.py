@@ -9,9 +9,7 @@ from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.handoff.origin import grade_at
 from rocwidgets.support.arrays import Ints
 from rocwidgets.support.caching import cached
-
-FLAG_NOTHING = "flag nothing"
-FLAG_EVERYTHING = "flag everything"
+from rocwidgets.text.formatting import FLAG_EVERYTHING, FLAG_NOTHING
 
 _FEWEST_DIGITS = 3
 # Whole numbers keep their digits, up to as many as a float holds.

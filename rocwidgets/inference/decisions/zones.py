@@ -10,9 +10,8 @@ from rocwidgets.core.curves.shares import check_share
 from rocwidgets.core.rules.registry import make_rule
 from rocwidgets.handoff.origin import grade_at
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.decisions.threshold_text import FLAG_EVERYTHING, FLAG_NOTHING
 from rocwidgets.inference.measures import MEASURES, Evaluation
-from rocwidgets.text.formatting import count_text, percent, shortened
+from rocwidgets.text.formatting import FLAG_EVERYTHING, FLAG_NOTHING, count_text, percent, shortened
 from rocwidgets.text.table import Cell, Table
 
 if TYPE_CHECKING:

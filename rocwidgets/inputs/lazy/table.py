@@ -46,6 +46,9 @@ class LazyTable(InputTable):
         values = [value for (value,) in self.tally(column) if value == value and str(value).strip()]
         return tuple(sorted_values(values))
 
+    def folds(self, column: Any, /) -> tuple[Hashable, ...]:
+        return self.values(column)
+
     def classes(self, column: Any) -> tuple[Hashable, ...]:
         self.sample.classes(column)  # It refuses too many before the engine works.
         return self.values(column)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from rocwidgets.inputs.arrays import training_rows
-from rocwidgets.inputs.arrays.checks import as_folds
 from rocwidgets.inputs.tabular import cases, names
 from rocwidgets.inputs.tabular.cells import fractional, within
 from rocwidgets.inputs.tabular.reading import Reading
@@ -25,7 +24,7 @@ def pooled_training_rows(reading: Reading) -> None:
     table = reading.table
     columns = [name for name in reading.spare if _marks_training_rows(table, name)]
     for fold in reading.roles.fold:
-        values = table.values(fold, as_folds)  # Row IDs are refused before they are listed.
+        values = table.folds(fold)
         # Some tools give the fold -1 to rows that are outside the cross-validation.
         has_others = training_rows.marks_training_rows("fold", values) or -1 in values
         if has_others and len(values) > 1 and fold not in (*reading.where, *reading.roles.by):
@@ -152,7 +151,7 @@ def unmatched_repeats(reading: Reading) -> None:
     roles = reading.roles
     if not roles.fold or roles.is_off("id") or cases.repeating_identifiers(reading):
         return
-    values = reading.table.values(roles.fold[0], as_folds)
+    values = reading.table.folds(roles.fold[0])
     repeats = values if len(roles.fold) > 1 else _REPEAT.findall(str(values))
     if len(set(repeats)) > 1:
         raise Question(

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import narwhals as nw
 import numpy as np
 
+from rocwidgets.inputs.arrays.checks import as_folds
 from rocwidgets.inputs.arrays.columns import as_array, as_categories
 from rocwidgets.inputs.arrays.labels import as_labels
 from rocwidgets.inputs.arrays.locations import position_text
@@ -174,11 +175,18 @@ class InputTable:
         """Return the classes that `column` would give as the label, or refuse too many."""
         return self.categories(column, as_labels).values
 
+    def values(self, column: Any, /) -> tuple[Hashable, ...]:
+        """Return the distinct values of a column; none if they cannot be categories."""
+        return self._distinct(column, as_categories)
+
+    def folds(self, column: Any, /) -> tuple[Hashable, ...]:
+        """Return the `values` of a fold column; none for row IDs, which take long to list."""
+        return self._distinct(column, as_folds)
+
     @cached(64)
-    def values(
-        self, column: Any, code: Callable[[Any, str], Categories] = as_categories, /
+    def _distinct(
+        self, column: Any, code: Callable[[Any, str], Categories], /
     ) -> tuple[Hashable, ...]:
-        """Return the distinct values of a column; none if they are nested, or `code` refuses."""
         if self.series(column).dtype.is_nested():
             return ()
         try:

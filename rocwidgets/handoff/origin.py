@@ -113,7 +113,7 @@ class Origin:
         What chose a point's threshold, or None if the threshold was given.
     grades : tuple of str
         If the scores came as ordered categories, their names: the score k stands for
-        ``grades[k]``. A stored point does not keep them.
+        ``grades[k]``.
 
     Examples
     --------

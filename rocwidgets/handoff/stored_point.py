@@ -64,6 +64,7 @@ def write(point: StoredPoint) -> dict[str, Any]:
             "default_threshold": threshold_as_json(origin.default_threshold),
             "cross_validated": origin.cross_validated,
             "fold": label_as_json(origin.fold),
+            "grades": list(origin.grades),
         },
         "costs": asdict(point.costs),
         "counts": asdict(point.counts),
@@ -118,6 +119,7 @@ def _read_origin(entries: Entries) -> Origin:
         default_threshold=scores.threshold("default_threshold") if has_default else None,
         cross_validated=scores.flag("cross_validated"),
         fold=scores.label("fold"),
+        grades=scores.texts("grades"),
         tuning=Tuning.from_dict(entries.section("chosen_by").stored) if has_tuning else None,
     )
 

@@ -129,6 +129,13 @@ class Entries:
         """Return a string or None."""
         return None if self.is_null(key) else self.text(key)
 
+    def texts(self, key: str) -> tuple[str, ...]:
+        """Return a list of strings, which may be empty."""
+        value = self._entry(key)
+        if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
+            self.refuse(key, "a list of texts")
+        return tuple(value)
+
     def _finite(self, key: str) -> float | None:
         value = self._entry(key)
         if isinstance(value, bool) or not isinstance(value, int | float):

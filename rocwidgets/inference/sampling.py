@@ -7,7 +7,7 @@ import numpy as np
 
 from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.core.uncertainty.units import Members, Sample
-from rocwidgets.sources.cohort_rows import Cohort
+from rocwidgets.sources.cohort_rows import lineage
 from rocwidgets.sources.rows import Rows
 from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Floats, Ints
@@ -188,9 +188,7 @@ def _sizes_of(sample: Sample) -> ClassSizes:
 def check_folds(source: Source, target: Hashable) -> None:
     """Refuse leave-one-out, of rows or of groups that each have one class."""
     # A small cohort may have one row in each of ten ordinary folds.
-    source = source.all_targets
-    while isinstance(source, Cohort):
-        source = source.whole
+    source = lineage(source)[-1]
     if len(source.outline.folds) < min(_MANY_FOLDS, source.outline.size):
         return
     positives, negatives = source.fold_sizes(target)

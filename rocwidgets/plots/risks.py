@@ -10,8 +10,7 @@ from rocwidgets.plots.layers import Plot
 from rocwidgets.plots.recalibration import can_recalibrate, recalibrates
 from rocwidgets.sources.kinds import kind_of
 from rocwidgets.sources.scores import PROBABILITY
-
-_MOST_NAMED = 3
+from rocwidgets.text.formatting import some
 
 
 def with_risks(scene: Scene) -> tuple[Series, ...]:
@@ -62,10 +61,7 @@ def say_why_empty(plot: Plot, scene: Scene) -> None:
 
 def first_names(series: Sequence[Series]) -> str:
     """Return the first few names, short enough for a key."""
-    names = ", ".join(map(key_name, series[:_MOST_NAMED]))
-    if len(series) > _MOST_NAMED:
-        names += f" and {len(series) - _MOST_NAMED} more"
-    return names
+    return some([key_name(each) for each in series])
 
 
 def assumes_probabilities(drawn: Sequence[Series]) -> bool:

@@ -9,7 +9,7 @@ from html import escape
 import numpy as np
 
 from rocwidgets.inference.sampling import real_rows
-from rocwidgets.sources.cohort_rows import Cohort
+from rocwidgets.sources.cohort_rows import Cohort, lineage
 from rocwidgets.sources.provenance import LeftOut
 from rocwidgets.sources.row_source import RowSource
 from rocwidgets.sources.source import Source
@@ -319,11 +319,8 @@ def _cases_per_row(source: Source) -> np.ndarray | None:
 
 
 def _dropped(source: Source) -> int:
-    return _dropped(source.whole) if isinstance(source, Cohort) else source.outline.dropped
+    return lineage(source)[-1].outline.dropped
 
 
 def _rows_in_other_cohorts(source: Source) -> int:
-    whole = source
-    while isinstance(whole, Cohort):
-        whole = whole.whole
-    return whole.outline.size - source.outline.size
+    return lineage(source)[-1].outline.size - source.outline.size

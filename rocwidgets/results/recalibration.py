@@ -83,7 +83,7 @@ class Recalibration:
         >>> fitted.probabilities([3])
         array([0.5])
         """
-        return self._fitted.map.probabilities(one_score_a_row(scores, self._fitted.target))
+        return self._fitted.map.probabilities(self._checked(scores))
 
     def llr(self, scores: ArrayLike) -> Floats:
         """Return the natural-log likelihood ratio at each score. It holds at any prevalence.
@@ -98,7 +98,7 @@ class Recalibration:
         >>> rw.Results([0, 1, 0, 1], [-2, -1, 1, 2]).recalibration().llr([2]).round(2)
         array([0.84])
         """
-        return self._fitted.map.llr(one_score_a_row(scores, self._fitted.target))
+        return self._fitted.map.llr(self._checked(scores))
 
     def apply(self, results: ResultsT, *, kind: str = "probability") -> ResultsT:
         """Return other rows with their scores recalibrated, to measure or to explore.
@@ -181,6 +181,9 @@ class Recalibration:
             f"{fitted.classifier!r} for {fitted.target!r}, at a prior of {percent(self.prior)}"
         )
         return "\n".join([f"Recalibration of {subject}: {fitted.map}", *self.notes])
+
+    def _checked(self, scores: ArrayLike) -> Floats:
+        return one_score_a_row(scores, self._fitted.target, self._fitted.grades)
 
     def _case(self, results: object) -> Case:
         if not isinstance(results, ResultsLike):

@@ -220,20 +220,20 @@ def _has_shared_rows(column: Categories) -> bool:
     return any(map(is_shared, column.values))
 
 
-def _lineage(source: Source) -> list[Source]:
+def lineage(source: Source) -> list[Source]:
     """Return a source, then the one that it is a cohort of, and so on."""
     source = source.all_targets
-    return [source, *_lineage(source.whole)] if isinstance(source, Cohort) else [source]
+    return [source, *lineage(source.whole)] if isinstance(source, Cohort) else [source]
 
 
 def origin_id(source: Source) -> int:
     """Return the `rows_id` of the rows that were passed in, of which `source` may be a cohort."""
-    return _lineage(source)[-1].rows_id
+    return lineage(source)[-1].rows_id
 
 
 def is_within(source: Source, rows_id: int) -> bool:
     """Return whether `source` has the rows with this `rows_id`, or is a cohort of them."""
-    return any(ancestor.rows_id == rows_id for ancestor in _lineage(source))
+    return any(ancestor.rows_id == rows_id for ancestor in lineage(source))
 
 
 def _overlap(a: Source, b: Source) -> bool:

@@ -332,7 +332,7 @@ class CostFigure(PlotFigure):
 
 
 class ClassFigure(PlotFigure):
-    """The active classifier's ROC curve for every class. A click makes a class the target.
+    """The active classifier's AUC for every class. A click makes a class the target.
 
     >>> scores = [[0.8, 0.1, 0.1], [0.3, 0.4, 0.3], [0.2, 0.2, 0.6]]
     >>> figure = rw.ClassFigure(rw.Analysis(rw.Results(["a", "b", "c"], scores)))

@@ -214,3 +214,30 @@ def test_options_that_do_not_suit_the_stored_rule_are_blamed_on_the_stored_point
     point = rw.OperatingPoint.from_dict(stored)
     with pytest.raises(ValueError, match=r"stored point, 'chosen_by'.*'max_fpr': limit must be"):
         rule_of(point.origin.tuning)
+
+
+def graded(levels):
+    """Return labels, and ordered grades of which the last two are the positives'."""
+    return [0, 0, 0, 0, 1, 1, 1, 1], pd.Categorical(np.repeat(levels, 2), levels, ordered=True)
+
+
+@pytest.mark.parametrize("levels", [["1", "2", "3", "4"], list("DCBA"), [4, 3, 2, 1]])
+def test_a_point_on_grades_decides_the_grades_as_it_counted_them(levels):
+    labels, grades = graded(levels)
+    results = rw.Results(labels, grades)
+    point = results.choose("youden")
+    names = [str(grade) for grade in grades]
+    for each in (point, restored(point)):
+        for scores in (grades, pd.Series(grades), names, grades.codes):
+            assert each.predict(scores).tolist() == [label == 1 for label in labels]
+        with pytest.raises(ValueError, match="has 'X', and the grades are"):
+            each.predict([names[0], "X"])
+    fitted = results.recalibration(method="isotonic")
+    assert fitted.probabilities(grades).tolist() == labels
+
+
+def test_a_restored_point_is_refused_on_grades_in_another_order():
+    point = restored(rw.Results(*graded(list("ABCD"))).choose("youden"))
+    assert rw.Results(*graded(list("ABCD"))).at(point).tp == 4
+    with pytest.raises(ValueError, match="one threshold would mean"):
+        rw.Results(*graded(list("BCDE"))).at(point)

@@ -424,7 +424,7 @@ class OperatingPoint(Confusion):
         >>> rw.Results([0, 1], [0.2, 0.7]).curve().at(0.5).predict([0.4, 0.5, 0.6])
         array([False,  True,  True])
         """
-        values = one_score_a_row(scores, self.target)
+        values = one_score_a_row(scores, self.target, self.origin.grades)
         if self.origin.from_logits and ((values < 0) | (values > 1)).any():
             raise ValueError(
                 "This threshold is a probability, and these scores go beyond 0 to 1. Convert "

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -13,7 +13,7 @@ from rocwidgets.core.curves.point import Costs, OperatingPoint
 from rocwidgets.core.curves.ranking import Ranking
 from rocwidgets.handoff.origin import Origin, Tuning
 from rocwidgets.inference.case import Case
-from rocwidgets.sources.cohort_rows import MAX_COHORTS, Cohort, origin_id, sharing_rows
+from rocwidgets.sources.cohort_rows import MAX_COHORTS, lineage, origin_id, sharing_rows
 from rocwidgets.sources.pooling import pool
 from rocwidgets.sources.row_source import RowSource
 from rocwidgets.sources.source import Source
@@ -36,7 +36,7 @@ def remember_parts(whole: Source, parts: Iterable[Source]) -> None:
     """Note that `whole` holds the rows of `parts`, so that it knows a point that one chose."""
     # A copy leaves out the curves, which must not outlive their cohort.
     by_id = {part.rows_id: copy.copy(part) for part in parts}
-    for source in _lineage(whole):
+    for source in lineage(whole):
         _splits_of(source).append(by_id)
 
 
@@ -50,14 +50,6 @@ def _part_of(whole: Source, rows_id: int) -> Source | None:
     """Return the remembered part of `whole` that has this `rows_id`, if there is one."""
     splits = list(_splits_of(whole.all_targets))
     return next((parts[rows_id] for parts in splits if rows_id in parts), None)
-
-
-def _lineage(source: Source) -> Iterator[Source]:
-    """Yield a source, then the one that it is a cohort of, and so on."""
-    source = source.all_targets
-    yield source
-    if isinstance(source, Cohort):
-        yield from _lineage(source.whole)
 
 
 def had_say(case: Case, point: OperatingPoint) -> bool:
@@ -86,7 +78,7 @@ def _source_that_chose(
         return fingerprint_of(curve) == tuning.fingerprint
 
     sources = [case.source.all_targets for case in cohorts]
-    wholes = [whole for source in sources for whole in _lineage(source)]
+    wholes = [whole for source in sources for whole in lineage(source)]
     related = dict.fromkeys([*sources, *wholes])
     for source in related:
         if source.rows_id == rows_id:

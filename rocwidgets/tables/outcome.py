@@ -27,7 +27,7 @@ def whose(scene: Scene) -> str:
     """Return the classifier, and the cohort, that the matrix is of."""
     classifiers = scene.results.classifiers
     if scene.cohorts is None:
-        return short_name(scene.classifier, classifiers)
+        return short_name(scene.classifier, classifiers, 32)
     classifier = short_name(scene.classifier, classifiers, 14)
     return f"{classifier} in {short_cohort_name(scene.cohort, scene.sources, 18)}"
 

@@ -101,7 +101,11 @@ def _with_only(name: str, words: set[str]) -> str:
             text += match[0]
             end_of_kept = match.end()
         skipped = match[0] not in words
-    return text + ("…" if skipped else name[end_of_kept:])
+    if skipped:
+        return f"{text}…"
+    ending = name[end_of_kept:]
+    # A closing bracket goes when its opening one has gone.
+    return text + (ending if "(" in text else ending.removesuffix(")"))
 
 
 def _excerpt(name: str, position: int, most: int) -> str:

@@ -17,7 +17,7 @@ from rocwidgets.widgets.glossary import glossary_html
 from rocwidgets.widgets.markup import note, tag, text
 from rocwidgets.widgets.part import Part
 
-_LONGEST_CLASS_NAME = 16
+_LONGEST_CLASS_NAME = 24
 _HEADING_TOOLTIPS = {
     "True class": "What the rows really are, by their labels",
     "Flagged": "The rows that the threshold calls positive",

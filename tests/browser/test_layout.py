@@ -19,6 +19,11 @@ twenty = rw.Results(ill, {
     rng.normal(size=900) + (3 - depth / 8) * ill for depth in range(20)
 })
 markers = rw.Results(ill, dict(zip(["worst concave points", "mean radius"], scores.values())))
+wordy = rw.Results(
+    np.where(ill, "sepsis within 48 h", "no sepsis"),
+    {"Gradient boosting (depth 6)": scores["boost"], "Gradient boosting (depth 3)": scores["svm"]},
+    pos_label="sepsis within 48 h",
+)
 tied = rw.Results(ill, np.minimum(scores["forest"], 2))
 ex = rw.explore(three)
 ex
@@ -70,6 +75,16 @@ def test_each_panel_opens_in_sight_and_leaves_its_button_and_roc_in_place(notebo
         expect(root.locator(".rw-counts")).to_be_in_viewport(ratio=1)
     button.click()
     expect(panel).to_have_count(0)
+
+
+def test_a_heading_of_two_lines_has_whole_names_and_leaves_the_counts_in_sight(notebook):
+    root = explorer_at(notebook, 1366, "wordy")
+    root.get_by_role("button", name="Display").click()
+    settle(notebook)
+    expect(root.locator(".rw-counts")).to_be_in_viewport(ratio=1)
+    heading = "Gradient boosting (depth 6): flag sepsis within 48 h"
+    expect(root.locator(".rw-confusion")).to_contain_text(heading)
+    expect(root.get_by_role("button", name="Mark", exact=True)).to_be_in_viewport(ratio=1)
 
 
 @pytest.mark.parametrize("width", WIDTHS)

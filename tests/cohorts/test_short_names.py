@@ -36,6 +36,7 @@ def test_hospitals_keep_their_towns():
             "Native Hawaiian or Other Pacific Islander": "…Hawaiian…Other…",
             "American Indian or Alaska Native": "American Indian…",
         },
+        {"Gradient boosting (depth 3)": "…depth 3", "Gradient boosting (depth 6)": "…depth 6"},
         {"week from 2024-01-08 on": "…2024-01-08…", "week from 2024-01-15 on": "…2024-01-15…"},
         {
             "GradientBoostingDepth3Classifier": "…ingDepth3Class…",

@@ -54,9 +54,16 @@ def _own_part(name: str, names_with_word: Mapping[str, set[str]], most: int) -> 
     if first_word and first_word.end() < most and names_with_word[first_word[0]] == {name}:
         return _excerpt(name, 0, most)
     rare_part = _without_common_words(name, names_with_word, most)
-    if len(rare_part) > most and rare_part != name:
-        return _first_whole_words(rare_part, most) or shortened(rare_part, most)
-    return shortened(rare_part, most)
+    start = _first_whole_words(rare_part, most)
+    if len(rare_part) <= most or rare_part == name or start is None:
+        return shortened(rare_part, most)
+    words = _WORD.findall(start.replace("…", " "))
+    sets_apart = _names_with_all(words, names_with_word) == {name}
+    return start if sets_apart else _excerpt(rare_part, 0, most)
+
+
+def _names_with_all(words: Iterable[str], names_with_word: Mapping[str, set[str]]) -> set[str]:
+    return set.intersection(*(names_with_word[word] for word in words))
 
 
 def _first_whole_words(text: str, most: int) -> str | None:
@@ -72,7 +79,7 @@ def _without_common_words(name: str, names_with_word: Mapping[str, set[str]], mo
     while len(text) > most and words:
         commonest = max(len(names_with_word[word]) for word in words)
         words = {word for word in words if len(names_with_word[word]) < commonest}
-        if not words or set.intersection(*(names_with_word[word] for word in words)) != {name}:
+        if not words or _names_with_all(words, names_with_word) != {name}:
             break
         text = _with_only(name, words)
         labelled = _with_only(name, words | _words_before_numbers(name, words))

@@ -58,3 +58,11 @@ def test_short_names_are_distinct_and_fit_and_those_that_fit_stay_whole(most):
         assert len(set(short)) == len(names)
         assert max(map(len, short)) <= most
         assert {name for name in names if len(name) <= most} <= set(short)
+
+
+def test_a_word_is_cut_rather_than_dropped_where_the_name_needs_it():
+    cells = "basal cell", "squamous cell", "Merkel cell"
+    findings = "carcinoma", "carcinoma in situ", "lesion, unclear", "hyperplasia"
+    names = [f"{cell} {finding}" for cell in cells for finding in findings]
+    assert short_name("basal cell hyperplasia", names, 16) == "basal…hyperplas…"
+    assert short_name("squamous cell hyperplasia", names, 16) == "squamous…hyperp…"

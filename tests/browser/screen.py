@@ -68,6 +68,20 @@ def wait_for_marker(view, across, up):
     view.page.wait_for_function(near, arg=[marker(view).element_handle(), *pixel(view, across, up)])
 
 
+def wait_for_plots_to_fill(page, side):
+    """Wait until each plot fills its figure's "width" or "height", which bqplot does after a pause.
+
+    The margins are 68 pixels in all, either way.
+    """
+    fills = """(side) => [...document.querySelectorAll(".rw-figure:not(.rw-paused) .bqplot.figure")]
+        .every(figure => {
+            const whole = {width: figure.clientWidth, height: figure.clientHeight};
+            const plot = figure.querySelector(".plotarea_events")?.getBBox();
+            return plot && Math.abs(whole[side] - plot[side] - 68) < 2;
+        })"""
+    page.wait_for_function(fills, arg=side)
+
+
 def open_a_tab_and_a_panel(root):
     """Both are made only now, so the page must take in new widgets."""
     root.locator(".rw-tabs").get_by_role("button", name="Precision").click()

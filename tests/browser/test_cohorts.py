@@ -6,7 +6,15 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.jupyter import drag, pixel
-from tests.browser.screen import expect_counts, figure, marker, middle, settle, wait_for_marker
+from tests.browser.screen import (
+    expect_counts,
+    figure,
+    marker,
+    middle,
+    settle,
+    wait_for_marker,
+    wait_for_plots_to_fill,
+)
 from tests.cohorts.sites import HOSPITALS, TOWNS
 
 CELL = """
@@ -44,11 +52,6 @@ def dot():
 ex = rw.explore(cohorts, tune_on="north")
 ex
 """
-# bqplot fills a forest plot's new height only after a pause, and the rows move when it does.
-# Its margins are 68 pixels high in all.
-HEIGHTS_FIT = """() => [...document.querySelectorAll(".rw-figure:not(.rw-paused) .bqplot.figure")]
-    .map(figure => figure.clientHeight - figure.querySelector(".plotarea_events")?.getBBox().height)
-    .every(margins => Math.abs(margins - 68) < 2)"""
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +66,7 @@ def session(lab, browser):
 def show(session, settings):
     session.run(f"ex.update({settings})")
     settle(session)
-    session.page.wait_for_function(HEIGHTS_FIT)
+    wait_for_plots_to_fill(session.page, "height")
     roc = figure(session.page, 0)
     wait_for_marker(roc, *session.value("dot()"))
     return roc, session.page.locator(".rw-explorer")
@@ -117,7 +120,7 @@ def test_forty_hospitals_each_have_their_own_name_in_the_forest_plot(session):
     labels = figure(root, 1).locator(".tick text").filter(has_text="…")
     expect(labels).to_have_count(40)
     assert sorted(labels.all_text_contents()) == sorted(f"…{town}…" for town in TOWNS)
-    session.page.wait_for_function(HEIGHTS_FIT)
+    wait_for_plots_to_fill(session.page, "height")
     across = pixel(figure(root, 1), 0.5, 0.5)[0]  # This may scroll the page.
     session.page.mouse.click(across, middle(labels.filter(has_text="York"))[1])
     session.until("'York' in ex.cohort")

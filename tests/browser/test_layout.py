@@ -4,7 +4,15 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.jupyter import pixel
-from tests.browser.screen import CLIPPED, expect_counts, figure, marker, middle, settle
+from tests.browser.screen import (
+    CLIPPED,
+    expect_counts,
+    figure,
+    marker,
+    middle,
+    settle,
+    wait_for_plots_to_fill,
+)
 
 CELL = """
 import numpy as np, rocwidgets as rw
@@ -31,10 +39,6 @@ ex
 # The widths of a laptop, of one whose file browser is open, and of two narrow windows.
 WIDTHS = 1366, 1110, 930, 750
 PANELS = "Display", "Compare", "Measures", "Zones", "Save"
-# bqplot follows a new size only after a pause. Its margins are 68 pixels wide in all.
-FIGURES_FIT = """() => [...document.querySelectorAll(".rw-figure:not(.rw-paused) .bqplot.figure")]
-    .map(figure => figure.clientWidth - figure.querySelector(".plotarea_events").getBBox().width)
-    .every(margins => Math.abs(margins - 68) < 2)"""
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +58,7 @@ def explorer_at(session, width, results="three"):
     settle(session)
     root = session.page.locator(".rw-explorer")
     root.evaluate("root => root.scrollIntoView()")
-    session.page.wait_for_function(FIGURES_FIT)
+    wait_for_plots_to_fill(session.page, "width")
     return root
 
 

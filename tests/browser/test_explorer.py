@@ -189,6 +189,20 @@ def test_hovering_over_a_curve_and_the_hull(session, root):
     expect(tooltip).to_contain_text(re.compile(r"mix two.*rows: score at 6.*rows: score at 2"))
 
 
+def test_a_tooltip_lets_the_mouse_through_to_the_figure(session, root):
+    place = session.value(f"share('roc', ex.curve({MARKUP!r}).at(max_fpr=0.5))")
+    session.page.mouse.move(*pixel(figure(root, 0), *place), steps=2)
+    tooltip = session.page.locator(".rw-tooltip:visible")
+    expect(tooltip).to_contain_text("Threshold")
+    takes_the_mouse = """tooltip => {
+        const box = tooltip.getBoundingClientRect();
+        const parts = document.elementsFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+        return parts.some(part => part.closest("[class$=tooltip_div]"));
+    }"""
+    assert not tooltip.evaluate(takes_the_mouse)
+    session.page.mouse.move(0, 0)
+
+
 @pytest.mark.parametrize("name", ["roc", "det", "pr"])
 def test_the_point_follows_a_click_and_a_drag_along_a_curve(session, root, name):
     view = open_tab(session, root, name)

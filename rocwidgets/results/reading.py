@@ -28,6 +28,8 @@ def read(  # type: ignore[misc]
     id: Any = None,
     counts: Any = None,
     clusters: Any = None,
+    value: Any = None,
+    details: Any = None,
     sample_weight: Any = None,
     folds: Any = None,
     predicted: Any = None,
@@ -61,7 +63,7 @@ def read(  # type: ignore[misc]
         The columns, as for `Results.from_frame`.
     by : column name or list, optional
         The column or columns that name each row's cohort.
-    where, pos_label, classes, ignore, logits, multilabel, direction, kind, dropna
+    value, details, where, pos_label, classes, ignore, logits, multilabel, direction, kind, dropna
         As for `Results.from_frame`.
 
     Returns
@@ -91,6 +93,8 @@ def read(  # type: ignore[misc]
         id=id,
         counts=counts,
         clusters=clusters,
+        value=value,
+        details=details,
         sample_weight=sample_weight,
         folds=folds,
         predicted=predicted,

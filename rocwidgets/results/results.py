@@ -106,6 +106,11 @@ class Results:
         How many identical rows each row stands for.
     clusters : array-like, optional
         The patient or speaker of each row, where rows are not independent.
+    value : array-like, optional
+        What flagging each row earns, which is negative where it loses. It gives the profit, and
+        changes no other number.
+    details : data frame, dict or array-like, optional
+        Columns to list beside the cases, such as each row's text or image. They change no number.
     direction : {"higher", "lower"} or dict, default "higher"
         Which scores point to the class. One value, or {classifier name: value}.
     kind : {"probability", "llr", "score"} or dict, optional
@@ -143,6 +148,8 @@ class Results:
         sample_weight: Any = None,
         counts: Any = None,
         clusters: Any = None,
+        value: Any = None,
+        details: Any = None,
         direction: str | Mapping[str, str] = "higher",
         kind: str | Mapping[str, str] | None = None,
         dropna: bool = False,
@@ -159,6 +166,8 @@ class Results:
             sample_weight=sample_weight,
             counts=counts,
             clusters=clusters,
+            value=value,
+            details=details,
             direction=direction,
             kind=kind,
             dropna=dropna,
@@ -178,6 +187,8 @@ class Results:
         id: Any = None,
         counts: Any = None,
         clusters: Any = None,
+        value: Any = None,
+        details: Any = None,
         sample_weight: Any = None,
         folds: Any = None,
         predicted: Any = None,
@@ -212,8 +223,10 @@ class Results:
         fold : column name or list, optional
             The column of cross-validation folds. Two columns, as in ["repeat", "fold"], name folds
             whose numbers start again in each repeat.
-        weight, counts, clusters : column name, optional
+        weight, counts, clusters, value : column name, optional
             The columns for those options of `Results`.
+        details : column name, list or True, optional
+            The columns to list beside the cases. True keeps all the other columns.
         folds, sample_weight : column name, optional
             Other names for `fold` and `weight`.
         model : column name, optional
@@ -248,6 +261,8 @@ class Results:
             id=id,
             counts=counts,
             clusters=clusters,
+            value=value,
+            details=details,
             predicted=predicted,
             where=where,
             pos_label=pos_label,
@@ -277,6 +292,8 @@ class Results:
         sample_weight: Any = None,
         counts: Any = None,
         clusters: Any = None,
+        value: Any = None,
+        details: Any = None,
         direction: str | Mapping[str, str] = "higher",
         kind: str | Mapping[str, str] | None = None,
         dropna: bool = False,
@@ -296,8 +313,8 @@ class Results:
             As for `Results`. For a booster, the labels in the order of their codes in training.
         pos_label, ignore, multilabel, direction, kind, dropna
             As for `Results`.
-        folds, sample_weight, counts, clusters : array-like, optional
-            A value for each row, as for `Results`.
+        folds, sample_weight, counts, clusters, value, details : array-like, optional
+            An entry for each row, as for `Results`.
 
         Examples
         --------
@@ -318,6 +335,8 @@ class Results:
             sample_weight=sample_weight,
             counts=counts,
             clusters=clusters,
+            value=value,
+            details=details,
             direction=direction,
             kind=kind,
             dropna=dropna,
@@ -342,6 +361,8 @@ class Results:
         sample_weight: Any = None,
         counts: Any = None,
         clusters: Any = None,
+        value: Any = None,
+        details: Any = None,
         direction: str | Mapping[str, str] = "higher",
         kind: str | Mapping[str, str] | None = None,
         dropna: bool = False,
@@ -368,7 +389,7 @@ class Results:
         multilabel : bool, default False
             As for `Results`. Folds are then not stratified, and a row with an unknown label is
             tested but never trained on.
-        sample_weight, counts, clusters : array-like, optional
+        sample_weight, counts, clusters, value, details : array-like, optional
             As for `Results`. Weights bear on the evaluation, not on the fitting.
         pos_label, classes, ignore, direction, kind, dropna
             As for `Results`.
@@ -395,6 +416,8 @@ class Results:
             sample_weight=sample_weight,
             counts=counts,
             clusters=clusters,
+            value=value,
+            details=details,
             direction=direction,
             kind=kind,
             dropna=dropna,
@@ -1432,6 +1455,8 @@ class Cohorts(Mapping[Hashable, Results]):
         id: Any = None,
         counts: Any = None,
         clusters: Any = None,
+        value: Any = None,
+        details: Any = None,
         sample_weight: Any = None,
         folds: Any = None,
         predicted: Any = None,
@@ -1456,6 +1481,8 @@ class Cohorts(Mapping[Hashable, Results]):
             The column that names each row's cohort. Several give their combinations, as tuples.
         label, scores, fold, weight, model, id, counts, clusters, sample_weight, folds, predicted
             The other columns, as for `Results.from_frame`.
+        value, details
+            The amounts, and the columns to list beside the cases, as for `Results.from_frame`.
         where, pos_label, classes, ignore, logits, multilabel, direction, kind, dropna
             As for `Results.from_frame`.
         max_auc_error : float, default 0.0001
@@ -1480,6 +1507,8 @@ class Cohorts(Mapping[Hashable, Results]):
             id=id,
             counts=counts,
             clusters=clusters,
+            value=value,
+            details=details,
             predicted=predicted,
             where=where,
             pos_label=pos_label,

@@ -9,6 +9,7 @@ import numpy as np
 from rocwidgets.sources.binned import NoRows
 from rocwidgets.sources.categories import Categories, code_type, plain
 from rocwidgets.sources.cohort_rows import sharing_rows
+from rocwidgets.sources.details import PooledDetails
 from rocwidgets.sources.provenance import Provenance
 from rocwidgets.sources.row_source import RowSource
 from rocwidgets.sources.rows import RowIndex, Rows, Splits
@@ -56,6 +57,7 @@ def pool(sources: Mapping[Hashable, Source]) -> Source:
         # There are no folds, but a case that was scored several times must still count once.
         splits = Splits(Categories((), labels[:0]), positions, repeat_of_fold={}, test_to_train=1)
 
+    details = [part.details for part in parts]
     rows = Rows(
         labels=Categories(classes, labels),
         scores={name: _scores([part.scores[name] for part in parts]) for name in first.scores},
@@ -65,9 +67,11 @@ def pool(sources: Mapping[Hashable, Source]) -> Source:
         sample_weight=_weights(parts, [part.sample_weight for part in parts]),
         counts=_weights(parts, [part.counts for part in parts]),
         clusters=_clusters(parts, positions),
+        value=_values(parts),
         input_positions=positions,
         input_size=sum(input_sizes),
         index=CohortIndex(list(sources), [part.index for part in parts], starts),
+        details=PooledDetails(details, starts) if any(details) else None,
         splits=splits,
         unpaired=next((part.unpaired for part in parts if part.unpaired), None),
         provenance=Provenance(f"the cohorts {listing(sources)}", len(positions)),
@@ -133,6 +137,12 @@ def _weights(parts: Sequence[Rows], columns: Sequence[Floats | None]) -> Floats 
         for part, column in zip(parts, columns, strict=True)
     ]
     return np.concatenate(filled)
+
+
+def _values(parts: Sequence[Rows]) -> Floats | None:
+    """Join what flagging each row earns, if every part says so."""
+    values = [part.value for part in parts if part.value is not None]
+    return np.concatenate(values) if len(values) == len(parts) else None
 
 
 def _clusters(parts: Sequence[Rows], positions: Ints) -> Categories | None:

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from rocwidgets.sources.categories import Categories
+from rocwidgets.sources.details import Details
 from rocwidgets.sources.provenance import Provenance
 from rocwidgets.sources.scores import Scores
 from rocwidgets.support.arrays import Bools, Floats, Ints
@@ -69,6 +70,7 @@ class Rows(PicklesWithoutCaches):
     sample_weight: Floats | None = None
     counts: Floats | None = None
     clusters: Categories | None = None
+    value: Floats | None = None
 
     # Each row's position in the user's data, or None if that is its position here.
     input_positions: Ints | None = None
@@ -76,6 +78,8 @@ class Rows(PicklesWithoutCaches):
     index: RowIndex = None
     # The number of rows in the user's data, or None if it is the number here.
     input_size: int | None = None
+    # The other columns of the user's data. Like `index`, they go by `input_positions`.
+    details: Details | None = None
 
     # Each row's cohort, from the `by` columns of a table.
     cohorts: Categories | None = None
@@ -224,6 +228,7 @@ class Rows(PicklesWithoutCaches):
             sample_weight=None if self.sample_weight is None else self.sample_weight[kept],
             counts=None if self.counts is None else self.counts[kept],
             clusters=None if self.clusters is None else self.clusters.where(kept),
+            value=None if self.value is None else self.value[kept],
             cohorts=None if self.cohorts is None else self.cohorts.where(kept),
             input_positions=kept if self.input_positions is None else self.input_positions[kept],
             input_size=len(self) if self.input_positions is None else self.input_size,

@@ -34,6 +34,8 @@ def explore(
     sample_weight: Any = ...,
     counts: Any = ...,
     clusters: Any = ...,
+    value: Any = ...,
+    details: Any = ...,
     direction: str | Mapping[str, str] = ...,
     kind: str | Mapping[str, str] | None = ...,
     dropna: bool = ...,
@@ -120,6 +122,7 @@ def explore(y_true: Any = None, y_score: Any = None, **options: Any) -> Explorer
     **options
         Any trait of `Analysis` or `Explorer`, and the keywords of `Results`, `Results.from_frame`
         or `read`. `by` shows cohorts. It names a table's columns, or else has a value for each row.
+        A frame or a file keeps all its other columns as `details`, unless you name some.
 
     Returns
     -------
@@ -146,11 +149,7 @@ def explore(y_true: Any = None, y_score: Any = None, **options: Any) -> Explorer
         dropna = options.pop("dropna", False)
         return Explorer(_split(y_true, by, dropna), **traits, **options)
     if y_score is None:
-        if isinstance(y_true, str | bytes | PathLike):
-            return Explorer(read(y_true, **options), **traits)
-        if not isinstance(nw.from_native(y_true, pass_through=True), nw.DataFrame | nw.LazyFrame):
-            raise TypeError("explore needs the scores too: explore(y_true, y_score).")
-        return Explorer(open_frame(y_true, **options), **traits)
+        return Explorer(_open_table(y_true, options), **traits)
     by = options.pop("by", None)
     results = Results(y_true, y_score, **options)
     return Explorer(_split(results, by, options.get("dropna", False)), **traits)
@@ -166,6 +165,19 @@ def _signature_with_keywords() -> Signature:
 
 # Jupyter completes from the live function, and does not see overloads.
 explore.__signature__ = _signature_with_keywords()  # type: ignore[attr-defined]
+
+
+def _open_table(table: Any, options: Mapping[str, Any]) -> Results | Cohorts:
+    """Open a file or a frame. Unless it is lazy, its other columns are kept to show its cases."""
+    with_details = {"details": True, **options}
+    if isinstance(table, str | bytes | PathLike):
+        return read(table, **with_details)
+    frame = nw.from_native(table, pass_through=True)
+    if isinstance(frame, nw.DataFrame):
+        return open_frame(table, **with_details)
+    if isinstance(frame, nw.LazyFrame):
+        return open_frame(table, **options)
+    raise TypeError("explore needs the scores too: explore(y_true, y_score).")
 
 
 def _split(results: Results | Cohorts, by: Any, dropna: bool) -> Results | Cohorts:

@@ -12,6 +12,7 @@ import numpy as np
 from rocwidgets.inputs.arrays import scores as score_input
 from rocwidgets.inputs.arrays.classes import scored_classes, with_classes
 from rocwidgets.inputs.arrays.columns import as_categories, as_numbers, shared_index
+from rocwidgets.inputs.arrays.details import as_details, details_by_argument
 from rocwidgets.inputs.arrays.labels import LABELS, as_labels, positive_labels
 from rocwidgets.inputs.arrays.locations import Naming
 from rocwidgets.inputs.arrays.logits import with_logits_converted
@@ -48,6 +49,8 @@ def checked_rows(
     sample_weight: Any = None,
     counts: Any = None,
     clusters: Any = None,
+    value: Any = None,
+    details: Any = None,
     direction: Any = "higher",
     kind: Any = None,
     dropna: bool = False,
@@ -81,6 +84,7 @@ def checked_rows(
         for name, response in responses.items():
             columns |= score_input.given_columns(name, response)
         columns.update(folds=folds, sample_weight=sample_weight, counts=counts, clusters=clusters)
+        columns |= {"value": value, **details_by_argument(details)}
         naming = replace(naming, index=shared_index(columns))
 
     scores = _checked_scores(responses, lower, kinds, logits, len(labels))
@@ -96,6 +100,7 @@ def checked_rows(
         sample_weight=_as_weights(sample_weight, "sample_weight", naming),
         counts=_as_weights(counts, "counts", naming),
         clusters=None if clusters is None else as_categories(clusters, "clusters"),
+        value=_as_values(value, naming),
         input_positions=splits.input_positions if splits else None,
         index=splits.index if splits else naming.index,
         input_size=splits.input_size if splits else None,
@@ -104,6 +109,7 @@ def checked_rows(
         provenance=Provenance(rows_read=len(labels)),
     )
     _check_lengths(rows)
+    rows = replace(rows, details=as_details(details, rows.input_size or len(rows)))
     # A table has been asked about its training rows already.
     if not naming.columns and rows.folds and mixes_training_and_test(rows.folds.values):
         raise ValueError(
@@ -202,12 +208,31 @@ def check_fold_count(folds: int, rows: int, name: str = "folds") -> None:
         )
 
 
+def one_number_a_row(column: Any, name: str) -> Floats:
+    """Return a private copy of a column of numbers, in which NaN means missing."""
+    numbers = as_numbers(column, name)
+    if numbers.ndim != 1:
+        raise ValueError(f"{name} must have one number a row, but has shape {numbers.shape}.")
+    return numbers
+
+
+def _as_values(column: Any, naming: Naming) -> Floats | None:
+    if column is None:
+        return None
+    values = one_number_a_row(column, "value")
+    infinite = np.isinf(values)
+    if infinite.any():
+        raise ValueError(
+            f"{naming.of('value')} is infinite in {naming.rows('value', infinite)}. It must be "
+            "the amount that flagging the row earns, which is negative where it loses."
+        )
+    return values
+
+
 def _as_weights(column: Any, name: str, naming: Naming) -> Floats | None:
     if column is None:
         return None
-    weights = as_numbers(column, name)
-    if weights.ndim != 1:
-        raise ValueError(f"{name} must have one number a row, but has shape {weights.shape}.")
+    weights = one_number_a_row(column, name)
     faults = {}
     # Masks are built only if the extremes show a need. NaN is dealt with later, as missing.
     in_range = len(weights) > 0 and weights.min() >= 0 and weights.max() < np.inf
@@ -236,6 +261,7 @@ def _named_columns(rows: Rows) -> Iterator[tuple[str, Floats | Categories]]:
         "sample_weight": rows.sample_weight,
         "counts": rows.counts,
         "clusters": rows.clusters,
+        "value": rows.value,
         "cohorts": rows.cohorts,
     }
     for name, column in optional.items():

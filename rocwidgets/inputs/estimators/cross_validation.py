@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from rocwidgets.inputs.arrays.checks import checked_rows
 from rocwidgets.inputs.arrays.columns import as_array, as_categories, shared_index
+from rocwidgets.inputs.arrays.details import details_by_argument
 from rocwidgets.inputs.arrays.labels import as_labels, positive_labels
 from rocwidgets.inputs.arrays.locations import rows_text
 from rocwidgets.inputs.arrays.multilabel import as_label_matrix
@@ -80,7 +81,7 @@ def cross_validated_rows(
         groups = options["clusters"]
     per_row = {name: options[name] for name in ROW_OPTIONS if options[name] is not None}
     columns = {"X": X, "y": y, "groups": groups, **per_row}
-    index = shared_index(columns)
+    index = shared_index(columns | details_by_argument(options["details"]))
     read_labels = _several_labels_a_row if options["multilabel"] else _one_label_a_row
     labels = read_labels(y, list(models), columns, options)
     splits = _splits(cv, X, labels, groups)

@@ -6,6 +6,7 @@ from typing import Any
 
 from rocwidgets.inputs.arrays.checks import checked_rows
 from rocwidgets.inputs.arrays.columns import shared_index
+from rocwidgets.inputs.arrays.details import details_by_argument
 from rocwidgets.inputs.arrays.labels import as_labels
 from rocwidgets.inputs.arrays.locations import Naming
 from rocwidgets.inputs.arrays.scores import Response
@@ -18,7 +19,7 @@ from rocwidgets.support.extras import require
 from rocwidgets.text.formatting import listing
 
 # The keywords of `Results`, other than `folds`, that have an entry for each row.
-ROW_OPTIONS = ("sample_weight", "counts", "clusters")
+ROW_OPTIONS = ("sample_weight", "counts", "clusters", "value")
 
 
 def fitted_rows(estimators: Any, X: Any, y: Any, **options: Any) -> Rows:
@@ -34,6 +35,7 @@ def fitted_rows(estimators: Any, X: Any, y: Any, **options: Any) -> Rows:
         for name, model in named_estimators(estimators).items()
     }
     per_row = {name: options[name] for name in ("folds", *ROW_OPTIONS)}
+    per_row |= details_by_argument(options["details"])
     if index is not None:
         # This raises if another column's index differs from theirs.
         shared_index({"X and y": require("pandas").DataFrame(index=index), **per_row})

@@ -26,11 +26,11 @@ from rocwidgets.sources.progress import progress_bar
 
 
 def open_lazy_frame(
-    whole: nw.LazyFrame[Any], keywords: Mapping[str, Any], max_auc_error: float
+    whole: nw.LazyFrame[Any], keywords: Mapping[str, Any], max_auc_error: float, details: Any
 ) -> BinSource:
     """Count the rows of a lazy frame, or raise its first open question."""
     max_auc_error = check_number("max_auc_error", max_auc_error, 0, 1)
-    _refuse_options(keywords)
+    _refuse_options(keywords, details)
     reading = Reading.of(LazyTable.of(whole), keywords)
     if not len(reading.table):
         raise ValueError("The table has no rows.")
@@ -54,7 +54,12 @@ def open_lazy_frame(
     return BinSource(checked.groups, bins, provenance)
 
 
-def _refuse_options(keywords: Mapping[str, Any]) -> None:
+def _refuse_options(keywords: Mapping[str, Any], details: Any) -> None:
+    if details is not None and details is not False:
+        raise ValueError(
+            "A lazy frame is only counted, so it cannot keep details. To see cases, filter the "
+            "frame itself by its label and by the threshold."
+        )
     if keywords["logits"]:
         raise ValueError(
             "A lazy frame cannot take logits=True. One column of logits is a score as it stands. "
@@ -65,6 +70,11 @@ def _refuse_options(keywords: Mapping[str, Any]) -> None:
 
 
 def _refuse_roles(roles: Roles, positive_count: int) -> None:
+    if roles.value is not None:
+        raise ValueError(
+            "A lazy frame cannot take value=, as its bins hold no single amounts. Collect the "
+            "label, the scores and the value into a frame in memory."
+        )
     if roles.model is not None:
         raise ValueError(
             f"Column {roles.model!r} makes this a long table, whose rows cannot be paired in a "

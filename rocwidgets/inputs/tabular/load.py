@@ -16,6 +16,7 @@ from rocwidgets.inputs.arrays.name_matching import LabelNames
 from rocwidgets.inputs.arrays.score_values import as_scores
 from rocwidgets.inputs.arrays.scores import Response, scores_argument, shared_grades
 from rocwidgets.inputs.tabular.cells import within
+from rocwidgets.inputs.tabular.details import table_details
 from rocwidgets.inputs.tabular.folds import fold_column, repeated_splits
 from rocwidgets.inputs.tabular.load_long import UNPROVEN_ORDER, pair_rows
 from rocwidgets.inputs.tabular.reading import Reading
@@ -28,8 +29,13 @@ from rocwidgets.support.arrays import Ints
 from rocwidgets.text.formatting import listing
 
 
-def load_rows(table: InputTable, roles: Roles, options: Mapping[str, Any]) -> Rows:
-    """Return the checked rows of `table`. The `options` are keywords of `Results`."""
+def load_rows(
+    table: InputTable, roles: Roles, options: Mapping[str, Any], details: Any = None
+) -> Rows:
+    """Return the checked rows of `table`. The `options` are keywords of `Results`.
+
+    `details` is as for `Results.from_frame`.
+    """
     shared = _shared_columns(table, roles)
     pairing = pair_rows(table, roles, shared)
     first_rows = next(iter(pairing.rows.values()))
@@ -59,6 +65,7 @@ def load_rows(table: InputTable, roles: Roles, options: Mapping[str, Any]) -> Ro
     checked = checked_rows(y_score=responses, **shared, **options, naming=naming)
     if not pairing.is_proven:
         checked = checked.marked_unpaired(Unpaired(model_of, UNPROVEN_ORDER))
+    checked = replace(checked, details=table_details(table, roles, details, pairing.rows))
     return _placed(checked, table, first_rows, roles.id)
 
 
@@ -81,6 +88,8 @@ def _shared_columns(table: InputTable, roles: Roles) -> dict[str, Any]:
         shared["sample_weight"] = numbers(roles.weight)
     if roles.counts is not None:
         shared["counts"] = numbers(roles.counts)
+    if roles.value is not None:
+        shared["value"] = numbers(roles.value)
     if roles.clusters is not None and "clusters" in roles.named:
         shared["clusters"] = table.categories(roles.clusters, as_categories)
     elif roles.clusters is not None:

@@ -19,11 +19,11 @@ from rocwidgets.sources.row_source import RowSource
 from rocwidgets.sources.source import Source
 
 
-def frame_source(frame: Any, max_auc_error: float, **keywords: Any) -> Source:
+def frame_source(frame: Any, max_auc_error: float, details: Any = None, **keywords: Any) -> Source:
     """Return the rows of a table or the counts of a lazy frame, or raise the first question."""
     wrapped = nw.from_native(frame, pass_through=True)
     if isinstance(wrapped, nw.LazyFrame):
-        return open_lazy_frame(wrapped, keywords, max_auc_error)
+        return open_lazy_frame(wrapped, keywords, max_auc_error, details)
     whole = InputTable.of(frame)
     if not len(whole):
         raise ValueError(f"{whole.name or 'The table'} has no rows.")
@@ -33,7 +33,7 @@ def frame_source(frame: Any, max_auc_error: float, **keywords: Any) -> Source:
     table = reading.table
     if reading.roles.predicted:
         table = replace(table, frame=with_confidences_converted(reading).to_native())
-    rows = load_rows(table, reading.roles, reading.options)
+    rows = load_rows(table, reading.roles, reading.options, details)
     origin = Path(whole.name or "a table").name
     provenance = replace(rows.provenance, origin=origin, rows_read=len(whole))
     return RowSource(replace(rows, provenance=record_reading(provenance, reading, len(table))))

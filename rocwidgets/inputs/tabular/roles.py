@@ -19,6 +19,7 @@ _SHARED = {
     "clusters": "clusters",
     "weight": "sample_weight",
     "counts": "counts",
+    "value": "value",
     "by": "cohorts",
 }
 ROLES = (
@@ -31,6 +32,7 @@ ROLES = (
     "clusters",
     "weight",
     "counts",
+    "value",
     "by",
 )
 
@@ -60,6 +62,7 @@ class Roles:
     clusters: Any = None
     weight: Any = None
     counts: Any = None
+    value: Any = None
     by: tuple[Any, ...] = ()
     # The `scores`, grouped into classifiers.
     classifiers: Mapping[str, ScoreColumns] = field(default_factory=dict)

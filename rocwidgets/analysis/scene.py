@@ -51,6 +51,7 @@ class Scene:
     cohort: Hashable
     across: str
     cohort_measure: str
+    confusion_shares: bool
     error_bars: str | None
 
     fp_cost: float

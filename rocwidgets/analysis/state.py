@@ -144,6 +144,7 @@ class Analysis(Transactional):
         checks.one_of(*COHORT_MEASURES),
         f"What the Cohorts tab plots, which is one of {listing(COHORT_MEASURES)}.",
     )
+    confusion_shares = _flag(False, "Give the Confusion tab as shares of each true class.")
     error_bars = Setting[str | None, str | None](
         "interval",
         checks.one_of("interval", "sd", None),

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 # The cells of the confusion matrix.
 CELLS = ("tp", "fp", "fn", "tn")
+# The sorted curves of so many classes are kept, and so can be drawn and cut side by side.
+CLASSES_AT_ONCE = 40
 
 
 @dataclass(frozen=True)
@@ -124,8 +126,9 @@ class Case:
 
 
 def _cache_size(source: Source) -> int:
-    """Return the size of a cache that holds two targets of every classifier."""
-    return 2 * len(source.outline.scores)
+    """Return the size of a cache for two targets of every classifier, and one's other classes."""
+    other_classes = max(len(source.outline.classes) - 2, 0)
+    return 2 * len(source.outline.scores) + min(other_classes, CLASSES_AT_ONCE)
 
 
 def _mirrors_other_class(source: Source, name: str, target: Hashable) -> bool:

@@ -214,27 +214,30 @@ class _AucMeasure(Measure):
     """The AUC, whose cell always has its interval or the reason why there is none."""
 
     def cell(self, evaluation: Evaluation) -> Cell:
-        auc = self.value(evaluation)
-        interval = auc_interval_or_reason(evaluation.case)
-        if isinstance(interval, str):
-            lacks = evaluation.case.lacks
-            return Cell(
-                auc,
-                UNDEFINED if lacks else area_text(auc),
-                aside=f"({lacks or 'no interval'})",
-                hint=interval,
-                more={"low": math.nan, "high": math.nan, "method": None},
-                notes=(interval,),
-            )
-        write = partial(area_text, spread=interval.high - interval.low)
+        case = evaluation.case
+        return auc_cell(self.value(evaluation), auc_interval_or_reason(case), case.lacks)
+
+
+def auc_cell(auc: float, interval: Interval | str, lacks: str | None = None) -> Cell:
+    """Return an AUC with its interval, or with the reason why it has none."""
+    if isinstance(interval, str):
         return Cell(
             auc,
-            write(auc),
-            aside=f"({write(interval.low)}–{write(interval.high)})",
-            hint=interval.method,
-            more={"low": interval.low, "high": interval.high, "method": interval.method},
-            notes=interval.notes,
+            UNDEFINED if lacks else area_text(auc),
+            aside=f"({lacks or 'no interval'})",
+            hint=interval,
+            more={"low": math.nan, "high": math.nan, "method": None},
+            notes=(interval,),
         )
+    write = partial(area_text, spread=interval.high - interval.low)
+    return Cell(
+        auc,
+        write(auc),
+        aside=f"({write(interval.low)}–{write(interval.high)})",
+        hint=interval.method,
+        more={"low": interval.low, "high": interval.high, "method": interval.method},
+        notes=interval.notes,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -62,6 +62,7 @@ def explore(
     cohort: Hashable = ...,
     across: str = ...,
     cohort_measure: str = ...,
+    confusion_shares: bool = ...,
     error_bars: str | None = ...,
     fp_cost: float = ...,
     fn_cost: float = ...,

@@ -6,8 +6,6 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
 
-import numpy as np
-
 from rocwidgets.inference.sampling import real_rows
 from rocwidgets.sources.cohort_rows import Cohort, lineage
 from rocwidgets.sources.provenance import LeftOut
@@ -286,7 +284,7 @@ def _count_cases(source: Source) -> int:
     """Count the cases, where a counted row is many and a repeated case is one."""
     if source.outline.multilabel_weight is None:
         return sum(_cases_by_class(source).values())
-    cases = _cases_per_row(source)
+    cases = source.rows.cases_per_row
     return source.outline.size if cases is None else round(cases.sum())
 
 
@@ -305,17 +303,8 @@ def _cases_by_class(source: Source) -> dict[Hashable, int]:
     if outline.sampling == "plain":
         sizes = outline.class_weights
     else:
-        sizes = source.rows.class_weights(_cases_per_row(source))
+        sizes = source.rows.class_weights(source.rows.cases_per_row)
     return {label: round(size) for label, size in zip(outline.classes, sizes.tolist(), strict=True)}
-
-
-def _cases_per_row(source: Source) -> np.ndarray | None:
-    """Return how many cases each row stands for, or None where each is one."""
-    rows = source.rows
-    if rows.times_scored is None:
-        return rows.counts
-    counts = 1 if rows.counts is None else rows.counts
-    return counts / rows.times_scored
 
 
 def _dropped(source: Source) -> int:

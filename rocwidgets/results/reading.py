@@ -30,6 +30,9 @@ def read(  # type: ignore[misc]
     clusters: Any = None,
     value: Any = None,
     details: Any = None,
+    time: Any = None,
+    horizon: Any = None,
+    censored: Hashable = None,
     sample_weight: Any = None,
     folds: Any = None,
     predicted: Any = None,
@@ -65,6 +68,8 @@ def read(  # type: ignore[misc]
         The column or columns that name each row's cohort.
     value, details, where, pos_label, classes, ignore, logits, multilabel, direction, kind, dropna
         As for `Results.from_frame`.
+    time, horizon, censored
+        For follow-up, as for `Results.from_frame`.
 
     Returns
     -------
@@ -95,6 +100,9 @@ def read(  # type: ignore[misc]
         clusters=clusters,
         value=value,
         details=details,
+        time=time,
+        horizon=horizon,
+        censored=censored,
         sample_weight=sample_weight,
         folds=folds,
         predicted=predicted,

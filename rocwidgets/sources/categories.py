@@ -41,6 +41,10 @@ class Categories:
             matches |= self.codes == self.values.index(value)
         return matches
 
+    def rows_of_each(self) -> list[Ints]:
+        """Return the positions of each value, in a column that has no gaps."""
+        return np.split(self.codes.argsort(kind="stable"), self.sizes.cumsum()[:-1])
+
     def arranged(self, values: Sequence[Hashable]) -> Categories:
         """Return the same rows, coded by `values`. A row with another value becomes missing."""
         if tuple(values) == self.values:

@@ -9,6 +9,7 @@ import numpy as np
 
 from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.sources.categories import Categories
+from rocwidgets.sources.follow_up import FollowUp
 from rocwidgets.sources.outline import Outline
 from rocwidgets.sources.provenance import Provenance
 from rocwidgets.sources.row_source import RowSource, sort_curve
@@ -64,6 +65,7 @@ class CohortOutline(Outline):
         size: int,
         multilabel_weight: float | None = None,
         known_weights: Floats | None = None,
+        follow_up: FollowUp | None = None,
     ) -> "CohortOutline":
         """Return a cohort's outline, with the classes and the classifiers of the `whole`."""
         return cls(
@@ -76,6 +78,7 @@ class CohortOutline(Outline):
             sampling=whole.sampling,
             multilabel_weight=multilabel_weight,
             known_weights=known_weights,
+            follow_up=follow_up,
             whole=whole,
         )
 
@@ -139,14 +142,8 @@ class CohortRows(Cohort, RowSource):
         rows = self.whole.rows
         positions = self.positions
         weights = None if rows.weights is None else rows.weights[positions]
-        # The scores are not needed here, and would be most of the copy.
-        truth = Rows(
-            labels=rows.labels[positions],
-            scores={},
-            pos_label=None,
-            members=None if rows.members is None else rows.members[positions],
-            target_weights=None if rows.target_weights is None else rows.target_weights[positions],
-        )
+        # Censoring is estimated on the cohort's own rows.
+        truth = _truth_at(rows, positions) if rows.timeline is None else self.rows
         return CohortOutline.within(
             self.whole.outline,
             class_weights=truth.class_weights(weights),
@@ -154,6 +151,7 @@ class CohortRows(Cohort, RowSource):
             folds=() if rows.folds is None else rows.folds.where(positions).values,
             size=len(positions),
             multilabel_weight=truth.multilabel_weight(weights),
+            follow_up=truth.follow_up,
         )
 
     def merged(self, classifier: str, target: Hashable) -> RankedCurve:
@@ -176,10 +174,33 @@ class CohortRows(Cohort, RowSource):
         return self.whole.test_to_train
 
 
+def _truth_at(rows: Rows, positions: Ints) -> Rows:
+    """Return the labels of these rows without their scores, which would be most of the copy."""
+    return Rows(
+        labels=rows.labels[positions],
+        scores={},
+        pos_label=None,
+        members=None if rows.members is None else rows.members[positions],
+        target_weights=None if rows.target_weights is None else rows.target_weights[positions],
+    )
+
+
 # Copies for all cohorts would double the memory. Work goes through them one after another.
 @cached(2)
 def _rows_of(whole: Source, column: Categories, code: int, /) -> Rows:
-    return replace(whole.rows.where(_members(column, code)), dropped=0)
+    rows = replace(whole.rows.where(_members(column, code)), dropped=0, cohorts=None)
+    return rows.with_censoring_estimated()
+
+
+def censored_within(whole: Source, column: Categories) -> Source:
+    """Return the same follow-up, with censoring estimated within each cohort of `column`.
+
+    The cohorts' counts then add up to those of all rows. Rows without a cohort are not in `whole`.
+    """
+    cohorts = column[column.codes >= 0]
+    source = RowSource(replace(whole.rows, cohorts=cohorts).with_censoring_estimated())
+    source.rows_id = whole.rows_id
+    return source
 
 
 def split_rows(whole: Source, column: Categories) -> dict[Hashable, Source]:

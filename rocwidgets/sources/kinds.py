@@ -50,6 +50,8 @@ def kind_of(source: Source, name: str, /) -> Kind:
     scores = source.outline.scores[name]
     if scores.kind is not None:
         return Kind(scores.kind, _STATED)
+    if scores.serves_all_horizons:
+        return Kind(SCORE, "one score for several horizons")
     if scores.method == "decision_function":
         return Kind(SCORE, "from decision_function")
     if scores.lower:

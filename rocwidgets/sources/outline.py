@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
-from rocwidgets.sources.categories import plain
+from rocwidgets.sources.follow_up import FollowUp, as_target
 from rocwidgets.sources.problems import UndefinedCurve
 from rocwidgets.sources.scores import Scores
 from rocwidgets.support.arrays import Floats
@@ -45,6 +45,9 @@ class Outline:
     multilabel_weight: float | None = None
     # For each class, the weight of the rows whose truth is known. None if all share their rows.
     known_weights: Floats | None = None
+    # What was observed by each horizon, if the rows are patients who were followed over time. The
+    # classes are then the horizons, and a row may be positive at several, as in multilabel data.
+    follow_up: FollowUp | None = None
 
     def total_weight(self, target: Hashable) -> float:
         """Return the weight of the positives and the negatives of `target`."""
@@ -99,10 +102,17 @@ class Outline:
 
     def check_target(self, target: object) -> Hashable:
         """Return `target` as the labels spell it. None stands for `pos_label`."""
-        label = self.pos_label if target is None else plain(target)
+        label = self.pos_label if target is None else as_target(target)
         if label in self.targets:
             return self.targets[self.targets.index(label)]
         advice = f"choose from {listing(self.targets)}."
+        if self.follow_up is not None:
+            if label in self.classes:
+                raise UndefinedCurve(
+                    f"No one has the event by {label}, so there is no curve: {advice}"
+                )
+            problem = "Name a horizon as the target" if label is None else f"No horizon {label!r}"
+            raise ValueError(f"{problem}: {advice}")
         if label is None:
             raise ValueError(f"Name a target, or give Results a pos_label: {advice}")
         if label not in self.classes:

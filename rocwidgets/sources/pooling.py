@@ -7,9 +7,10 @@ from typing import cast
 import numpy as np
 
 from rocwidgets.sources.binned import NoRows
-from rocwidgets.sources.categories import Categories, code_type, plain
+from rocwidgets.sources.categories import Categories, code_type, plain, sorted_values
 from rocwidgets.sources.cohort_rows import sharing_rows
 from rocwidgets.sources.details import PooledDetails
+from rocwidgets.sources.follow_up import Timeline
 from rocwidgets.sources.provenance import Provenance
 from rocwidgets.sources.row_source import RowSource
 from rocwidgets.sources.rows import RowIndex, Rows, Splits
@@ -64,6 +65,7 @@ def pool(sources: Mapping[Hashable, Source]) -> Source:
         pos_label=first.pos_label,
         members=None if first.members is None else _members(parts, classes),
         target_weights=_target_weights(parts, classes),
+        timeline=_timeline(parts),
         sample_weight=_weights(parts, [part.sample_weight for part in parts]),
         counts=_weights(parts, [part.counts for part in parts]),
         clusters=_clusters(parts, positions),
@@ -114,6 +116,17 @@ def _target_weights(parts: Sequence[Rows], classes: Sequence[Hashable]) -> Bools
     return cast(Bools | Floats, np.concatenate(tables))
 
 
+def _timeline(parts: Sequence[Rows]) -> Timeline | None:
+    """Join the times and the status. Each part keeps the censoring weights of its own rows."""
+    timelines = [part.timeline for part in parts if part.timeline is not None]
+    if not timelines:
+        return None
+    labels = sorted_values(list({label for each in timelines for label in each.status.values}))
+    codes = np.concatenate([each.status.arranged(labels).codes for each in timelines])
+    times = np.concatenate([each.times for each in timelines])
+    return replace(timelines[0], times=times, status=Categories(tuple(labels), codes))
+
+
 def _scores(parts: Sequence[Scores]) -> Scores:
     """Join one classifier's scores, keeping the columns that every part has."""
     first = parts[0]
@@ -125,7 +138,14 @@ def _scores(parts: Sequence[Scores]) -> Scores:
     thresholds = first.thresholds if same_thresholds else dict.fromkeys(classes)
     grades = first.grades if all(part.grades == first.grades for part in parts) else ()
     values = np.concatenate(tables)
-    return replace(first, values=values, classes=classes, thresholds=thresholds, grades=grades)
+    return replace(
+        first,
+        values=values,
+        classes=classes,
+        thresholds=thresholds,
+        grades=grades,
+        serves_all_horizons=any(part.serves_all_horizons for part in parts),
+    )
 
 
 def _weights(parts: Sequence[Rows], columns: Sequence[Floats | None]) -> Floats | None:

@@ -10,6 +10,8 @@ from rocwidgets.core.curves.curve import UndefinedCurve as UndefinedCurve
 
 MAX_CLASSES = 2_000
 MAX_CLASSIFIERS = 200
+# Each horizon has a weight for every row.
+MAX_HORIZONS = 100
 # Up to this many folds can be averaged. More open merged, if they look like leave-one-out.
 MAX_FOLDS = 1_000
 MAX_LEAVE_ONE_OUT = 100_000

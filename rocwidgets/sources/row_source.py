@@ -54,6 +54,7 @@ class RowSource(Source):
             missing=rows.missing,
             multilabel_weight=rows.multilabel_weight(rows.weights),
             known_weights=rows.known_weights(rows.weights),
+            follow_up=rows.follow_up,
         )
 
     def for_target(self, target: Hashable) -> RowSource:

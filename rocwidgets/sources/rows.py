@@ -10,6 +10,7 @@ import numpy as np
 
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.details import Details
+from rocwidgets.sources.follow_up import FollowUp, Timeline
 from rocwidgets.sources.provenance import Provenance
 from rocwidgets.sources.scores import Scores
 from rocwidgets.support.arrays import Bools, Floats, Ints
@@ -64,6 +65,9 @@ class Rows(PicklesWithoutCaches):
     # Beside `members`, each row's weight for each target, which is 0 if that truth is not known.
     # Booleans only leave rows out. Floats are sampling weights too, on top of `sample_weight`.
     target_weights: Bools | Floats | None = None
+    # With follow-up, each row's time and status. The labels are then the horizons, `members` says
+    # who had the event by each, and `target_weights` are the censoring weights.
+    timeline: Timeline | None = None
 
     # The optional arguments of `Results` with these names.
     folds: Categories | None = None
@@ -98,6 +102,18 @@ class Rows(PicklesWithoutCaches):
         if self.dropped:
             raise ValueError(f"dropna cannot drop a case for every classifier. {unpaired.reason}")
         return replace(self, unpaired=unpaired)
+
+    def with_censoring_estimated(self) -> Rows:
+        """Return the rows with the censoring weights that they give, within any `cohorts`."""
+        if self.timeline is None:
+            return self
+        weights = self.timeline.weights(self.merged_weights, self.cohorts)
+        return replace(self, target_weights=weights)
+
+    @property
+    def follow_up(self) -> FollowUp | None:
+        """What was observed of these patients by each horizon, or None without follow-up."""
+        return None if self.timeline is None else self.timeline.summary(self.cases_per_row)
 
     def is_class(self, label: Hashable) -> Bools:
         """Return True at the rows that have this label."""
@@ -188,6 +204,13 @@ class Rows(PicklesWithoutCaches):
         return int(times[0])
 
     @property
+    def cases_per_row(self) -> Floats | None:
+        """How many cases each row stands for, or None where each is one."""
+        if self.times_scored is None:
+            return self.counts
+        return (1.0 if self.counts is None else self.counts) / self.times_scored
+
+    @property
     def sampling(self) -> str:
         """The strongest way in which the rows are not independent and of equal weight."""
         if self.clusters is not None:
@@ -220,6 +243,7 @@ class Rows(PicklesWithoutCaches):
             labels=self.labels[kept],
             members=None if self.members is None else self.members[kept],
             target_weights=None if self.target_weights is None else self.target_weights[kept],
+            timeline=None if self.timeline is None else self.timeline[kept],
             scores={
                 name: replace(scores, values=scores.values[kept])
                 for name, scores in self.scores.items()

@@ -51,6 +51,8 @@ class Scores:
     from_logits: str | None = None
     # If the scores came as ordered categories, their names. The score k stands for `grades[k]`.
     grades: tuple[str, ...] = ()
+    # Whether one score stands in the column of each of several horizons, and so is no one's risk.
+    serves_all_horizons: bool = False
 
     def towards(self, target: Hashable) -> tuple[Floats, bool]:
         """Return the scores for `target`, and whether the low ones point to it."""

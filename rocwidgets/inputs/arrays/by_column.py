@@ -15,6 +15,7 @@ from rocwidgets.inputs.arrays.locations import rows_text
 from rocwidgets.inputs.tabular.table import Identifiers
 from rocwidgets.sources.categories import Categories, code_type
 from rocwidgets.sources.cohort_rows import MAX_COHORTS
+from rocwidgets.sources.follow_up import FollowUp
 from rocwidgets.sources.outline import Outline
 from rocwidgets.sources.rows import RowIndex, Rows
 from rocwidgets.sources.scores import check_same_ranks
@@ -192,6 +193,7 @@ def without_missing(rows: Rows, column: Categories, dropna: bool) -> tuple[Rows,
 
 def check_comparable(outlines: Mapping[Hashable, Outline]) -> None:
     """Refuse cohorts in which one threshold would not mean one thing."""
+    _check_same_follow_up(outlines)
     _check_same_names(outlines)
     for name in next(iter(outlines.values())).scores:
         scores = {key: outline.scores[name] for key, outline in outlines.items()}
@@ -201,6 +203,33 @@ def check_comparable(outlines: Mapping[Hashable, Outline]) -> None:
         check_same_ranks(name, {repr(key): scores[key].grades for key in scores})
     if not shared_targets(list(outlines.values())):
         raise ValueError("No class has scores in every cohort. Pass the same columns for each.")
+
+
+def _check_same_follow_up(outlines: Mapping[Hashable, Outline]) -> None:
+    """Refuse cohorts that are not all judged at the same horizons, for the same event."""
+
+    def arguments(follow_up: FollowUp | None) -> str:
+        if follow_up is None:
+            return "no follow-up times"
+        horizons = ", ".join(map(follow_up.name, follow_up.horizons))
+        return (
+            f"horizon {horizons}, the event {listing(follow_up.events)} and the label "
+            f"{follow_up.censored!r} for censored"
+        )
+
+    def meaning(follow_up: FollowUp | None) -> Hashable:
+        if follow_up is None:
+            return None
+        return follow_up.horizons, follow_up.unit, frozenset(follow_up.events), follow_up.censored
+
+    (first_key, first), *remaining = outlines.items()
+    for key, other in remaining:
+        if meaning(other.follow_up) != meaning(first.follow_up):
+            raise ValueError(
+                f"The cohorts differ in their follow-up: {first_key!r} has "
+                f"{arguments(first.follow_up)}, and {key!r} has {arguments(other.follow_up)}. Open "
+                "both with times in one unit, and the same horizon, pos_label and censored."
+            )
 
 
 def _check_same_names(outlines: Mapping[Hashable, Outline]) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from rocwidgets.inputs.arrays import follow_up
 from rocwidgets.inputs.arrays import scores as score_input
 from rocwidgets.inputs.arrays.classes import scored_classes, with_classes
 from rocwidgets.inputs.arrays.columns import as_categories, as_numbers, shared_index
@@ -51,6 +52,9 @@ def checked_rows(
     clusters: Any = None,
     value: Any = None,
     details: Any = None,
+    time: Any = None,
+    horizon: Any = None,
+    censored: Hashable = None,
     direction: Any = "higher",
     kind: Any = None,
     dropna: bool = False,
@@ -64,6 +68,8 @@ def checked_rows(
     """
     naming = naming or Naming()
     name_of_labels = naming.columns.get("y_true", LABELS)
+    y_true, time = follow_up.split_survival_labels(y_true, time)
+    follow_up.check_arguments(time is not None, horizon, censored, multilabel)
     if multilabel:
         matrix = as_label_matrix(y_true, name_of_labels, classes, ignore)
         labels = matrix.labels
@@ -75,7 +81,12 @@ def checked_rows(
         raise Question(f"{name_of_labels} is empty: it holds no true labels.")
     kept = [label for label in labels.values if label not in ignored]
 
-    responses = _responses(y_score, kept, len(labels), multilabel, logits)
+    timeline = None if time is None else follow_up.as_timeline(labels, time, horizon)
+    if timeline is None:
+        responses = _responses(y_score, kept, len(labels), multilabel, logits)
+    else:
+        y_score = follow_up.with_durations_as_days(y_score)
+        responses = _responses(y_score, timeline.horizons, len(labels), multilabel, logits)
     lower = score_input.directions(direction, list(responses))
     kinds = stated_kinds(kind, list(responses), logits)
     splits = folds if isinstance(folds, Splits) else None
@@ -84,7 +95,7 @@ def checked_rows(
         for name, response in responses.items():
             columns |= score_input.given_columns(name, response)
         columns.update(folds=folds, sample_weight=sample_weight, counts=counts, clusters=clusters)
-        columns |= {"value": value, **details_by_argument(details)}
+        columns |= {"value": value, "time": time, **details_by_argument(details)}
         naming = replace(naming, index=shared_index(columns))
 
     scores = _checked_scores(responses, lower, kinds, logits, len(labels))
@@ -101,6 +112,7 @@ def checked_rows(
         counts=_as_weights(counts, "counts", naming),
         clusters=None if clusters is None else as_categories(clusters, "clusters"),
         value=_as_values(value, naming),
+        timeline=timeline,
         input_positions=splits.input_positions if splits else None,
         index=splits.index if splits else naming.index,
         input_size=splits.input_size if splits else None,
@@ -109,6 +121,8 @@ def checked_rows(
         provenance=Provenance(rows_read=len(labels)),
     )
     _check_lengths(rows)
+    if timeline is not None:
+        follow_up.check_times(timeline.times, naming)
     rows = replace(rows, details=as_details(details, rows.input_size or len(rows)))
     # A table has been asked about its training rows already.
     if not naming.columns and rows.folds and mixes_training_and_test(rows.folds.values):
@@ -125,7 +139,7 @@ def checked_rows(
         left_out = labels.among(ignored)
         reason = f"labelled {listing(ignored)}"
         if dropna and classes is None and len(kept) > 2:
-            rows = _with_unknown_labels_missing(rows, pos_label, kept, ignored)
+            rows = _with_unknown_labels_missing(rows, pos_label, kept, [*ignored, censored])
     provenance = rows.provenance.leaving_out(int(np.count_nonzero(left_out)), reason)
     rows = _without_absent_rows(replace(rows, provenance=provenance), left_out, dropna, naming)
     with np.errstate(over="ignore"):
@@ -136,6 +150,8 @@ def checked_rows(
 
     if multilabel:
         rows = with_default_label(rows, pos_label)
+    elif timeline is not None:
+        rows = follow_up.with_horizons(rows, pos_label, censored, classes, naming)
     else:
         rows = with_classes(rows, classes, pos_label, ignored, naming)
     return with_logits_converted(rows) if logits else rows
@@ -185,10 +201,10 @@ def _checked_scores(
 
 
 def _with_unknown_labels_missing(
-    rows: Rows, pos_label: Any, kept: Sequence[Hashable], ignored: Sequence[Hashable]
+    rows: Rows, pos_label: Any, kept: Sequence[Hashable], also_named: Sequence[Hashable]
 ) -> Rows:
     """Take labels such as "n/a" as missing, unless an argument or a column of scores names them."""
-    named = {*positive_labels(pos_label, kept), *ignored, *scored_classes(rows, kept)}
+    named = {*positive_labels(pos_label, kept), *also_named, *scored_classes(rows, kept)}
     known = [label for label in rows.labels.values if label in named or not means_not_known(label)]
     return replace(rows, labels=rows.labels.arranged(known))
 
@@ -262,6 +278,7 @@ def _named_columns(rows: Rows) -> Iterator[tuple[str, Floats | Categories]]:
         "counts": rows.counts,
         "clusters": rows.clusters,
         "value": rows.value,
+        "time": None if rows.timeline is None else rows.timeline.times,
         "cohorts": rows.cohorts,
     }
     for name, column in optional.items():

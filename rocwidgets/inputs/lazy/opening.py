@@ -60,6 +60,11 @@ def _refuse_options(keywords: Mapping[str, Any], details: Any) -> None:
             "A lazy frame is only counted, so it cannot keep details. To see cases, filter the "
             "frame itself by its label and by the threshold."
         )
+    if keywords.get("time") not in (None, False) or keywords.get("horizon") is not None:
+        raise ValueError(
+            "A lazy frame cannot take time= or horizon=, as censoring is estimated from each "
+            "patient's own time. Collect the status, the time and the scores into a frame in memory."
+        )
     if keywords["logits"]:
         raise ValueError(
             "A lazy frame cannot take logits=True. One column of logits is a score as it stands. "

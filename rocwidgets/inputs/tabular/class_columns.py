@@ -1,7 +1,7 @@
 """Group columns of scores into classifiers, by names such as "model:class"."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -20,11 +20,12 @@ _PROBABILITY_OF = re.compile(
 _MOST_MARKS = 8
 
 
-def group_into_classifiers(reading: Reading) -> dict[str, ScoreColumns]:
-    """Return the classifiers among the scores. A column that names no class stands alone."""
-    owners = class_columns(reading)
+def group_into_classifiers(
+    scores: Sequence[Any], owners: Mapping[Any, tuple[str, Hashable]]
+) -> dict[str, ScoreColumns]:
+    """Return the classifiers among the scores. A column without an owner stands alone."""
     groups: dict[str, dict[Hashable, Any]] = {}
-    for column in reading.roles.scores:
+    for column in scores:
         model, label = owners.get(column, (str(column), None))
         group = groups.setdefault(model or "score", {})
         if group and (label is None or label in group or None in group):

@@ -29,11 +29,6 @@ def _nested(repeats: Categories, folds: Categories) -> Categories:
     return Categories(names, np.where(pairs < 0, -1, distinct.searchsorted(pairs)))
 
 
-def rows_of_each(column: Categories) -> list[Ints]:
-    """Return the positions of each value, in a column that has no gaps."""
-    return np.split(column.codes.argsort(kind="stable"), column.sizes.cumsum()[:-1])
-
-
 def crossed(first: Categories, second: Categories) -> Ints:
     """Return a number for each row's pair of values, or -1 where one of them is missing."""
     pairs = first.codes.astype(np.int64) * len(second.values) + second.codes
@@ -58,7 +53,7 @@ def repeat_of_each_fold(folds: Categories, cases: Ints) -> dict[Hashable, int]:
     "Fold1.Rep2" counts the repeat last and "Repeat2 Fold1" first, so the order of the folds is
     the one that gives the fewest repeats.
     """
-    rows_of_fold = dict(zip(folds.values, rows_of_each(folds), strict=True))
+    rows_of_fold = dict(zip(folds.values, folds.rows_of_each(), strict=True))
     numbers = {fold: list(map(int, re.findall(r"\d+", str(fold)))) for fold in folds.values}
 
     def numbered(step: int) -> dict[Hashable, int]:

@@ -10,6 +10,7 @@ import numpy as np
 from rocwidgets.inputs.arrays.by_column import as_cohorts, combinations_of
 from rocwidgets.inputs.arrays.checks import checked_rows
 from rocwidgets.inputs.arrays.columns import as_categories, as_numbers
+from rocwidgets.inputs.arrays.follow_up import as_times
 from rocwidgets.inputs.arrays.labels import as_labels, positive_class
 from rocwidgets.inputs.arrays.locations import Naming, place_among
 from rocwidgets.inputs.arrays.name_matching import LabelNames
@@ -88,6 +89,8 @@ def _shared_columns(table: InputTable, roles: Roles) -> dict[str, Any]:
         shared["sample_weight"] = numbers(roles.weight)
     if roles.counts is not None:
         shared["counts"] = numbers(roles.counts)
+    if roles.time is not None:
+        shared["time"] = as_times(table[roles.time], describe_column(roles.time), table.place)
     if roles.value is not None:
         shared["value"] = numbers(roles.value)
     if roles.clusters is not None and "clusters" in roles.named:

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rocwidgets.inputs.arrays.columns import as_categories
+from rocwidgets.inputs.arrays.follow_up import Times
 from rocwidgets.inputs.arrays.locations import rows_text
 from rocwidgets.inputs.arrays.scores import check_classifier_count
-from rocwidgets.inputs.tabular.folds import rows_of_each
 from rocwidgets.inputs.tabular.roles import Roles
 from rocwidgets.inputs.tabular.table import InputTable, describe_column
 from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.problems import Question, Remedy
-from rocwidgets.support.arrays import Ints
+from rocwidgets.support.arrays import Floats, Ints
 from rocwidgets.text.formatting import listing
 
 UNPROVEN_ORDER = (
@@ -36,7 +36,7 @@ def pair_rows(table: InputTable, roles: Roles, shared: Mapping[str, Any]) -> Pai
         return Pairing({"": None})
     models = _without_gaps(table, roles.model, table.categories(roles.model, as_categories))
     check_classifier_count(len(models.values), describe_column(roles.model))
-    positions = sorted(rows_of_each(models), key=lambda rows: rows[0])
+    positions = sorted(models.rows_of_each(), key=lambda rows: rows[0])
     names = [str(models.values[models.codes[rows[0]]]) for rows in positions]
     if len(names) == 1:
         return Pairing({names[0]: None})
@@ -62,7 +62,7 @@ def pair_rows(table: InputTable, roles: Roles, shared: Mapping[str, Any]) -> Pai
     # Cases may be numbered within each fold or cohort, or come again in a repeat.
     parts = [shared[argument] for argument in ("folds", "cohorts") if argument in shared]
     columns = {
-        f"column {listing(roles.shared[argument])}": getattr(cells, "codes", cells)
+        f"column {listing(roles.shared[argument])}": _as_numbers(cells)
         for argument, cells in shared.items()
     }
     cases = _case_of_each_row(table, roles)
@@ -84,6 +84,12 @@ def pair_rows(table: InputTable, roles: Roles, shared: Mapping[str, Any]) -> Pai
             places = map(table.place, rows[[0, other], case].tolist())
             raise question(other, f"{name}, as at {' and '.join(places)}")
     return Pairing(dict(zip(names, rows[:, rows[0].argsort()], strict=True)), is_proven)
+
+
+def _as_numbers(cells: Categories | Times | Floats) -> Ints | Floats:
+    if isinstance(cells, Categories):
+        return cells.codes
+    return cells.values if isinstance(cells, Times) else cells
 
 
 def _without_gaps(table: InputTable, column: Any, values: Categories) -> Categories:

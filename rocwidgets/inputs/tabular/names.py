@@ -50,6 +50,19 @@ PREDICTED_CLASS = AnyWord(r"y?(preds?|hat)|predict(ed|ions?)?|label|guess|decisi
 # Neither the label nor a score, unless it is named as one.
 BOOKKEEPING = AnyWord(r"ids?|index|idx|fold|repeat|seed|time|timestamp|date|w|wt|weights?|counts?")
 
+# Whether follow-up ended in an event, as in "status", "os_event", "died" or "CNSR".
+STATUS = AnyWord(
+    r"f?u?stat(us)?|events?|evt|death|dead|died|deceased|cens(or(ed|ing)?)?|cnsr|delta"
+    r"|relapsed?|recur(red|rence)?|progress(ed|ion)|fail(ed|ure)"
+)
+# How long it lasted, as in "time", "futime", "os_months" or "days_to_event".
+TIME = AnyWord(
+    r"([dfr]|rfs|os|pfs|dfs|event|obs)?times?|t|duration|aval|days|weeks|months|years|yrs"
+)
+# These tell of follow-up whatever the label is called.
+FOLLOW_UP = AnyWord(r"(follow(up)?|fup?|surv(ival)?)(time|days|weeks|months|years)?|tte|lenfol")
+AGE = AnyWord(r"age")
+
 SAMPLE_WEIGHT = WholeName(r"sampleweights?")
 SAMPLING_WEIGHT = WholeName(
     r"(sampl(e|ing)|samp|survey|svy|design|case|row|obs|instance|p|ipw)(weights?|wt|wgt)|ipt?w"

@@ -92,6 +92,11 @@ class Reading:
         return labels
 
     @property
+    def has_follow_up(self) -> bool:
+        """Whether an argument says that the label is the status at the end of follow-up."""
+        return self.roles.time is not None or self.options.get("horizon") is not None
+
+    @property
     def positives(self) -> tuple[Hashable, ...]:
         """The labels that `pos_label` names."""
         return positive_labels(self.options.get("pos_label"), self.labels)

@@ -67,6 +67,6 @@ def _notes(reading: Reading) -> list[str]:
             f"Column {score!r} held the probability of the class in {predicted!r}, and was "
             "converted to that of the target."
         )
-    for column in (*roles.scores, roles.weight, roles.counts, roles.value):
+    for column in (*roles.scores, roles.weight, roles.counts, roles.value, roles.time):
         notes += reading.table.notes_on_numbers(column)
     return notes

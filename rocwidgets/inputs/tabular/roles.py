@@ -20,10 +20,12 @@ _SHARED = {
     "weight": "sample_weight",
     "counts": "counts",
     "value": "value",
+    "time": "time",
     "by": "cohorts",
 }
 ROLES = (
     "label",
+    "time",
     "scores",
     "predicted",
     "fold",
@@ -63,6 +65,7 @@ class Roles:
     weight: Any = None
     counts: Any = None
     value: Any = None
+    time: Any = None
     by: tuple[Any, ...] = ()
     # The `scores`, grouped into classifiers.
     classifiers: Mapping[str, ScoreColumns] = field(default_factory=dict)
@@ -140,6 +143,8 @@ def named_roles(columns: Sequence[Any], given: Mapping[str, Any], multilabel: bo
         raise TypeError("multilabel=True takes no long table. Keep one model's rows with where=.")
     if roles.label in roles.scores:
         raise ValueError(f"Column {roles.label!r} is given as both the label and a score.")
+    if roles.time is not None and roles.time in (roles.label, *roles.scores):
+        raise ValueError(f"Column {roles.time!r} has another role, and cannot be the time too.")
     if twice := set(roles.by) & {roles.label, roles.model, *roles.scores}:
         raise ValueError(f"Column {listing(twice)} has another role, and cannot name cohorts too.")
     return roles

@@ -1,12 +1,12 @@
 """Step 1: give a role to each column whose role is evident. Whatever is not stays open."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any
 
 from rocwidgets.inputs.arrays.scores import check_classifier_count
 from rocwidgets.inputs.arrays.training_rows import is_split_name
-from rocwidgets.inputs.tabular import cases, names
+from rocwidgets.inputs.tabular import cases, follow_up, names
 from rocwidgets.inputs.tabular.cells import fractional, holds_vectors, within
 from rocwidgets.inputs.tabular.class_columns import (
     class_columns,
@@ -25,7 +25,9 @@ def suggest_roles(reading: Reading) -> Reading:
     for role, columns in known_tool(reading.table.columns).roles.items():
         if reading.roles.is_open(role) and reading.roles.taken.isdisjoint(as_tuple(columns)):
             reading = reading.with_roles(**{role: columns})
-    reading = _suggesting(reading, fold=_fold, weight=_weight, label=_label, scores=_scores)
+    reading = _suggesting(
+        reading, fold=_fold, weight=_weight, time=_time, label=_label, scores=_scores
+    )
     if reading.roles.label is None:
         return reading
     reading = _with_target(reading.with_roles(classifiers=_classifiers(reading)))
@@ -71,11 +73,20 @@ def _weight(reading: Reading) -> Any:
     return _only(names.SAMPLE_WEIGHT.among(reading.spare))
 
 
+def _time(reading: Reading) -> Any:
+    """Return the only column of follow-up times, if there is a horizon that needs one."""
+    return _only(follow_up.time_columns(reading)) if reading.has_follow_up else None
+
+
 def _label(reading: Reading) -> Any:
     """Return the column that is called like the label, or else the only one that could be it."""
     # A column called "y" may as well hold scores.
     if usual := _without_fractions(reading, names.LABEL.among(reading.spare)):
         return _only(usual)
+    if follow_up.time_columns(reading) or reading.has_follow_up:
+        statuses = follow_up.status_columns(reading, reading.spare)
+        if statuses:
+            return _only(statuses)
     most_classes = max(2, len(reading.table.sample) // 3)
     columns = [name for name in _data_columns(reading) if not names.MODEL.matches(name)]
     columns = [name for name in columns if reading.table.has_few_values(name, most_classes)]
@@ -94,7 +105,7 @@ def _scores(reading: Reading) -> tuple[Any, ...]:
     graded += [
         n for n in names.SCORE.among(numbers) if holds_vectors(reading.table.sample.series(n))
     ]
-    of_classes = [name for name in class_columns(reading) if numbers.get(name) is not None]
+    of_classes = [name for name in _owners(reading) if numbers.get(name) is not None]
     scores = of_classes or names.SCORE.among(graded) or graded
     probabilities = {
         n for n in graded if fractional(numbers[n]) and within(numbers[n], 0, 1 + 1e-9)
@@ -109,12 +120,19 @@ def _scores(reading: Reading) -> tuple[Any, ...]:
     return tuple(scores) if is_evident and (of_classes or len(scores) <= MAX_CLASSIFIERS) else ()
 
 
+def _owners(reading: Reading) -> dict[Any, tuple[str, Hashable]]:
+    """Return the model, and the class or the horizon, of each column that is named after one."""
+    if reading.has_follow_up:
+        return follow_up.horizon_columns(reading)
+    return class_columns(reading)
+
+
 def _classifiers(reading: Reading) -> dict[str, ScoreColumns]:
     roles = reading.roles
     if roles.multilabel:
         stated = roles.classifiers or {"score": ScoreColumns(roles.scores)}
         return {name: match_with_labels(scores, roles.label) for name, scores in stated.items()}
-    classifiers = dict(roles.classifiers or group_into_classifiers(reading))
+    classifiers = dict(roles.classifiers or group_into_classifiers(roles.scores, _owners(reading)))
     check_classifier_count(len(classifiers), "The choice of score columns")
     return classifiers
 

@@ -1,0 +1,193 @@
+"""Patients who are followed over time: their times, their outcomes, and the horizons."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocwidgets.core.censoring import censoring_weights
+from rocwidgets.sources.categories import Categories, plain
+from rocwidgets.support.arrays import Bools, Floats, Ints
+
+# Durations are counted in these, so that a horizon is always a plain number.
+DAYS = "days"
+# With fewer patients followed beyond a horizon, each of them stands for too many others.
+FEW_FOLLOWED = 10
+
+
+class Outcomes(NamedTuple):
+    """What was observed of the patients by one horizon. These are counts, and not estimates.
+
+    Attributes
+    ----------
+    events : int
+        How many had the event at or before the horizon.
+    competing : int
+        How many had a competing event by then.
+    censored : int
+        How many were censored by then.
+    followed : int
+        How many were followed beyond the horizon.
+
+    Examples
+    --------
+    >>> results = rw.Results([1, 0, 0, 1], [0.9, 0.5, 0.2, 0.4], time=[1, 2, 9, 8], horizon=5)
+    >>> results.description.follow_up.outcomes[5]
+    Outcomes(events=1, competing=0, censored=1, followed=2)
+    """
+
+    events: int
+    competing: int
+    censored: int
+    followed: int
+
+    @property
+    def patients(self) -> int:
+        """How many patients there are."""
+        return sum(self)
+
+    @property
+    def is_estimable(self) -> bool:
+        """Whether anyone can stand for those who were censored, if any were."""
+        return self.followed > 0 or not self.censored
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    """How follow-up was read, and what was observed by each horizon.
+
+    Attributes
+    ----------
+    events : tuple of labels
+        The label of the event, or those that were joined into it.
+    censored : label
+        The label of patients whose follow-up ended without an event.
+    competing : tuple of labels
+        All other labels.
+    unit : str
+        "days" if the times came as durations, and otherwise empty.
+    outcomes : dict
+        The `Outcomes` by each horizon, from the shortest.
+
+    Examples
+    --------
+    >>> results = rw.Results([1, 0, 0, 1], [0.9, 0.5, 0.2, 0.4], time=[1, 2, 9, 8], horizon=5)
+    >>> results.description.follow_up.horizons
+    (5,)
+    """
+
+    events: tuple[Hashable, ...]
+    censored: Hashable
+    competing: tuple[Hashable, ...]
+    unit: str
+    outcomes: Mapping[Hashable, Outcomes]
+
+    @property
+    def horizons(self) -> tuple[Hashable, ...]:
+        """The horizons, which are the targets."""
+        return tuple(self.outcomes)
+
+    def name(self, horizon: Hashable) -> str:
+        """Return a horizon as a menu or a legend has it, such as "730" or "730 days"."""
+        unit = "day" if self.unit == DAYS and horizon == 1 else self.unit
+        return f"{horizon} {unit}".strip()
+
+    def event_by(self, horizon: Hashable) -> str:
+        """Return the name of the positive class, such as "event by 730 days"."""
+        return f"event by {self.name(horizon)}" if self.unit else f"event by time {horizon}"
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """Each row's follow-up time and the status at its end, and the horizons to judge them at."""
+
+    times: Floats
+    status: Categories
+    # These are as in `FollowUp`.
+    events: tuple[Hashable, ...]
+    censored: Hashable
+    horizons: tuple[float, ...]
+    unit: str = ""
+
+    def __getitem__(self, rows: Ints) -> Timeline:
+        return replace(self, times=self.times[rows], status=self.status[rows])
+
+    @property
+    def is_event(self) -> Bools:
+        """True at the rows whose follow-up ended in the event."""
+        return self.status.among([label for label in self.events if label in self.status.values])
+
+    @property
+    def is_censored(self) -> Bools:
+        """True at the rows whose follow-up ended without any event."""
+        return self.status.among([label for label in self.status.values if label == self.censored])
+
+    def positives(self) -> Bools:
+        """Return whether each row had the event by each horizon, in a column for each."""
+        is_event = self.is_event
+        return np.array([is_event & (self.times <= horizon) for horizon in self.horizons]).T
+
+    def weights(self, row_weights: Floats | None, cohorts: Categories | None) -> Floats:
+        """Return each row's censoring weight for each horizon, estimated within its cohort."""
+        is_censored = self.is_censored
+        if cohorts is None:
+            return censoring_weights(self.times, is_censored, self.horizons, row_weights)
+        weights = np.empty((len(self.times), len(self.horizons)), order="F")
+        for rows in filter(len, cohorts.rows_of_each()):
+            own_weights = None if row_weights is None else row_weights[rows]
+            weights[rows] = censoring_weights(
+                self.times[rows], is_censored[rows], self.horizons, own_weights
+            )
+        return weights
+
+    def summary(self, cases_per_row: Floats | None) -> FollowUp:
+        """Count the patients by their outcomes. None stands for one patient a row."""
+
+        def count(where: Bools) -> int:
+            if cases_per_row is None:
+                return int(np.count_nonzero(where))
+            return round(float(cases_per_row @ where))
+
+        is_event = self.is_event
+        is_censored = self.is_censored
+        is_competing = ~(is_event | is_censored)
+        outcomes: dict[Hashable, Outcomes] = {}
+        for horizon in self.horizons:
+            ended = self.times <= horizon
+            outcomes[horizon] = Outcomes(
+                events=count(ended & is_event),
+                competing=count(ended & is_competing),
+                censored=count(ended & is_censored),
+                followed=count(~ended),
+            )
+        sizes = zip(self.status.values, self.status.sizes, strict=True)
+        named = (*self.events, self.censored)
+        competing = tuple(label for label, size in sizes if size and label not in named)
+        return FollowUp(self.events, self.censored, competing, self.unit, outcomes)
+
+
+def is_duration(value: object) -> bool:
+    """Return whether `value` is a timedelta of Python, pandas or NumPy."""
+    return isinstance(value, timedelta | np.timedelta64)
+
+
+def in_days(durations: Any) -> Any:
+    """Return NumPy's timedeltas as numbers of days. Equal durations give equal numbers."""
+    if np.datetime_data(durations.dtype)[0] in ("Y", "M", "generic"):
+        raise ValueError(
+            "Months and years have no fixed length. Give the duration in days, as in "
+            "pd.Timedelta(days=730)."
+        )
+    return durations.astype("timedelta64[us]") / np.timedelta64(1, "D")
+
+
+def as_target(value: Any) -> Any:
+    """Return a label or a horizon as the targets spell it. A duration is its number of days."""
+    if not is_duration(value):
+        return plain(value)
+    days = float(in_days(np.timedelta64(value)))
+    return int(days) if days.is_integer() else days

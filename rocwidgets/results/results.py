@@ -53,7 +53,7 @@ from rocwidgets.results.recalibration import Recalibration
 from rocwidgets.results.tuning_cohort import default_tuning_cohort
 from rocwidgets.sources.binned import BinSource, NoRows
 from rocwidgets.sources.categories import plain
-from rocwidgets.sources.cohort_rows import Cohort, split_rows
+from rocwidgets.sources.cohort_rows import Cohort, censored_within, split_rows
 from rocwidgets.sources.folds import left_out_note
 from rocwidgets.sources.kinds import check_stated, kind_of, of_one_kind
 from rocwidgets.sources.pooling import pool
@@ -111,6 +111,16 @@ class Results:
         changes no other number.
     details : data frame, dict or array-like, optional
         Columns to list beside the cases, such as each row's text or image. They change no number.
+    time : array-like, optional
+        Each patient's time to the event, or to the end of follow-up, as numbers or timedeltas.
+        `y_true` is then the status at that time, with `pos_label` for the event. Any other label
+        but `censored` is a competing event. scikit-survival's labels bring their own times.
+    horizon : number, timedelta or list of these, optional
+        By when the event is predicted. The horizons are the targets, and timedeltas count in days.
+        One score a row ranks the patients for all of them. For calibration, give each its own
+        risks, as {horizon: risks} or as a column for each.
+    censored : label, default 0
+        The status of patients whose follow-up ended without an event.
     direction : {"higher", "lower"} or dict, default "higher"
         Which scores point to the class. One value, or {classifier name: value}.
     kind : {"probability", "llr", "score"} or dict, optional
@@ -153,10 +163,16 @@ class Results:
         direction: str | Mapping[str, str] = "higher",
         kind: str | Mapping[str, str] | None = None,
         dropna: bool = False,
+        time: Any = None,
+        horizon: Any = None,
+        censored: Hashable = None,
     ) -> None:
         rows = checked_rows(
             y_true,
             y_score,
+            time=time,
+            horizon=horizon,
+            censored=censored,
             pos_label=pos_label,
             classes=classes,
             ignore=ignore,
@@ -202,6 +218,9 @@ class Results:
         kind: str | Mapping[str, str] | None = None,
         dropna: bool = False,
         max_auc_error: float = 1e-4,
+        time: Any = None,
+        horizon: Any = None,
+        censored: Hashable = None,
     ) -> Self:
         """Take results from the columns of a pandas, Polars or Arrow table, or of a lazy frame.
 
@@ -227,6 +246,12 @@ class Results:
             The columns for those options of `Results`.
         details : column name, list or True, optional
             The columns to list beside the cases. True keeps all the other columns.
+        time : column name, optional
+            The column of follow-up times, beside the status in `label`. False says that the status
+            is known for everyone.
+        horizon, censored
+            As for `Results`. `scores={name: {horizon: column}}` gives each horizon its own risks,
+            and so do columns that are named as "model:730" is.
         folds, sample_weight : column name, optional
             Other names for `fold` and `weight`.
         model : column name, optional
@@ -254,6 +279,9 @@ class Results:
         source = frame_source(
             frame,
             label=label,
+            time=time,
+            horizon=horizon,
+            censored=censored,
             scores=scores,
             fold=arguments.either(fold=fold, folds=folds),
             weight=arguments.either(weight=weight, sample_weight=sample_weight),
@@ -1329,7 +1357,10 @@ class Results:
         all_rows = self._source.rows
         column = by_column.cohort_of_each_row(all_rows, values)
         kept_rows, column = by_column.without_missing(all_rows, column, dropna)
-        whole = self if kept_rows is all_rows else Results._from_source(RowSource(kept_rows))
+        together = self._source if kept_rows is all_rows else RowSource(kept_rows)
+        if all_rows.timeline is not None:
+            together = censored_within(together, column)
+        whole = self if together is self._source else Results._from_source(together)
         parts = split_rows(self._source, column)
         return Cohorts._from_parts(whole, parts, by_column.column_names(values))
 
@@ -1470,6 +1501,9 @@ class Cohorts(Mapping[Hashable, Results]):
         kind: str | Mapping[str, str] | None = None,
         dropna: bool = False,
         max_auc_error: float = 1e-4,
+        time: Any = None,
+        horizon: Any = None,
+        censored: Hashable = None,
     ) -> Self:
         """Take cohorts from a table. A lazy frame is counted for all of them in the same passes.
 
@@ -1483,6 +1517,8 @@ class Cohorts(Mapping[Hashable, Results]):
             The other columns, as for `Results.from_frame`.
         value, details
             The amounts, and the columns to list beside the cases, as for `Results.from_frame`.
+        time, horizon, censored
+            For follow-up, as for `Results.from_frame`. Censoring is estimated within each cohort.
         where, pos_label, classes, ignore, logits, multilabel, direction, kind, dropna
             As for `Results.from_frame`.
         max_auc_error : float, default 0.0001
@@ -1500,6 +1536,9 @@ class Cohorts(Mapping[Hashable, Results]):
             frame,
             by=by,
             label=label,
+            time=time,
+            horizon=horizon,
+            censored=censored,
             scores=scores,
             fold=arguments.either(fold=fold, folds=folds),
             weight=arguments.either(weight=weight, sample_weight=sample_weight),

@@ -38,6 +38,8 @@ from .results.description import Description as Description
 from .results.reading import read as read
 from .results.reading import read_trials as read_trials
 from .results.recalibration import Recalibration as Recalibration
+from .sources.follow_up import FollowUp as FollowUp
+from .sources.follow_up import Outcomes as Outcomes
 from .sources.problems import DataWarning as DataWarning
 from .sources.problems import Question as Question
 from .sources.problems import Remedy as Remedy

@@ -20,6 +20,7 @@ from rocwidgets.core.uncertainty.units import widening
 from rocwidgets.core.uncertainty.unpaired import trials_behind
 from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
+from rocwidgets.inference.classes.class_curves import has_many_targets, staircase_of
 from rocwidgets.inference.sampling import LEVEL, NEGATIVES, POSITIVES
 from rocwidgets.inputs.arrays.notes import inverted_note
 from rocwidgets.sources.progress import Progress, with_progress
@@ -67,7 +68,7 @@ class AucSpread(NamedTuple):
 
 def auc_interval_or_reason(case: Case) -> Interval | str:
     """Return the default interval of the AUC, or a sentence that says why there is none."""
-    if case.lacks:
+    if case.target not in case.source.outline.with_curves and case.lacks:
         return f"There are {case.lacks}, and so there is no AUC."
     try:
         interval = delong_interval(case, LEVEL, "delong")
@@ -82,7 +83,9 @@ def auc_interval_or_reason(case: Case) -> Interval | str:
 def delong_interval(case: Case, level: float, method: str, retraining: bool = True) -> Interval:
     """Return the interval of the AUC by "delong", or by "delong-wald", which is pROC's."""
     source = case.source
-    auc = case.curve.auc
+    # Among many targets, the shape is still at hand when the sorted scores no longer are.
+    curve = staircase_of(case) if has_many_targets(source) else case.curve
+    auc = curve.auc
     inflation = sampling.inflation(source, retraining and method == "delong")
     spread = auc_spread(source, case)
     notes = spread.notes
@@ -111,9 +114,9 @@ def delong_interval(case: Case, level: float, method: str, retraining: bool = Tr
         low, high = stretched(auc, logit_limits(auc, sd, level), factor, widest)
 
     name = sampling.method_name(source, name, inflation)
-    if source.binned and case.curve.auc_error:
-        low = max(low - case.curve.auc_error, 0.0)
-        high = min(high + case.curve.auc_error, 1.0)
+    if source.binned and curve.auc_error:
+        low = max(low - curve.auc_error, 0.0)
+        high = min(high + curve.auc_error, 1.0)
         name += ", widened for bins"
     if why_no_width:
         notes = (*notes, why_no_width)
@@ -124,17 +127,17 @@ def delong_interval(case: Case, level: float, method: str, retraining: bool = Tr
 def auc_spread(source: Source, case: Case, /) -> AucSpread:
     """Return the spread of the AUC of `case`, which is cached on its `source`."""
     target = case.target
-    curve = case.curve
     sampling.check_enough(source, target)
+    curve = staircase_of(case)
     sd_floor = 0.0
     if sampling.is_independent(source):
-        rows_less_one = [curve.positives.total - 1, curve.negatives.total - 1]
+        rows_less_one = [rows - 1 for rows in sampling.row_counts(source, target).actual]
         sd = math.sqrt(delong.variance_of_curve(curve, rows_less_one))
         degrees_of_freedom = (math.inf, math.inf)
     else:
         scores = sampling.row_scores(source, case.classifier, target)
         sample = sampling.sample_of(source, target)
-        sd = delong.deviation(delong.influences(curve, scores, sample))
+        sd = delong.deviation(delong.influences(case.curve, scores, sample))
         degrees_of_freedom = sample.freedom
         if source.rows.sample_weight is not None:
             # Few errors may all have fallen on light rows by luck. Half the variance that they

@@ -12,34 +12,31 @@ import numpy as np
 
 from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.core.curves.ranking import Ranking
+from rocwidgets.core.curves.staircase import Staircase
 from rocwidgets.core.uncertainty.units import Members, Sample
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.parallel import map_on_cores
 
 
-def variance_of_curve(curve: RankedCurve, freedom: Sequence[float]) -> float:
+def variance_of_curve(curve: RankedCurve | Staircase, freedom: Sequence[float]) -> float:
     """Return the AUC's variance for independent rows.
 
     `freedom` has the degrees of freedom of the positives and of the negatives: their rows less 1.
     """
-    positives = curve.positives.total
-    negatives = curve.negatives.total
-    before, tied = curve.overlap
-    # At each distinct positive score, the negatives flagged before it, and those flagged with it.
-    fp_before = curve.negatives.weight(before)
-    fp_with = fp_before if tied is before else curve.negatives.weight(tied)
-    tp = np.concatenate([[0.0], curve.positives.steps()[1]])
-    misplaced = (fp_before + fp_with) / (2 * negatives)
-    of_positives = _sum_of_squares(misplaced, 1 - curve.auc, np.diff(tp))
-    del misplaced  # It is as long as the positives.
+    steps = curve if isinstance(curve, Staircase) else Staircase.of(curve)
+    left = steps.left
+    right = steps.right
+    has_ties = left is not right
+    misplaced = (left + right) / 2 if has_ties else left
+    of_positives = _sum_of_squares(misplaced, 1 - steps.auc, steps.rises)
     # All negatives between two positive scores share a placement, as do those that tie with one.
-    between = np.append(fp_before, negatives)
-    between[1:] -= fp_with
-    tpr = np.divide(tp, positives, out=tp)
-    of_negatives = _sum_of_squares(tpr, curve.auc, between)
-    if tied is not before:
-        of_negatives += _sum_of_squares((tpr[:-1] + tpr[1:]) / 2, curve.auc, fp_with - fp_before)
-    return of_positives / positives / freedom[0] + of_negatives / negatives / freedom[1]
+    between = np.append(left, 1)
+    between[1:] -= right
+    tpr = np.append(0, steps.tpr)
+    of_negatives = _sum_of_squares(tpr, steps.auc, between)
+    if has_ties:
+        of_negatives += _sum_of_squares((tpr[:-1] + tpr[1:]) / 2, steps.auc, right - left)
+    return of_positives / freedom[0] + of_negatives / freedom[1]
 
 
 def _sum_of_squares(values: Floats, mean: float, weights: Floats) -> float:
@@ -62,6 +59,17 @@ def influences(curve: RankedCurve, scores: Floats, sample: Sample) -> Floats:
     `scores` are those of `curve`, row by row. The difference between two classifiers' influences
     gives the variance of the difference between their areas.
     """
+    of_positives, of_negatives = influences_by_class(curve, scores, sample)
+    if sample.shared is not None:
+        # A cluster that has both classes is one unit, whose two influences add up.
+        among_positives, among_negatives = sample.shared
+        of_positives[among_positives] += of_negatives[among_negatives]
+        of_negatives[among_negatives] = 0
+    return np.concatenate([of_positives, of_negatives])
+
+
+def influences_by_class(curve: RankedCurve, scores: Floats, sample: Sample) -> list[Floats]:
+    """Return the `influences` that the units have as positives, and those as negatives."""
 
     def of_class(members: Members) -> Floats:
         # How far each row's placement is from the mean placement.
@@ -69,19 +77,24 @@ def influences(curve: RankedCurve, scores: Floats, sample: Sample) -> Floats:
             gaps = (1 - curve.auc) - share_ahead(curve.negatives, scores[members.rows])
         else:
             gaps = share_ahead(curve.positives, scores[members.rows]) - curve.auc
-        # The jackknife: what leaving the unit out does to the mean placement. With equal units
-        # this is DeLong's own formula; with unequal ones it makes up for a heavy unit's leverage.
-        rest = np.maximum(members.total - members.unit_weights, members.total * 1e-15)
         copies = 1 if members.copies is None else members.copies
-        return members.by_unit(gaps) / rest * np.sqrt(copies * (1 - 1 / members.count))
+        unit_gaps = members.by_unit(gaps)
+        return jackknife(unit_gaps, members.unit_weights, members.total, members.count, copies)
 
-    of_positives, of_negatives = map_on_cores(of_class, sample.classes, len(scores))
-    if sample.shared is not None:
-        # A cluster that has both classes is one unit, whose two influences add up.
-        among_positives, among_negatives = sample.shared
-        of_positives[among_positives] += of_negatives[among_negatives]
-        of_negatives[among_negatives] = 0
-    return np.concatenate([of_positives, of_negatives])
+    return map_on_cores(of_class, sample.classes, len(scores))
+
+
+def jackknife(
+    gaps: Floats, weights: Floats, total: float, count: float, copies: Floats | float
+) -> Floats:
+    """Return what leaving each unit out does to a mean, scaled as `influences` are.
+
+    The mean is over `count` units of weight `total`, and `gaps` has each one's weighted distance
+    from it. With equal units this is DeLong's own formula; with unequal ones it makes up for a
+    heavy unit's leverage.
+    """
+    rest = np.maximum(total - weights, total * 1e-15)
+    return gaps / rest * np.sqrt(copies * (1 - 1 / count))
 
 
 def deviation(unit_influences: Floats) -> float:

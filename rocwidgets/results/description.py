@@ -8,6 +8,7 @@ from html import escape
 
 from rocwidgets.inference.sampling import real_rows
 from rocwidgets.sources.cohort_rows import Cohort, lineage
+from rocwidgets.sources.follow_up import ESTIMATES, FollowUp, added_up
 from rocwidgets.sources.provenance import LeftOut
 from rocwidgets.sources.row_source import RowSource
 from rocwidgets.sources.source import Source
@@ -39,6 +40,9 @@ class Description:
         For each label of multilabel data that is not known in every case, in how many it is.
     target : label or None
         The positive class, or None where each class is taken in turn.
+    follow_up : FollowUp or None
+        For patients who were followed over time, the labels' meanings and what was observed by
+        each horizon. `classes` then has the events that were observed.
     clusters : int or None
         How many patients, speakers or other clusters the cases belong to.
     multilabel : bool
@@ -76,6 +80,7 @@ class Description:
     target: Hashable
     multilabel: bool = False
     known: Mapping[Hashable, int] = field(default_factory=dict)
+    follow_up: FollowUp | None = None
     clusters: int | None = None
     folds: int = 0
     repeated: bool = False
@@ -99,10 +104,14 @@ class Description:
     @property
     def headline(self) -> str:
         """The numbers of cases, positives and rows left out, in one line."""
-        line = plural(self.cases, "case")
+        line = plural(self.cases, self._noun)
         if self.clusters is not None:
             line += f" in {plural(self.clusters, 'cluster')}"
-        if self.target is not None:
+        if self.target is not None and self.follow_up is not None:
+            outcomes = self.follow_up.outcomes[self.target]
+            line += f", {outcomes.events:,} with the {self.follow_up.event_by(self.target)}"
+            line += f", {outcomes.censored:,} censored"
+        elif self.target is not None:
             line += f", {self.classes.get(self.target, 0):,} positive ({self.target})"
         if self.target in self.known:
             line += f" of {self.known[self.target]:,} known"
@@ -134,6 +143,10 @@ class Description:
     def _repr_html_(self) -> str:
         return "".join(f"<p>{escape(paragraph)}</p>" for paragraph in self.paragraphs)
 
+    @property
+    def _noun(self) -> str:
+        return "case" if self.follow_up is None else "patient"
+
     def _sentences_on_reading(self) -> list[str]:
         sentences = [f"Read {plural(self.rows_read, 'row')} from {self.origin}."]
         if self.left_out:
@@ -142,7 +155,10 @@ class Description:
         return sentences
 
     def _sentences_on_counting(self) -> list[str]:
-        sentences = [f"Counted {plural(self.cases, 'case')}{self._clause_on_labels()}."]
+        if self.follow_up is None:
+            sentences = [f"Counted {plural(self.cases, 'case')}{self._clause_on_labels()}."]
+        else:
+            sentences = self._sentences_on_follow_up(self.follow_up)
         if self.clusters is not None:
             columns = self.roles.get("clusters")
             named_by = f", one for each {listing(columns)}" if columns else ""
@@ -156,6 +172,32 @@ class Description:
         if self.cohorts:
             sizes = [f"{name} ({cases:,})" for name, cases in self.cohorts.items()]
             sentences.append(f"The cohorts are {joined(sizes, _MOST_LISTED)}.")
+        return sentences
+
+    def _sentences_on_follow_up(self, follow_up: FollowUp) -> list[str]:
+        events = " or ".join(map(repr, follow_up.events))
+        sentences = [
+            f"Counted {plural(self.cases, 'patient')}.",
+            f"The event is labelled {events}, and {follow_up.censored!r} means censored.",
+        ]
+        if follow_up.competing:
+            sentences.append(
+                f"Any other label ({listing(follow_up.competing, _MOST_LISTED)}) is a competing "
+                "event, which makes a patient negative."
+            )
+        listed = follow_up.horizons[:_MOST_LISTED]
+        for horizon, outcomes in follow_up.outcomes.items():
+            if horizon in listed or horizon == self.target:
+                sentences.append(
+                    f"By the horizon {follow_up.name(horizon)}: {follow_up.observed(horizon)} and "
+                    f"{outcomes.followed:,} followed beyond it."
+                )
+        if any(outcomes.censored for outcomes in follow_up.outcomes.values()):
+            within = " within each cohort" if self.cohorts else ""
+            sentences.append(
+                f"{ESTIMATES} They are weighted by its Kaplan-Meier curve{within}, which assumes "
+                "that censoring does not depend on the score."
+            )
         return sentences
 
     def _clause_on_labels(self) -> str:
@@ -209,7 +251,7 @@ def describe(source: Source, notes: tuple[str, ...] = ()) -> Description:
         provenance = provenance.leaving_out(_rows_in_other_cohorts(source), "of other cohorts")
     clusters = None
     repeated = False
-    weighted = outline.sampling == "weighted"
+    weighted = outline.sampling == "weighted" and outline.follow_up is None
     if isinstance(source, RowSource):
         rows = source.rows
         if rows.clusters is not None:
@@ -223,7 +265,8 @@ def describe(source: Source, notes: tuple[str, ...] = ()) -> Description:
         cases=cases,
         classes=_cases_by_class(source),
         target=outline.pos_label,
-        multilabel=outline.multilabel_weight is not None,
+        multilabel=outline.multilabel_weight is not None and outline.follow_up is None,
+        follow_up=outline.follow_up,
         known=_partly_known(source, cases),
         clusters=clusters,
         folds=len(outline.folds),
@@ -261,6 +304,7 @@ def describe_separate(cohorts: Mapping[Hashable, Description]) -> Description:
         target=first.target,
         multilabel=first.multilabel,
         known=known,
+        follow_up=added_up([part.follow_up for part in descriptions if part.follow_up]),
         cohorts={name: part.cases for name, part in parts.items()},
         parts=parts,
         notes=notes_of_cohorts({name: part.notes for name, part in parts.items()}),
@@ -290,7 +334,7 @@ def _count_cases(source: Source) -> int:
 
 def _partly_known(source: Source, cases: int) -> dict[Hashable, int]:
     """Return in how many cases each label is known, for those that are not known in all."""
-    if source.outline.known_weights is None:
+    if source.outline.known_weights is None or source.outline.follow_up is not None:
         return {}
     known = {label: sum(real_rows(source, label)) for label in source.outline.classes}
     return {label: count for label, count in known.items() if count < cases}
@@ -298,6 +342,8 @@ def _partly_known(source: Source, cases: int) -> dict[Hashable, int]:
 
 def _cases_by_class(source: Source) -> dict[Hashable, int]:
     outline = source.outline
+    if outline.follow_up is not None:
+        return {horizon: each.events for horizon, each in outline.follow_up.outcomes.items()}
     if outline.multilabel_weight is not None or not isinstance(source, RowSource):
         return {label: real_rows(source, label)[0] for label in outline.classes}
     if outline.sampling == "plain":

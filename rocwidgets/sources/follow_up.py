@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any, NamedTuple
@@ -12,11 +12,13 @@ import numpy as np
 from rocwidgets.core.censoring import censoring_weights
 from rocwidgets.sources.categories import Categories, plain
 from rocwidgets.support.arrays import Bools, Floats, Ints
+from rocwidgets.text.formatting import plural
 
 # Durations are counted in these, so that a horizon is always a plain number.
 DAYS = "days"
 # With fewer patients followed beyond a horizon, each of them stands for too many others.
 FEW_FOLLOWED = 10
+ESTIMATES = "Counts and rates are estimates that allow for censoring."
 
 
 class Outcomes(NamedTuple):
@@ -99,6 +101,49 @@ class FollowUp:
     def event_by(self, horizon: Hashable) -> str:
         """Return the name of the positive class, such as "event by 730 days"."""
         return f"event by {self.name(horizon)}" if self.unit else f"event by time {horizon}"
+
+    def observed(self, horizon: Hashable) -> str:
+        """Return what was observed by a horizon, as in "9 events observed, 4 patients censored"."""
+        outcomes = self.outcomes[horizon]
+        counts = [f"{plural(outcomes.events, 'event')} observed"]
+        if self.competing:
+            counts.append(plural(outcomes.competing, "competing event"))
+        counts.append(f"{plural(outcomes.censored, 'patient')} censored")
+        return ", ".join(counts)
+
+    def caveats(self, horizon: Hashable) -> list[str]:
+        """Return what a reader of any count at this horizon must know."""
+        outcomes = self.outcomes[horizon]
+        sentences = [f"By the horizon: {self.observed(horizon)}."]
+        if outcomes.censored and outcomes.is_estimable:
+            sentences.insert(0, ESTIMATES)
+        if shortage := self.shortage(horizon):
+            sentences.append(shortage)
+        return sentences
+
+    def shortage(self, horizon: Hashable) -> str | None:
+        """Return a sentence on too few patients being followed beyond a horizon, if they are."""
+        outcomes = self.outcomes[horizon]
+        beyond = f"followed beyond the horizon {self.name(horizon)}"
+        if not outcomes.is_estimable:
+            return f"No one is {beyond}, so nothing can be estimated for it."
+        if 0 < outcomes.followed < FEW_FOLLOWED:
+            verb = "is" if outcomes.followed == 1 else "are"
+            patients = plural(outcomes.followed, "patient")
+            return f"Only {patients} {verb} {beyond}, so its estimates are unreliable."
+        return None
+
+
+def added_up(cohorts: Sequence[FollowUp]) -> FollowUp | None:
+    """Return what was observed in all these comparable cohorts, or None if there are none."""
+    if not cohorts:
+        return None
+    outcomes = {
+        horizon: Outcomes(*np.sum([each.outcomes[horizon] for each in cohorts], axis=0).tolist())
+        for horizon in cohorts[0].horizons
+    }
+    competing = dict.fromkeys(label for each in cohorts for label in each.competing)
+    return replace(cohorts[0], competing=tuple(competing), outcomes=outcomes)
 
 
 @dataclass(frozen=True, eq=False)

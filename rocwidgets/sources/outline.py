@@ -125,6 +125,10 @@ class Outline:
             lack = "no column of scores"
         raise UndefinedCurve(f"The class {label!r} has {lack}, and so no curve: {advice}")
 
+    def positive_name(self, target: Hashable) -> str:
+        """Return what the positives of `target` are called: its label, or the event by then."""
+        return str(target) if self.follow_up is None else self.follow_up.event_by(target)
+
     def other_than(self, target: Hashable) -> Hashable:
         """Return the class of the negatives of `target`, or None unless they are one class."""
         other_classes = [label for label in self.weight_of if label != target]

@@ -94,7 +94,8 @@ class FittedMap:
         values = convert(rows.scores[case.classifier].towards(target)[0])[:, None]
         if rows.members is not None:  # The other labels have no new scores.
             codes = (~rows.is_class(target)).astype(np.int8)
-            rows = replace(rows, labels=Categories((target, f"not {target}"), codes), members=None)
+            labels = Categories((target, f"not {target}"), codes)
+            rows = replace(rows, labels=labels, members=None, timeline=None)
         scores = {case.classifier: Scores(values, (target,), kind=kind)}
         rows = replace(rows, scores=scores, pos_label=target, dropped=0, missing={})
         return replace(case, source=RowSource(rows))

@@ -32,6 +32,12 @@ def unpooled_curve(case: Case) -> RankedCurve:
 def probability_curve(case: Case) -> RankedCurve:
     """Return the curve, or raise an error if its scores are not probabilities."""
     kind = kind_of(case.source, case.classifier)
+    if case.source.outline.scores[case.classifier].serves_all_horizons:
+        raise ValueError(
+            f"{case.classifier!r} has one score for several horizons, so it is not the risk by "
+            f"{case.target}. Give each horizon its own risks, as in {{{case.classifier!r}: "
+            f"{{{case.target}: risks, ...}}}}, or open only the horizon that these risks are for."
+        )
     if kind.key != PROBABILITY:
         message = (
             f"The scores of {case.classifier!r} are {kind}, not probabilities. "

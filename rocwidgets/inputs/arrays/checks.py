@@ -69,7 +69,9 @@ def checked_rows(
     naming = naming or Naming()
     name_of_labels = naming.columns.get("y_true", LABELS)
     y_true, time = follow_up.split_survival_labels(y_true, time)
-    follow_up.check_arguments(time is not None, horizon, censored, multilabel)
+    follow_up.check_arguments(time is not None, horizon, censored)
+    if time is not None:
+        follow_up.refuse_beside_times(multilabel, value is not None and value is not False)
     if multilabel:
         matrix = as_label_matrix(y_true, name_of_labels, classes, ignore)
         labels = matrix.labels
@@ -233,7 +235,7 @@ def one_number_a_row(column: Any, name: str) -> Floats:
 
 
 def _as_values(column: Any, naming: Naming) -> Floats | None:
-    if column is None:
+    if column is None or column is False:
         return None
     values = one_number_a_row(column, "value")
     infinite = np.isinf(values)

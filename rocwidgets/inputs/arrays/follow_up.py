@@ -58,10 +58,8 @@ def split_survival_labels(y_true: Any, time: Any) -> tuple[Any, Any]:
     return y_true[status_field], None if time is False else y_true[time_field]
 
 
-def check_arguments(has_time: bool, horizon: Any, censored: Hashable, multilabel: bool) -> None:
+def check_arguments(has_time: bool, horizon: Any, censored: Hashable) -> None:
     """Refuse a `time` without a `horizon`, and the arguments of follow-up without a `time`."""
-    if has_time and multilabel:
-        raise ValueError("Follow-up has one status a row. Open one kind of event at a time.")
     if has_time and horizon is None:
         raise Question(
             "With follow-up times, whether a patient is positive depends on the horizon.",
@@ -72,6 +70,21 @@ def check_arguments(has_time: bool, horizon: Any, censored: Hashable, multilabel
         raise Question(
             "A horizon needs each patient's time to the event, or to the end of follow-up.",
             Remedy("time", "to say which"),
+        )
+
+
+def refuse_beside_times(multilabel: bool, has_value: bool) -> None:
+    """Refuse the arguments that have no meaning for follow-up."""
+    if multilabel:
+        raise ValueError(
+            "Follow-up has one status a row, so it cannot be multilabel. Open one kind of event at "
+            "a time, with its own times."
+        )
+    if has_value:
+        raise Question(
+            "Follow-up has no profit, as what flagging a censored patient earns is not known. The "
+            "costs of the two errors, and the net benefit, do allow for censoring.",
+            Remedy("value", "to do without it", "False"),
         )
 
 

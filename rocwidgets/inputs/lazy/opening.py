@@ -63,7 +63,7 @@ def _refuse_options(keywords: Mapping[str, Any], details: Any) -> None:
     if keywords.get("time") not in (None, False) or keywords.get("horizon") is not None:
         raise ValueError(
             "A lazy frame cannot take time= or horizon=, as censoring is estimated from each "
-            "patient's own time. Collect the status, the time and the scores into a frame in memory."
+            "patient's own time. Collect the status, the time and the scores first."
         )
     if keywords["logits"]:
         raise ValueError(

@@ -80,7 +80,7 @@ def ask_for_horizon(reading: Reading) -> None:
     if reading.options.get("horizon") is not None or roles.multilabel:
         return
     if roles.time is not None:
-        check_arguments(True, None, None, multilabel=False)
+        check_arguments(has_time=True, horizon=None, censored=None)
     if roles.is_off("time"):
         return
     times = time_columns(reading)

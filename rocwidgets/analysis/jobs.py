@@ -34,7 +34,6 @@ from rocwidgets.sources.binned import NoRows
 from rocwidgets.sources.problems import UndefinedCurve
 from rocwidgets.sources.progress import Progress
 from rocwidgets.sources.scores import LLR
-from rocwidgets.sources.source import Source
 from rocwidgets.text.table import Cell
 
 Answer = TypeVar("Answer")
@@ -208,7 +207,7 @@ BANDS = Job(
 
 
 def _comparison_passes(scene: Scene) -> float | None:
-    if len(scene.cases) < 2:
+    if len(scene.cases) < 2 or scene.across_classes:
         return None
     passes_a_case = 1 if scene.comparison_method == "delong" else MANY_PASSES
     return len(scene.cases) * passes_a_case
@@ -226,17 +225,20 @@ VERDICT = Job(
 )
 
 
+def _cases_with_rules(scene: Scene) -> tuple[tuple[Case, Rule], ...]:
+    return tuple((case, scene.rule_of(case.target)) for case in scene.cases)
+
+
 def _further_measures(
-    source: Source,
-    cases: Sequence[Case],
-    rule: Rule,
+    cases: Sequence[tuple[Case, Rule]],
+    with_averages: bool,
     partial_area: PartialArea,
     likelihood_ratios: bool,
     with_min_dcf: bool,
     progress: Progress,
 ) -> CellsByCase:
     cells: CellsByCase = {}
-    for case, _ in in_steps(cases, progress):
+    for (case, rule), _ in in_steps(cases, progress):
         keys = ["average_precision"]
         if partial_area:
             keys.append("partial_auc")
@@ -244,7 +246,7 @@ def _further_measures(
             keys.append("min_dcf")
         if kind_in_use(case, likelihood_ratios) == LLR:
             keys.extend(OF_LLRS)
-        if len(source.outline.targets) > 2:
+        if with_averages:
             keys.extend(keys_in(MeasureGroup.ALL_CLASSES))
 
         evaluation = Evaluation(case, rule, partial_area)
@@ -257,9 +259,9 @@ def _further_measures(
 
 FURTHER_MEASURES = Job(
     inputs=lambda scene: (
-        scene.source,
-        scene.cases,
-        scene.chosen_rule,
+        _cases_with_rules(scene),
+        # The averages over all classes would be the same in every class's row.
+        scene.has_class_averages and not scene.across_classes,
         scene.partial_area,
         scene.likelihood_ratios,
         reports_detection_costs(scene),
@@ -270,16 +272,16 @@ FURTHER_MEASURES = Job(
 
 
 def _bootstrap(
-    cases: Sequence[Case], rule: Rule, partial_area: PartialArea, progress: Progress
+    cases: Sequence[tuple[Case, Rule]], partial_area: PartialArea, progress: Progress
 ) -> CellsByCase:
     return {
         case: seeded.bootstrap_cells(case, rule, partial_area, case_progress)
-        for case, case_progress in in_steps(cases, progress)
+        for (case, rule), case_progress in in_steps(cases, progress)
     }
 
 
 BOOTSTRAP = Job(
-    inputs=lambda scene: (scene.cases, scene.chosen_rule, scene.partial_area),
+    inputs=lambda scene: (_cases_with_rules(scene), scene.partial_area),
     work=_bootstrap,
     passes=lambda scene: MANY_PASSES if scene.show_bootstrap else None,
 )

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rocwidgets.analysis.averaging import MERGE, Averaging
+from rocwidgets.analysis.class_series import ClassSet
 from rocwidgets.analysis.marked_points import MarkedPoints
 from rocwidgets.analysis.scene_cache import SceneCache
 from rocwidgets.analysis.series import Series, SeriesSet, StandsFor
@@ -15,13 +16,12 @@ from rocwidgets.core.rules.mixing import JointHull
 from rocwidgets.core.rules.registry import RULES, LowestCost, Rule, make_rule
 from rocwidgets.core.uncertainty.comparison import Comparison
 from rocwidgets.handoff.origin import Tuning
-from rocwidgets.inference.case import Case
+from rocwidgets.inference.case import CLASSES_AT_ONCE, Case
 from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.decisions.verdict import Verdict
 from rocwidgets.inference.decisions.zones import Zones, zones_of
 from rocwidgets.inference.seeded import auc_comparisons
 from rocwidgets.results import Cohorts, Results, source_of
-from rocwidgets.sources.folds import why_no_average
 from rocwidgets.sources.source import Source
 from rocwidgets.support.caching import cached_property
 from rocwidgets.text.cohort_names import cohort_name
@@ -57,6 +57,7 @@ class Scene:
     fp_cost: float
     fn_cost: float
     prior: float | None
+    kept_priors: dict[Hashable, float]
     rule: str
     limit: float | None
     confidence: float | None
@@ -157,25 +158,41 @@ class Scene:
     @cached_property
     def tuning_case(self) -> Case:
         """The case on which the rule chooses the active classifier's threshold."""
-        return self._tuning_case_of(self.classifier)
+        return self._tuning_case_of(self.classifier, self.target)
 
-    def _tuning_case_of(self, classifier: str) -> Case:
-        return Case(self.tuning_source(self.tune_on), classifier, self.target)
+    def _tuning_case_of(self, classifier: str, target: Hashable) -> Case:
+        return Case(self.tuning_source(self.tune_on), classifier, target)
 
     @cached_property
     def why_no_average(self) -> str | None:
-        """Why the folds of some cohort that has a curve cannot be averaged, or None."""
-        for source in self.sources.values():
-            case = Case(source, self.results.classifiers[0], self.target)
-            reason = None if case.lacks else why_no_average(case.source, self.target)
-            if reason:
-                return reason
-        return None
+        """Why the folds of some cohort or class that has a curve cannot be averaged, or None."""
+        reason = self.cache.why_no_average(self.target)
+        if reason or not self.across_classes:
+            return reason
+        if len(self.results.targets) > CLASSES_AT_ONCE:
+            return f"Folds stay merged while more than {CLASSES_AT_ONCE} classes are drawn."
+        return next(filter(None, map(self.cache.why_no_average, self.results.targets)), None)
 
     @property
     def can_average(self) -> bool:
         """Whether there are folds to average for this target."""
         return self.why_no_average is None
+
+    @property
+    def has_several_targets(self) -> bool:
+        """Whether the targets have different curves, as the two classes of binary data do not."""
+        fewest = 3 if self.source.outline.multilabel_weight is None else 2
+        return len(self.results.targets) >= fewest
+
+    @property
+    def has_class_averages(self) -> bool:
+        """Whether there are several classes or labels, over which curves can be averaged."""
+        return self.has_several_targets
+
+    @property
+    def target_noun(self) -> str:
+        """What a target is called on screen."""
+        return "class" if self.source.outline.multilabel_weight is None else "label"
 
     # Series.
 
@@ -184,9 +201,21 @@ class Scene:
         """Whether the series are one classifier's cohorts."""
         return self.cohorts is not None and self.across == "cohorts" and self.active is not None
 
+    @cached_property
+    def across_classes(self) -> bool:
+        """Whether the series are one classifier's classes, labels or horizons."""
+        return self.across == "classes" and self.has_several_targets and self.active is not None
+
+    @property
+    def across_classifiers(self) -> bool:
+        """Whether the series are classifiers, which share their rows and their target."""
+        return not self.across_cohorts and not self.across_classes
+
     @property
     def series_stand_for(self) -> StandsFor:
         """What each row of the table stands for."""
+        if self.across_classes:
+            return "target"
         return "cohort" if self.across_cohorts else "classifier"
 
     def series_for_each(self, stands_for: StandsFor, averaging: Averaging) -> SeriesSet:
@@ -197,6 +226,11 @@ class Scene:
     def series(self) -> SeriesSet:
         """Every series of the table, selected or not."""
         return self.series_for_each(self.series_stand_for, self.averaging)
+
+    @property
+    def classes(self) -> ClassSet | None:
+        """`series` if they stand for classes, and otherwise None."""
+        return self.series if isinstance(self.series, ClassSet) else None
 
     @cached_property
     def merged_series(self) -> SeriesSet:
@@ -219,6 +253,8 @@ class Scene:
         return self._shown_among(self.merged_series)
 
     def _shown_among(self, series_set: SeriesSet) -> tuple[Series, ...]:
+        if isinstance(series_set, ClassSet):
+            return series_set.drawn_with(self.target)
         selected = set(self.selected)
         return tuple(series for series in series_set.drawable if series.case.classifier in selected)
 
@@ -229,13 +265,15 @@ class Scene:
 
     @cached_property
     def active_series(self) -> Series:
-        """The series of the active classifier in the cohort on show."""
+        """The series of the active classifier and the target, in the cohort on show."""
+        if self.classes is not None:
+            return self.classes.of_target(self.target)
         return self.series[cohort_name(self.cohort) if self.across_cohorts else self.classifier]
 
     @property
     def hull(self) -> JointHull | None:
-        """The convex hull over the curves that are drawn, or None if none is."""
-        return self.series.hull(self.shown) if self.shown else None
+        """The convex hull over the curves that are drawn. Classes cannot be mixed into one."""
+        return self.series.hull(self.shown) if self.shown and not self.across_classes else None
 
     @cached_property
     def partial_area(self) -> PartialArea:
@@ -246,6 +284,8 @@ class Scene:
         """Return the tests of the AUCs of each two series."""
         if self.across_cohorts:
             return self.decision().across("auc").test().pairs
+        if self.across_classes:
+            return ()
         return auc_comparisons(self.cases, self.comparison_method)
 
     # The rule and its decisions.
@@ -254,6 +294,12 @@ class Scene:
     def costs(self) -> Costs:
         """The costs and the prior together."""
         return Costs(self.fp_cost, self.fn_cost, self.prior)
+
+    def costs_of(self, target: Hashable) -> Costs:
+        """Return the costs with the prior of any target, as each keeps its own."""
+        if target == self.target:
+            return self.costs
+        return replace(self.costs, prior=self.kept_priors.get(target))
 
     @property
     def prevalence(self) -> float:
@@ -274,6 +320,12 @@ class Scene:
         # Not only the selected ones count: hiding the losers must not loosen the winner's limit.
         return rule.for_all(len(self.results.classifiers))
 
+    def rule_of(self, target: Hashable) -> Rule:
+        """Return `chosen_rule` with the prior of any target."""
+        if self.kept_priors.get(target) == self.prior:
+            return self.chosen_rule
+        return replace(self.chosen_rule, costs=self.costs_of(target))
+
     @cached_property
     def origins_in_force(self) -> KeptOrigins:
         """The `kept_origins` of the thresholds that have not been moved since they were given."""
@@ -285,22 +337,30 @@ class Scene:
 
     def decision(self, classifier: str | None = None) -> Decision:
         """Return a classifier's threshold and who chose it, by default the active one's."""
-        name = self.classifier if classifier is None else classifier
-        if name not in self._decisions:
-            given = self.kept_thresholds.get((name, self.target))
-            _, chosen_by = self.origins_in_force.get((name, self.target), (None, None))
-            tuning = self._tuning_case_of(name)
-            self._decisions[name] = self.cache.decision(self.chosen_rule, tuning, given, chosen_by)
-        return self._decisions[name]
+        return self._decision(self.classifier if classifier is None else classifier, self.target)
+
+    def decision_of(self, series: Series) -> Decision:
+        """Return the decision that cuts a series. Each classifier and each class has its own."""
+        return self._decision(series.case.classifier, series.case.target)
+
+    def _decision(self, classifier: str, target: Hashable) -> Decision:
+        key = classifier, target
+        if key not in self._decisions:
+            given = self.kept_thresholds.get(key)
+            _, chosen_by = self.origins_in_force.get(key, (None, None))
+            tuning = self._tuning_case_of(classifier, target)
+            rule = self.rule_of(target)
+            self._decisions[key] = self.cache.decision(rule, tuning, given, chosen_by)
+        return self._decisions[key]
 
     @cached_property
-    def _decisions(self) -> dict[str, Decision]:
-        """The decisions that have been asked for so far, by classifier."""
+    def _decisions(self) -> dict[tuple[str, Hashable], Decision]:
+        """The decisions that have been asked for so far, by classifier and target."""
         return {}
 
     def decision_by(self, rule: Rule, classifier: str) -> Decision:
         """Return what `rule` decides for a classifier, whatever was set by hand."""
-        return self.cache.decision(rule, self._tuning_case_of(classifier), None, None)
+        return self.cache.decision(rule, self._tuning_case_of(classifier, self.target), None, None)
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -357,8 +417,7 @@ class Scene:
     def points(self) -> Mapping[str, OperatingPoint]:
         """The point of each series that is drawn and has one, by the name of the series."""
         points = {
-            series.name: self.decision(series.case.classifier).point_on(series.case)
-            for series in self.shown
+            series.name: self.decision_of(series).point_on(series.case) for series in self.shown
         }
         return {name: point for name, point in points.items() if point is not None}
 

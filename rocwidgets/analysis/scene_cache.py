@@ -3,20 +3,22 @@
 from collections.abc import Hashable
 
 from rocwidgets.analysis.averaging import Averaging
+from rocwidgets.analysis.class_series import ClassSet
 from rocwidgets.analysis.series import Series, SeriesSet, StandsFor
 from rocwidgets.core.rules.registry import Rule
 from rocwidgets.handoff.origin import Origin, Tuning
-from rocwidgets.inference.case import Case
+from rocwidgets.inference.case import CLASSES_AT_ONCE, Case
 from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.results import Cohorts, Results, source_of
+from rocwidgets.sources.folds import why_no_average
 from rocwidgets.sources.source import Source
 from rocwidgets.support.caching import cached
 from rocwidgets.text.cohort_names import cohort_name
 
 # Every averaging mode, and as many cohorts or classifiers as one goes back and forth between.
 _SERIES_SETS_KEPT = 12
-# A classifier may have a threshold set by hand, that of the rule, and that of lowest cost.
-_DECISIONS_A_CLASSIFIER = 3
+# A case may have a threshold set by hand, that of the rule, and that of lowest cost.
+_DECISIONS_A_CASE = 3
 
 
 class SceneCache:
@@ -61,6 +63,9 @@ class SceneCache:
         target: Hashable,
         /,
     ) -> SeriesSet:
+        if stands_for == "target":
+            targets = self.results.targets
+            return ClassSet(self.sources[cohort], cohort, classifier, targets, averaging)
         cohorts_and_cases: dict[str, tuple[Hashable, Case]] = {}
 
         def add(name: str, cohort: Hashable, classifier: str, target: Hashable) -> None:
@@ -69,12 +74,9 @@ class SceneCache:
         if stands_for == "classifier":
             for name in self.results.classifiers:
                 add(name, cohort, name, target)
-        elif stands_for == "cohort":
+        else:
             for key in self.sources:
                 add(cohort_name(key), key, classifier, target)
-        else:
-            for name, label in _by_name(self.results.targets).items():
-                add(name, cohort, classifier, label)
         names = tuple(cohorts_and_cases)
         members = [
             Series(name, place, case, averaging, key, stands_for, names)
@@ -82,8 +84,23 @@ class SceneCache:
         ]
         return SeriesSet(members, averaging)
 
-    # The room for one more classifier lets a drag make decisions without pushing out the others.
-    @cached(lambda cache: _DECISIONS_A_CLASSIFIER * (len(cache.results.classifiers) + 1))
+    @cached(lambda cache: len(cache.results.targets))
+    def why_no_average(self, target: Hashable, /) -> str | None:
+        """Return why the folds of some cohort that has a curve cannot be averaged, or None."""
+        for source in self.sources.values():
+            case = Case(source, self.results.classifiers[0], target)
+            reason = None if case.lacks else why_no_average(case.source, target)
+            if reason:
+                return reason
+        return None
+
+    @property
+    def _cases_in_use(self) -> int:
+        """How many pairs of a classifier and a target may have a threshold on screen."""
+        return len(self.results.classifiers) + min(len(self.results.targets), CLASSES_AT_ONCE)
+
+    # The room for one more case lets a drag make decisions without pushing out the others.
+    @cached(lambda cache: _DECISIONS_A_CASE * (cache._cases_in_use + 1))
     def decision(
         self, rule: Rule, tuning: Case, given: float | None, chosen_by: Tuning | None, /
     ) -> Decision:
@@ -91,12 +108,6 @@ class SceneCache:
         cases = self._cases(tuning.classifier, tuning.target)
         return Decision(cases, rule, tuning, given, Origin(tuning=chosen_by))
 
-    @cached(lambda cache: len(cache.results.classifiers))
+    @cached(lambda cache: cache._cases_in_use)
     def _cases(self, classifier: str, target: Hashable, /) -> dict[Hashable, Case]:
         return {cohort: Case(source, classifier, target) for cohort, source in self.sources.items()}
-
-
-def _by_name(targets: tuple[Hashable, ...]) -> dict[str, Hashable]:
-    """Return each target under its text, in quotes where that alone tells 1 from "1"."""
-    by_text = {str(label): label for label in targets}
-    return by_text if len(by_text) == len(targets) else {repr(label): label for label in targets}

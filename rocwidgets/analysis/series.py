@@ -10,6 +10,7 @@ from rocwidgets.core.curves.path import SMALL, Traceable
 from rocwidgets.core.rules.mixing import JointHull
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.intervals import auc_interval_or_reason
+from rocwidgets.inference.sampling import real_rows
 from rocwidgets.support.caching import cached, cached_property
 from rocwidgets.support.parallel import map_on_cores
 from rocwidgets.text.short_names import short_name
@@ -31,7 +32,8 @@ class Series:
     name : str
         What the table and the legend call it.
     place : int
-        Its position in the data's order, from 0, which gives it its colour.
+        What gives it its colour, which is its position in the data's order, from 0. In a crowd
+        of classes it is the rank among the worst few, from 1, and 0 for all the others.
     case : Case
         Its rows, classifier and target.
     averaging : Averaging
@@ -74,10 +76,20 @@ class Series:
         """Whether it stands for a cohort."""
         return self.stands_for == "cohort"
 
+    @property
+    def among_classifiers(self) -> bool:
+        """Whether it stands for a classifier, and so has the positives of the others in its set."""
+        return self.stands_for == "classifier"
+
     @cached_property
     def curve(self) -> RankedCurve:
         """The curve of the merged rows, on which thresholds are chosen and counted."""
         return self.case.curve
+
+    @cached_property
+    def real_rows(self) -> list[int]:
+        """The actual numbers of positives and of negatives, whatever they weigh."""
+        return real_rows(self.case.source, self.case.target)
 
     @cached_property
     def tracks(self) -> Mapping[Hashable, Traceable]:
@@ -109,6 +121,16 @@ class SeriesSet(Mapping[str, Series]):
         lacks = map_on_cores(lambda series: series.case.lacks, members, self._row_count)
         return tuple(series for series, lack in zip(members, lacks, strict=True) if not lack)
 
+    @cached_property
+    def always_drawn(self) -> tuple[Series, ...]:
+        """The series that have a line of their own whenever their classifier is selected."""
+        return self.drawable
+
+    @cached_property
+    def extremes(self) -> tuple[Series, ...]:
+        """Series among which are the best and the worst, so that axes for them suit all."""
+        return self.drawable
+
     @cached(_HULLS_KEPT)
     def hull(self, shown: tuple[Series, ...], /) -> JointHull:
         """Return the convex hull over all that is drawn for the series in `shown`."""
@@ -120,8 +142,8 @@ class SeriesSet(Mapping[str, Series]):
         return JointHull.over(convex_curves)
 
     def each(self, work: Callable[[Series], Output]) -> list[Output]:
-        """Return `work` done for each drawable series, on all cores if the data is large."""
-        return map_on_cores(work, self.drawable, self._row_count)
+        """Return `work` done for each of `always_drawn`, on all cores if the data is large."""
+        return map_on_cores(work, self.always_drawn, self._row_count)
 
     @cached(1)
     def prepare(self) -> None:

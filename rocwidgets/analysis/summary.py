@@ -17,7 +17,7 @@ from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.seeded import bootstrap_cells
 from rocwidgets.inference.summary import Summary, SummaryRow, check_measures
 from rocwidgets.results.deciding import described_rows
-from rocwidgets.text.formatting import percent
+from rocwidgets.text.formatting import percent, plural
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 def summary_lines(scene: Scene) -> list[str]:
     """Return a heading, a line for each series that is drawn, and the operating point."""
     heading = f"ROC analysis, target {scene.target!r}"
+    if scene.across_classes:
+        heading += f", {len(scene.shown):,} of {plural(len(scene.series), scene.target_noun)}"
     if scene.source.outline.folds:
         heading += ", folds merged"
     lines = [heading]
@@ -48,7 +50,7 @@ def summary_frame(scene: Scene, measures: Iterable[str] | None) -> "pd.DataFrame
     listed = [
         series for series in scene.series.values() if series.case.classifier in scene.selected
     ]
-    decisions = [(scene.decision(series.case.classifier), series.cohort) for series in listed]
+    decisions = [(scene.decision_of(series), series.cohort) for series in listed]
     rows = described_rows(summary, decisions, scene.results.description)
     if measures is None and rows:
         _add_panels(scene, dict(zip(listed, rows, strict=True)))
@@ -61,8 +63,7 @@ def _add_panels(scene: Scene, rows: Mapping[Series, SummaryRow]) -> None:
         if scene.partial_area:
             _add_partial_range(row, scene.partial_area)
         if scene.show_bootstrap:
-            decision = scene.decision(series.case.classifier)
-            _add_bootstrap(row, decision, series.case, scene.partial_area)
+            _add_bootstrap(row, scene.decision_of(series), series.case, scene.partial_area)
     rows_by_key = {series.key: row for series, row in rows.items()}
     _add_comparisons(rows_by_key, scene.comparisons(), scene.active_series.key)
 

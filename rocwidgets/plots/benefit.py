@@ -41,7 +41,7 @@ from rocwidgets.plots.layers import (
     rectangle,
 )
 from rocwidgets.plots.recalibration import AFTER, BEFORE, JudgingCohort
-from rocwidgets.plots.scope import scope_words
+from rocwidgets.plots.scope import Across, scope_words
 from rocwidgets.plots.spaces import CELLS
 from rocwidgets.plots.style import CROWD, color_of, dash_of, faded_in_crowd
 from rocwidgets.plots.ticks import linear_ticks
@@ -92,9 +92,13 @@ def benefit_plot(scene: Scene, answers: Answers) -> Plot:
     if judges := recalibration.judges_to_draw(scene, answers):
         return _before_and_after(scene, judges)
     drawn = risks.with_risks(scene)
+    if scene.across_classes:
+        # Benefits are counted in true positives of one class, so no two classes share an axis.
+        drawn = tuple(series for series in drawn if series.key == scene.target)
     extent = _Extent.of(scene, drawn)
     plot = Plot("Decision curve", *_axes(extent, assumed=risks.assumes_probabilities(drawn)))
-    plot.scope = scope_words(scene, uses_prior=True)
+    across: Across = "nothing" if scene.across_classes else "series"
+    plot.scope = scope_words(scene, across=across, uses_prior=True)
     if not drawn:
         risks.say_why_empty(plot, scene)
         return plot
@@ -115,7 +119,7 @@ def benefit_plot(scene: Scene, answers: Answers) -> Plot:
         _add_threshold(plot, scene, active, scene.operating_point, extent)
         _note_benefit(plot, scene, active, named=len(drawn) > 1)
     _note_prevalence(plot, scene)
-    risks.note_what_is_left_out(plot, scene, drawn)
+    risks.note_what_is_left_out(plot, scene)
     _add_mouse(plot, scene, listed, compared, stretches, extent.top_risk, cut=drawn)
     return plot
 

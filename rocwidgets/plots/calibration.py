@@ -122,7 +122,7 @@ def calibration_plot(scene: Scene, answers: Answers) -> Plot:
         whose = f" for {risks.first_names(certain)}" if len(drawn) > 1 else ""
         plot.note(f"no slope{whose}", "Some probabilities are exactly 0 or 1")
     _note_prevalence(plot, scene)
-    risks.note_what_is_left_out(plot, scene, drawn)
+    risks.note_what_is_left_out(plot, scene)
     return plot
 
 

@@ -9,7 +9,8 @@ from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.decisions.threshold_text import threshold_text
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.plots.layers import Plot
-from rocwidgets.plots.style import is_crowd
+from rocwidgets.plots.scope import set_priors_words
+from rocwidgets.plots.style import is_faint
 from rocwidgets.text.formatting import FLAG_EVERYTHING, FLAG_NOTHING, percent
 
 _NO_LIMIT = LowestCost()
@@ -24,12 +25,14 @@ def key_name(series: Series) -> str:
 def name_curves(plot: Plot, scene: Scene) -> None:
     """Start the key with the name of each series' line, for a figure that has no table by it.
 
-    Of a crowd of cohorts, only the one that is drawn strong is named.
+    Of a crowd, only those that are drawn strong are named.
     """
     in_key = [layer for layer, _ in plot.key]
-    lines = {series: line for series, line in plot.legend.items() if line not in in_key}
-    if is_crowd(scene):
-        lines = {series: line for series, line in lines.items() if series.cohort == scene.cohort}
+    lines = {
+        series: line
+        for series, line in plot.legend.items()
+        if line not in in_key and not is_faint(scene, series)
+    }
     plot.key[:0] = [(line, series.short_name()) for series, line in lines.items()]
     plot.hints |= {series.short_name(): series.name for series in lines}
 
@@ -60,15 +63,30 @@ def rates_words(fpr: float, tpr: float, rule: Rule = _NO_LIMIT) -> str:
 
 
 def prevalence_words(scene: Scene) -> str:
-    """Return the prevalence that a figure rests on."""
+    """Return the prevalence that a figure of the target rests on."""
     if scene.cohorts is not None and scene.prior is None:
         return "the cohort's own prevalence"
     return f"prevalence {percent(scene.prior_in_use)}"
 
 
-def costs_words(scene: Scene) -> str:
-    """Return the prevalence and the costs that a figure rests on."""
-    return f"{prevalence_words(scene)}, FP:FN cost {scene.fp_cost:g}:{scene.fn_cost:g}"
+def series_prevalence_words(scene: Scene) -> str:
+    """Return the prevalence that the series on show rest on. Classes each have their own."""
+    if not scene.across_classes:
+        return prevalence_words(scene)
+    own = f"each {scene.target_noun}'s own prevalence"
+    priors = set_priors_words(scene)
+    return f"{own}, but {priors}" if priors else own
+
+
+def costs_words(scene: Scene, prevalence: str = "") -> str:
+    """Return the costs that a figure rests on, after the `prevalence` or else the target's."""
+    costs = f"FP:FN cost {scene.fp_cost:g}:{scene.fn_cost:g}"
+    return f"{prevalence or prevalence_words(scene)}, {costs}"
+
+
+def series_noun(scene: Scene) -> str:
+    """Return what each series stands for, as the screen calls it."""
+    return scene.target_noun if scene.across_classes else scene.series_stand_for
 
 
 def why_no_curve(scene: Scene) -> str | None:

@@ -76,10 +76,11 @@ def cost_plot(scene: Scene, answers: Answers) -> Plot:
     if not scene.averaging.merged:
         hint = "Costs are counted on the rows of all folds together"
         plot.explain(None, "costs on merged rows", hint, glossary=True)
-    if scene.across_cohorts:  # The table has the cohorts' colours, so the key names these lines.
+    if not scene.across_classifiers:  # The table's colours stand for other things.
         for series, line in plot.legend.items():
             plot.explain(line, series.short_name(), series.name)
             plot.in_full[series.short_name()] = series.name
+    if scene.across_cohorts:
         cohort = scene.active_series
         hint = f"Costs are counted in the cohort {cohort.name}"
         plot.explain(None, f"in {cohort.short_name()}", hint, glossary=True)

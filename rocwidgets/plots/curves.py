@@ -16,18 +16,18 @@ from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.core.uncertainty.rates import Band
 from rocwidgets.inference.intervals import reliable_rates
 from rocwidgets.inference.measures import MEASURES
-from rocwidgets.inference.sampling import FEW_UNITS, real_rows
-from rocwidgets.plots.captions import key_name, why_no_curve
+from rocwidgets.inference.sampling import FEW_UNITS
+from rocwidgets.plots.captions import key_name, series_noun, why_no_curve
 from rocwidgets.plots.geometry import HANDLE_SPACING, PlacesOnLine, drawn, evenly_along, nearest
 from rocwidgets.plots.labels import crowding
 from rocwidgets.plots.layers import Area, Handles, Line, Plot, broken_line
 from rocwidgets.plots.scope import partial_area_words
-from rocwidgets.plots.spaces import Space, in_sight
-from rocwidgets.plots.style import COLORS, color_of, dash_of, faded_in_crowd, is_crowd
+from rocwidgets.plots.spaces import PRSpace, Space, in_sight
+from rocwidgets.plots.style import COLORS, color_of, dash_of, faded_in_crowd, is_crowd, is_faint
 from rocwidgets.support.arrays import Floats, Ints
 from rocwidgets.support.caching import cached, cached_property
 from rocwidgets.text.cohort_names import cohort_name
-from rocwidgets.text.formatting import some
+from rocwidgets.text.formatting import plural_of, some
 
 # The curves of more folds than this are drawn fainter.
 _MANY_FOLDS = 20
@@ -71,10 +71,13 @@ class Drawing:
         return bool(in_sight(*self.space.shares(self.x, self.y)).any() or len(self.pieces))
 
 
-@cached(4)
-def drawing(series: Series, space: Space, /) -> Drawing:
+def drawing(series: Series, space: Space) -> Drawing:
     """Return the drawing of a series' curve, or of its folds' curves."""
-    space = space.of(series)
+    return _drawing(series, space.of(series))
+
+
+@cached(4)
+def _drawing(series: Series, space: Space, /) -> Drawing:
     if series.averaging.is_mean:
         return Drawing.of([mean_path(series, space)], space)
     return Drawing.of([track.trace(space.grid) for track in series.tracks.values()], space)
@@ -111,24 +114,35 @@ def curves(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
         plot.add_curve(series, faded_in_crowd(scene, series, curve))
     if is_crowd(scene):
         _lift_active_curve(plot, scene)
-    if scene.cohorts and scene.selected and len(scene.results.classifiers) > 1:
-        shared = scene.classifier if scene.across_cohorts else cohort_name(scene.cohort)
-        plot.subtitle = shared if len(shared) <= _LONGEST_SUBTITLE else ""
+    shared = _shared_words(scene)
+    plot.subtitle = shared if len(shared) <= _LONGEST_SUBTITLE else ""
     _explain_missing_curves(plot, scene, space)
+
+
+def _shared_words(scene: Scene) -> str:
+    """Return the classifier or cohort that all curves are of, where there are others."""
+    if not scene.selected or len(scene.results.classifiers) < 2:
+        return ""
+    if not scene.across_classifiers:
+        return scene.classifier
+    return cohort_name(scene.cohort) if scene.cohorts else ""
 
 
 def _lift_active_curve(plot: Plot, scene: Scene) -> None:
     """Draw the active curve again above the crowd, with a rim that parts it from the others.
 
-    Moving its own layer to the top would reorder the marks when a drag picks another cohort.
+    Moving its own layer to the top would reorder the marks when a drag picks another curve.
     """
     line = plot.legend.get(scene.active_series)
     if isinstance(line, Line):
         rim = Line(line.x, line.y, "paper", line.width + 3, opacity=0.85)
         plot.add("active rim", rim)
         plot.add("active curve", replace(line, opacity=1))
-    hint = "Click a faint curve, or its row in the table, to draw that cohort strong"
-    plot.explain(Line([], [], "muted", 1, opacity=0.6), "other cohorts", hint, glossary=True)
+    if any(is_faint(scene, series) for series in scene.shown):
+        noun = series_noun(scene)
+        hint = f"Click a faint curve, or its row in the table, to draw that {noun} strong"
+        sample = Line([], [], "muted", 1, opacity=0.6)
+        plot.explain(sample, f"other {plural_of(noun)}", hint, glossary=True)
 
 
 def _width_and_opacity(scene: Scene, series: Series) -> tuple[float, float]:
@@ -137,18 +151,19 @@ def _width_and_opacity(scene: Scene, series: Series) -> tuple[float, float]:
         return 1.3, 0.4
     if len(series.tracks) != 1:
         return 1.3, 0.75
-    if not series.among_cohorts:
+    if series.among_classifiers:
         return 2.4, 1.0
     if series is scene.active_series:
         return 3.0, 1.0
-    if is_rough(series):
+    if is_rough(series) and series.among_cohorts:
         return 1.2, 0.45
-    return 2.0, 1.0
+    # The averages are drawn over the classes, which leave them room.
+    return (2.0 if series.among_cohorts else 1.6), 1.0
 
 
 def is_rough(series: Series) -> bool:
     """Return whether a series' curve rests on too few rows of a class to be trusted."""
-    return 0 < min(real_rows(series.case.source, series.case.target)) < FEW_UNITS
+    return 0 < min(series.real_rows) < FEW_UNITS
 
 
 def _explain_missing_curves(plot: Plot, scene: Scene, space: Space) -> None:
@@ -181,6 +196,8 @@ def chance(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     if scene.show_chance:
         line = _through(space, ((0, 0), (1, 1)))
         meaning = "random guess" if line.visible else None
+        if meaning and scene.across_classes and isinstance(space, PRSpace):
+            meaning += f" for {key_name(scene.active_series)}"  # It is the class's prevalence.
         hint = "What flagging rows at random would give"
         layer = Line(line.x, line.y, "muted", 1.2, "dashed")
         plot.add("chance", layer, meaning, hint, glossary=True)
@@ -243,7 +260,7 @@ def partial_range(plot: Plot, scene: Scene, space: Space, answers: Answers) -> N
 
 def few_errors(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     """Shade where a rate rests on so few errors that it may be off by a third or more."""
-    if scene.show_few_errors and scene.shown and not scene.across_cohorts:
+    if scene.show_few_errors and scene.shown and scene.across_classifiers:
         area = _few_errors_area(scene.merged_series, space)
         hint = "A rate that rests on so few errors may be off by a third or more"
         plot.add("few errors", area, "unreliable (fewer than 30 errors)", hint)

@@ -33,7 +33,7 @@ from rocwidgets.plots.labels import (
 from rocwidgets.plots.layers import Line, Place, Plot, Points
 from rocwidgets.plots.marked import marked_labels
 from rocwidgets.plots.spaces import Space, in_sight, within_axes
-from rocwidgets.plots.style import color_of, is_crowd
+from rocwidgets.plots.style import color_of, is_faint
 from rocwidgets.support.caching import cached
 
 # More labels would bury the curves, so then only the active threshold has one.
@@ -66,7 +66,7 @@ def hull_drawing(all_series: SeriesSet, shown: tuple[Series, ...], space: Space,
 
 def hull(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     """Add the convex hull, which is the best that the selected classifiers can do together."""
-    if scene.show_hull and scene.shown and not scene.across_cohorts:
+    if scene.show_hull and scene.shown and scene.across_classifiers:
         line = hull_drawing(scene.series, scene.shown, space)
         hint = "The best that the curves can do together, by mixing their thresholds"
         plot.add("hull", Line(line.x, line.y, "ink", 7, opacity=0.22), "convex hull", hint)
@@ -83,7 +83,7 @@ def draws_equal_cost(scene: Scene) -> bool:
 
 def performance_line(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     """Add the line of all the rates that cost as much as the cheapest point that is drawn."""
-    if not scene.shown or not draws_equal_cost(scene) or scene.across_cohorts:
+    if not scene.shown or not draws_equal_cost(scene) or not scene.across_classifiers:
         return
     line, cheapest = _equal_cost(scene.series, scene.shown, scene.costs, space)
     hint = "All points on this line cost the same, and no point of a curve costs less"
@@ -123,8 +123,8 @@ def _markers_in_sight(
     fpr, tpr = np.reshape([(point.fpr, point.tpr) for point in rates.values()], (-1, 2)).T
     u, v = space.to_unit(fpr, tpr)
     for index, series in enumerate(rates):
-        # A cohort's precision is at its own prevalence.
-        if series.among_cohorts and space.of(series) is not space:
+        # The precision of a cohort or a class is at its own prevalence.
+        if not series.among_classifiers and space.of(series) is not space:
             u[index], v[index] = space.of(series).to_unit(fpr[index], tpr[index])
     visible = in_sight(u, v)
     marked = list(compress(rates, visible))
@@ -139,10 +139,10 @@ def thresholds(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None
     others = list(scene.shown) if scene.show_best else []
     if dot and others:
         others.remove(scene.active_series)
-    decisions = tuple((series, scene.decision(series.case.classifier)) for series in others)
+    decisions = tuple((series, scene.decision_of(series)) for series in others)
     labels = marked_labels(scene, space)
-    if others and scene.across_cohorts:
-        _mark_cohorts(plot, scene, space, decisions)
+    if others and not scene.across_classifiers:
+        _mark_with_dots(plot, scene, space, decisions)
     elif others:
         labels += _mark_classifiers(plot, scene, space, decisions, beside_dot=dot is not None)
     if dot and scene.show_best_labels:
@@ -163,13 +163,19 @@ def _explain_thresholds(plot: Plot, scene: Scene, marks: Points, words: str, hin
         plot.explain(marks, f"{words}, on merged rows", hint)
 
 
-def _mark_cohorts(plot: Plot, scene: Scene, space: Space, decisions: _Decisions) -> None:
+def _mark_with_dots(plot: Plot, scene: Scene, space: Space, decisions: _Decisions) -> None:
+    """Add a dot at the threshold of each of the other cohorts or classes."""
     marks = markers(space, _points(decisions), "circle", 9)
-    if is_crowd(scene):
+    if any(is_faint(scene, series) for series, _ in decisions):
         marks = replace(marks, size=6, opacity=0.5)
     plot.add("best", marks)
-    hint = "What the same threshold does in each of the other cohorts"
-    _explain_thresholds(plot, scene, marks, "same in other cohorts", hint)
+    if scene.across_cohorts:
+        words = "same in other cohorts"
+        hint = "What the same threshold does in each of the other cohorts"
+    else:
+        words = f"each {scene.target_noun}'s own"
+        hint = f"Each {scene.target_noun} has its own threshold. Click one to pick it, or drag it"
+    _explain_thresholds(plot, scene, marks, words, hint)
 
 
 def _mark_classifiers(
@@ -235,7 +241,7 @@ def own_best(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
         points = {}
         for series in scene.shown:
             with suppress(UnreachableLimit):
-                points[series] = Evaluation(series.case, scene.chosen_rule).point
+                points[series] = Evaluation(series.case, scene.rule_of(series.case.target)).point
         hint = "Where the rule would put the threshold on that cohort's rows alone"
         plot.add("own best", markers(space, points, "cross", 10), "cohort's own choice", hint)
 
@@ -266,7 +272,7 @@ def _rates_at(series: Series, threshold: float, /) -> Path:
 
 def equal_errors(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     """Mark where each curve's false positive rate equals its false negative rate."""
-    if not scene.show_eer or not scene.selected or scene.across_cohorts:
+    if not scene.show_eer or not scene.selected or not scene.across_classifiers:
         return
     rates = {series: _equal_error(series, space) for series in scene.shown}
     marks = markers(space, rates, "square")

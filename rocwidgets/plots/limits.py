@@ -7,10 +7,11 @@ from rocwidgets.analysis.jobs import Answers
 from rocwidgets.core.rules.limited import Limited, MaxFlagged
 from rocwidgets.inference.decisions.limits import fitted
 from rocwidgets.inference.measures import MEASURES
+from rocwidgets.plots.captions import key_name
 from rocwidgets.plots.curves import Drawing
 from rocwidgets.plots.geometry import simplified
 from rocwidgets.plots.layers import Line, Plot
-from rocwidgets.plots.spaces import Space, prior_on_show
+from rocwidgets.plots.spaces import PRSpace, Space, prior_on_show
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
 from rocwidgets.text.formatting import plural
@@ -31,8 +32,16 @@ def limit_line(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None
         return
     line = _drawing(space, equation)
     meaning = f"limit: {_limit_words(rule)}" if line.visible else None
+    if meaning and scene.across_classes and not _is_one_line_for_all(rule, space):
+        meaning += f" for {key_name(scene.active_series)}"
     layer = Line(line.x, line.y, "ink", 1.3, "dash_dotted", 0.8)
     plot.add("limit", layer, meaning, f"The rule's limit: {rule.in_words}")
+
+
+def _is_one_line_for_all(rule: Limited, space: Space) -> bool:
+    """Return whether the limit's line is the same at any prevalence."""
+    on_axes = ("precision", "tpr") if isinstance(space, PRSpace) else ("fpr", "specificity", "tpr")
+    return rule.limited in on_axes
 
 
 def _is_count(rule: Limited) -> bool:

@@ -52,7 +52,7 @@ def marked_labels(scene: Scene, space: Space) -> tuple[Label, ...]:
 def _marked(scene: Scene, space: Space) -> _Marked:
     places = tuple((name, place_of(rates)) for name, rates in scene.marked_points.items())
     # The names avoid only the marks that a drag leaves in place, and so stay still themselves.
-    others = {} if scene.across_cohorts else scene.points
+    others = scene.points if scene.across_classifiers else {}
     rates = tuple((point.fpr, point.tpr) for name, point in others.items() if name != scene.active)
     return _placed(scene.series, scene.shown, places, rates, rule_place(scene, space), space)
 

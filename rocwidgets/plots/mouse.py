@@ -95,7 +95,7 @@ def _describe_curve(scene: Scene, space: Space, series: Series, index: int) -> l
 
 def _describe_mark(scene: Scene, series: Series) -> list[str]:
     point = scene.points[series.name]
-    threshold = scene.decision(series.case.classifier).threshold_words
+    threshold = scene.decision_of(series).threshold_words
     rates = rates_words(point.fpr, point.tpr, scene.chosen_rule)
     return [series.name, f"Threshold: {threshold}", rates]
 

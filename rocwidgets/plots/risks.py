@@ -21,7 +21,8 @@ def with_risks(scene: Scene) -> tuple[Series, ...]:
 
 def any_risks(scene: Scene) -> bool:
     """Return whether any series gives probabilities, be it selected or not."""
-    return any(has_risks(series.case, scene.likelihood_ratios) for series in scene.series.values())
+    candidates = scene.classifier_series if scene.across_classes else scene.series
+    return any(has_risks(series.case, scene.likelihood_ratios) for series in candidates.values())
 
 
 def has_calibration_view(scene: Scene) -> bool:
@@ -41,7 +42,7 @@ def active_among(scene: Scene, drawn: Sequence[Series]) -> Series | None:
 
 def say_why_empty(plot: Plot, scene: Scene) -> None:
     """Explain a plot that has no series to draw."""
-    if not scene.shown:
+    if not scene.shown or (scene.across_classes and scene.case.lacks):
         plot.say(why_no_curve(scene) or "")
     elif any(kind_in_use(case, scene.likelihood_ratios) == PROBABILITY for case in scene.cases):
         plot.say(
@@ -69,9 +70,10 @@ def assumes_probabilities(drawn: Sequence[Series]) -> bool:
     return any(kind_of(series.case.source, series.case.classifier).assumed for series in drawn)
 
 
-def note_what_is_left_out(plot: Plot, scene: Scene, drawn: Sequence[Series]) -> None:
+def note_what_is_left_out(plot: Plot, scene: Scene) -> None:
     """Say in the key which series are not drawn, and that folds are not kept apart."""
-    left_out = [series for series in scene.shown_merged if series not in drawn]
+    with_probabilities = with_risks(scene)
+    left_out = [series for series in scene.shown_merged if series not in with_probabilities]
     if left_out:
         plot.note(f"not drawn: {first_names(left_out)}", "Their scores are not probabilities")
     note_merged_folds(plot, scene)

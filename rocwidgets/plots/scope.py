@@ -4,12 +4,18 @@ from typing import Literal, TypeAlias
 
 from rocwidgets.analysis import Scene
 from rocwidgets.analysis.averaging import MERGE, Averaging
+from rocwidgets.analysis.series import StandsFor
 from rocwidgets.core.curves.partial_area import PartialArea
 from rocwidgets.text.cohort_names import cohort_name
-from rocwidgets.text.formatting import percent, shortened
+from rocwidgets.text.formatting import percent, shortened, some
 
 Across: TypeAlias = Literal["series", "classifiers", "cohorts", "classes", "nothing"]
 
+_ACROSS: dict[StandsFor, Across] = {
+    "classifier": "classifiers",
+    "cohort": "cohorts",
+    "target": "classes",
+}
 # Saved figures give names whole, unless one would fill the legend.
 _LONGEST_NAME = 120
 
@@ -24,7 +30,7 @@ def scope_words(
     """Return what all of a figure or table rests on, or "" where nothing needs saying.
 
     `across` is what differs between its lines or rows, and so is named there instead. "series"
-    stands for classifiers or cohorts, whichever the scene draws. `uses_prior` says that a prior
+    stands for whichever of the three the scene draws. `uses_prior` says that a prior
     would change it, and `follows_folds` that it is not always counted on the merged rows.
 
     >>> from rocwidgets.analysis import scene_of
@@ -32,22 +38,38 @@ def scope_words(
     >>> scope_words(scene_of(rw.Analysis(results, prior=0.1)), uses_prior=True)
     'class bad · prevalence 10.0%'
     """
+    each_class_has_its_own = across == "series" and scene.across_classes
     if across == "series":
-        across = "cohorts" if scene.across_cohorts else "classifiers"
+        across = _ACROSS[scene.series_stand_for]
     parts = []
     if across != "classes":
         parts.append(_class_words(scene))
+    elif each_class_has_its_own and scene.target_noun == "class":
+        parts.append("each class against the rest")
     if across != "classifiers" and scene.active and len(scene.results.classifiers) > 1:
         parts.append(f"classifier {shortened(scene.active, _LONGEST_NAME)}")
     if across != "cohorts" and scene.cohorts is not None:
         parts.append(f"cohort {shortened(cohort_name(scene.cohort), _LONGEST_NAME)}")
-    if uses_prior and scene.prior is not None:
+    if uses_prior and each_class_has_its_own:
+        priors = set_priors_words(scene)
+        parts.append(priors and f"prevalence {priors}")
+    elif uses_prior and scene.prior is not None:
         parts.append(f"prevalence {percent(scene.prior)}")
     sources = scene.sources.values() if across == "cohorts" else [scene.source]
     if any(source.outline.folds for source in sources):
         averaging = scene.averaging if follows_folds else MERGE
         parts.append(_fold_words(averaging))
     return " · ".join(part for part in parts if part)
+
+
+def set_priors_words(scene: Scene) -> str:
+    """Return the priors that were set for any classes, as in "1.0% for cat", or else ""."""
+    priors = [
+        f"{percent(prior)} for {shortened(target)}"
+        for target, prior in scene.kept_priors.items()
+        if target in scene.results.targets
+    ]
+    return some(priors) if priors else ""
 
 
 def _fold_words(averaging: Averaging) -> str:

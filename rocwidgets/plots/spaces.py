@@ -199,8 +199,8 @@ class PRSpace(Space):
     """Precision at `prior` against recall."""
 
     prior: float = 0.5
-    # Whether no prior was set, so that each series' precision is at its own prevalence.
-    from_data: bool = False
+    # The priors that were set, by target. Any other series' precision is at its own prevalence.
+    set_priors: tuple[tuple[Hashable, float], ...] = ()
 
     title = "Precision-recall curve"
     labels = ("Sensitivity (recall)", MEASURES["precision"].label)
@@ -210,7 +210,11 @@ class PRSpace(Space):
         return tpr, precision_of(fpr, tpr, 1, 1, self.prior)
 
     def of(self, series: Series) -> Space:
-        return _shared(replace(self, prior=series.curve.prevalence)) if self.from_data else self
+        target = series.case.target
+        prior = dict(self.set_priors).get(target)
+        if prior is None:
+            return _shared(replace(self, prior=series.curve.prevalence, set_priors=()))
+        return _shared(replace(self, prior=prior, set_priors=((target, prior),)))
 
     def _grid(self) -> Grid:
         # Precision depends on the ratio of the rates, so the lines are a ratio apart. Recalls
@@ -279,16 +283,17 @@ def prior_on_show(scene: Scene) -> float:
 def pr_space(scene: Scene) -> Space:
     """Return the precision-recall space at the prior in use."""
     scene = curve_scene(scene)
-    return _shared(PRSpace(prior=prior_on_show(scene), from_data=scene.prior is None))
+    return _shared(PRSpace(prior=prior_on_show(scene), set_priors=tuple(scene.kept_priors.items())))
 
 
 def _det_ranges_holding_points(scene: Scene) -> tuple[Range, Range]:
     """Return `_det_ranges`, widened to hold the point of each series at its threshold."""
-    if not scene.merged_series.drawable:
+    extremes = scene.merged_series.extremes
+    if not extremes:
         narrowest = _LOW_ENDS[0], _HIGH_ENDS[0]
         return narrowest, narrowest
-    cases = [series.case for series in scene.merged_series.drawable]
-    points = [point for case in cases if (point := scene.decision(case.classifier).point_on(case))]
+    maybe_points = (scene.decision_of(series).point_on(series.case) for series in extremes)
+    points = [point for point in maybe_points if point]
     fpr_range, fnr_range = _det_ranges(scene.merged_series)
     return (
         _widened(fpr_range, (point.fpr for point in points)),
@@ -312,7 +317,7 @@ def _det_ranges(all_series: SeriesSet) -> tuple[Range, Range]:
 
     All classifiers count, selected or not, so that a toggle never moves the axes.
     """
-    curves = [series.curve for series in all_series.drawable]
+    curves = [series.curve for series in all_series.extremes]
     # The rate of a single error: nothing lies between it and 0.
     least_fpr = max(_LOW_ENDS[-1], min(curve.negatives.least_rate for curve in curves))
     least_fnr = max(_LOW_ENDS[-1], min(curve.positives.least_rate for curve in curves))

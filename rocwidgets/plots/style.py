@@ -28,12 +28,21 @@ def dash_of(series: Series) -> str:
 
 
 def is_crowd(scene: Scene) -> bool:
-    """Return whether more cohorts are drawn than there are colours to tell them apart."""
+    """Return whether there are more cohorts or classes than colours and dashes can tell apart."""
+    if scene.classes is not None:
+        return scene.classes.is_crowd
     return scene.across_cohorts and len(scene.shown) > CROWD
 
 
+def is_faint(scene: Scene, series: Series) -> bool:
+    """Return whether a series is in a crowd, and neither the picked one nor among the worst."""
+    if not is_crowd(scene):
+        return False
+    if scene.classes is None:
+        return series.cohort != scene.cohort
+    return series.key != scene.target and all(series.key != bad.key for bad in scene.classes.worst)
+
+
 def faded_in_crowd(scene: Scene, series: Series, line: Line) -> Line:
-    """Return a series' line, thin and faint if it is in a crowd and not the cohort on show."""
-    if is_crowd(scene) and series.cohort != scene.cohort:
-        return replace(line, width=1, opacity=0.25)
-    return line
+    """Return a series' line, made thin and faint if that series `is_faint`."""
+    return replace(line, width=1, opacity=0.25) if is_faint(scene, series) else line

@@ -1,20 +1,29 @@
-"""The table of one classifier's cohorts, all at the one threshold, and whether they differ."""
+"""The table of one classifier's cohorts or classes, and whether the cohorts differ."""
 
-from collections.abc import Hashable
+import math
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 
 from rocwidgets.analysis import Scene, jobs
+from rocwidgets.analysis.class_series import ClassSet, class_auc_cells
 from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.series import Series
 from rocwidgets.core.uncertainty.audit import listed_pairs
-from rocwidgets.inference.decisions.rate_rows import rate_row
 from rocwidgets.inference.measures import MEASURES
-from rocwidgets.inference.sampling import FEW_UNITS, real_rows
+from rocwidgets.inference.sampling import FEW_UNITS
 from rocwidgets.plots.curves import is_rough
+from rocwidgets.support.caching import cached
 from rocwidgets.tables.comparisons import Section, pair_table
 from rocwidgets.tables.scope import scope_note
-from rocwidgets.tables.series import auc_heading, fixed_cells, notes_on_rows
+from rocwidgets.tables.series import (
+    auc_heading,
+    cells_at_threshold,
+    name_cell,
+    name_label,
+    notes_on_rows,
+    sorted_by_auc,
+)
 from rocwidgets.text.formatting import percent, some
 from rocwidgets.text.table import Cell, Table
 
@@ -24,46 +33,89 @@ LONGEST_NAME = 36
 
 
 def cohort_table(scene: Scene) -> Table:
-    """Return each cohort's size, prevalence and AUC, and its rates at the threshold.
+    """Return each cohort's or class's size, prevalence and AUC, and its rates at its threshold.
 
-    The rows are sorted by AUC, if at all, which no drag of the threshold can change.
+    The rows are sorted by AUC, if at all, which no drag of the threshold can change. Classes that
+    are too many to draw have no thresholds here, and their table is one object until it changes.
     """
-    rows = {series: _row(scene, series) for series in scene.series.values()}
+    if scene.classes is None or not scene.classes.is_banded:
+        rows = {series: _row(scene, series) for series in scene.series.values()}
+        return _table(scene, rows, at_threshold=True)
+    kept = _kept_tables(scene.classes)
+    if scene.sort_by_value not in kept:
+        kept[scene.sort_by_value] = _table(scene, _banded_rows(scene.classes), at_threshold=False)
+    return kept[scene.sort_by_value]
+
+
+@cached(1)
+def _kept_tables(classes: ClassSet) -> dict[bool, Table]:
+    """Return where `cohort_table` keeps the tables of many classes, sorted and not."""
+    return {}
+
+
+def _headings(scene: Scene, *, at_threshold: bool) -> dict[str, Cell]:
+    if scene.across_cohorts:
+        name = "A group of rows that is counted by itself"
+        size = Cell("rows", "Rows", hint="The number of rows in the cohort")
+        prevalence = "The share of the cohort that is of the target class"
+    else:
+        name = f"Each {scene.target_noun} has a curve and a threshold of its own"
+        size = Cell("rows", "Positives", hint=f"The number of rows of the {scene.target_noun}")
+        prevalence = "The share of the rows that are positive"
     headings = {
-        "name": Cell("name", "Cohort", hint="A group of rows that is counted by itself"),
-        "rows": Cell("rows", "Rows", hint="The number of rows in the cohort"),
-        "prevalence": Cell(
-            "prevalence", "Prevalence", hint="The share of the cohort that is of the target class"
-        ),
+        "name": Cell("name", name_label(scene), hint=name),
+        "rows": size,
+        "prevalence": Cell("prevalence", "Prevalence", hint=prevalence),
         "auc": auc_heading(scene),
-        **{key: MEASURES[key].heading() for key in _RATES},
     }
+    if at_threshold:
+        keys = ("threshold", *_RATES) if scene.across_classes else _RATES
+        headings |= {key: MEASURES[key].heading() for key in keys}
+    return headings
+
+
+def _table(scene: Scene, rows: Mapping[Series, Mapping[str, Cell]], *, at_threshold: bool) -> Table:
     large_enough = {series: row for series, row in rows.items() if not is_rough(series)}
     notes = notes_on_rows(scene, large_enough)
     too_small = [series for series in rows if series not in large_enough]
     if too_small:
         names = some([series.short_name(LONGEST_NAME) for series in too_small])
         notes.append(f"{names}: too few to tell, with under {FEW_UNITS} rows of a class.")
-    table = Table(headings, rows, notes)
-    return table.sorted_by("auc") if scene.sort_by_value else table
+    return sorted_by_auc(scene, Table(_headings(scene, at_threshold=at_threshold), rows, notes))
 
 
 def _row(scene: Scene, series: Series) -> dict[str, Cell]:
-    decision = scene.decision()
-    fixed = fixed_cells(series)
-    badge = "chosen here" if decision.singles_out(series.case) else ""
-    size = sum(real_rows(series.case.source, scene.target))
-    prevalence = series.curve.prevalence
+    decision = scene.decision_of(series)
+    cells = cells_at_threshold(series, decision, _RATES, "")
+    chosen_here = series.among_cohorts and decision.singles_out(series.case)
     row = {
-        "name": replace(fixed["name"], badge=badge),
-        "rows": Cell(size, f"{size:,}"),
-        "prevalence": Cell(prevalence, percent(prevalence)),
-        "auc": fixed["auc"],
+        "name": replace(cells["name"], badge="chosen here" if chosen_here else ""),
+        **_size_cells(series, series.curve.prevalence),
+        "auc": cells["auc"],
     }
-    if not scene.problem:
-        rates = rate_row(decision, series.case, _RATES).cells
-        row |= {key: rates[key] for key in _RATES}
-    return row
+    keys = _RATES if series.among_cohorts else ("threshold", *_RATES)
+    return row | {key: cells[key] for key in keys if key in cells}
+
+
+def _banded_rows(classes: ClassSet) -> dict[Series, dict[str, Cell]]:
+    """Return the rows of many classes, which sorts none of them by itself."""
+    outline = classes.source.outline
+    aucs = class_auc_cells(classes.source, classes.classifier)
+    rows = {}
+    for series in classes.values():
+        auc = aucs[series.key]
+        total = outline.total_weight(series.key)
+        prevalence = outline.weight_of.get(series.key, 0) / total if total else math.nan
+        name = name_cell(series, has_curve=not math.isnan(auc.value))
+        rows[series] = {"name": name, **_size_cells(series, prevalence), "auc": auc}
+    return rows
+
+
+def _size_cells(series: Series, prevalence: float) -> dict[str, Cell]:
+    """Return the rows of a cohort or the positives of a class, and the prevalence."""
+    positives, negatives = series.real_rows
+    size = positives + negatives if series.among_cohorts else positives
+    return {"rows": Cell(size, f"{size:,}"), "prevalence": Cell(prevalence, percent(prevalence))}
 
 
 def audit_findings(scene: Scene, answers: Answers) -> tuple[list[str], Table, list[str]]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from rocwidgets.analysis import Scene
-from rocwidgets.tables.series import fixed_cells
+from rocwidgets.tables.series import fixed_cells, sorted_by_auc
 from rocwidgets.text.table import Table
 
 
@@ -12,7 +12,7 @@ def in_screen_order(scene: Scene, table: Table) -> Table:
     if not scene.sort_by_value:
         return table
     cells = {name: fixed_cells(series) for name, series in scene.series.items()}
-    places = {name: place for place, name in enumerate(Table({}, cells).sorted_by("auc").rows)}
+    places = {name: place for place, name in enumerate(sorted_by_auc(scene, Table({}, cells)).rows)}
     keys = sorted(
         table.rows, key=lambda key: places.get(table.rows[key]["name"].value, len(places))
     )

@@ -11,6 +11,7 @@ from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.decisions.rate_rows import RATES, RateRow, rate_row
 from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.inference.sampling import real_rows
+from rocwidgets.plots.captions import series_prevalence_words
 from rocwidgets.tables.outcome import is_weighted
 from rocwidgets.tables.series import name_label, notes_with_names
 from rocwidgets.text.cohort_names import cohort_name
@@ -51,13 +52,14 @@ def interval_table(scene: Scene) -> Table:
     get a row of their own.
     """
     rows = [
-        _PaperRow.of(series.name, series.case, scene.decision(series.case.classifier))
+        _PaperRow.of(series.name, series.case, scene.decision_of(series))
         for series in listed_series(scene)
     ]
     for decision in dict.fromkeys([row.decision for row in rows]):
         chosen_on_all = decision.tuning not in decision.cases.values()
         if chosen_on_all and not decision.by_hand and not decision.problem:
-            name = "All cohorts" if scene.across_cohorts else f"{decision.classifier} (all cohorts)"
+            whose = decision.target if scene.across_classes else decision.classifier
+            name = "All cohorts" if scene.across_cohorts else f"{whose} (all cohorts)"
             rows.append(_PaperRow.of(name, decision.tuning, decision))
     headings = _headings(scene, held_out=any(row.rates.held_out for row in rows))
     cells = {row.case: _cells(scene, row) for row in rows}
@@ -95,9 +97,11 @@ def _cells(scene: Scene, row: _PaperRow) -> dict[str, Cell]:
 def subject_notes(scene: Scene) -> list[str]:
     """Return whose figures a table with a row for each series holds."""
     notes = [f"The positive class is {scene.target}."]
-    if scene.across_cohorts:
+    if scene.across_classes:
+        notes = [f"Each {scene.target_noun} is judged by itself, at a threshold of its own."]
+    if not scene.across_classifiers:
         notes.append(f"The classifier is {scene.active}.")
-    elif scene.cohorts is not None:
+    if scene.cohorts is not None and not scene.across_cohorts:
         notes.append(f"The cohort is {cohort_name(scene.cohort)}.")
     if any(map(is_weighted, scene.cases)):
         notes.append("All figures but the numbers of rows are weighted.")
@@ -120,8 +124,10 @@ def _notes(
     if any(cells[row.case]["name"].aside for row in rows):
         notes.append(f"{_MARK} marks the rows that chose it.")
     notes += _notes_once(rows, [_caveats(row, cells[row.case]) for row in rows])
-    if scene.prior is not None:
-        ppv, npv = (MEASURES[key].paper_label for key in ("precision", "npv"))
+    ppv, npv = (MEASURES[key].paper_label for key in ("precision", "npv"))
+    if scene.across_classes:
+        notes.append(f"{ppv} and {npv} are at {series_prevalence_words(scene)}.")
+    elif scene.prior is not None:
         notes.append(f"{ppv} and {npv} are at a prevalence of {percent(scene.prior)}.")
     areas = [cells[row.case]["auc"] for row in rows]
     if methods := [cell.hint for cell in areas if not math.isnan(cell.more["low"])]:

@@ -15,7 +15,7 @@ from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.decisions.rate_rows import rate_row
 from rocwidgets.inference.measures import MEASURES, Evaluation
-from rocwidgets.plots.captions import costs_words, prevalence_words
+from rocwidgets.plots.captions import costs_words, series_noun, series_prevalence_words
 from rocwidgets.plots.glyphs import glyph
 from rocwidgets.plots.layers import Line
 from rocwidgets.plots.pooled import curve_scene
@@ -31,13 +31,16 @@ _NAME = {"name": Cell("name", "Classifier")}
 _OF_FOLDS = ("auc", "eer")
 
 
+def name_cell(series: Series, *, has_curve: bool) -> Cell:
+    """Return a series' name after a sample of its line. Without a curve, that room stays empty."""
+    line = Line([], [], color_of(series), 3, dash_of(series), opacity=1 if has_curve else 0)
+    return Cell(series.name, series.name, swatch=glyph(line, 26))
+
+
 @cached(1)
 def fixed_cells(series: Series) -> dict[str, Cell]:
     """Return the cells that no setting changes, which are a series' name, AUC and EER."""
-    # A series without a curve keeps the room of a sample, but shows none.
-    line = Line([], [], color_of(series), 3, dash_of(series), opacity=0 if series.case.lacks else 1)
-    sample = glyph(line, 26)
-    cells = {"name": Cell(series.name, series.name, swatch=sample)}
+    cells = {"name": name_cell(series, has_curve=not series.case.lacks)}
     if series.case.lacks:
         return cells | dict.fromkeys(_OF_FOLDS, Cell(math.nan, "–", series.case.lacks))
     for key in _OF_FOLDS:
@@ -53,7 +56,7 @@ def fixed_cells(series: Series) -> dict[str, Cell]:
 
 
 @cached(1)
-def _cells_at_threshold(
+def cells_at_threshold(
     series: Series, decision: Decision, keys: tuple[str, ...], badge: str, /
 ) -> dict[str, Cell]:
     """Return the series' whole row. The last of the measures `keys` carries the `badge`."""
@@ -93,7 +96,7 @@ def classifier_table(scene: Scene) -> Table:
         if series.case.classifier not in scene.selected:
             continue
         decision = scene.decision(series.case.classifier)
-        cells = _cells_at_threshold(series, decision, keys, badges.get(series.name, ""))
+        cells = cells_at_threshold(series, decision, keys, badges.get(series.name, ""))
         rows[series] = cells | {"name": fixed_cells(drawn.get(series.name, series))["name"]}
     headings = _NAME | {"auc": auc_heading(scene)}
     if scene.cohorts is None:
@@ -102,8 +105,14 @@ def classifier_table(scene: Scene) -> Table:
     for key in keys:
         # Beside another rate, this one's whole name would not fit.
         headings[key] = MEASURES[key].heading(short=key == "fpr" and len(keys) > 1)
-    table = Table(headings, rows, notes_on_rows(scene, rows))
-    return table.sorted_by("auc") if scene.sort_by_value else table
+    return sorted_by_auc(scene, Table(headings, rows, notes_on_rows(scene, rows)))
+
+
+def sorted_by_auc(scene: Scene, table: Table) -> Table:
+    """Return a table of series in the order of the first screen. Classes have the worst first."""
+    if not scene.sort_by_value:
+        return table
+    return table.sorted_by("auc", highest_first=not scene.across_classes)
 
 
 def auc_heading(scene: Scene) -> Cell:
@@ -133,7 +142,7 @@ def notes_with_names(notes_of_rows: Iterable[tuple[str, Iterable[str]]], total: 
 
 def name_label(scene: Scene) -> str:
     """Return the label of the column of the series' names."""
-    return scene.series_stand_for.capitalize()
+    return series_noun(scene).capitalize()
 
 
 def legend_table(scene: Scene, drawn: Sequence[Series], keys: Sequence[str]) -> Table:
@@ -148,14 +157,16 @@ def legend_table(scene: Scene, drawn: Sequence[Series], keys: Sequence[str]) -> 
         elif key == "auc":
             notes.append("in brackets: 95% interval")
         if MEASURES[key].follows_prior:
-            basis = costs_words(scene) if key == "min_dcf" else prevalence_words(scene)
+            basis = series_prevalence_words(scene)
+            if key == "min_dcf":
+                basis = costs_words(scene, basis)
             notes.append(f"{headings[key].text} at {basis}")
     return Table(headings, rows, notes if rows else ())
 
 
 def _legend_row(scene: Scene, series: Series, keys: Sequence[str]) -> dict[str, Cell]:
     fixed = fixed_cells(series)
-    evaluation = Evaluation(series.case, scene.chosen_rule)
+    evaluation = Evaluation(series.case, scene.rule_of(series.case.target))
     row = {key: fixed.get(key) or MEASURES[key].cell(evaluation) for key in ("name", *keys)}
     if series.among_cohorts and scene.decision().singles_out(series.case):
         row["name"] = Cell(series.name, f"{series.name} (chose the threshold)")
@@ -192,7 +203,7 @@ def measure_table(scene: Scene, answers: Answers) -> Table:
         return Table({}, {}, [f"Measuring: {cells}"])
     note = ""
     if reports_detection_costs(scene):
-        note = f"DCF is at {costs_words(scene)}."
+        note = f"DCF is at {costs_words(scene, series_prevalence_words(scene))}."
     return _table_of_cases(scene, cells, note)
 
 

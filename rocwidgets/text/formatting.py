@@ -33,8 +33,12 @@ def plural(count: int, noun: str) -> str:
     """Return a count with its noun, as in "1 row", "2 rows" and "2 classes"."""
     if count == 1:
         return f"{count:,} {noun}"
-    ending = "es" if noun.endswith("s") else "s"
-    return f"{count:,} {noun}{ending}"
+    return f"{count:,} {plural_of(noun)}"
+
+
+def plural_of(noun: str) -> str:
+    """Return a noun in the plural, as in "rows" and "classes"."""
+    return f"{noun}es" if noun.endswith("s") else f"{noun}s"
 
 
 def listing(items: Iterable[object], most: int = 12) -> str:

@@ -85,12 +85,14 @@ class Table:
         first, *others = self.headings
         return [Table({first: self.headings[key], key: Cell(key)}, self.rows) for key in others]
 
-    def sorted_by(self, column: str) -> Table:
-        """Return the table with the highest values of a column first, and rows without one last."""
+    def sorted_by(self, column: str, *, highest_first: bool = True) -> Table:
+        """Return the table in the order of a column's values, with the rows that have none last."""
 
         def rank(row_key: Hashable) -> float:
             cell = self.rows[row_key].get(column)
-            return math.inf if cell is None or math.isnan(cell.value) else -cell.value
+            if cell is None or math.isnan(cell.value):
+                return math.inf
+            return float(-cell.value if highest_first else cell.value)
 
         return replace(self, rows={key: self.rows[key] for key in sorted(self.rows, key=rank)})
 

@@ -1,4 +1,4 @@
-"""The parts that appear with cohorts: their controls, their table and their forest plot."""
+"""The parts that appear with cohorts or several classes: controls, a table and a forest plot."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -9,9 +9,11 @@ import ipywidgets as w
 from rocwidgets.analysis import Analysis, Scene
 from rocwidgets.inference.cohorts.estimates import COHORT_MEASURES
 from rocwidgets.inference.measures import MEASURES
+from rocwidgets.plots.captions import series_noun
 from rocwidgets.tables.cohort_table import LONGEST_NAME, cohort_table
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.text.cohort_names import cohort_name
+from rocwidgets.text.formatting import plural_of
 from rocwidgets.text.short_names import short_name
 from rocwidgets.text.table import Cell, Table
 from rocwidgets.widgets.figures import PlotFigure
@@ -37,8 +39,31 @@ def _cohort_options(scene: Scene) -> list[tuple[str, Hashable]]:
     return list(zip(labels, keys, strict=True))
 
 
+def _across_choices(scene: Scene) -> list[tuple[str, str, str]]:
+    """Return the label, the value of `across` and the tooltip of each choice that the data has."""
+    noun = scene.target_noun
+    nouns = plural_of(noun)
+    every_class = f"One classifier for every {noun}"
+    if scene.cohorts is None and len(scene.results.classifiers) == 1:
+        return [
+            (f"One {noun}", "classifiers", f"Only the {noun} that is chosen on the left"),
+            (f"All {nouns}", "classes", every_class),
+        ]
+    choices = [("Classifiers", "classifiers", f"Every classifier for one {noun}")]
+    if scene.cohorts is not None:
+        choices = [
+            ("Cohorts", "cohorts", "One classifier in every cohort"),
+            ("Classifiers", "classifiers", "Every classifier in one cohort"),
+        ]
+    if scene.has_several_targets:
+        choices.append((nouns.capitalize(), "classes", every_class))
+    return choices
+
+
 class CohortControls(Part):
-    """Controls for where the threshold is chosen, and for comparing cohorts or classifiers.
+    """Controls for what the curves stand for, and for the cohort that chooses the threshold.
+
+    The curves stand for cohorts, classifiers or classes. It hides where the data leaves no choice.
 
     >>> cohorts = rw.Results([0, 1, 0, 1], [1, 2, 3, 4]).by(["a", "a", "b", "b"])
     >>> analysis = rw.Analysis(cohorts)
@@ -53,17 +78,13 @@ class CohortControls(Part):
         buttons = self.make(
             w.ToggleButtons,
             description="Curves for",
-            options=[("Cohorts", "cohorts"), ("Classifiers", "classifiers")],
             tooltip="What each curve and each row of the table stands for",
-            tooltips=["One classifier in every cohort", "Every classifier in one cohort"],
         )
-        self.across = self.bind(buttons, "across")
+        self.across = self.bind(buttons, "across", self._across_in_force)
         self.classifier = self.bind(
-            self._menu("of", "The classifier whose cohorts are shown"), "active"
+            self._menu("of", "The classifier whose curves are shown"), "active"
         )
-        self.cohort = self.bind(
-            self._menu("in", "The cohort whose classifiers are shown"), "cohort"
-        )
+        self.cohort = self.bind(self._menu("in", "The cohort whose curves are shown"), "cohort")
         self.tune_on = self._menu(
             "Threshold chosen on",
             "The cohort on which the rule chooses the threshold, and on which Recalibrate fits",
@@ -74,6 +95,11 @@ class CohortControls(Part):
 
     def _menu(self, label: str, tooltip: str) -> w.Dropdown:
         return self.make(w.Dropdown, description=label, tooltip=tooltip)
+
+    def _across_in_force(self) -> str:
+        """Return `across`, unless the data has no such thing and classifiers are drawn instead."""
+        offered = [value for _, value, _ in _across_choices(self.scene)]
+        return self.scene.across if self.scene.across in offered else "classifiers"
 
     def _choose_on(self, choice: Hashable) -> None:
         """Let the rule choose on these rows, in place of any threshold that was set by hand."""
@@ -92,10 +118,16 @@ class CohortControls(Part):
         set_options(self.classifier, list(zip(labels, names, strict=True)))
         set_options(self.cohort, cohorts)
         self._refresh_tune_on(cohorts)
-        show(self, bool(cohorts))
-        show(self._across_row, len(names) > 1 or not scene.across_cohorts)
-        show(self.classifier, scene.across_cohorts)
-        show(self.cohort, not scene.across_cohorts)
+        choices = _across_choices(scene)
+        set_options(self.across, [(label, value) for label, value, _ in choices])
+        self.across.tooltips = [tooltip for _, _, tooltip in choices]
+        has_choice = len(names) > 1 or scene.has_several_targets
+        show(self, bool(cohorts) or scene.has_several_targets)
+        toggle_class(self, "rw-no-cohorts", not cohorts)
+        show(self.tune_on, bool(cohorts))
+        show(self._across_row, has_choice or not scene.across_cohorts)
+        show(self.classifier, len(names) > 1 and not scene.across_classifiers)
+        show(self.cohort, bool(cohorts) and not scene.across_cohorts)
 
     def _refresh_tune_on(self, cohorts: Sequence[tuple[str, Hashable]]) -> None:
         scene = self.scene
@@ -125,7 +157,7 @@ class _FittedCell(Cell):
 
 
 def _fitted(table: Table) -> Table:
-    """Return the table of cohorts with names and headings that fit the screen."""
+    """Return the table of cohorts or classes with names and headings that fit the screen."""
 
     def fit(cell: Cell, text: str, narrow_text: str) -> Cell:
         return _FittedCell(**vars(replace(cell, text=text)), narrow_text=narrow_text)
@@ -137,13 +169,16 @@ def _fitted(table: Table) -> Table:
         narrow_name = series.short_name(room)
         rows[series] = {**row, "name": fit(row["name"], wide_name, narrow_name)}
     headings = dict(table.headings)
-    headings["tpr"] = fit(headings["tpr"], headings["tpr"].text, MEASURES["tpr"].paper_label)
-    headings["fpr"] = fit(headings["fpr"], headings["fpr"].text, MEASURES["fpr"].abbreviation)
+    if "tpr" in headings:
+        headings["tpr"] = fit(headings["tpr"], headings["tpr"].text, MEASURES["tpr"].paper_label)
+        headings["fpr"] = fit(headings["fpr"], headings["fpr"].text, MEASURES["fpr"].abbreviation)
     return Table(headings, rows, table.notes)
 
 
 class CohortTable(Part):
     """A row for each cohort, with its rates at the one threshold. A click shows its matrix.
+
+    Under `across="classes"` it has a row for each class, and a click makes that the target.
 
     Parameters
     ----------
@@ -171,26 +206,38 @@ class CohortTable(Part):
 
     def build(self) -> Sequence[w.Widget]:
         # One group of radio buttons lies over the rows, however many there are.
-        buttons = self.make(w.RadioButtons, tooltip="Click a cohort to show its matrix")
-        self.choice = self.bind(buttons, "cohort")
+        self.choice = self.make(w.RadioButtons)
+        self.on_change(self.choice, self._pick)
         self.table = self.make(w.HTML)
+        self._listed: Table | None = None
         self._notes = self.make(w.HTML)
         return self.make(w.Box, "rw-cohort-rows", children=[self.table, self.choice]), self._notes
 
+    def _pick(self, key: Hashable) -> None:
+        setattr(self.analysis, "target" if self.scene.across_classes else "cohort", key)
+
     def refresh(self) -> None:
         scene = self.scene
-        show(self, scene.across_cohorts)
-        toggle_class(self, "rw-dense", len(scene.sources) > _ROOMY_ROWS)
-        toggle_class(self, "rw-many", len(scene.sources) > _ROWS_IN_SIGHT)
-        if not scene.across_cohorts:
+        show(self, not scene.across_classifiers)
+        if scene.across_classifiers:
             set_options(self.choice, _cohort_options(scene))
+            self.choice.value = scene.cohort
+            self._listed = None
             self.table.value = ""
             self._notes.value = ""
             return
+        toggle_class(self, "rw-dense", len(scene.series) > _ROOMY_ROWS)
+        toggle_class(self, "rw-many", len(scene.series) > _ROWS_IN_SIGHT)
+        toggle_class(self, "rw-classes", scene.across_classes)
         table = cohort_table(scene)
-        # The buttons come from the table's own rows, so that each lies over its cohort.
-        set_options(self.choice, [(series.name, series.cohort) for series in table.rows])
-        self.table.value = _fitted(table).to_html()
+        if table is not self._listed:
+            # The buttons come from the table's own rows, so that each lies over its series.
+            set_options(self.choice, [(series.name, series.key) for series in table.rows])
+            self.table.value = _fitted(table).to_html()
+            self._listed = table
+        self.choice.tooltip = f"Click a {series_noun(scene)} to show its matrix"
+        if self.choice.value != scene.active_series.key:
+            self.choice.value = scene.active_series.key
         scope = scope_note(scene, uses_prior=True, follows_folds=True) if self._scoped else []
         self._notes.value = note(*scope, *first_notes(table.notes))
 

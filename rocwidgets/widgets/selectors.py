@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import ipywidgets as w
 
 from rocwidgets.analysis.averaging import AVERAGINGS
+from rocwidgets.analysis.class_series import target_names
 from rocwidgets.plots.decisions import draws_equal_cost
 from rocwidgets.sources.folds import MAX_FOLDS, left_out_note
 from rocwidgets.widgets.marking import MarkControls
@@ -62,10 +63,8 @@ class TargetSelector(Part):
 
     def refresh(self) -> None:
         targets = self.scene.results.targets
-        # The classes 1 and "1" can be told apart only by their quotes.
-        look_distinct = len(set(map(str, targets))) == len(targets)
-        spell = str if look_distinct else repr
-        set_options(self.dropdown, [(spell(target), target) for target in targets])
+        names = target_names(targets)
+        set_options(self.dropdown, [(name, target) for target, name in names.items()])
         is_fixed = len(targets) == 1
         set_enabled(self.dropdown, _TARGET_HELP, unless=_ONLY_TARGET if is_fixed else None)
 
@@ -103,6 +102,8 @@ class AveragingSelector(Part):
         remark = None
         if len(folds) > MAX_FOLDS:
             remark = f"More than {MAX_FOLDS:,} folds cannot be averaged."
+        elif folds and scene.classes is not None and scene.classes.is_banded:
+            remark = scene.why_no_average
         elif folds and not scene.can_average:
             remark = "No fold has both classes, so the folds cannot be averaged."
         elif not scene.averaging.merged:

@@ -123,8 +123,8 @@ class ClassifierToggles(Part):
 
     def refresh(self) -> None:
         scene = self.scene
-        show(self, not scene.across_cohorts)
-        if not scene.across_cohorts:
+        show(self, scene.across_classifiers)
+        if scene.across_classifiers:
             self._refresh_controls(scene)
             self._refresh_table(scene)
 

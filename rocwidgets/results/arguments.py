@@ -61,6 +61,20 @@ def shared_target(target: Hashable, pos_label: Hashable, targets: Sequence[Hasha
     return targets[targets.index(label)]
 
 
+def check_suits_average(target: Hashable, method: str, measure: str | None = None) -> None:
+    """Refuse the arguments that the interval or the test of an averaged AUC cannot honour."""
+    if target is not None:
+        raise TypeError("average is over all classes, and target names one. Pass only one of them.")
+    if measure not in (None, "auc"):
+        raise ValueError(
+            f"Only the AUC is averaged over classes. For {measure!r}, pass target= instead."
+        )
+    if method not in ("auto", "delong"):
+        raise ValueError(
+            f"An average over classes takes DeLong's method, not {method!r}. Leave method out."
+        )
+
+
 def partial_area(fpr: float | Range | None, tpr: Range | None, standardized: bool) -> PartialArea:
     """Return the range of a partial AUC. One FPR stands for the range from 0 up to it."""
     if isinstance(fpr, Real | float):

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.core.curves.point import Costs, OperatingPoint
 from rocwidgets.core.rules.registry import LowestCost, Rule, make_rule
 from rocwidgets.core.uncertainty.intervals import check_level
 from rocwidgets.inference.case import Case
+from rocwidgets.inference.classes.points import OperatingPoints
 from rocwidgets.inference.cohorts.differences import AcrossCohorts
 from rocwidgets.inference.cohorts.estimates import COHORT_MEASURES
 from rocwidgets.inference.decisions.decision import Decision
@@ -29,6 +30,12 @@ if TYPE_CHECKING:
 
 # What a lone column of scores is called, which says nothing of whose they are.
 _UNNAMED_CLASSIFIER = "score"
+# The columns that a summary has where each class has its own point.
+_F1_AVERAGES = ("micro_f1", "macro_f1")
+
+# What users pass for one classifier, and for any number of them.
+Threshold: TypeAlias = float | OperatingPoint | OperatingPoints
+Thresholds: TypeAlias = Threshold | Mapping[str, Threshold]
 
 
 class HasCases(Protocol):
@@ -51,12 +58,16 @@ class HasCases(Protocol):
 
 def given_decision(
     results: HasCases,
-    threshold: float | OperatingPoint,
+    threshold: Threshold,
     classifier: str | None,
     target: Hashable,
     costs: Mapping[str, float] | None = None,
 ) -> Decision:
     """Return the decision at a number or a point. A point supplies whatever is not given."""
+    if isinstance(threshold, OperatingPoints):
+        if target is None:
+            raise ValueError("There is a point for each class here. Name one with target=.")
+        threshold = _point_for(threshold, target)
     if isinstance(threshold, OperatingPoint):
         return _decision_at_point(results, threshold, classifier, target, costs or {})
     cases = results._cases(classifier, target)
@@ -76,10 +87,81 @@ def _decision_at_point(
         classifier = _classifier_of(point, results.classifiers)
     if target is None:
         target = point.target
-    cases = results._cases(classifier, target)
+    return _applied_to(results._cases(classifier, target), point, costs)
+
+
+def _applied_to(
+    cases: Mapping[Hashable, Case], point: OperatingPoint, costs: Mapping[str, float]
+) -> Decision:
     _first(cases).recount(point)  # It refuses a point that flags the other end of the scores.
     rule = LowestCost(replace(point.costs, **costs))
     return Decision(cases, rule, _first(cases), point.threshold, point.origin)
+
+
+def points_at(
+    results: HasCases,
+    threshold: Threshold,
+    classifier: str | None,
+    target: Hashable,
+    costs: Mapping[str, float],
+) -> dict[Hashable, Any]:
+    """Return what `threshold` does in each cohort: a point, or one for each class if it has those.
+
+    Results without cohorts are the one cohort None.
+    """
+    if not isinstance(threshold, OperatingPoints) or target is not None:
+        decision = given_decision(results, threshold, classifier, target, costs)
+        return {cohort: decision.on(case).point for cohort, case in decision.cases.items()}
+    points: dict[Hashable, list[OperatingPoint]] = {}
+    for decision in _decision_for_each(results, threshold, classifier, costs):
+        for cohort, case in decision.cases.items():
+            points.setdefault(cohort, []).append(decision.on(case).point)
+    columns = decision.tuning.source.outline.scores[decision.classifier].classes
+    return {cohort: OperatingPoints(own, columns) for cohort, own in points.items()}
+
+
+def _point_for(points: OperatingPoints, target: Hashable) -> OperatingPoint:
+    for point in points.values():
+        if point.target == target:
+            return point
+    raise ValueError(f"There is no point for the target {target!r}: choose from {listing(points)}.")
+
+
+def _decision_for_each(
+    results: HasCases, points: OperatingPoints, classifier: str | None, costs: Mapping[str, float]
+) -> Iterator[Decision]:
+    """Yield the decision of each point, and of each class with rows that has none.
+
+    Those flag nothing, as in `predict`, so that their rows count as misses. A class without rows
+    here is counted too, since its threshold may flag others.
+    """
+    if classifier is None:
+        classifier = _classifier_of(next(iter(points.values())), results.classifiers)
+    any_cases = results._cases(classifier, results.targets[0])
+    name = _first(any_cases).classifier
+    outlines = [case.source.outline for case in any_cases.values()]
+    if outlines[0].follow_up is not None:
+        raise ValueError("Horizons are not classes. Give each horizon's point by itself.")
+    columns = outlines[0].scores[name].classes
+    scored = tuple(dict.fromkeys([*columns, *results.targets]))
+    if strays := [target for target in points if target not in scored]:
+        raise ValueError(
+            f"There are points for {listing(strays)}, but in these results {name!r} has scores "
+            f"for {listing(scored)}. Open both results with the same classes=."
+        )
+
+    def cases_for(target: Hashable) -> dict[Hashable, Case]:
+        return {cohort: Case(case.source, name, target) for cohort, case in any_cases.items()}
+
+    # A stored label may only resemble the one here, which is the spelling to use.
+    point_of = {scored[scored.index(target)]: point for target, point in points.items()}
+    for target, point in point_of.items():
+        yield _applied_to(cases_for(target), point, costs)
+    for target in columns:
+        if target not in point_of and any(target in outline.weight_of for outline in outlines):
+            cases = cases_for(target)
+            nothing = _curve_to_check_on(cases).flag_nothing
+            yield Decision(cases, LowestCost(Costs(**costs)), _first(cases), nothing)
 
 
 def _first(cases: Mapping[Hashable, Case]) -> Case:
@@ -134,7 +216,7 @@ def across_cohorts(
 def summarise(
     results: HasCases,
     target: Hashable,
-    threshold: float | OperatingPoint | Mapping[str, float | OperatingPoint] | None,
+    threshold: Thresholds | None,
     rule_options: Mapping[str, Any],
     costs: Mapping[str, float],
     measures: Iterable[str] | None,
@@ -152,6 +234,8 @@ def summarise(
         )
     has_rule = bool(rule_options) or "fp_cost" in costs or "fn_cost" in costs
     decided = threshold is not None or has_rule
+    has_each = target is None and _has_point_for_each(threshold)
+    measures, f1_averages = _without_f1_averages(measures, has_each)
     summary = Summary(decided, check_measures(measures, decided=decided))
     every_class = target is None and results.pos_label is None
     targets = results.targets if every_class else [target]
@@ -170,7 +254,52 @@ def summarise(
 
     cohorts = decisions[0].cases
     row_keys = [(decision, cohort) for cohort in cohorts for decision in decisions]
-    return summary.frame(described_rows(summary, row_keys, results.description))
+    rows = described_rows(summary, row_keys, results.description)
+    if f1_averages:
+        _add_f1_averages(rows, row_keys, f1_averages)
+    return summary.frame(rows)
+
+
+def _has_point_for_each(threshold: Thresholds | None) -> bool:
+    """Tell whether every classifier that `threshold` is for has a point for each class."""
+    if isinstance(threshold, OperatingPoints):
+        return True
+    return isinstance(threshold, Mapping) and all(
+        isinstance(given, OperatingPoints) for given in threshold.values()
+    )
+
+
+def _without_f1_averages(
+    measures: Iterable[str] | None, has_each: bool
+) -> tuple[Iterable[str] | None, Sequence[str]]:
+    """Return the measures of single classes, and the averages of F1 that the table has too."""
+    if measures is None:
+        return None, _F1_AVERAGES if has_each else ()
+    is_single_name = isinstance(measures, str) or not isinstance(measures, Iterable)
+    names: list[Any] = [measures] if is_single_name else list(measures)
+    averages = [name for name in _F1_AVERAGES if name in names]
+    if averages and not has_each:
+        raise ValueError(
+            f"{averages[0]!r} needs a threshold for each class: pass threshold=choose_each(rule), "
+            "and no target."
+        )
+    return [name for name in names if name not in averages], averages
+
+
+def _add_f1_averages(
+    rows: Sequence[SummaryRow], row_keys: Sequence[tuple[Decision, Hashable]], names: Sequence[str]
+) -> None:
+    """Give each row the averages of F1 that its classifier has in its cohort."""
+    points: dict[tuple[str, Hashable], list[OperatingPoint]] = {}
+    for decision, cohort in row_keys:
+        point = decision.on(decision.cases[cohort]).point
+        points.setdefault((decision.classifier, cohort), []).append(point)
+    averages = {
+        key: {name: getattr(OperatingPoints(own), name) for name in names}
+        for key, own in points.items()
+    }
+    for row, (decision, cohort) in zip(rows, row_keys, strict=True):
+        row.add(**averages[decision.classifier, cohort])
 
 
 def _rule_decisions(
@@ -196,27 +325,38 @@ def _rule_decisions(
 
 def _given_decisions(
     results: HasCases,
-    threshold: float | OperatingPoint | Mapping[str, float | OperatingPoint],
+    threshold: Thresholds,
     target: Hashable,
     targets: Sequence[Hashable],
     costs: Mapping[str, float],
 ) -> list[Decision]:
     """Apply a number to all classifiers, a point to its own, or either to each one that is named.
 
-    A number is applied for each of `targets`, and a point for `target` or else its own.
+    A number is applied for each of `targets`, and points for `target` or else their own.
     """
-    if isinstance(threshold, OperatingPoint):
-        return [given_decision(results, threshold, None, target, costs)]
+
+    def decisions_at(given: Threshold, classifier: str | None) -> list[Decision]:
+        if isinstance(given, OperatingPoints) and target is None:
+            return list(_decision_for_each(results, given, classifier, costs))
+        labels = [target] if isinstance(given, OperatingPoint) else targets
+        return [given_decision(results, given, classifier, label, costs) for label in labels]
+
+    if isinstance(threshold, OperatingPoint | OperatingPoints):
+        return decisions_at(threshold, None)
     if not isinstance(threshold, Mapping):
         threshold = dict.fromkeys(results.classifiers, threshold)
     if not threshold:
         raise ValueError("threshold is empty. Give a number, a point, or {classifier: either}.")
-    decisions = []
-    for classifier, number_or_point in threshold.items():
-        labels = [target] if isinstance(number_or_point, OperatingPoint) else targets
-        for label in labels:
-            decisions.append(given_decision(results, number_or_point, classifier, label, costs))
-    return decisions
+    if all(key in results.targets and key not in results.classifiers for key in threshold):
+        raise ValueError(
+            f"The keys of threshold must be classifiers, and {listing(threshold)} are classes. "
+            "For a point for each class, pass rw.OperatingPoints(points)."
+        )
+    return [
+        decision
+        for classifier, given in threshold.items()
+        for decision in decisions_at(given, classifier)
+    ]
 
 
 def described_rows(

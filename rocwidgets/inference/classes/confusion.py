@@ -102,6 +102,11 @@ class ClassConfusion:
 def why_no_confusion(source: Source, name: str) -> str | None:
     """Return why the rows have no likeliest class, or None if they have one."""
     outline = source.outline
+    if outline.follow_up is not None:
+        return (
+            "Horizons are not classes, so a patient has no likeliest one. at(threshold) or "
+            "choose(rule) gives the four counts by a horizon."
+        )
     if outline.multilabel_weight is not None:
         return (
             "A row of multilabel data may have several labels or none, so it has no likeliest "

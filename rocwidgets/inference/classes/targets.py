@@ -23,6 +23,11 @@ def check_average(average: object, choices: Sequence[str] = CURVE_AVERAGES) -> N
 def averaged_classes(source: Source, name: str, average: str) -> list[Hashable]:
     """Return the classes that have rows, and a column of scores from the classifier `name`."""
     outline = source.outline
+    if outline.follow_up is not None:
+        raise UndefinedCurve(
+            "Horizons are not classes, and an average over them has no meaning. Name one with "
+            "target=, as in curve(target=horizon).auc, or get each one's AUC from class_auc()."
+        )
     with_column = set(outline.scores[name].classes)
     classes = [label for label in outline.with_curves if label in with_column]
     if not classes:

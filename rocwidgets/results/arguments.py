@@ -61,6 +61,15 @@ def shared_target(target: Hashable, pos_label: Hashable, targets: Sequence[Hasha
     return targets[targets.index(label)]
 
 
+def as_normalize(normalize: object) -> bool:
+    """Return whether a confusion matrix is wanted as shares of each true class."""
+    if normalize not in (True, False, None, "true"):
+        raise ValueError(
+            f"normalize must be True, for shares of each true class, or False, not {normalize!r}."
+        )
+    return bool(normalize)
+
+
 def check_suits_average(target: Hashable, method: str, measure: str | None = None) -> None:
     """Refuse the arguments that the interval or the test of an averaged AUC cannot honour."""
     if target is not None:

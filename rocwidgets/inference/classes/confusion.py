@@ -88,9 +88,9 @@ class ClassConfusion:
         )
         return frame.astype(np.int64) if self._is_whole and not shares else frame
 
-    def pairs_frame(self, most: int | None, *, shares: bool = False) -> pandas.DataFrame:
-        """Return `most_confused` as a pandas frame."""
-        pairs = self.most_confused(most, shares=shares)
+    def pairs_frame(self) -> pandas.DataFrame:
+        """Return all of `most_confused` as a pandas frame."""
+        pairs = self.most_confused(None)
         frame: pandas.DataFrame = require("pandas").DataFrame(pairs, columns=ConfusedPair._fields)
         return frame.astype({"count": np.int64}) if self._is_whole else frame
 

@@ -23,7 +23,7 @@ def check_average(average: object, choices: Sequence[str] = CURVE_AVERAGES) -> N
 def averaged_classes(source: Source, name: str, average: str) -> list[Hashable]:
     """Return the classes that have rows, and a column of scores from the classifier `name`."""
     outline = source.outline
-    if outline.follow_up is not None:
+    if outline.follow_up is not None and len(outline.classes) > 1:
         raise UndefinedCurve(
             "Horizons are not classes, and an average over them has no meaning. Name one with "
             "target=, as in curve(target=horizon).auc, or get each one's AUC from class_auc()."

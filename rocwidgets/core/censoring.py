@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rocwidgets.core.curves.sorting import sorted_with_order
-from rocwidgets.support.arrays import Bools, Floats, ends_of_runs
+from rocwidgets.support.arrays import Bools, Floats, Ints, ends_of_runs
 
 
 def censoring_weights(
@@ -25,40 +25,39 @@ def censoring_weights(
     >>> censoring_weights(times, np.array([False, True, False, True]), [4])[:, 0]
     array([1. , 0. , 1.5, 1.5])
     """
-    sorted_times, order = sorted_with_order(times)
-    is_last_of_time = ends_of_runs(sorted_times)
-    distinct_times = sorted_times[is_last_of_time]
-    inverse_curve = _inverse_curve(
-        is_last_of_time, is_censored.take(order), None if weights is None else weights.take(order)
-    )
-    # Entry k of the curve holds from the distinct time before k until just before time k.
-    time_number = np.cumsum(is_last_of_time) - is_last_of_time
-    of_events = np.empty(len(times))
-    of_events[order] = inverse_curve.take(time_number)
+    grid, places = _time_grid(times)
+    # No one is followed beyond the last time, so the curve is not needed after it.
+    leaving = np.bincount(places, weights)[1:]
+    censored = np.bincount(places, is_censored if weights is None else weights * is_censored)[:-1]
+    # Summed from the far end, so that the last few patients' weights are not lost in rounding.
+    followed_beyond = np.cumsum(leaving[::-1])[::-1]
+    # Events leave first at a tied time, so they are not at risk of being censored at it.
+    steps = 1 + censored / followed_beyond
+    # Entry k is 1 / G just before the time k of the grid.
+    inverse_curve = np.append(1.0, np.cumprod(steps))
+    of_events = inverse_curve.take(places)
     of_events *= ~is_censored
 
     columns = np.zeros((len(times), len(horizons)), order="F")
     for column, horizon in zip(columns.T, horizons, strict=True):
-        times_passed = int(distinct_times.searchsorted(horizon, "right"))
-        if times_passed < len(distinct_times) or not is_censored.any():
-            column[:] = np.where(times > horizon, inverse_curve[times_passed], of_events)
+        times_passed = grid.searchsorted(horizon, "right")
+        if times_passed < len(grid):
+            column[:] = of_events
+            np.putmask(column, times > horizon, inverse_curve[times_passed])
+        elif not is_censored.any():
+            column[:] = 1
     return columns
 
 
-def _inverse_curve(is_last_of_time: Bools, is_censored: Bools, weights: Floats | None) -> Floats:
-    """Return 1 / G just before each distinct time, and then a 1 that stands for no patient.
-
-    The arguments are in the order of the times.
-    """
-    ends = np.flatnonzero(is_last_of_time)[:-1]
-    starts = np.append(0, ends + 1)
-    if weights is None:
-        followed_beyond = len(is_censored) - 1.0 - ends
-        censored = np.diff(np.cumsum(is_censored).take(ends), prepend=0)
-    else:
-        # Summed from the far end, so that the last few patients' weights are not lost in rounding.
-        followed_beyond = np.cumsum(weights[::-1])[::-1].take(ends + 1)
-        censored = np.add.reduceat(weights * is_censored, starts)[:-1]
-    # Events leave first at a tied time, so they are not at risk of being censored at it.
-    steps = 1 + censored / followed_beyond
-    return np.concatenate([[1.0], np.cumprod(steps), [1.0]])
+def _time_grid(times: Floats) -> tuple[Floats, Ints]:
+    """Return rising times that end at the last of `times`, and the place of each among them."""
+    longest = times.max()
+    if longest <= len(times):
+        whole = times.astype(np.intp)
+        if np.array_equal(whole, times):  # Whole days need no sort.
+            return np.arange(longest + 1), whole
+    sorted_times, order = sorted_with_order(times)
+    is_last_of_time = ends_of_runs(sorted_times)
+    places = np.empty(len(times), dtype=np.intp)
+    places[order] = np.cumsum(is_last_of_time) - is_last_of_time
+    return sorted_times[is_last_of_time], places

@@ -163,7 +163,10 @@ def row_counts(source: Source, target: Hashable, /) -> ClassSizes:
         positives = outline.class_weights[outline.classes.index(target)]
         counts = [round(positives), round(outline.total_weight(target) - positives)]
         return ClassSizes(counts, [float(count) for count in counts])
-    return _sizes_of(_sample(single_rows(source.for_target(target)), target, None))
+    rows = single_rows(source.for_target(target))
+    if rows.clusters is None:
+        return _sizes_of(sample_of(source, target))
+    return _sizes_of(_sample(rows, target, None))
 
 
 def real_rows(source: Source, target: Hashable) -> list[int]:

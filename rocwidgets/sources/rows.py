@@ -211,6 +211,11 @@ class Rows(PicklesWithoutCaches):
         return (1.0 if self.counts is None else self.counts) / self.times_scored
 
     @property
+    def are_units(self) -> bool:
+        """Whether each row is one independent case, whatever it weighs."""
+        return self.clusters is None and self.cases_per_row is None
+
+    @property
     def sampling(self) -> str:
         """The strongest way in which the rows are not independent and of equal weight."""
         if self.clusters is not None:

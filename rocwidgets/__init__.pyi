@@ -28,6 +28,8 @@ from .export.paper import paper_table as paper_table
 from .export.report import report as report
 from .handoff.origin import Origin as Origin
 from .handoff.origin import Tuning as Tuning
+from .inference.classes.average_curve import AverageCurve as AverageCurve
+from .inference.classes.points import OperatingPoints as OperatingPoints
 from .inference.decisions.zones import Zones as Zones
 from .inference.probabilities.calibration import Calibration as Calibration
 from .inputs.example import example as example

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Sequence
 from rocwidgets.analysis.averaging import Averaging
 from rocwidgets.analysis.series import Series, SeriesSet
 from rocwidgets.inference.case import CLASSES_AT_ONCE, Case
+from rocwidgets.inference.classes.areas import class_areas
 from rocwidgets.inference.measures import MEASURES, Evaluation
-from rocwidgets.inference.multiclass import class_areas
 from rocwidgets.sources.source import Source
 from rocwidgets.support.caching import cached, cached_property
 from rocwidgets.text.table import Cell

@@ -21,10 +21,11 @@ from rocwidgets.core.rules.registry import LowestCost, Rule
 from rocwidgets.core.uncertainty.intervals import Interval
 from rocwidgets.core.uncertainty.resampled import Resamples
 from rocwidgets.inference.case import Case
+from rocwidgets.inference.classes.areas import average_auc
+from rocwidgets.inference.classes.targets import AVERAGES
 from rocwidgets.inference.decisions.limits import fitted
 from rocwidgets.inference.decisions.threshold_text import threshold_words
 from rocwidgets.inference.intervals import auc_interval_or_reason
-from rocwidgets.inference.multiclass import AVERAGES, average_auc
 from rocwidgets.inference.number_formats import (
     UNDEFINED,
     fraction_text,

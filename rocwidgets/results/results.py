@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,9 +21,15 @@ from rocwidgets.core.uncertainty.audit import CohortComparison, CohortTest, Gaps
 from rocwidgets.core.uncertainty.comparison import Comparison
 from rocwidgets.core.uncertainty.intervals import Interval, check_level
 from rocwidgets.core.uncertainty.rates import Band, RateIntervals
-from rocwidgets.inference import comparisons, intervals, multiclass
+from rocwidgets.inference import comparisons, intervals
 from rocwidgets.inference.bootstrap import bootstrap
 from rocwidgets.inference.case import Case
+from rocwidgets.inference.classes.areas import average_auc, class_areas
+from rocwidgets.inference.classes.average_curve import AverageCurve, average_curve
+from rocwidgets.inference.classes.choosing import choose_each
+from rocwidgets.inference.classes.confusion import class_confusion
+from rocwidgets.inference.classes.points import OperatingPoints
+from rocwidgets.inference.classes.uncertainty import average_interval, compare_averages
 from rocwidgets.inference.decisions import holdout
 from rocwidgets.inference.decisions.overlap import had_say, remember_parts
 from rocwidgets.inference.decisions.zones import Zones, zones_of
@@ -41,7 +47,7 @@ from rocwidgets.inputs.tabular.opening import frame_source
 from rocwidgets.results import arguments
 from rocwidgets.results.arguments import NOT_GIVEN
 from rocwidgets.results.curve import Curve
-from rocwidgets.results.deciding import across_cohorts, given_decision, summarise
+from rocwidgets.results.deciding import Thresholds, across_cohorts, points_at, summarise
 from rocwidgets.results.description import (
     Description,
     describe,
@@ -535,7 +541,7 @@ class Results:
             of a row and a class into one curve. "hand-till" is the mean over pairs of classes.
         """
         name = self._source.outline.check_classifier(classifier)
-        return multiclass.average_auc(self._source, name, average)
+        return average_auc(self._source, name, average)
 
     def class_auc(self, classifier: str | None = None) -> dict[Hashable, float | None]:
         """Return the AUC of each class against all others, or None if it lacks rows or scores.
@@ -546,8 +552,76 @@ class Results:
             The classifier's name, which is needed only if there are several.
         """
         name = self._source.outline.check_classifier(classifier)
-        areas = multiclass.class_areas(self._source, name)
+        areas = class_areas(self._source, name)
         return {label: areas.get(label) for label in self.classes}
+
+    def average_curve(self, classifier: str | None = None, average: str = "macro") -> AverageCurve:
+        """Return one exact ROC curve for all classes, whose area is that of `auc`.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        average : {"macro", "weighted", "micro"}, default "macro"
+            "macro" and "weighted" (by size) are means of the classes' TPR at each FPR. "micro"
+            pools every pair of a row and a class, and cannot be had from a lazy frame.
+        """
+        name = self._source.outline.check_classifier(classifier)
+        return average_curve(self._source, name, average)
+
+    def confusion(self, classifier: str | None = None, *, normalize: bool = False) -> pd.DataFrame:
+        """Return the confusion matrix, with true classes down and the likeliest class across.
+
+        Of columns of scores that tie, the first is the likeliest, as in `numpy.argmax`.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        normalize : bool, default False
+            Give shares of each true class, in place of counts or sums of weights.
+
+        Raises
+        ------
+        ValueError
+            For multilabel data, follow-up, a lazy frame, or one score a row.
+
+        Examples
+        --------
+        >>> scores = [[0.6, 0.3, 0.1], [0.2, 0.5, 0.3], [0.1, 0.6, 0.3], [0.1, 0.1, 0.8]]
+        >>> rw.Results(["a", "b", "c", "c"], scores).confusion().loc["c"].tolist()
+        [0, 1, 1]
+        """
+        name = self._source.outline.check_classifier(classifier)
+        shares = arguments.as_normalize(normalize)
+        return class_confusion(self._source, name).to_frame(shares=shares)
+
+    def accuracy(self, classifier: str | None = None) -> float:
+        """Return the share of rows whose likeliest class is the true one, as in `confusion`.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        """
+        name = self._source.outline.check_classifier(classifier)
+        return class_confusion(self._source, name).accuracy
+
+    def confused_pairs(self, classifier: str | None = None) -> pd.DataFrame:
+        """Return the errors in `confusion` as a list, with the most confused pair of classes first.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The `true` and the `predicted` class, the `count`, and its `share` of the true class.
+        """
+        name = self._source.outline.check_classifier(classifier)
+        return class_confusion(self._source, name).pairs_frame()
 
     def fold_auc(
         self, classifier: str | None = None, target: Hashable = None
@@ -655,22 +729,85 @@ class Results:
         checked_rule = make_rule(rule, limit, Costs(fp_cost, fn_cost, prior), confidence, beta)
         return Evaluation(self._case(classifier, target), checked_rule).point
 
+    def choose_each(
+        self,
+        rule: str,
+        classifier: str | None = None,
+        *,
+        limit: float | None = None,
+        confidence: float | None = None,
+        beta: float | None = None,
+        fp_cost: float = 1,
+        fn_cost: float = 1,
+        prior: float | None = None,
+    ) -> OperatingPoints:
+        """Return the point that `rule` chooses for each class or label, against all other rows.
+
+        Parameters
+        ----------
+        rule : str
+            What chooses each threshold, as for `choose`.
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        limit, confidence, beta, fp_cost, fn_cost, prior
+            As for `choose`. They apply to each class by itself.
+
+        Returns
+        -------
+        OperatingPoints
+            {target: point}, with `predict`, `micro_f1` and `macro_f1`. Pass it to `at` or
+            `summary` of other results, or store it with `to_dict`.
+
+        Raises
+        ------
+        UnreachableLimit
+            If some class cannot meet the limit. The message names each such class.
+        """
+        checked_rule = make_rule(rule, limit, Costs(fp_cost, fn_cost, prior), confidence, beta)
+        name = self._source.outline.check_classifier(classifier)
+        return choose_each(self._source, name, checked_rule)
+
+    @overload
     def at(
         self,
-        threshold_or_point: float | OperatingPoint,
+        threshold_or_point: OperatingPoints,
+        classifier: str | None = None,
+        target: None = None,
+        *,
+        fp_cost: float | None = None,
+        fn_cost: float | None = None,
+        prior: float | None = None,
+    ) -> OperatingPoints: ...
+
+    @overload
+    def at(
+        self,
+        threshold_or_point: float | OperatingPoint | OperatingPoints,
         classifier: str | None = None,
         target: Hashable = None,
         *,
         fp_cost: float | None = None,
         fn_cost: float | None = None,
         prior: float | None = None,
-    ) -> OperatingPoint:
+    ) -> OperatingPoint: ...
+
+    def at(
+        self,
+        threshold_or_point: float | OperatingPoint | OperatingPoints,
+        classifier: str | None = None,
+        target: Hashable = None,
+        *,
+        fp_cost: float | None = None,
+        fn_cost: float | None = None,
+        prior: float | None = None,
+    ) -> OperatingPoint | OperatingPoints:
         """Return the point that a threshold has on all these rows.
 
         Parameters
         ----------
-        threshold_or_point : float or OperatingPoint
-            A number in the scores' units, or a point, which may come from other results.
+        threshold_or_point : float, OperatingPoint or OperatingPoints
+            A number in the scores' units, or a point, which may come from other results. The
+            points of `choose_each` give a point for each class, unless `target` names one.
         classifier, target, fp_cost, fn_cost, prior
             As for `choose`. A point brings its own for those that are not given.
 
@@ -686,8 +823,7 @@ class Results:
         0.5
         """
         costs = arguments.given(fp_cost=fp_cost, fn_cost=fn_cost, prior=prior)
-        decision = given_decision(self, threshold_or_point, classifier, target, costs)
-        return decision.on(decision.cases[None]).point
+        return points_at(self, threshold_or_point, classifier, target, costs)[None]
 
     def zones(
         self,
@@ -797,7 +933,7 @@ class Results:
         self,
         target: Hashable = None,
         *,
-        threshold: float | OperatingPoint | Mapping[str, float | OperatingPoint] | None = None,
+        threshold: Thresholds | None = None,
         rule: str | None = None,
         limit: float | None = None,
         confidence: float | None = None,
@@ -813,9 +949,10 @@ class Results:
         ----------
         target : label, optional
             The positive class. By default it is `pos_label` or, without one, every class in turn.
-        threshold : float, OperatingPoint or dict, optional
+        threshold : float, OperatingPoint, OperatingPoints or dict, optional
             A number for all classifiers, a point for its own, or {classifier: either} for those
-            named. It adds the counts, and the rates and likelihood ratios with intervals.
+            named. It adds the counts, and the rates and likelihood ratios with intervals. The
+            points of `choose_each` give a row for each class, with `micro_f1` and `macro_f1`.
         rule : str, optional
             Instead of `threshold`, what chooses each classifier's threshold, as for `choose`.
         limit, confidence, beta : float, optional
@@ -855,6 +992,7 @@ class Results:
         classifier: str | None = None,
         target: Hashable = None,
         *,
+        average: str | None = None,
         level: float = 0.95,
         retraining: bool = True,
         method: str = "delong",
@@ -870,6 +1008,8 @@ class Results:
             The classifier's name, which is needed only if there are several.
         target : label, optional
             The positive class. By default it is `pos_label`.
+        average : {"macro", "weighted", "micro"}, optional
+            In place of one `target`, take this average of the AUC over all classes, as in `auc`.
         level : float, default 0.95
             The confidence level.
         retraining : bool, default True
@@ -887,13 +1027,18 @@ class Results:
         """
         if method not in intervals.METHODS:
             raise ValueError(f"method must be one of {listing(intervals.METHODS)}, not {method!r}.")
-        case = self._case(classifier, target)
         level = check_level(level)
-        if method == "bootstrap":
+        if average is not None:
+            arguments.check_suits_average(target, method)
+            name = self._source.outline.check_classifier(classifier)
+            interval = average_interval(self._source, name, average, level, retraining, progress)
+        elif method == "bootstrap":
+            evaluation = Evaluation(self._case(classifier, target))
             interval = bootstrap(
-                Evaluation(case), ["auc"], level, n_resamples, rng, progress, retraining
+                evaluation, ["auc"], level, n_resamples, rng, progress, retraining
             )["auc"]
         else:
+            case = self._case(classifier, target)
             interval = intervals.delong_interval(case, level, method, retraining)
         if interval.no_width or intervals.SEPARATED in interval.notes:
             warn(interval.notes[-1])
@@ -1105,6 +1250,7 @@ class Results:
         b: str,
         target: Hashable = None,
         *,
+        average: str | None = None,
         measure: str | None = None,
         statistic: str | None = None,
         method: str = "auto",
@@ -1130,6 +1276,8 @@ class Results:
             The classifiers' names. The difference is the measure of `a` minus that of `b`.
         target : label, optional
             The positive class. By default it is `pos_label`.
+        average : {"macro", "weighted", "micro"}, optional
+            In place of one `target`, take this average of the AUC over all classes, as in `auc`.
         measure : str, default "auc"
             "auc", "partial_auc", "eer", "average_precision", "min_dcf" or "tpr_at_fpr".
         statistic : str, optional
@@ -1144,6 +1292,7 @@ class Results:
         [comparison] = self.compare_all(
             [a, b],
             target,
+            average=average,
             measure=measure,
             statistic=statistic,
             method=method,
@@ -1168,6 +1317,7 @@ class Results:
         classifiers: Iterable[str] | None = None,
         target: Hashable = None,
         *,
+        average: str | None = None,
         measure: str | None = None,
         statistic: str | None = None,
         method: str = "auto",
@@ -1191,6 +1341,8 @@ class Results:
             The classifiers' names. By default, all of them.
         target : label, optional
             The positive class. By default it is `pos_label`.
+        average : {"macro", "weighted", "micro"}, optional
+            In place of one `target`, take this average of the AUC over all classes, as in `auc`.
         measure : str, default "auc"
             "auc", "partial_auc", "eer", "average_precision", "min_dcf" or "tpr_at_fpr".
         statistic : str, optional
@@ -1208,6 +1360,11 @@ class Results:
             )
         measure = arguments.either(measure=measure, statistic=statistic)
         names = self.classifiers if classifiers is None else classifiers
+        if average is not None:
+            arguments.check_suits_average(target, method, measure)
+            names = [self._source.outline.check_classifier(name) for name in names]
+            level = check_level(level)
+            return compare_averages(self._source, names, average, level, retraining, progress)
         costs = Costs(fp_cost, fn_cost, prior)
         partial_area = arguments.partial_area(fpr, tpr, standardized)
         return comparisons.compare_all(
@@ -1676,22 +1833,77 @@ class Cohorts(Mapping[Hashable, Results]):
         checked_rule = make_rule(rule, limit, Costs(fp_cost, fn_cost, prior), confidence, beta)
         return Evaluation(case, checked_rule).point
 
+    def choose_each(
+        self,
+        rule: str,
+        classifier: str | None = None,
+        *,
+        tune_on: Hashable = NOT_GIVEN,
+        limit: float | None = None,
+        confidence: float | None = None,
+        beta: float | None = None,
+        fp_cost: float = 1,
+        fn_cost: float = 1,
+        prior: float | None = None,
+    ) -> OperatingPoints:
+        """Return the point that `rule` chooses for each class, which all cohorts then share.
+
+        Parameters
+        ----------
+        rule : str
+            What chooses each threshold, as for `Results.choose`.
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        tune_on : cohort name or None, optional
+            The rows on which the rule chooses, as for `choose`.
+        limit, confidence, beta, fp_cost, fn_cost, prior
+            As for `Results.choose_each`.
+        """
+        checked_rule = make_rule(rule, limit, Costs(fp_cost, fn_cost, prior), confidence, beta)
+        source = self._tuning_source(tune_on)
+        return choose_each(source, source.outline.check_classifier(classifier), checked_rule)
+
+    @overload
     def at(
         self,
-        threshold_or_point: float | OperatingPoint,
+        threshold_or_point: OperatingPoints,
+        classifier: str | None = None,
+        target: None = None,
+        *,
+        fp_cost: float | None = None,
+        fn_cost: float | None = None,
+        prior: float | None = None,
+    ) -> dict[Hashable, OperatingPoints]: ...
+
+    @overload
+    def at(
+        self,
+        threshold_or_point: float | OperatingPoint | OperatingPoints,
         classifier: str | None = None,
         target: Hashable = None,
         *,
         fp_cost: float | None = None,
         fn_cost: float | None = None,
         prior: float | None = None,
-    ) -> dict[Hashable, OperatingPoint]:
+    ) -> dict[Hashable, OperatingPoint]: ...
+
+    def at(
+        self,
+        threshold_or_point: float | OperatingPoint | OperatingPoints,
+        classifier: str | None = None,
+        target: Hashable = None,
+        *,
+        fp_cost: float | None = None,
+        fn_cost: float | None = None,
+        prior: float | None = None,
+    ) -> dict[Hashable, OperatingPoint] | dict[Hashable, OperatingPoints]:
         """Return the point that one threshold has in each cohort.
 
         Parameters
         ----------
-        threshold_or_point : float or OperatingPoint
-            A number in the scores' units, or a point, which may come from other results.
+        threshold_or_point : float, OperatingPoint or OperatingPoints
+            A number in the scores' units, or a point, which may come from other results. The
+            points of `choose_each` give a point for each class, unless `target` names one.
         classifier, target, fp_cost, fn_cost, prior
             As for `Results.choose`. A point brings its own for those that are not given.
 
@@ -1702,14 +1914,13 @@ class Cohorts(Mapping[Hashable, Results]):
         {'a': 0.0, 'b': 1.0}
         """
         costs = arguments.given(fp_cost=fp_cost, fn_cost=fn_cost, prior=prior)
-        decision = given_decision(self, threshold_or_point, classifier, target, costs)
-        return {cohort: decision.on(case).point for cohort, case in decision.cases.items()}
+        return points_at(self, threshold_or_point, classifier, target, costs)
 
     def summary(
         self,
         target: Hashable = None,
         *,
-        threshold: float | OperatingPoint | Mapping[str, float | OperatingPoint] | None = None,
+        threshold: Thresholds | None = None,
         rule: str | None = None,
         tune_on: Hashable = NOT_GIVEN,
         limit: float | None = None,

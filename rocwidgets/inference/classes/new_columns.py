@@ -8,7 +8,7 @@ import numpy as np
 from rocwidgets.inputs.arrays.columns import as_array
 from rocwidgets.inputs.arrays.model_outputs import pairs_as_columns
 from rocwidgets.inputs.arrays.name_matching import LabelNames
-from rocwidgets.inputs.arrays.scores import _named_columns as named_columns
+from rocwidgets.inputs.arrays.scores import named_columns
 from rocwidgets.text.formatting import listing, plural
 
 

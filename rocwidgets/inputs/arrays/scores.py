@@ -50,7 +50,7 @@ class Response:
 
 def split_classifiers(y_score: Any, labels: Sequence[Hashable]) -> dict[str, Any]:
     """Name each classifier in `y_score`. Named columns are classes if the labels name them."""
-    columns = _named_columns(y_score)
+    columns = named_columns(y_score)
     if columns is None:
         name = getattr(y_score, "name", None)
         return {name if isinstance(name, str) and name else _DEFAULT_NAME: y_score}
@@ -81,7 +81,7 @@ def scores_argument(classifier: str) -> str:
     return f"y_score (the scores of {classifier!r})"
 
 
-def _named_columns(scores: Any) -> Mapping[Any, Any] | None:
+def named_columns(scores: Any) -> Mapping[Any, Any] | None:
     """Return the columns of a mapping or a frame by name, or None if they have no names."""
     if isinstance(scores, Mapping):
         return scores
@@ -121,7 +121,7 @@ def as_response(scores: Any, labels: Sequence[Hashable], name: str) -> Response:
     """Return one classifier's scores, with the class of each column where these are named."""
     if isinstance(scores, Response):
         return scores
-    columns = _named_columns(scores)
+    columns = named_columns(scores)
     if columns is None:
         return Response(scores)
     classes = _class_names(columns, labels, name)

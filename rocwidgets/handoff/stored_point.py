@@ -43,11 +43,14 @@ class StoredPoint:
     origin: Origin
     costs: StoredCosts
     counts: StoredCounts
+    # The key is left out where the rows have no values.
+    profit: float | None = None
 
 
 def write(point: StoredPoint) -> dict[str, Any]:
     """Return the point as strict JSON values."""
     origin = point.origin
+    profit = {} if point.profit is None else {"profit": point.profit}
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -68,6 +71,7 @@ def write(point: StoredPoint) -> dict[str, Any]:
         },
         "costs": asdict(point.costs),
         "counts": asdict(point.counts),
+        **profit,
         "chosen_by": None if origin.tuning is None else origin.tuning.to_dict(),
     }
 
@@ -82,6 +86,7 @@ def read(stored: Mapping[str, Any]) -> StoredPoint:
         costs=_read_costs(entries.section("costs")),
         threshold=entries.threshold("threshold"),
         direction=entries.text("direction", "higher", "lower"),
+        profit=entries.amount("profit") if "profit" in stored else None,
     )
 
 

@@ -155,6 +155,13 @@ class Entries:
         """Return a finite number from 0 to `highest`, or None."""
         return None if self.is_null(key) else self.number(key, highest)
 
+    def amount(self, key: str) -> float:
+        """Return a finite number of either sign."""
+        value = self._finite(key)
+        if value is None:
+            self.refuse(key, "a number")
+        return float(value)
+
     def positive(self, key: str) -> float:
         """Return a finite number above 0."""
         value = self._finite(key)

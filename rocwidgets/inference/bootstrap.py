@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from rocwidgets.core.rules.optimal import earnings_of
 from rocwidgets.core.rules.registry import LowestCost
 from rocwidgets.core.uncertainty import resampling
 from rocwidgets.core.uncertainty.intervals import Interval, Limits, logit_limits
@@ -16,6 +17,7 @@ from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.intervals import rate_intervals
 from rocwidgets.inference.measures import MEASURES, Evaluation, Statistic
+from rocwidgets.inference.profits import large_case_note, profit_spread
 from rocwidgets.sources.progress import Progress, with_progress
 from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Floats
@@ -40,32 +42,67 @@ def bootstrap(
     progress: Progress | None,
     retraining: bool = True,
 ) -> dict[str, Interval]:
-    """Return percentile intervals of several measures by key, from one pass of resamples."""
+    """Return percentile intervals of several measures by key.
+
+    They share one pass of resamples. Those that read the rows' values share another.
+    """
     keys = [statistics] if isinstance(statistics, str) else list(statistics)
     for key in keys:
         check_measure("statistic", key, tuple(OF_RESAMPLES))
     check_resamples(n_resamples, level)
+    sampling.check_enough(evaluation.case.source, evaluation.case.target)
+    reading_values = ("profit", "threshold") if evaluation.rule.needs_values else ("profit",)
+    intervals = {}
+    for with_values in (True, False):
+        if of_pass := [key for key in keys if (key in reading_values) == with_values]:
+            intervals |= _one_pass(
+                evaluation, of_pass, level, n_resamples, rng, progress, retraining, with_values
+            )
+    return {key: intervals[key] for key in keys}
+
+
+def _one_pass(
+    evaluation: Evaluation,
+    keys: Sequence[str],
+    level: float,
+    n_resamples: int,
+    rng: Seed,
+    progress: Progress | None,
+    retraining: bool,
+    with_values: bool,
+) -> dict[str, Interval]:
+    """Return the intervals of these measures, from the same resamples."""
     case = evaluation.case
-    sampling.check_enough(case.source, case.target)
     estimates = {key: MEASURES[key].compute(evaluation) for key in keys}
     functions = [OF_RESAMPLES[key] for key in keys]
+    choosing = "threshold" in keys or "profit" in keys
     [values_by_key] = resampled(
-        [evaluation], functions, n_resamples, rng, progress, choosing="threshold" in keys
+        [evaluation],
+        functions,
+        n_resamples,
+        rng,
+        progress,
+        choosing=choosing,
+        with_values=with_values,
     )
 
-    notes = sampling.notes_on(case.source, case.target)
-    method = method_name(case.source, retraining)
+    method = method_name(case.source, retraining, with_values=with_values)
     factor = widening_factor(case, level, retraining)
     intervals = {}
     for key, values in zip(keys, values_by_key, strict=True):
         estimate = estimates[key]
+        notes = sampling.notes_on(case.source, case.target)
         if key == "threshold":
             low, high = resampling.threshold_limits(values, level, factor, case.curve.lower)
+        elif key == "profit":
+            low, high = _profit_limits(evaluation, values, level, factor)
+            if note := large_case_note(case, evaluation.point):
+                notes = (*notes, note)
         else:
             low, high = resampling.percentile_limits(values, level, factor, min(values.min(), 0))
         if key == "min_dcf":
             high = max(high, _highest_min_dcf(evaluation, values, level, retraining))
-        elif key in ("partial_auc", "average_precision"):
+        elif key in ("partial_auc", "average_precision", "ks"):
             bounds = evaluation.partial.bounds if key == "partial_auc" else (0, 1)
             low = _corrected_lower_limit(low, estimate, values, bounds, level, factor)
         tolerance = 0 if key == "threshold" else _ROUNDING
@@ -80,9 +117,9 @@ def bootstrap(
 def _corrected_lower_limit(
     low: float, estimate: float, values: Floats, bounds: Limits, level: float, factor: float
 ) -> float:
-    """Return the lower limit of a measure that rests on the few highest negatives.
+    """Return the lower limit of a measure that is a maximum, or rests on the highest negatives.
 
-    A sample that lacks them looks both good and sure, so percentiles put the limit too high.
+    A lucky sample looks both good and sure, so percentiles put the limit too high.
     """
     lowest, highest = bounds
     span = highest - lowest
@@ -90,6 +127,18 @@ def _corrected_lower_limit(
     logit_low, _ = logit_limits((estimate - lowest) / span, sd / span, level)
     optimism = max(float(values.mean()) - estimate, 0)
     return max(min(low, lowest + span * logit_low) - 2 * optimism, lowest)
+
+
+def _profit_limits(evaluation: Evaluation, profits: Floats, level: float, factor: float) -> Limits:
+    """Return the limits of a profit, which percentiles would put too close.
+
+    No resample holds the large amounts that the sample missed.
+    """
+    point = evaluation.point
+    assert point.profit is not None
+    spread = profit_spread(evaluation.case, point, inflation=1)
+    spread = spread._replace(sd=factor * float(profits.std()))
+    return spread.limits(point.profit, level, chosen_here=True)
 
 
 def _highest_min_dcf(
@@ -110,10 +159,11 @@ def _highest_min_dcf(
     return min(point.dcf + 2 * optimism + margin / min(cost_per_fpr, cost_per_fnr), 1.0)
 
 
-def method_name(source: Source, retraining: bool) -> str:
+def method_name(source: Source, retraining: bool, *, with_values: bool = False) -> str:
     """Return what the bootstrap is called on this data."""
-    is_clustered = source.outline.sampling == "clustered"
-    method = "cluster bootstrap" if is_clustered else "stratified bootstrap"
+    method = "bootstrap" if with_values else "stratified bootstrap"
+    if source.outline.sampling == "clustered":
+        method = "cluster bootstrap"
     return sampling.method_name(source, method, sampling.inflation(source, retraining))
 
 
@@ -149,25 +199,30 @@ def resampled(
     progress: Progress | None,
     *,
     choosing: bool = False,
+    with_values: bool = False,
 ) -> Floats:
     """Return an array of values by classifier, statistic and resample.
 
     The classifiers share each resample. Pass `choosing` if a statistic has the rule choose a
-    threshold, which may then have to fall among the negatives.
+    threshold, which may then have to fall among the negatives. Pass `with_values` if a statistic
+    or that rule reads the rows' values.
     """
     source = evaluations[0].case.source
     target = evaluations[0].case.target
     pool_negatives = evaluations[0].rule.at_a_positive or not choosing
     cells = [Cells(evaluation.curve, pool_negatives) for evaluation in evaluations]
     generator = np.random.default_rng(rng)
-    if len(evaluations) == 1 and sampling.is_independent(source) and not source.binned:
+    values = _values_times_cases(evaluations[0].case) if with_values else None
+    is_plain = sampling.is_independent(source) and not source.binned
+    if len(evaluations) == 1 and is_plain and values is None:
         # The curve holds each row's own score, so it is all that is needed.
         sampler = resampling.of_curve(cells[0], generator)
     else:
         names = [evaluation.case.classifier for evaluation in evaluations]
         scores = [sampling.row_scores(source, name, target) for name in names]
         sample = sampling.sample_of(source, target)
-        sampler = resampling.of_units(list(zip(cells, scores, strict=True)), sample, generator)
+        classifiers = list(zip(cells, scores, strict=True))
+        sampler = resampling.of_units(classifiers, sample, generator, values)
 
     def values_of_batch(size: int) -> list[list[Floats]]:
         return [
@@ -178,3 +233,11 @@ def resampled(
     sizes = sampler.batches(n_resamples)
     tracked = with_progress(sizes, len(sizes), "Resampling", progress)
     return np.concatenate([values_of_batch(size) for size in tracked], axis=-1)
+
+
+def _values_times_cases(case: Case) -> Floats:
+    """Return the numbers whose mean is the profit of as many cases as there are."""
+    earnings_of(case.curve)  # It refuses rows without values.
+    values = case.source.rows.value
+    assert values is not None
+    return values * sum(sampling.real_rows(case.source, case.target))

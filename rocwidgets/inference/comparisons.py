@@ -12,7 +12,7 @@ from scipy.special import ndtr
 
 from rocwidgets.core.curves.partial_area import PartialArea
 from rocwidgets.core.curves.point import Costs
-from rocwidgets.core.rules.registry import LowestCost
+from rocwidgets.core.rules.registry import HighestProfit, LowestCost
 from rocwidgets.core.uncertainty import delong, resampling
 from rocwidgets.core.uncertainty.comparison import Comparison, with_holm
 from rocwidgets.core.uncertainty.intervals import Limits, NoInterval, wald_limits
@@ -32,6 +32,8 @@ NO_VARIANCE = (
 )
 # Thresholds are in each classifier's own units, so their difference means nothing.
 _COMPARABLE = tuple(key for key in bootstrap.OF_RESAMPLES if key != "threshold")
+# The largest possible difference, for the measures that do not lie from 0 to 1.
+_WIDEST = {"gini": 2.0, "profit": math.inf}
 
 
 class _Spread(NamedTuple):
@@ -55,7 +57,8 @@ def compare_all(
 ) -> tuple[Comparison, ...]:
     """Compare each pair of `cases`, which share their rows, with Holm's adjusted p-values.
 
-    `statistic` is the key of the measure, and `part` is the range of a partial AUC.
+    `statistic` is the key of the measure, and `part` is the range of a partial AUC. The profit is
+    that at each classifier's most profitable threshold.
     """
     bootstrap.check_measure("measure", statistic, _COMPARABLE)
     method = _check_method(method, statistic)
@@ -65,10 +68,11 @@ def compare_all(
     if len(names) < 2:
         return ()
     source = cases[0].source
+    of_profit = statistic == "profit"
     inflation = sampling.inflation(source, retraining)
     if method == "bootstrap":
         bootstrap.check_resamples(n_resamples, level)
-        method_name = f"paired {bootstrap.method_name(source, retraining)}"
+        method_name = f"paired {bootstrap.method_name(source, retraining, with_values=of_profit)}"
     else:
         method_name = sampling.method_name(source, "paired DeLong", inflation)
 
@@ -76,7 +80,8 @@ def compare_all(
     noun = measure.noun
     if statistic == "tpr_at_fpr":
         noun = noun.format(fpr=f"{100 * part.last_fpr:g}")
-    evaluations = [Evaluation(case, LowestCost(costs), part) for case in cases]
+    rule = HighestProfit(costs) if of_profit else LowestCost(costs)
+    evaluations = [Evaluation(case, rule, part) for case in cases]
     values = dict(zip(names, map(measure.compute, evaluations), strict=True))
     name_pairs = list(combinations(names, 2))
     pairs = [
@@ -88,9 +93,17 @@ def compare_all(
 
     if method == "bootstrap":
         statistics = [bootstrap.OF_RESAMPLES[statistic]]
-        resampled = bootstrap.resampled(evaluations, statistics, n_resamples, rng, progress)[:, 0]
+        resampled = bootstrap.resampled(
+            evaluations,
+            statistics,
+            n_resamples,
+            rng,
+            progress,
+            choosing=of_profit,
+            with_values=of_profit,
+        )[:, 0]
         factor = bootstrap.widening_factor(cases[0], level, retraining)
-        spreads = _spreads_by_bootstrap(resampled, level, factor)
+        spreads = _spreads_by_bootstrap(resampled, level, factor, _WIDEST.get(statistic, 1.0))
     else:
         spreads = _spreads_by_delong(cases, math.sqrt(inflation), progress)
     notes = sampling.notes_on(source, cases[0].target)
@@ -151,8 +164,10 @@ def _spreads_by_delong(
         yield _Spread(factor * delong.deviation(influences(a) - influences(b)))
 
 
-def _spreads_by_bootstrap(resampled: Floats, level: float, factor: float) -> Iterator[_Spread]:
+def _spreads_by_bootstrap(
+    resampled: Floats, level: float, factor: float, widest: float
+) -> Iterator[_Spread]:
     """Yield the spread of each pair's difference, from a row of values for each classifier."""
     for a, b in combinations(resampled, 2):
         sd = factor * float(np.std(a - b, ddof=1))
-        yield _Spread(sd, resampling.percentile_limits(a - b, level, factor, -1))
+        yield _Spread(sd, resampling.percentile_limits(a - b, level, factor, -widest, widest))

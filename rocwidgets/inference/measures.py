@@ -18,7 +18,7 @@ from rocwidgets.core.curves.curve import RankedCurve, UndefinedCurve
 from rocwidgets.core.curves.partial_area import PartialArea
 from rocwidgets.core.curves.point import OperatingPoint
 from rocwidgets.core.rules.registry import LowestCost, Rule
-from rocwidgets.core.uncertainty.intervals import Interval
+from rocwidgets.core.uncertainty.intervals import Interval, NoInterval
 from rocwidgets.core.uncertainty.resampled import Resamples
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.classes.areas import average_auc
@@ -36,10 +36,12 @@ from rocwidgets.inference.number_formats import (
 )
 from rocwidgets.inference.probabilities import calibration_measures
 from rocwidgets.inference.probabilities.score_kinds import unpooled_curve
+from rocwidgets.inference.separation import gini_interval, ks_interval
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached_property
 from rocwidgets.text.formatting import area_text, count_text, percent
 from rocwidgets.text.limits import percent_beside
+from rocwidgets.text.money import money_text
 from rocwidgets.text.table import Cell
 
 
@@ -242,21 +244,30 @@ def auc_cell(auc: float, interval: Interval | str, lacks: str | None = None) -> 
 
 
 @dataclass(frozen=True, kw_only=True)
-class _LineMeasure(Measure):
-    """The intercept or the slope of the calibration line, whose cell has its `interval`."""
+class _MeasureWithInterval(Measure):
+    """A measure whose cell has its `interval`, or else the reason why there is none."""
 
     interval: Callable[[Case], Interval]
 
     def cell(self, evaluation: Evaluation) -> Cell:
         if evaluation.case.lacks:
             return super().cell(evaluation)
-        interval = self.interval(evaluation.case)
+        try:
+            interval = self.interval(evaluation.case)
+        except NoInterval as reason:
+            no_limits = {"low": math.nan, "high": math.nan}
+            return replace(super().cell(evaluation), more=no_limits, notes=(str(reason),))
         cell = self.with_interval(interval, evaluation)
         if math.isnan(interval.low):
             return replace(cell, aside="")
-        if interval.low < 0:  # A dash between the limits would look like a minus sign.
-            return cell
-        return replace(cell, aside=cell.aside.replace(" to ", "–"))
+        return with_dash(cell)
+
+
+def with_dash(cell: Cell) -> Cell:
+    """Return a cell of `with_interval` with a dash between its limits, unless one is negative."""
+    if cell.more["low"] < 0:  # The dash would look like a minus sign.
+        return cell
+    return replace(cell, aside=cell.aside.replace(" to ", "–"))
 
 
 def _of_case(function: Callable[[Case], float]) -> Callable[[Evaluation], float]:
@@ -269,6 +280,11 @@ def _average_auc(average: str, evaluation: Evaluation) -> float:
 
 def _actual_dcf(evaluation: Evaluation) -> float:
     return likelihood_ratios.actual_dcf(unpooled_curve(evaluation.case), evaluation.rule.costs)
+
+
+def _profit(evaluation: Evaluation) -> float:
+    profit = evaluation.point.profit
+    return math.nan if profit is None else profit
 
 
 def _net_benefit(evaluation: Evaluation) -> float:
@@ -291,6 +307,26 @@ _OF_CURVES = (
         help="Area under the ROC curve: how often a positive is ranked above a negative",
         compares_cohorts=True,
         resample=lambda resamples, _: resamples.auc(),
+    ),
+    _MeasureWithInterval(
+        "gini",
+        "Gini",
+        attrgetter("curve.gini"),
+        three_decimals,
+        help="The Gini coefficient, 2 AUC − 1: 0 is chance, and 1 is perfect",
+        noun="Gini coefficient",
+        resample=lambda resamples, _: 2 * resamples.auc() - 1,
+        interval=gini_interval,
+    ),
+    _MeasureWithInterval(
+        "ks",
+        "KS",
+        attrgetter("curve.ks"),
+        three_decimals,
+        help="The Kolmogorov-Smirnov distance: the largest gap between TPR and FPR",
+        noun="KS distance",
+        resample=lambda resamples, _: resamples.ks(),
+        interval=ks_interval,
     ),
     Measure(
         "partial_auc",
@@ -565,6 +601,17 @@ _AT_A_THRESHOLD = (
         follows_prior=True,
     ),
     _at_threshold(
+        "profit",
+        "Profit",
+        _profit,
+        money_text,
+        help="The sum of the flagged rows' values. Costs and prevalence do not change it",
+        explanation="What the flagged cases earn together",
+        noun="profit",
+        has_rate_interval=True,
+        resample=lambda resamples, evaluation: resamples.chosen_profit(evaluation.rule),
+    ),
+    _at_threshold(
         "dcf",
         "DCF",
         attrgetter("point.dcf"),
@@ -620,7 +667,7 @@ _OF_CALIBRATION = (
         group=MeasureGroup.CALIBRATION,
         paper_label="Observed to expected",
     ),
-    _LineMeasure(
+    _MeasureWithInterval(
         "calibration_intercept",
         "Intercept",
         _of_case(calibration_measures.intercept),
@@ -630,7 +677,7 @@ _OF_CALIBRATION = (
         abbreviation="intercept",
         interval=calibration_measures.intercept_interval,
     ),
-    _LineMeasure(
+    _MeasureWithInterval(
         "calibration_slope",
         "Slope",
         _of_case(calibration_measures.slope),

@@ -13,6 +13,7 @@ from rocwidgets.inference.memo import Memo
 from rocwidgets.inference.sampling import LEVEL
 from rocwidgets.sources.progress import Progress
 from rocwidgets.sources.source import Source
+from rocwidgets.sources.values import has_values
 from rocwidgets.support.caching import cached
 from rocwidgets.text.table import Cell
 
@@ -27,6 +28,8 @@ def bootstrap_cells(
     def compute() -> dict[str, Cell]:
         areas = ["auc", "partial_auc"] if partial else ["auc"]
         keys = [*areas, "eer", "average_precision", "threshold"]
+        if has_values(case.source, case.target):
+            keys.append("profit")
         evaluation = Evaluation(case, rule, partial)
         intervals = bootstrap(evaluation, keys, LEVEL, RESAMPLES, SEED, progress)
         return {key: MEASURES[key].with_interval(intervals[key], evaluation) for key in keys}

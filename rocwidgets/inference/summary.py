@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from rocwidgets.core.calibration.net_benefit import avoided_of, risk_of
 from rocwidgets.core.curves.partial_area import PartialArea
+from rocwidgets.core.rules.optimal import why_no_profit
 from rocwidgets.core.rules.registry import LowestCost
 from rocwidgets.inference import sampling
 from rocwidgets.inference.case import CELLS, Case
 from rocwidgets.inference.decisions.decision import BY_HAND, Decision
-from rocwidgets.inference.decisions.rate_rows import RATES, rate_row
+from rocwidgets.inference.decisions.rate_rows import RATES, profit_keys, rate_row
 from rocwidgets.inference.measures import (
     MEASURES,
     OF_LLRS,
@@ -31,7 +32,8 @@ if TYPE_CHECKING:
     import pandas
 
 _HELD_OUT = "held_out_"
-_HELD_OUT_RATES = tuple(_HELD_OUT + key for key in RATES)
+_USUAL_HELD_OUT = tuple(_HELD_OUT + key for key in RATES)
+_HELD_OUT_RATES = (*_USUAL_HELD_OUT, _HELD_OUT + "profit")
 
 # The measures that the table has unless the user names some.
 _USUAL_OF_CURVES = ("auc", "eer", "average_precision")
@@ -75,6 +77,7 @@ _FIRST_COLUMNS = (
     "auc_low",
     "auc_high",
     "threshold",
+    "profit",
     *map(_column_of, RATES),
     "positives",
     "negatives",
@@ -191,7 +194,9 @@ class Summary:
         elif kind == LLR:
             keys += OF_LLRS
         if self.decided:
-            keys += [*_USUAL_AT_A_THRESHOLD, *_HELD_OUT_RATES]
+            keys += [*_USUAL_AT_A_THRESHOLD, *_USUAL_HELD_OUT]
+            if profit_keys(case):
+                keys += ["profit", _HELD_OUT + "profit"]
             merit = decision.rule.merit
             if merit == "f_beta" and decision.rule.beta == 1:
                 merit = "f1"
@@ -265,6 +270,8 @@ def _add_rates(row: SummaryRow, decision: Decision, case: Case, keys: Sequence[s
     row.cells |= {_column_of(key): cell for key, cell in rates.cells.items()}
     row.add(chose_threshold=decision.had_say(case))
     row.notes += rates.caveats
+    if "profit" in wanted and not profit_keys(case):
+        row.notes.append(why_no_profit(case.target))
 
 
 def _add_held_out_rates(

@@ -49,6 +49,19 @@ class Curve:
         return self._ranked.auc_error
 
     @property
+    def gini(self) -> float:
+        """The Gini coefficient, 2 AUC - 1. `Results.summary` gives its interval."""
+        return self._ranked.gini
+
+    @property
+    def ks(self) -> float:
+        """The Kolmogorov-Smirnov distance, which is the largest gap between TPR and FPR.
+
+        It has no sign, so reversed scores have the same. `Results.summary` gives its interval.
+        """
+        return self._ranked.ks
+
+    @property
     def eer(self) -> float:
         """The equal error rate, where the polyline crosses FPR = FNR."""
         return self._ranked.eer
@@ -129,6 +142,12 @@ class Curve:
         return self.tn / self.fp[-1]
 
     @property
+    def profit(self) -> Floats | None:
+        """The profit at each threshold, or None without values for this target."""
+        earnings = self._ranked.earnings
+        return None if earnings is None else earnings.at(self.thresholds)
+
+    @property
     def hull(self) -> Curve:
         """The corners of the convex hull, as a curve of their own."""
         return Curve(self._ranked.hull)
@@ -182,7 +201,7 @@ class Curve:
 
     def to_frame(self) -> pd.DataFrame:
         """Return a table of the counts and rates, with a row for each threshold."""
-        return data_frame(
+        frame = data_frame(
             self,
             "thresholds",
             "tp",
@@ -195,6 +214,9 @@ class Curve:
             "specificity",
             "precision",
         )
+        if self._ranked.earnings is not None:
+            frame["profit"] = self.profit
+        return frame
 
     def at(
         self,

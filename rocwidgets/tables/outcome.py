@@ -13,14 +13,25 @@ from rocwidgets.core.rules.limited import MaxFlagged
 from rocwidgets.core.rules.registry import UnreachableLimit
 from rocwidgets.inference.case import CELLS, Case
 from rocwidgets.inference.decisions.holdout import why_no_holdout
-from rocwidgets.inference.decisions.rate_rows import RateRow, held_out_cells, rate_row
+from rocwidgets.inference.decisions.rate_rows import RateRow, held_out_cells, profit_keys, rate_row
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.sampling import real_rows
 from rocwidgets.text.formatting import count_text, percent
 from rocwidgets.text.short_names import short_cohort_name, short_name
 from rocwidgets.text.table import Cell, Table
 
-RATES = ("tpr", "fnr", "fpr", "specificity", "precision", "npv", "accuracy", "f1", "expected_cost")
+RATES = (
+    "profit",
+    "tpr",
+    "fnr",
+    "fpr",
+    "specificity",
+    "precision",
+    "npv",
+    "accuracy",
+    "f1",
+    "expected_cost",
+)
 
 
 def whose(scene: Scene) -> str:
@@ -82,14 +93,15 @@ def prior_note(prior: float) -> str:
     return f"* At a prevalence of {percent(prior)}."
 
 
-def _without_idle_cost(scene: Scene, keys: Sequence[str]) -> list[str]:
-    """Return the keys of these measures, less that of the cost where no cost can be set."""
-    return [key for key in keys if key != "expected_cost" or costs_act(scene)]
+def _those_that_apply(scene: Scene, keys: Sequence[str]) -> list[str]:
+    """Return these keys, less the cost where none can be set and the profit without values."""
+    applies = {"expected_cost": costs_act(scene), "profit": bool(profit_keys(scene.case))}
+    return [key for key in keys if applies.get(key, True)]
 
 
 def rate_table(scene: Scene) -> Table:
-    """Return a row for each of `RATES`, but for the cost only where costs act."""
-    keys = _without_idle_cost(scene, RATES)
+    """Return a row for each of `RATES` that applies."""
+    keys = _those_that_apply(scene, RATES)
     decision = scene.decision()
     point = decision.on(scene.case).point
     rates = rate_row(decision, scene.case, keys)
@@ -143,7 +155,7 @@ def held_out_cell(scene: Scene, answers: Answers) -> Cell | None:
         return Cell(None, "not possible with so few rows", hint=str(reason), caption=caption)
     if isinstance(outcome, Pending):
         return Cell(None, str(outcome), hint=decision.held_out_words, caption=caption)
-    keys = _without_idle_cost(scene, ("tpr", "fpr", decision.rule.held_out_measure))
+    keys = _those_that_apply(scene, ("tpr", "fpr", decision.rule.held_out_measure, "profit"))
     cells = held_out_cells(decision.rule, outcome, keys)
     figures = ", ".join(f"{_short_name(key)} {cell.text}" for key, cell in cells.items())
     return Cell(outcome, figures, hint=decision.held_out_words, caption=caption)

@@ -12,10 +12,11 @@ from rocwidgets.core.rules.limited import MaxFlagged
 from rocwidgets.core.rules.registry import RULES
 from rocwidgets.inference.decisions.decision import BY_HAND
 from rocwidgets.plots.ticks import percent_label
+from rocwidgets.sources.values import has_values
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
 from rocwidgets.text.formatting import FLAG_EVERYTHING, FLAG_NOTHING
-from rocwidgets.widgets.panel import show
+from rocwidgets.widgets.panel import set_options, show
 from rocwidgets.widgets.part import Part
 from rocwidgets.widgets.tooltips import set_enabled, set_tooltip
 from rocwidgets.widgets.typed_values import typed_grade, typed_number, typed_share
@@ -61,9 +62,7 @@ class ThresholdControl(Part):
     css_class = "rw-threshold"
 
     def build(self) -> Sequence[w.Widget]:
-        options = [(rule.label, rule.key) for rule in RULES.values()]
-        options.append(("Set by hand", BY_HAND))
-        self.rule = self.make(w.Dropdown, description="Rule", options=options)
+        self.rule = self.make(w.Dropdown, description="Rule", options=self._rule_options())
         self.on_change(self.rule, self._choose_rule)
         self.limit = self.bind(
             self.entry("Limit in per cent"), "limit", self._limit_text, self._typed_limit
@@ -166,8 +165,20 @@ class ThresholdControl(Part):
         self._refresh_rule()
         self._refresh_threshold()
 
+    def _rule_options(self) -> list[tuple[str, str]]:
+        """Return the menu's entries. A rule that needs values is offered only with them."""
+        scene = self.scene
+        is_valued = has_values(scene.tuning_case.source, scene.target)
+        options = [
+            (rule.label, rule.key)
+            for rule in RULES.values()
+            if is_valued or not rule.needs_values or rule.key == scene.rule
+        ]
+        return [*options, ("Set by hand", BY_HAND)]
+
     def _refresh_rule(self) -> None:
         scene = self.scene
+        set_options(self.rule, self._rule_options())
         by_hand = scene.threshold is not None
         self.rule.value = BY_HAND if by_hand else scene.rule
         set_enabled(self.rule, _RULE_HELP, unless=self._why_no_classifier)

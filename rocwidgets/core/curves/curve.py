@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rocwidgets.core.curves import polyline
+from rocwidgets.core.curves.earnings import Earnings
 from rocwidgets.core.curves.hull import upper_hull
 from rocwidgets.core.curves.path import SMALL, Grid, Path
 from rocwidgets.core.curves.point import Costs, OperatingPoint, precision_of
@@ -72,6 +73,8 @@ class RankedCurve(PicklesWithoutCaches):
     keeps_overlap: bool = True
     # For bins, the lowest and the highest score of each: no score lies in the gaps between them.
     bin_edges: Ranking | None = None
+    # What flagging earns, if the rows have values for this target.
+    earnings: Earnings | None = None
 
     @property
     def lower(self) -> bool:
@@ -248,6 +251,29 @@ class RankedCurve(PicklesWithoutCaches):
             weight = math.ldexp(weight, scale)
         return min(1.0, float(outranked.sum()) / (weight * self.negatives.total))
 
+    @property
+    def gini(self) -> float:
+        """The AUC on a scale from -1 to 1, on which chance is 0."""
+        return 2 * self.auc - 1
+
+    @cached_property
+    def ks_point(self) -> OperatingPoint:
+        """The point at which TPR and FPR are furthest apart, whichever is the higher."""
+        before, tied = self.overlap
+        scores, tp = self.positives.steps()
+        tpr = tp / self.positives.total
+        # The TPR leads by most at a positive's score, and the FPR just before one.
+        tpr_leads = tpr - self.negatives.share(tied)
+        fpr_leads = self.negatives.share(before) - np.append(0, tpr[:-1])
+        if tpr_leads.max() >= fpr_leads.max():
+            return self.point(scores[tpr_leads.argmax()], Costs())
+        return self.point(self.stricter(scores[fpr_leads.argmax()]), Costs())
+
+    @property
+    def ks(self) -> float:
+        """The Kolmogorov-Smirnov distance between the scores of the two classes."""
+        return abs(self.ks_point.youden)
+
     @cached_property
     def equal_error_segment(self) -> Path:
         """The step of the curve on which FPR catches up with FNR."""
@@ -345,6 +371,8 @@ class RankedCurve(PicklesWithoutCaches):
 
     def point(self, threshold: float, costs: Costs) -> OperatingPoint:
         """Count the rows at a threshold that is known to be valid."""
+        if self.coarse:
+            threshold = self.stricter(threshold, ties=True)
         return OperatingPoint(
             hits=float(self.positives.flagged(threshold)),
             false_alarms=float(self.negatives.flagged(threshold)),
@@ -353,7 +381,8 @@ class RankedCurve(PicklesWithoutCaches):
             costs=costs,
             repeats=self.repeats,
             _correction=self.correction,
-            threshold=self.stricter(threshold, ties=True) if self.coarse else float(threshold),
+            profit=None if self.earnings is None else float(self.earnings.at(threshold)),
+            threshold=float(threshold),
             direction="lower" if self.lower else "higher",
             origin=self.origin,
         )

@@ -22,6 +22,7 @@ from rocwidgets.text.formatting import (
     html_record,
     percent,
 )
+from rocwidgets.text.money import money_text
 
 if TYPE_CHECKING:
     from sklearn.base import BaseEstimator
@@ -126,6 +127,9 @@ class Confusion:
         The costs and the prior that were assumed.
     repeats : int
         How often cross-validation scored each row.
+    profit : float or None
+        The sum of `value` over the flagged rows, or None without values for this target. It
+        ignores the costs and the prior. With `sample_weight` it is scaled to the number of rows.
 
     Examples
     --------
@@ -143,6 +147,7 @@ class Confusion:
     repeats: int = 1
     # The factor, within rounding of 1, that turns sums of weights into true counts.
     _correction: float = 1.0
+    profit: float | None = None
 
     @property
     def tp(self) -> float:
@@ -293,7 +298,10 @@ class Confusion:
         if self.costs.prior is not None:
             cost += f" (at a prior of {percent(self.prior)})"
         rates = {key.upper(): percent(getattr(self, key)) for key in ("tpr", "fpr")}
-        return rates | {"precision": percent(self.precision), "expected cost": cost}
+        texts = rates | {"precision": percent(self.precision), "expected cost": cost}
+        if self.profit is not None:
+            texts["profit"] = money_text(self.profit)
+        return texts
 
     def __repr__(self) -> str:
         lines = [
@@ -354,8 +362,8 @@ class OperatingPoint(Confusion):
     def to_dict(self) -> dict[str, Any]:
         """Return the point as plain JSON values, which `from_dict` restores in any later version.
 
-        They hold the threshold, whose scores it cuts, the costs, the counts, and the rule that
-        chose it. No row is among them.
+        They hold the threshold, whose scores it cuts, the costs, the counts, any profit, and the
+        rule that chose it. No row is among them.
 
         >>> point = rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).choose("max_fpr", limit=0.5)
         >>> stored = point.to_dict()
@@ -372,7 +380,9 @@ class OperatingPoint(Confusion):
             scale=float(self._correction),
         )
         return stored_point.write(
-            stored_point.StoredPoint(self.threshold, self.direction, self.origin, costs, counts)
+            stored_point.StoredPoint(
+                self.threshold, self.direction, self.origin, costs, counts, self.profit
+            )
         )
 
     @classmethod
@@ -406,6 +416,7 @@ class OperatingPoint(Confusion):
             costs=Costs(point.costs.fp_cost, point.costs.fn_cost, point.costs.prior),
             repeats=point.counts.repeats,
             _correction=point.counts.scale,
+            profit=point.profit,
             threshold=point.threshold,
             direction=point.direction,
             origin=point.origin,

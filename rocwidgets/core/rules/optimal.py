@@ -1,14 +1,17 @@
 """The rules that take no limit, and choose the best point of the whole curve."""
 
+import math
 from abc import abstractmethod
+from collections.abc import Hashable
 
 import numpy as np
 
 from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.earnings import Earnings
 from rocwidgets.core.curves.formulas import f_beta_of, mcc_of
 from rocwidgets.core.curves.point import Confusion
 from rocwidgets.core.rules import search
-from rocwidgets.core.rules.rule import Rule
+from rocwidgets.core.rules.rule import Rule, UnreachableLimit
 from rocwidgets.support.arrays import FloatOrArray, Floats
 
 
@@ -26,6 +29,44 @@ class LowestCost(Rule):
 
     def losses(self, fpr: Floats, tpr: Floats, prevalence: FloatOrArray) -> Floats:
         return np.asarray(self.costs.expected(fpr, 1 - tpr, prevalence))
+
+
+class NoValues(UnreachableLimit):
+    """The error raised when a profit is asked of rows that have no values for the target."""
+
+
+def why_no_profit(target: Hashable) -> str:
+    """Return the message for a target that has no values."""
+    return (
+        f"There is no profit for the target class {target!r}. It needs value=, the amount that "
+        "flagging each row earns, which holds for the class pos_label alone."
+    )
+
+
+def earnings_of(curve: RankedCurve) -> Earnings:
+    """Return what flagging earns on `curve`, or raise `NoValues`."""
+    if curve.earnings is None:
+        raise NoValues(why_no_profit(curve.origin.target))
+    return curve.earnings
+
+
+class HighestProfit(Rule):
+    """The rule that chooses the highest sum of the flagged rows' values."""
+
+    key = "profit"
+    label = "Highest profit"
+    merit = "profit"
+    more_is_better = True
+    held_out_measure = "profit"
+    best_words = "highest profit"
+    needs_values = True
+
+    def choose(self, curve: RankedCurve) -> float:
+        threshold = earnings_of(curve).best_threshold
+        return curve.flag_nothing if math.isnan(threshold) else threshold
+
+    def loss(self, curve: RankedCurve) -> float:
+        return -self.value_of(self.merit, self.point(curve))
 
 
 class EqualError(Rule):

@@ -6,10 +6,12 @@ each fold and a column for each threshold, however many rows were dealt.
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.earnings import best_columns
 from rocwidgets.core.curves.ranking import Ranking
 from rocwidgets.core.rules.other_folds import sum_of_others
 from rocwidgets.core.rules.rule import Rule
@@ -32,13 +34,21 @@ class RankedRows:
     """One class's rows, in the order in which a loosening threshold flags them.
 
     An entry stands for `copies` independent rows (None: one), each of which has its weight in
-    `weights` (None: 1). Rows that have `clusters` have no copies.
+    `weights` (None: 1) and earns its entry of `amounts`. Rows that have `clusters` have no copies.
     """
 
     size: int
     weights: Floats | None = None
     copies: Floats | None = None
     clusters: Ints | None = None
+    amounts: Floats | None = None
+
+
+class FoldTables(NamedTuple):
+    """One class's weight that each threshold flags in each fold, and what that earns."""
+
+    weights: Floats
+    profits: Floats | None
 
 
 def candidate_thresholds(
@@ -79,19 +89,21 @@ def deal_clusters(kinds: Ints, rng: np.random.Generator) -> Ints:
 
 def flagged_by_fold(
     rows: RankedRows, ends: Ints, cluster_folds: Ints | None, rng: np.random.Generator
-) -> Floats:
-    """Deal `rows` into folds, and return the weight that each threshold flags in each fold.
+) -> FoldTables:
+    """Deal `rows` into folds, and return what each threshold flags in each fold.
 
     `ends` has the number of entries that each threshold flags.
     """
     columns = np.arange(len(ends)).repeat(np.diff(ends, prepend=0))
     weights = rows.weights
+    amounts = rows.amounts
     if rows.copies is not None:
         if rows.copies.sum() > max(_DEALT_EVENLY, 4 * rows.size):
-            return _deal_copies(rows.copies, weights, columns, len(ends), rng).cumsum(axis=1)
+            return _deal_copies(rows, columns, len(ends), rng)
         copies = np.rint(rows.copies).astype(np.intp)
         columns = columns.repeat(copies)
         weights = None if weights is None else weights.repeat(copies)
+        amounts = None if amounts is None else amounts.repeat(copies)
     if cluster_folds is not None:
         folds = cluster_folds[rows.clusters]
     elif len(columns) <= _DEALT_EVENLY:
@@ -101,34 +113,57 @@ def flagged_by_fold(
     # Each row's place in the flattened table, computed in place to save memory.
     columns *= FOLDS
     columns += folds
-    table = np.bincount(columns, weights, FOLDS * len(ends)).reshape(len(ends), FOLDS)
-    return table.T.cumsum(axis=1, dtype=np.float64)
+
+    def running_sums(numbers: Floats | None) -> Floats:
+        table = np.bincount(columns, numbers, FOLDS * len(ends)).reshape(len(ends), FOLDS)
+        return table.T.cumsum(axis=1, dtype=np.float64)
+
+    return FoldTables(running_sums(weights), None if amounts is None else running_sums(amounts))
 
 
 def _deal_copies(
-    copies: Floats, weights: Floats | None, columns: Ints, width: int, rng: np.random.Generator
-) -> Floats:
-    """Return each fold's weight in each column, without writing the copies out."""
-    undealt = np.rint(copies).astype(np.int64)
-    table = np.empty((FOLDS, width))
+    rows: RankedRows, columns: Ints, width: int, rng: np.random.Generator
+) -> FoldTables:
+    """Return the tables of `flagged_by_fold`, without writing the copies out."""
+    assert rows.copies is not None
+    undealt = np.rint(rows.copies).astype(np.int64)
+    weights = np.empty((FOLDS, width))
+    profits = np.empty((FOLDS, width))
     for fold in range(FOLDS):
         dealt = rng.binomial(undealt, 1 / (FOLDS - fold))
         undealt -= dealt
-        table[fold] = np.bincount(columns, dealt if weights is None else dealt * weights, width)
-    return table
+        dealt_weights = dealt if rows.weights is None else dealt * rows.weights
+        weights[fold] = np.bincount(columns, dealt_weights, width)
+        if rows.amounts is not None:
+            profits[fold] = np.bincount(columns, dealt * rows.amounts, width)
+    return FoldTables(
+        weights.cumsum(axis=1), None if rows.amounts is None else profits.cumsum(axis=1)
+    )
 
 
-def held_out_rates(rule: Rule, tp: Floats, fp: Floats) -> tuple[float, float]:
-    """Return the TPR and FPR of all folds, each cut where `rule` cuts the others.
+def held_out_figures(
+    rule: Rule, positives: FoldTables, negatives: FoldTables
+) -> tuple[float, float, float]:
+    """Return the TPR, FPR and profit of all folds, each cut where `rule` cuts the others.
 
-    The tables are those of `flagged_by_fold`, for the positives and the negatives.
+    Without amounts, the profit is NaN.
     """
-    chosen = _chosen_columns(rule, sum_of_others(tp), sum_of_others(fp))
+    profits = np.full_like(positives.weights, np.nan)
+    if positives.profits is not None and negatives.profits is not None:
+        profits = positives.profits + negatives.profits
+    if rule.needs_values:
+        chosen = best_columns(sum_of_others(profits))
+    else:
+        tp = sum_of_others(positives.weights)
+        chosen = _chosen_columns(rule, tp, sum_of_others(negatives.weights))
+
+    def total(table: Floats) -> float:
+        return float(table[np.arange(FOLDS), chosen].sum())
 
     def rate(flagged: Floats) -> float:
-        return float(flagged[np.arange(FOLDS), chosen].sum() / flagged[:, -1].sum())
+        return total(flagged) / float(flagged[:, -1].sum())
 
-    return rate(tp), rate(fp)
+    return rate(positives.weights), rate(negatives.weights), total(profits)
 
 
 def _chosen_columns(rule: Rule, tp: Floats, fp: Floats) -> Ints:

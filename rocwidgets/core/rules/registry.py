@@ -7,7 +7,7 @@ import numpy as np
 from rocwidgets.core.curves.point import Costs, check_number
 from rocwidgets.core.curves.shares import as_meant
 from rocwidgets.core.rules.limited import MaxFlagged, MaxFPR, MinPrecision, MinSpecificity, MinTPR
-from rocwidgets.core.rules.optimal import MCC, EqualError, FScore, LowestCost, Youden
+from rocwidgets.core.rules.optimal import MCC, EqualError, FScore, HighestProfit, LowestCost, Youden
 from rocwidgets.core.rules.rule import Rule, UnreachableLimit
 from rocwidgets.handoff.origin import Tuning
 from rocwidgets.text.formatting import listing
@@ -15,6 +15,7 @@ from rocwidgets.text.formatting import listing
 __all__ = [
     "RULES",
     "EqualError",
+    "HighestProfit",
     "LowestCost",
     "MaxFPR",
     "MinTPR",
@@ -29,6 +30,7 @@ RULES: dict[str, type[Rule]] = {
     rule.key: rule
     for rule in (
         LowestCost,
+        HighestProfit,
         EqualError,
         Youden,
         FScore,

@@ -92,6 +92,8 @@ class Rule(ABC):
     options: ClassVar[tuple[str, ...]] = ()
     # The limit if the user gives none. It is None for a rule that takes no limit.
     default_limit: ClassVar[float | None] = None
+    # Whether it reads the rows' values, where the others read only the rates.
+    needs_values: ClassVar[bool] = False
 
     def value_of(self, measure: str, outcome: Confusion) -> float:
         """Return a measure of `outcome`, which by default is its attribute of that name."""

@@ -5,7 +5,7 @@ from bisect import bisect_right
 import numpy as np
 
 from rocwidgets.core.curves.curve import RankedCurve
-from rocwidgets.core.curves.formulas import flagged_of
+from rocwidgets.core.curves.gains import shares_flagged
 from rocwidgets.core.curves.point import precision_of
 from rocwidgets.core.curves.polyline import BRANCHES
 from rocwidgets.core.curves.ranking import Ranking
@@ -19,7 +19,8 @@ ROUNDING = 4 * float(np.finfo(float).eps)
 
 def among_lowest(costs: Floats, slack: float | Floats = 0) -> Bools:
     """Return True where a cost equals the lowest, but for rounding and an absolute `slack`."""
-    return costs <= costs.min(axis=-1, keepdims=True) * (1 + TIE_TOLERANCE) + slack
+    lowest = costs.min(axis=-1, keepdims=True)
+    return costs <= lowest * (1 + np.copysign(TIE_TOLERANCE, lowest)) + slack
 
 
 def max_fpr(curve: RankedCurve, limit: float) -> float:
@@ -55,9 +56,7 @@ def min_specificity(curve: RankedCurve, limit: float) -> float:
 
 def share_flagged(curve: RankedCurve, threshold: float, prior: float | None = None) -> float:
     """Return the share of all rows that `threshold` flags, at `prior`."""
-    fp = curve.negatives.flagged(threshold)
-    tp = curve.positives.flagged(threshold)
-    return float(flagged_of(fp, tp, curve.negatives.total, curve.positives.total, prior))
+    return float(shares_flagged(curve, threshold, prior))
 
 
 def loosest_within(

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.earnings import best_columns
 from rocwidgets.core.curves.point import Costs
 from rocwidgets.core.curves.ranking import Ranking
 from rocwidgets.core.rules.optimal import EqualError, LowestCost
@@ -134,6 +135,8 @@ class Resamples:
     cells: Cells
     positives: Weights
     negatives: Weights
+    # What each cell of the positives and of the negatives earns, if values were drawn too.
+    earnings: tuple[Floats, Floats] | None = None
 
     @cached_property
     def _tp(self) -> Weights:
@@ -212,6 +215,24 @@ class Resamples:
         # A cell that was not drawn adds nothing, even where nothing is flagged yet.
         return self._mean(tpr / np.maximum(flagged, np.finfo(float).tiny, out=flagged))
 
+    def ks(self) -> Floats:
+        """Return the largest gap between TPR and FPR on each curve."""
+        fpr, tpr = self._rates
+        fpr_before = _shares(self._fp.take(self.cells.overlap[0], axis=1), self._fp[:, -1:])
+        return np.maximum((tpr - fpr).max(axis=1), (fpr_before - tpr[:, :-1]).max(axis=1))
+
+    @cached_property
+    def _running_earnings(self) -> list[Weights]:
+        assert self.earnings is not None
+        return [_cumulative(of_class) for of_class in self.earnings]
+
+    def chosen_profit(self, rule: Rule) -> Floats:
+        """Return each resample's profit at the threshold that `rule` chooses on it."""
+        positives, negatives = self.cells.flagged(self.thresholds(rule))
+        of_positives, of_negatives = self._running_earnings
+        resamples = np.arange(len(positives))
+        return np.asarray(of_positives[resamples, positives] + of_negatives[resamples, negatives])
+
     def min_dcf(self, costs: Costs) -> Floats:
         """Return the lowest expected cost over that of the cheaper trivial rule."""
         lowest = LowestCost(costs).losses(*self._rates, self.prevalence).min(axis=1, keepdims=True)
@@ -219,7 +240,11 @@ class Resamples:
 
     def thresholds(self, rule: Rule) -> Floats:
         """Return the thresholds that `rule` chooses. Where it cannot be met, they flag nothing."""
-        thresholds = self.cells.points.thresholds
+        thresholds, positives, negatives = self.cells.points
+        if rule.needs_values:
+            of_positives, of_negatives = self._running_earnings
+            profits = of_positives.take(positives, axis=1) + of_negatives.take(negatives, axis=1)
+            return thresholds[best_columns(np.asarray(profits))]
         tried = self._around_equal_error() if isinstance(rule, EqualError) else slice(None)
         fpr, tpr = self._rates if self.cells.pooled else self._rates_at(tried)
         losses = rule.losses(fpr, tpr, self.prevalence)
@@ -259,7 +284,7 @@ class Resamples:
                 Ranking.of_steps(scores, sums[1:].astype(np.float64), whole.lower)
                 for scores, sums in zip(self.cells.scores, flagged, strict=True)
             )
-            yield replace(whole, positives=positives, negatives=negatives)
+            yield replace(whole, positives=positives, negatives=negatives, earnings=None)
 
 
 def _along(value: float | Floats, start: Floats, end: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """Bootstrap resamples of a curve. They reweigh the sorted scores, and never sort again."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -88,9 +88,19 @@ def of_curve(cells: Cells, rng: np.random.Generator) -> Sampler:
 
 
 def of_units(
-    classifiers: Sequence[tuple[Cells, Floats]], sample: Sample, rng: np.random.Generator
+    classifiers: Sequence[tuple[Cells, Floats]],
+    sample: Sample,
+    rng: np.random.Generator,
+    values: Floats | None = None,
 ) -> Sampler:
-    """Return a sampler of whole units, which draws the same units for every classifier."""
+    """Return a sampler of whole units, which draws the same units for every classifier.
+
+    With `values`, a resample earns their weighted mean over its rows, of which those that are not
+    flagged add 0. Both classes are then drawn from one pool, as their sizes bear on a profit.
+    """
+    if values is not None and sample.shared is None:
+        no_units = np.empty(0, dtype=np.intp)
+        sample = replace(sample, shared=(no_units, no_units))
     cells_of_rows = [
         [cells.of_rows(side, scores[members.rows]) for side, members in enumerate(sample.classes)]
         for cells, scores in classifiers
@@ -102,14 +112,29 @@ def of_units(
             members.by_row(times) * (1.0 if members.weights is None else members.weights)
             for members, times in zip(sample.classes, times_drawn(batch), strict=True)
         ]
+        amounts = None
+        if values is not None:
+            totals = sum(of_class.sum(axis=1, keepdims=True) for of_class in weights)
+            amounts = [
+                of_class * values[members.rows] / totals
+                for members, of_class in zip(sample.classes, weights, strict=True)
+            ]
         for (cells, _), of_rows in zip(classifiers, cells_of_rows, strict=True):
-            positives, negatives = (
-                _sum_by_cell(row_cells, len(ends), row_weights)
-                for row_cells, ends, row_weights in zip(of_rows, cells.ends, weights, strict=True)
-            )
-            yield Resamples(cells, positives, negatives)
+            earnings = None if amounts is None else _sums_of_classes(cells, of_rows, amounts)
+            yield Resamples(cells, *_sums_of_classes(cells, of_rows, weights), earnings)
 
     return Sampler(sum(len(members.rows) for members in sample.classes), draw)
+
+
+def _sums_of_classes(
+    cells: Cells, cells_of_rows: Sequence[Ints], numbers: Sequence[Floats]
+) -> tuple[Floats, Floats]:
+    """Return the sum of the rows' `numbers` in each cell of the positives and of the negatives."""
+    positives, negatives = (
+        np.asarray(_sum_by_cell(row_cells, len(ends), of_class))
+        for row_cells, ends, of_class in zip(cells_of_rows, cells.ends, numbers, strict=True)
+    )
+    return positives, negatives
 
 
 def _times_drawn(sample: Sample, rng: np.random.Generator) -> Callable[[int], list[Weights]]:
@@ -144,10 +169,12 @@ def _times_drawn(sample: Sample, rng: np.random.Generator) -> Callable[[int], li
     return from_one_pool
 
 
-def percentile_limits(values: Floats, level: float, wider: float, lowest: float) -> Limits:
-    """Return the middle `level` of `values`, stretched by `wider`, within `lowest` and 1."""
+def percentile_limits(
+    values: Floats, level: float, wider: float, lowest: float, highest: float = 1.0
+) -> Limits:
+    """Return the middle `level` of `values`, stretched by `wider`, from `lowest` to `highest`."""
     low, median, high = np.quantile(values, [(1 - level) / 2, 0.5, (1 + level) / 2]).tolist()
-    return stretched(median, (low, high), wider, (float(lowest), 1.0))
+    return stretched(median, (low, high), wider, (float(lowest), highest))
 
 
 def threshold_limits(thresholds: Floats, level: float, wider: float, lower: bool) -> Limits:

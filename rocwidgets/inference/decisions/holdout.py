@@ -8,6 +8,7 @@ import numpy as np
 from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.core.curves.point import Confusion
 from rocwidgets.core.rules import other_folds
+from rocwidgets.core.rules.optimal import earnings_of
 from rocwidgets.core.rules.rule import Rule, UnreachableLimit
 from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
@@ -17,6 +18,7 @@ from rocwidgets.inference.memo import Memo
 from rocwidgets.sources.problems import MAX_FOLDS, UndefinedCurve
 from rocwidgets.sources.progress import Progress, with_progress
 from rocwidgets.sources.source import Source
+from rocwidgets.sources.values import with_earnings
 from rocwidgets.support.caching import cached
 
 # Random splits of weighted or clustered rows take about so many passes over them.
@@ -30,6 +32,8 @@ def held_out(case: Case, rule: Rule, progress: Progress | None) -> Confusion:
     """
     if reason := why_no_holdout(case.source, case.target):
         raise UndefinedCurve(reason)
+    if rule.needs_values:
+        earnings_of(case.curve)  # It refuses rows without values, which would flag nothing.
     hold_out = _held_out_by_folds if _has_folds(case.source) else held_out_by_splits
     return _memo(case.source, case, rule).get(lambda: hold_out(case, rule, progress))
 
@@ -68,7 +72,7 @@ def _held_out_by_folds(case: Case, rule: Rule, progress: Progress | None) -> Con
     all_folds = [fold for folds in repeats for fold in folds]
     tracked = with_progress(all_folds, len(all_folds), "Holding out", progress)
     curves = {fold: _fold_curve(case.source, case, fold) for fold in tracked}
-    tp = fp = positives = negatives = 0.0
+    tp = fp = positives = negatives = profit = 0.0
     for folds in repeats:
         of_repeat = {fold: curves[fold] for fold in folds}
         thresholds = _thresholds_from_others(case, rule, of_repeat, progress)
@@ -77,13 +81,19 @@ def _held_out_by_folds(case: Case, rule: Rule, progress: Progress | None) -> Con
             fp += float(curve.negatives.flagged(threshold))
             positives += curve.positives.total
             negatives += curve.negatives.total
+            if curve.earnings is not None:
+                profit += float(curve.earnings.at(threshold))
     correction = curves[all_folds[0]].correction
-    return Confusion(tp, fp, positives, negatives, rule.costs, len(repeats), correction)
+    mean_profit = None if case.curve.earnings is None else profit / len(repeats)
+    return Confusion(
+        tp, fp, positives, negatives, rule.costs, len(repeats), correction, mean_profit
+    )
 
 
 @cached(lambda source: len(source.outline.folds))
 def _fold_curve(source: Source, case: Case, fold: int, /) -> RankedCurve:
-    return source.of_folds(case.classifier, case.target, [fold])
+    curve = source.of_folds(case.classifier, case.target, [fold])
+    return with_earnings(curve, source, case.classifier, case.target, [fold])
 
 
 def _thresholds_from_others(
@@ -100,6 +110,8 @@ def _thresholds_from_others(
     for fold, fold_rule in tracked:
         others = [other for other in folds if other != fold]
         tuning = case.source.of_folds(case.classifier, case.target, others)
+        if rule.needs_values:
+            tuning = with_earnings(tuning, case.source, case.classifier, case.target, others)
         thresholds.append(fold_rule.threshold_or(math.nan, tuning))
     return thresholds
 

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from rocwidgets.core.rules.registry import EqualError
+from rocwidgets.core.rules.registry import EqualError, Rule
 from rocwidgets.core.uncertainty.comparison import Comparison, holm_adjusted
 from rocwidgets.inference import bootstrap, sampling
 from rocwidgets.inference.comparisons import NO_VARIANCE, why_untestable
@@ -41,7 +41,7 @@ def compare_merits(
     case = evaluations[0].case
     rule = evaluations[0].rule
     n_resamples = _resamples_for(evaluations)
-    method = f"paired {_method_name(case.source, n_resamples)}"
+    method = f"paired {_method_name(case.source, rule, n_resamples)}"
     measure = MEASURES["eer" if isinstance(rule, EqualError) else rule.merit].noun
     names = list(combinations([evaluation.case.classifier for evaluation in evaluations], 2))
     sign = -1 if rule.more_is_better else 1
@@ -59,8 +59,8 @@ def compare_merits(
     for index in np.flatnonzero(sds <= NO_DEVIATION):
         reasons[index] = reasons[index] or NO_VARIANCE
     sds[[reason is not None for reason in reasons]] = math.nan
-    # The continuity correction matters where errors are few.
-    correction = max(map(_merit_of_one_row, evaluations)) / 2
+    # The continuity correction matters where errors are few. Amounts come in no such steps.
+    correction = 0.0 if rule.needs_values else max(map(_merit_of_one_row, evaluations)) / 2
     margins = correction + sds * stdtrit(degrees_of_freedom, (1 + LEVEL) / 2)
     t_values = np.maximum(np.abs(differences) - correction, 0) / sds
     p_values = 2 * stdtr(degrees_of_freedom, -t_values)
@@ -94,9 +94,9 @@ def _resamples_for(evaluations: Sequence[Evaluation]) -> int | None:
     return max(affordable, _FEWEST_RESAMPLES)
 
 
-def _method_name(source: Source, n_resamples: int | None) -> str:
+def _method_name(source: Source, rule: Rule, n_resamples: int | None) -> str:
     if n_resamples is not None:
-        return bootstrap.method_name(source, retraining=True)
+        return bootstrap.method_name(source, retraining=True, with_values=rule.needs_values)
     return sampling.method_name(source, "delta method", sampling.inflation(source, retraining=True))
 
 

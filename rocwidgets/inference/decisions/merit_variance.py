@@ -45,6 +45,8 @@ def _resampled_merits(resamples: Resamples, evaluation: Evaluation) -> Floats:
     """Return the merit in each resample, at the threshold that the rule chooses there."""
     if isinstance(evaluation.rule, EqualError):
         return resamples.eer()
+    if evaluation.rule.needs_values:
+        return resamples.chosen_profit(evaluation.rule)
     fprs, tprs = resamples.chosen_rates(evaluation.rule)
     points = zip(fprs, tprs, resamples.prevalence.ravel(), strict=True)
     return np.array([merit_at(evaluation.rule, *point) for point in points])
@@ -55,7 +57,13 @@ def sds_by_bootstrap(
 ) -> Floats:
     """Return the SD of each pair's difference in merit, in the order of `combinations`."""
     merits = bootstrap.resampled(
-        evaluations, [_resampled_merits], n_resamples, bootstrap.SEED, progress, choosing=True
+        evaluations,
+        [_resampled_merits],
+        n_resamples,
+        bootstrap.SEED,
+        progress,
+        choosing=True,
+        with_values=evaluations[0].rule.needs_values,
     )[:, 0]
     return np.array([np.std(a - b, ddof=1) for a, b in combinations(merits, 2)])
 
@@ -63,6 +71,8 @@ def sds_by_bootstrap(
 def suits_delta_method(evaluation: Evaluation) -> bool:
     """Tell whether enough errors lie within the rule's limit, if it has one that they decide."""
     rule = evaluation.rule
+    if rule.needs_values:  # A profit is no function of the two rates.
+        return False
     if not isinstance(rule, ErrorLimit | MinPrecision):
         return True
     case = evaluation.case

@@ -21,6 +21,7 @@ from rocwidgets.inference.sampling import NEGATIVES, POSITIVES
 from rocwidgets.sources.binned import NoRows
 from rocwidgets.sources.progress import Progress, with_progress
 from rocwidgets.sources.source import Source
+from rocwidgets.sources.values import case_amounts
 from rocwidgets.support.arrays import Floats, Ints, ends_of_runs
 from rocwidgets.support.caching import cached
 
@@ -50,7 +51,7 @@ def held_out_by_splits(case: Case, rule: Rule, progress: Progress | None) -> Con
     for side in (POSITIVES, NEGATIVES):
         if progress is not None:
             progress(0.0)  # A chance to cancel, as weights and clusters are sorted next.
-        classes.append(_entries(case, side, thresholds))
+        classes.append(_entries(case, rule, side, thresholds))
     entries = sum(rows.size for rows, _ in classes)
     rounds = min(_ROWS_IN_ALL_ROUNDS // entries, _MOST_ROUNDS)
     if sampling.is_independent(source):
@@ -58,18 +59,19 @@ def held_out_by_splits(case: Case, rule: Rule, progress: Progress | None) -> Con
     rounds = max(rounds, 1)
     kinds = _cluster_kinds(source, case.target)
     rng = np.random.default_rng(SEED)
-    rates = []
+    figures = []
     for number in with_progress(range(rounds), rounds, "Holding out", progress):
         folds = None if kinds is None else random_splits.deal_clusters(kinds, rng)
         tables = [random_splits.flagged_by_fold(rows, ends, folds, rng) for rows, ends in classes]
         round_rule = _for_fewer_rows(rule, source, sizes, rounding=(number + 0.5) / rounds)
-        rates.append(random_splits.held_out_rates(round_rule, *tables))
-    tpr, fpr = np.mean(rates, axis=0).tolist()
+        figures.append(random_splits.held_out_figures(round_rule, *tables))
+    tpr, fpr, profit = np.mean(figures, axis=0).tolist()
     positives = curve.positives.total
     negatives = curve.negatives.total
-    return Confusion(
+    outcome = Confusion(
         tpr * positives, fpr * negatives, positives, negatives, rule.costs, 1, curve.correction
     )
+    return outcome if curve.earnings is None else replace(outcome, profit=profit)
 
 
 def why_no_splits(source: Source, target: Hashable) -> str | None:
@@ -116,37 +118,56 @@ def _cluster_kinds(source: Source, target: Hashable, /) -> Ints | None:
     return kinds
 
 
-def _entries(case: Case, side: int, thresholds: Floats) -> tuple[RankedRows, Ints]:
+def _entries(case: Case, rule: Rule, side: int, thresholds: Floats) -> tuple[RankedRows, Ints]:
     """Return the rows of one class, and how many entries each threshold flags."""
     ranking = case.rankings[side]
-    if not sampling.is_independent(case.source):
+    if rule.needs_values or not sampling.is_independent(case.source):
         return _ranked_rows(case.source, case, side), ranking.rows_flagged(thresholds)
     # Rows between two thresholds are all alike, so they are the copies of one entry.
     copies = np.diff(ranking.flagged(thresholds), prepend=0)
-    return RankedRows(len(copies), copies=copies), np.arange(1, len(copies) + 1)
+    amounts = None
+    if case.curve.earnings is not None:
+        # The rule cannot tell them apart by their values either, so each earns their mean.
+        running = case.curve.earnings.classes[side].running
+        amounts = np.diff(running.flagged(thresholds), prepend=0) / np.where(copies, copies, 1)
+    return RankedRows(len(copies), copies=copies, amounts=amounts), np.arange(1, len(copies) + 1)
 
 
 @cached(2)
 def _ranked_rows(source: Source, case: Case, side: int, /) -> RankedRows:
-    """Return one class's weighted or clustered rows, sorted alike in whatever order they came."""
+    """Return one class's single rows, sorted alike in whatever order they came."""
     rows = source.rows
     ranking = case.rankings[side]
     members = np.flatnonzero(rows.is_class(case.target) == (side == POSITIVES))
     all_scores = sampling.row_scores(source, case.classifier, case.target)
     scores, order = ranking.in_order(all_scores[members])
     members = members[order]
+    amounts = None if case.curve.earnings is None else case_amounts(rows)[members]
+    counts = None if rows.counts is None else rows.counts[members]
     if rows.clusters is not None:
         weights = None if rows.weights is None else _summable_weights(source)[members]
-        return RankedRows(len(members), weights, clusters=rows.clusters.codes[members])
-    weights = _summable_weights(source)[members]
-    if ranking.has_ties:
+        if amounts is not None and counts is not None:
+            amounts *= counts
+        clusters = rows.clusters.codes[members]
+        return RankedRows(len(members), weights, clusters=clusters, amounts=amounts)
+    weights = None if rows.sample_weight is None else _summable_weights(source)[members]
+    if not ranking.has_ties:
+        return RankedRows(len(members), weights, counts, amounts=amounts)
+    order = _order_within_ties(scores, weights, amounts)
+    weights, counts, amounts = (
+        None if column is None else column[order] for column in (weights, counts, amounts)
+    )
+    return RankedRows(len(members), weights, counts, amounts=amounts)
+
+
+def _order_within_ties(scores: Floats, weights: Floats | None, amounts: Floats | None) -> Ints:
+    """Return the order that keeps the sorted `scores`, and sorts ties by weight and by amount."""
+    ends = ends_of_runs(scores)
+    keys = (ends.cumsum() - ends).astype(np.float64)
+    if weights is not None:
         # The whole part of the key is the score's rank, and the fraction sorts its rows by weight.
-        ends = ends_of_runs(scores)
-        ranks = ends.cumsum() - ends
-        _, order = sorted_with_order(ranks + weights / weights.max() / 2)
-        members = members[order]
-        weights = weights[order]
-    return RankedRows(len(members), weights, None if rows.counts is None else rows.counts[members])
+        keys += weights / weights.max() / 2
+    return sorted_with_order(keys)[1] if amounts is None else np.lexsort((amounts, keys))
 
 
 def _summable_weights(source: Source) -> Floats:

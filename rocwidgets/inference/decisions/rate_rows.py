@@ -11,10 +11,12 @@ from rocwidgets.core.uncertainty.intervals import Interval, NoInterval
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.cohorts.estimates import flagged_interval
 from rocwidgets.inference.decisions.decision import Decision
-from rocwidgets.inference.measures import MEASURES, Evaluation
+from rocwidgets.inference.measures import MEASURES, Evaluation, with_dash
 from rocwidgets.inference.number_formats import UNDEFINED
+from rocwidgets.inference.profits import large_case_note, profit_interval
 from rocwidgets.inference.sampling import LEVEL
 from rocwidgets.sources.progress import Progress
+from rocwidgets.sources.values import has_values
 from rocwidgets.text.table import Cell
 
 # The rates that papers quote.
@@ -46,6 +48,12 @@ class RateRow:
     held_out: Mapping[str, Cell] = field(default_factory=dict)
     caveats: tuple[str, ...] = ()
     interval_method: str = ""
+
+
+def profit_keys(*cases: Case) -> tuple[str, ...]:
+    """Return the key of the profit if any of `cases` has values, and else no key."""
+    has_profit = any(has_values(case.source, case.target) for case in cases)
+    return ("profit",) if has_profit else ()
 
 
 def rate_row(
@@ -91,6 +99,8 @@ def _apparent(decision: Decision, case: Case, keys: Sequence[str]) -> RateRow:
     moved = threshold != decision.threshold and not math.isnan(decision.threshold)
     if moved and decision.has_cohorts:
         caveats.append(_MOVED)
+    if "profit" in keys:
+        caveats.append(large_case_note(case, evaluation.point))
     return RateRow(cells, caveats=tuple(filter(None, caveats)))
 
 
@@ -110,9 +120,13 @@ def _add_intervals(row: RateRow, decision: Decision, case: Case, once: bool) -> 
     evaluation = decision.on(case)
     try:
         rates = decision.rate_intervals(case)
-        intervals = {key: getattr(rates, key) for key in keys if key != "flagged"}
+        intervals = {key: getattr(rates, key) for key in keys if hasattr(rates, key)}
         if "flagged" in keys:
             intervals["flagged"] = flagged_interval(case, evaluation.point, LEVEL, once=once)
+        if "profit" in keys and evaluation.point.profit is not None:
+            intervals["profit"] = profit_interval(
+                case, evaluation.point, LEVEL, chosen_here=decision.had_say(case)
+            )
     except NoInterval as reason:
         return replace(row, cells=cells, caveats=(*row.caveats, str(reason)))
     methods = []
@@ -126,7 +140,7 @@ def _add_intervals(row: RateRow, decision: Decision, case: Case, once: bool) -> 
 def _interval_cell(key: str, interval: Interval, evaluation: Evaluation) -> Cell:
     cell = MEASURES[key].with_interval(interval, evaluation)
     # The row's caveats say once what each interval would repeat.
-    return replace(cell, aside=cell.aside.replace(" to ", "–"), notes=())
+    return replace(with_dash(cell), notes=())
 
 
 def _add_held_out(
@@ -143,7 +157,7 @@ def held_out_cells(rule: Rule, outcome: Confusion, keys: Sequence[str]) -> dict[
     """Return the cells of those of `keys` that counts alone determine."""
     cells = {}
     for key in keys:
-        if hasattr(outcome, key):
+        if getattr(outcome, key, None) is not None:
             value = outcome.f_beta(rule.beta) if key == "f_beta" else getattr(outcome, key)
             cells[key] = Cell(value, MEASURES[key].under(rule, value))
     return cells

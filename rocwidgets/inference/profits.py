@@ -1,0 +1,103 @@
+"""How sure a profit is. A few large amounts often decide it, and a sample may lack the largest."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from rocwidgets.core.curves.point import OperatingPoint
+from rocwidgets.core.uncertainty.intervals import Interval, Limits, NoInterval
+from rocwidgets.inference import sampling
+from rocwidgets.inference.case import Case
+from rocwidgets.text.formatting import percent
+
+# A case that carries more than this share of the profit is pointed out.
+_LARGE_SHARE = 0.1
+# Rows that chose a threshold flatter its profit, so the lower limit lies so many times as many
+# standard deviations away. benchmarks/coverage_profit.py measures the coverage.
+_STRETCH_BELOW = 1.25
+
+
+class ProfitSpread(NamedTuple):
+    """How far chance moves the profit of as many new rows, at one threshold.
+
+    Attributes
+    ----------
+    sd
+        The standard deviation, where the number of positives varies too.
+    units
+        The number of independent rows or clusters.
+    loss, gain
+        By how much the largest loss, and the largest gain, of one unit exceed the largest that
+        normal amounts with this `sd` would have.
+    """
+
+    sd: float
+    units: float
+    loss: float
+    gain: float
+
+    def limits(self, estimate: float, level: float, *, chosen_here: bool) -> Limits:
+        """Return limits that leave room for large amounts which the sample happens to lack."""
+        margin = self.sd * float(stdtrit(self.units - 1, (1 + level) / 2))
+        # A sample may well have none of a kind of case that occurs so often on average (Poisson).
+        unseen = -math.log((1 - level) / 2)
+        below = margin * _STRETCH_BELOW if chosen_here else margin
+        return estimate - below - unseen * self.loss, estimate + margin + unseen * self.gain
+
+
+def profit_spread(case: Case, point: OperatingPoint, inflation: float) -> ProfitSpread:
+    """Return the spread of the profit at a `point` of this case, in one pass over the rows."""
+    source = case.source
+    sampling.check_folds(source, case.target)
+    values = source.rows.value
+    assert values is not None
+    assert point.profit is not None
+    sample = sampling.sample_of(source, case.target)
+    copies = sampling.unit_copies(sample)
+    scores = sampling.row_scores(source, case.classifier, case.target)
+    is_flagged = scores <= point.threshold if case.curve.lower else scores >= point.threshold
+    cases = sum(sampling.real_rows(source, case.target))
+    deviations = values * is_flagged - point.profit / max(cases, 1)
+    of_classes = [members.by_unit(deviations[members.rows]) for members in sample.classes]
+    of_units = sampling.join_classes(sample, *of_classes)
+    units = float(np.broadcast_to(copies, of_units.shape).sum())
+    if units < 2:
+        raise NoInterval("An interval of the profit needs at least 2 rows or clusters.")
+    of_units *= cases / (sample.positives.total + sample.negatives.total)
+    unit_variance = float((copies * of_units**2).sum()) / (units - 1)
+    largest_if_normal = math.sqrt(2 * math.log(units) * unit_variance)
+    return ProfitSpread(
+        sd=math.sqrt(inflation * units * unit_variance),
+        units=units,
+        loss=max(-float(of_units.min()) - largest_if_normal, 0.0),
+        gain=max(float(of_units.max()) - largest_if_normal, 0.0),
+    )
+
+
+def profit_interval(
+    case: Case, point: OperatingPoint, level: float, *, chosen_here: bool
+) -> Interval:
+    """Return the interval of what the threshold of `point` earns on as many rows, on average."""
+    assert point.profit is not None
+    inflation = sampling.inflation(case.source, retraining=True)
+    spread = profit_spread(case, point, inflation)
+    low, high = spread.limits(point.profit, level, chosen_here=chosen_here)
+    method = sampling.method_name(case.source, "t, widened for large amounts", inflation)
+    return Interval(point.profit, low, high, level, method)
+
+
+def large_case_note(case: Case, point: OperatingPoint) -> str | None:
+    """Return a sentence if one case carries more than a tenth of the profit at `point`."""
+    earnings = case.curve.earnings
+    if earnings is None or not point.profit:
+        return None
+    share = earnings.share_of_largest_case(point.threshold)
+    # Ten equal amounts may each come to a tenth and a rounding error.
+    if share <= _LARGE_SHARE * (1 + 1e-9):
+        return None
+    total = "profit" if point.profit > 0 else "loss"
+    rounded = round(share, 3)
+    part = "more than the whole" if rounded > 1 else f"{percent(rounded)} of the"
+    return f"One case carries {part} {total}, so new rows may differ widely."

@@ -1,0 +1,77 @@
+"""The rows' values as earnings on a curve. They are those of flagging a row as `pos_label`."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+
+from rocwidgets.core.curves.curve import RankedCurve
+from rocwidgets.core.curves.earnings import ClassEarnings, Earnings
+from rocwidgets.core.curves.ranking import Ranking
+from rocwidgets.sources.cohort_rows import lineage
+from rocwidgets.sources.row_source import RowSource
+from rocwidgets.sources.rows import Rows
+from rocwidgets.sources.source import Source
+from rocwidgets.support.arrays import Bools, Floats, picked
+from rocwidgets.support.parallel import map_on_cores
+from rocwidgets.text.formatting import listing
+
+
+def has_values(source: Source, target: Hashable) -> bool:
+    """Tell whether the rows say what flagging them as `target` earns."""
+    # A cohort would have to copy its rows to tell.
+    whole = lineage(source)[-1]
+    has_column = isinstance(whole, RowSource) and whole.rows.value is not None
+    return has_column and target == source.outline.pos_label
+
+
+def check_values(source: Source) -> None:
+    """Refuse values where it is not known which class they are for."""
+    if has_values(source, None):
+        raise ValueError(
+            "value is what flagging a row as one class earns, so it needs pos_label to name that "
+            f"class: choose from {listing(source.outline.targets)}."
+        )
+
+
+def case_amounts(rows: Rows) -> Floats:
+    """Return what each row earns as a single case, under sampling weights whose mean is 1."""
+    assert rows.value is not None
+    if rows.sample_weight is None or not len(rows):
+        return rows.value
+    mean_weight = np.average(rows.sample_weight, weights=_times_counted(rows))
+    return np.asarray(rows.value * (rows.sample_weight / mean_weight))
+
+
+def _times_counted(rows: Rows) -> Floats | None:
+    """Return for how many cases each row stands among all folds, or None if each is one."""
+    if rows.times_scored is None:
+        return rows.counts
+    return (1.0 if rows.counts is None else rows.counts) / rows.times_scored
+
+
+def with_earnings(
+    curve: RankedCurve, source: Source, name: str, target: Hashable, folds: list[int] | None = None
+) -> RankedCurve:
+    """Return the `curve` of all rows, or of these `folds`, with its earnings if there are any."""
+    if not has_values(source, target):
+        return curve
+    rows = source.for_target(target).rows
+    scores, _ = rows.scores[name].towards(target)
+    amounts = case_amounts(rows)
+    times = _times_counted(rows) if folds is None else rows.counts
+    is_positive = rows.is_class(target)
+    classes = [(curve.positives, is_positive), (curve.negatives, ~is_positive)]
+    if folds is not None:
+        assert rows.folds is not None
+        in_folds = np.isin(rows.folds.codes, folds)
+        classes = [(ranking, members & in_folds) for ranking, members in classes]
+
+    def of_class(ranking_and_members: tuple[Ranking, Bools]) -> ClassEarnings:
+        ranking, members = ranking_and_members
+        class_times = None if times is None else picked(times, members)
+        return ClassEarnings.along(
+            ranking, picked(scores, members), picked(amounts, members), class_times
+        )
+
+    return replace(curve, earnings=Earnings(*map_on_cores(of_class, classes, curve.size)))

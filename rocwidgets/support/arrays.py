@@ -41,6 +41,12 @@ def blocks(length: int) -> list[slice]:
     return [slice(start, start + BLOCK) for start in range(0, length, BLOCK)]
 
 
+def row_blocks(matrix: NDArray[Any]) -> list[slice]:
+    """Return slices that cut the rows of `matrix` into pieces of about `BLOCK` items."""
+    length = BLOCK // matrix.shape[1] + 1
+    return [slice(start, start + length) for start in range(0, len(matrix), length)]
+
+
 def picked(values: Floats, members: Bools) -> Floats:
     """Return `values[members]`, several times quicker and with no long temporary array."""
     if len(values) <= BLOCK:

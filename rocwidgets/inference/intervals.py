@@ -135,9 +135,12 @@ def auc_spread(source: Source, case: Case, /) -> AucSpread:
         sd = math.sqrt(delong.variance_of_curve(curve, rows_less_one))
         degrees_of_freedom = (math.inf, math.inf)
     else:
-        scores = sampling.row_scores(source, case.classifier, target)
         sample = sampling.sample_of(source, target)
-        sd = delong.deviation(delong.influences(case.curve, scores, sample))
+        if source.rows.are_units and source.rows.sample_weight is not None:
+            sd = delong.deviation_of_weighted_rows(case.curve)
+        else:
+            scores = sampling.row_scores(source, case.classifier, target)
+            sd = delong.deviation(delong.influences(case.curve, scores, sample))
         degrees_of_freedom = sample.freedom
         if source.rows.sample_weight is not None:
             # Few errors may all have fallen on light rows by luck. Half the variance that they

@@ -6,6 +6,7 @@ the mean placement of either class, and its variance follows from their spread.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -37,6 +38,33 @@ def variance_of_curve(curve: RankedCurve | Staircase, freedom: Sequence[float]) 
     if has_ties:
         of_negatives += _sum_of_squares((tpr[:-1] + tpr[1:]) / 2, steps.auc, right - left)
     return of_positives / freedom[0] + of_negatives / freedom[1]
+
+
+def deviation_of_weighted_rows(curve: RankedCurve) -> float:
+    """Return the `deviation` of the `influences` where each row is a unit, with no further sort."""
+    positives = curve.positives
+    negatives = curve.negatives
+    before, tied = curve.overlap
+    misplaced = (negatives.share(before) + negatives.share(tied)) / 2
+    if positives.has_ties:
+        misplaced = misplaced.repeat(positives.step_rows())
+    # All negatives between two positive scores share a placement, as do those that tie with one.
+    shared = np.append(0, positives.steps()[1] / positives.total)
+    ends = before
+    if tied is not before:
+        doubled = shared.repeat(2)
+        shared = (doubled[:-1] + doubled[1:]) / 2
+        ends = np.column_stack([before, tied]).ravel()
+    negative_gaps = (shared - curve.auc).repeat(np.diff(ends, prepend=0, append=len(negatives)))
+
+    def of_class(ranking: Ranking, gaps: Floats) -> float:
+        assert ranking.cumulative is not None
+        weights = np.diff(ranking.cumulative)
+        gaps *= weights
+        return deviation(jackknife(gaps, weights, ranking.total, len(ranking), 1))
+
+    of_positives = of_class(positives, (1 - curve.auc) - misplaced)
+    return math.hypot(of_positives, of_class(negatives, negative_gaps))
 
 
 def _sum_of_squares(values: Floats, mean: float, weights: Floats) -> float:

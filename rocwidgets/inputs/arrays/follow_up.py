@@ -191,19 +191,24 @@ def status_roles(
     return tuple(positive_class(label, labels) for label in positives or candidates), censored
 
 
+def evident_censored_label(labels: Sequence[Hashable], name: str) -> Hashable:
+    """Return the label 0, unless the `name` of the column casts doubt on it; or else None."""
+    if _NAMED_AFTER_CENSORING.search(name):
+        return None
+    return 0 if list(labels) == [1] else LabelNames(labels).find(0)
+
+
 def _censored_label(labels: Sequence[Hashable], censored: Hashable, name: str) -> Hashable:
     """Return `censored` as the labels spell it. It is 0 by default, where that is evident."""
-    label = LabelNames(labels).find(0 if censored is None else plain(censored))
     if censored is None:
-        is_evident = label is not None and not _NAMED_AFTER_CENSORING.search(name)
-        if is_evident:
-            return label
-        if list(labels) == [1]:
-            return 0
-    elif label is not None:
+        label = evident_censored_label(labels, name)
+    else:
+        label = LabelNames(labels).find(plain(censored))
+        # A 0 that no row has says that no one is censored. Any other such label is a slip.
+        if label is None and censored == 0:
+            label = 0
+    if label is not None:
         return label
-    elif censored == 0:
-        return 0  # No one is censored.
     remedies = [Remedy("censored", "to name it")]
     if 0 not in labels:
         remedies.append(Remedy("censored", "if every patient had some event", "0"))

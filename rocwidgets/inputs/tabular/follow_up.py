@@ -30,12 +30,13 @@ def time_columns(reading: Reading) -> list[Any]:
     return [name for name in reading.spare if _may_hold_times(reading.table, name)]
 
 
-def _holds_durations(table: InputTable, name: Any) -> bool:
+def holds_durations(table: InputTable, name: Any) -> bool:
+    """Return whether a column holds timedeltas."""
     return bool(table.series(name).dtype == nw.Duration)
 
 
 def _may_hold_times(table: InputTable, name: Any) -> bool:
-    if _holds_durations(table, name):
+    if holds_durations(table, name):
         return True
     is_called_time = names.TIME.matches(name) or names.FOLLOW_UP.matches(name)
     if not is_called_time or names.SCORE.matches(name) or names.AGE.matches(name):
@@ -61,7 +62,7 @@ def status_columns(reading: Reading, columns: Sequence[Any]) -> list[Any]:
 def horizon_columns(reading: Reading) -> dict[Any, tuple[str, Hashable]]:
     """Return the model and the horizon of each column that is named as "model:730" is."""
     time = reading.roles.time
-    unit = DAYS if time is not None and _holds_durations(reading.table, time) else ""
+    unit = DAYS if time is not None and holds_durations(reading.table, time) else ""
     horizons: tuple[float, ...] = ()
     with suppress(Question):  # It is asked when the rows are loaded.
         horizons = as_horizons(reading.options.get("horizon"), unit)

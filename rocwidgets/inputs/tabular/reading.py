@@ -116,8 +116,8 @@ class Reading:
 
     @property
     def needs_target(self) -> bool:
-        """Whether some scores do not tell which class they point to."""
-        return bool(self.classless_scores)
+        """Whether some scores do not tell which class, or which event, they point to."""
+        return self.has_follow_up or bool(self.classless_scores)
 
     @cached_property
     def unexplained_scores(self) -> list[Any]:

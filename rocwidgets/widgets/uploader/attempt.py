@@ -5,6 +5,8 @@ from collections.abc import Hashable
 from typing import Any
 
 from rocwidgets.inputs.arrays.columns import as_categories
+from rocwidgets.inputs.arrays.follow_up import evident_censored_label
+from rocwidgets.inputs.tabular.follow_up import holds_durations
 from rocwidgets.inputs.tabular.opening import review_table
 from rocwidgets.inputs.tabular.table import InputTable
 from rocwidgets.results import Cohorts, Results
@@ -12,6 +14,13 @@ from rocwidgets.results.reading import open_frame
 from rocwidgets.sources.problems import DataWarning, Question, Remedy
 from rocwidgets.text.formatting import listing
 from rocwidgets.widgets.uploader.choices import Choices, RepeatedFolds
+from rocwidgets.widgets.uploader.horizons import (
+    horizon_argument,
+    risk_by,
+    scores_argument,
+    typed_horizons,
+)
+from rocwidgets.widgets.uploader.wording import controls_for
 
 
 class Attempt:
@@ -26,6 +35,7 @@ class Attempt:
         self.choices = choices
         self.arguments: dict[str, Any] = {}
         self.questions: list[Question] = []
+        self.horizons: list[float] = []
         self.error: ValueError | None = None
         self.results: Results | Cohorts | None = None
         # The explorer shows these warnings as notes.
@@ -49,6 +59,10 @@ class Attempt:
         if role in chosen:
             return None if chosen[role] is False else chosen[role]
         suggested = getattr(self.review.roles, role)
+        if role == "time" and suggested is None:
+            # The question for a horizon names the column, and typing one confirms it.
+            asked = [each for each in self.questions if controls_for(each)[:1] == ["horizon"]]
+            return next((question.column for question in asked), None)
         if role == "fold" and len(suggested) > 1:
             return RepeatedFolds(*suggested)
         if role == "predicted":
@@ -72,8 +86,11 @@ class Attempt:
         if not columns:
             return None
         taken = [each for each in self.choices.roles_in(self.table).values() if each is not False]
+        entries = {"higher", "lower", *map(risk_by, self.horizons)}
         return {
-            name: directions[name] for name in columns if directions[name] and name not in taken
+            name: directions[name]
+            for name in columns
+            if directions[name] in entries and name not in taken
         }
 
     def _review(self) -> None:
@@ -83,13 +100,11 @@ class Attempt:
             del arguments["by"]
         if isinstance(arguments.get("fold"), RepeatedFolds):
             arguments["fold"] = list(arguments["fold"])
-        chosen = self._chosen_directions()
-        if chosen:
-            arguments["scores"] = list(chosen)
-        elif chosen is not None:
-            self.questions.append(
-                Question("No column is a score.", Remedy("scores", "to pick one"))
-            )
+        for add_argument in (self._add_horizon, self._add_scores):
+            try:
+                add_argument()
+            except Question as question:
+                self.questions.append(question)
         if filters := self._filters():
             arguments["where"] = filters
         self.review = review_table(self.table, **arguments)
@@ -102,6 +117,23 @@ class Attempt:
             for question in self.review.questions
             if not (question.remedies and question.remedies[0].argument in open_arguments)
         ]
+
+    def _add_horizon(self) -> None:
+        time = self.arguments.get("time", False)
+        if time is False:
+            return
+        self.horizons = typed_horizons(self.choices.horizons.get(time, ""))
+        if self.horizons:
+            of_durations = holds_durations(self.table, time)
+            self.arguments["horizon"] = horizon_argument(self.horizons, of_durations=of_durations)
+
+    def _add_scores(self) -> None:
+        chosen = self._chosen_directions()
+        if chosen:
+            self.arguments["scores"] = list(chosen)  # The form shows these while it asks for more.
+            self.arguments["scores"] = scores_argument(chosen, self.horizons)
+        elif chosen is not None:
+            raise Question("No column is a score.", Remedy("scores", "to pick one"))
 
     def _add(self, arguments: dict[str, Any]) -> None:
         if arguments:
@@ -124,10 +156,37 @@ class Attempt:
     @property
     def sides(self) -> dict[Hashable, Any]:
         """How each label counts, as far as the user said."""
-        return self.choices.sides_in(self.column("label"), self.review.labels)
+        return self.choices.sides_in(self.column("label"), self.outcome_labels)
+
+    @property
+    def censored(self) -> Hashable:
+        """The label that means censored, as chosen or else as evident; None without one."""
+        if not self.review.has_follow_up:
+            return None
+        chosen = self.choices.censored.get(self.column("label"))
+        if chosen in self.review.labels:
+            return chosen
+        return evident_censored_label(self.review.labels, str(self.column("label")))
+
+    @property
+    def outcome_labels(self) -> list[Hashable]:
+        """The labels that can be positive, which are all but the one for censored."""
+        return [label for label in self.review.labels if label != self.censored]
+
+    @property
+    def evident_positives(self) -> list[Hashable]:
+        """The labels that the results count as positive."""
+        if self.results is None:
+            return []
+        follow_up = self.results.description.follow_up if self.review.has_follow_up else None
+        positives = (self.results.pos_label,) if follow_up is None else follow_up.events
+        return [label for label in self.review.labels if label in positives]
 
     def _label_arguments(self) -> dict[str, Any]:
         arguments: dict[str, Any] = {}
+        censored = self.choices.censored.get(self.column("label"))
+        if self.review.has_follow_up and censored in self.review.labels:
+            arguments["censored"] = censored
         if positives := [label for label, side in self.sides.items() if side == "positive"]:
             arguments["pos_label"] = positives if len(positives) > 1 else positives[0]
         if left_out := [label for label, side in self.sides.items() if side == "left out"]:
@@ -147,8 +206,10 @@ class Attempt:
         try:
             if direction := self._direction_argument():
                 self.arguments["direction"] = direction
+            self.arguments["details"] = True
             results = open_frame(self.table, **self.arguments)
-            self._check_target(results.pos_label)
+            if not self.review.has_follow_up:
+                self._check_target(results.pos_label)
             self.results = results
         except Question as question:
             self.questions.append(question)
@@ -164,11 +225,11 @@ class Attempt:
         directions = self.directions
         if "lower" not in directions.values():
             return None
-        if "higher" not in directions.values():
+        if set(directions.values()) == {"lower"}:
             return "lower"
         by_classifier = {}
         for title, classifier in self.review.roles.classifiers.items():
-            if len({directions[column] for column in classifier.columns}) > 1:
+            if len({directions[column] == "lower" for column in classifier.columns}) > 1:
                 raise ValueError(
                     f"The columns {listing(classifier.columns, 4)} are one classifier's. Under "
                     "“Scores”, give them the same direction."

@@ -8,7 +8,19 @@ from typing import Any, Literal, NamedTuple
 from rocwidgets.inputs.tabular.table import InputTable
 
 # The arguments of `from_frame` that name one column, or with False none.
-ROLES = ("label", "fold", "clusters", "by", "model", "id", "counts", "weight", "predicted")
+ROLES = (
+    "label",
+    "time",
+    "fold",
+    "clusters",
+    "by",
+    "model",
+    "id",
+    "counts",
+    "weight",
+    "value",
+    "predicted",
+)
 
 # The arguments that a box stands for, and the value of each when it is ticked.
 SWITCHES: dict[str, bool | str] = {"dropna": True, "logits": True, "kind": "score"}
@@ -39,10 +51,14 @@ class Choices:
 
     # Each role's answers, the latest last. A table takes the latest that fits it.
     _roles: dict[str, list[Hashable]] = field(default_factory=dict)
-    # "higher" or "lower" for a column of scores, and "" for a column that is none.
+    # "higher", "lower" or `risk_by` a horizon for a column of scores, and "" for one that is none.
     directions: dict[Hashable, str] = field(default_factory=dict)
     # The values of a column whose rows are kept.
     kept: dict[Hashable, list[Hashable]] = field(default_factory=dict)
+    # The horizons as they were typed, for each column of follow-up times.
+    horizons: dict[Hashable, str] = field(default_factory=dict)
+    # The label that means censored, for each column of labels.
+    censored: dict[Hashable, Hashable] = field(default_factory=dict)
     # How each label counts, for each column of labels.
     _sides: dict[Hashable, dict[Hashable, Side]] = field(default_factory=dict)
     # The columns for which a box such as "dropna" was ticked.

@@ -50,6 +50,11 @@ class Form:
         menu = self.make(w.Dropdown, description=_literal(title), tooltip=hint)
         return self._watch(menu, action)
 
+    def text(self, title: str, hint: str, action: Callable[[str], None]) -> w.Text:
+        """Return a box to type in, which calls back on Enter or on leaving it."""
+        box = self.make(w.Text, description=_literal(title), tooltip=hint, continuous_update=False)
+        return self._watch(box, action)
+
     def checkbox(self, title: str, hint: str, action: Callable[[bool], None]) -> w.Checkbox:
         """Return a box to tick."""
         title = _literal(title)

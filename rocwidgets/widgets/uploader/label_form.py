@@ -15,18 +15,24 @@ from rocwidgets.widgets.uploader.wording import WORDS, controls_for
 _SIDES = named(["positive", "negative", "left out"])
 # With scores for each class, the explorer picks the target.
 _CLASS_SIDES = [("a class", "negative"), ("left out", "left out")]
+_EVENT_SIDES = [
+    ("the event", "positive"),
+    ("competing event", "negative"),
+    ("left out", "left out"),
+]
 # From so many open labels on, one button answers for all of them.
 _MANY_OPEN = 3
 
 
 class LabelControls:
-    """The menu of the `target`, and a `group` with a menu for each label."""
+    """The menus of the `target` and the `censored` label, and a `group` with one for each label."""
 
     def __init__(self, form: Form, changed: Callable[[], None]) -> None:
         self._form = form
         self._changed = changed
         self._attempt: Attempt
         self.target = form.dropdown(*WORDS["pos_label"], self._set_target)
+        self.censored = form.dropdown(*WORDS["censored"], self._set_censored)
         self.group = ControlGroup(form, WORDS["ignore"].title, self._menu)
         self.rest_negative = form.panel.button(
             self._count_rest_as_negative,
@@ -37,7 +43,12 @@ class LabelControls:
     def refresh(self, attempt: Attempt) -> None:
         """Show how `attempt` counts the labels."""
         self._attempt = attempt
-        labels = attempt.review.labels
+        censored = attempt.censored if attempt.censored in attempt.review.labels else BLANK
+        self._form.offer(self.censored, named(attempt.review.labels), censored)
+        self.target.description = (
+            "Event" if attempt.review.has_follow_up else WORDS["pos_label"].title
+        )
+        labels = attempt.outcome_labels
         sides = attempt.sides
         positives = self._positives()
         options = named(label for label in labels if sides.get(label) != "left out")
@@ -58,16 +69,20 @@ class LabelControls:
                 side = "negative" if side == "positive" else side
             elif not positives and label not in sides:
                 side = BLANK
-            options = _SIDES if attempt.review.needs_target else _CLASS_SIDES
-            self._form.offer(menu, options, BLANK if label in open_labels else side)
+            self._form.offer(menu, self._sides_offered(), BLANK if label in open_labels else side)
+
+    def _sides_offered(self) -> list[tuple[str, str]]:
+        review = self._attempt.review
+        if review.has_follow_up:
+            return _EVENT_SIDES
+        return _SIDES if review.needs_target else _CLASS_SIDES
 
     def _positives(self) -> list[Hashable]:
         """Return the labels that were chosen as positive, or else the evident one."""
         attempt = self._attempt
         if chosen := [label for label, side in attempt.sides.items() if side == "positive"]:
             return chosen
-        evident = None if attempt.results is None else attempt.results.pos_label
-        return [label for label in attempt.review.labels if label == evident]
+        return attempt.evident_positives
 
     def _open_labels(self) -> list[Hashable]:
         attempt = self._attempt
@@ -83,6 +98,10 @@ class LabelControls:
     def _set_target(self, target: Hashable) -> None:
         attempt = self._attempt
         attempt.choices.set_target(attempt.column("label"), target, attempt.review.labels)
+        self._changed()
+
+    def _set_censored(self, label: Hashable) -> None:
+        self._attempt.choices.censored[self._attempt.column("label")] = label
         self._changed()
 
     def _set_side(self, label: Hashable, side: Side) -> None:

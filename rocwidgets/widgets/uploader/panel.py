@@ -246,7 +246,9 @@ class Uploader(Panel):
         else:
             self._form.refresh(attempt, unfolded=self._unfolded)
             # The explorer has a target too, which only picks among scores for several classes.
-            toggle_class(self, "rw-own-target", attempt.review.needs_target)
+            # With follow-up it picks the horizon.
+            review = attempt.review
+            toggle_class(self, "rw-own-target", review.needs_target and not review.has_follow_up)
             self.report(_refusal(attempt))
         current = attempt is not None and attempt is self._shown
         toggle_class(self._lines, "rw-settled", current and not self._unfolded)

@@ -63,4 +63,4 @@ def _has_dates(value: Any) -> bool:
         return _has_dates(list(value.values()))
     if isinstance(value, list):
         return any(map(_has_dates, value))
-    return isinstance(value, datetime.date | datetime.time)
+    return isinstance(value, datetime.date | datetime.time | datetime.timedelta)

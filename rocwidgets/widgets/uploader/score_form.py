@@ -9,6 +9,7 @@ from rocwidgets.sources.problems import MAX_CLASSIFIERS
 from rocwidgets.widgets.panel import show
 from rocwidgets.widgets.uploader.attempt import Attempt
 from rocwidgets.widgets.uploader.controls import BLANK, ControlGroup, Form, named
+from rocwidgets.widgets.uploader.horizons import risk_by
 from rocwidgets.widgets.uploader.wording import WORDS
 
 _DIRECTIONS = [("not a score", ""), ("high = positive", "higher"), ("low = positive", "lower")]
@@ -41,8 +42,12 @@ class ScoreControls:
             name for place, name in enumerate(candidates) if place < _MENUS or name in touched
         ]
         self.group.hold(listed[: _MENUS + MAX_CLASSIFIERS], self.other)
+        own_risks = [risk_by(horizon) for horizon in attempt.horizons]
         for name, menu in self.group.controls.items():
-            self._form.offer(menu, _DIRECTIONS, directions.get(name, ""))
+            entry = directions.get(name, "")
+            # With one horizon, any score from 0 to 1 is the risk by then.
+            offers_risks = len(own_risks) > 1 or entry in own_risks
+            self._form.offer(menu, _DIRECTIONS + named(own_risks if offers_risks else []), entry)
         others = [name for name in candidates if name not in self.group.controls]
         self._form.offer(self.other, named(others), BLANK)
         show(self.other, bool(others))

@@ -30,7 +30,8 @@ class TableForm:
             "scores": self.scores.group.box,
             "where": self.rows.box,
         }
-        controls = {"pos_label": self.labels.target, **groups}
+        controls = {"pos_label": self.labels.target, "censored": self.labels.censored, **groups}
+        controls["horizon"] = form.text(*WORDS["horizon"], self._set_horizons)
         for role in ROLES:
             controls[role] = form.dropdown(*WORDS[role], partial(self._set_role, role))
         for name in SWITCHES:
@@ -54,12 +55,18 @@ class TableForm:
             if role == "fold":
                 options[1:1] = self._repeated_folds()
             self._form.offer(self.fields[role].control, options, self._shown_for(role))
+        time = attempt.column("time")
         with self._form.filling():
+            self.fields["horizon"].control.value = attempt.choices.horizons.get(time, "")
             for name in SWITCHES:
                 self.fields[name].control.value = name in attempt.arguments
         shown = set(self.fields) if unfolded else self._lines_in_use()
         if not attempt.review.labels:
-            shown -= {"pos_label", "ignore"}
+            shown -= {"pos_label", "ignore", "censored"}
+        if time is None:
+            shown.discard("horizon")
+        if not attempt.review.has_follow_up:
+            shown.discard("censored")
         if attempt.review.roles.classifiers and not attempt.review.needs_target:
             shown.discard("pos_label")
         for name, field in self.fields.items():
@@ -104,11 +111,18 @@ class TableForm:
             lines.add("where")
         if attempt.review.needs_target and len(attempt.review.labels) > 2:
             lines.add("ignore")
+        if attempt.review.has_follow_up:
+            lines |= {"horizon", "censored"}
         return lines
 
     def _set_role(self, role: str, column: Hashable) -> None:
         self._attempt.choices.set_role(role, column, self._attempt.table)
         self._changed()
+
+    def _set_horizons(self, text: str) -> None:
+        time = self._attempt.column("time")
+        self._attempt.choices.horizons[time] = text
+        self._set_role("time", time)
 
     def _tick(self, argument: str, ticked: bool) -> None:
         self._attempt.choices.tick(argument, ticked, list(self._attempt.directions))

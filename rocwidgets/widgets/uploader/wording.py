@@ -21,6 +21,11 @@ WORDS = {
     "header": Words("First row", "Whether the first row names the columns."),
     "decimal": Words("Decimals", "The sign before the decimals."),
     "label": Words("True label", "The column that says what each case really is."),
+    "time": Words("Follow-up time", "The time to the event or, without one, to the last contact."),
+    "horizon": Words(
+        "Horizon", "By when the event is predicted, in the same unit. Type several as “730, 1826”."
+    ),
+    "censored": Words("Censored label", "The label of patients who left without an event."),
     "pos_label": Words(
         "Target class", "The label that the scores are meant to detect: the positives."
     ),
@@ -34,6 +39,9 @@ WORDS = {
     "id": Words("Case", "Which case a row is about, to pair the models' rows."),
     "counts": Words("Counts", "How many cases each row stands for."),
     "weight": Words("Weights", "Sampling weights, if some cases were likelier to be included."),
+    "value": Words(
+        "Value", "What flagging each row earns, negative where it loses. It gives the profit."
+    ),
     "predicted": Words("Predicted class", "Only if the score is the confidence in that class."),
     "dropna": Words("Drop incomplete rows", "Leave out rows that lack a label or a score."),
     "logits": Words("Scores are logits", "Turn a network's raw outputs into probabilities."),
@@ -44,6 +52,8 @@ _WHICH = {
     "label": "Which column says what each case really is? The truth may be missing from the table.",
     "scores": "Which columns hold scores, and do high or low values point to the target class?",
     "pos_label": "Which label are the scores meant to detect?",
+    "time": "Which column holds each patient's follow-up time?",
+    "censored": "Which label means that follow-up ended without an event?",
 }
 # These remedies are answered in the control of another argument.
 _ANSWERED_BY = {"classes": "ignore", "sample_weight": "weight"}
@@ -100,6 +110,8 @@ def _step(remedy: Remedy, beside: str) -> str:
         step = "choose “none”" if name == beside else f"set {title} to “none”"
     elif name != beside:
         step = f"use {title}"
+    elif name == "horizon":
+        return f"type {remedy.purpose.split(maxsplit=2)[2]}"  # Without "to say" or "to choose".
     elif name == "encoding":
         return "choose another one: Excel on Windows writes Western"
     elif remedy.purpose.startswith(("to name", "to say", "to choose", "to pick")):

@@ -4,6 +4,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
+import numpy as np
+
 from rocwidgets.core.curves.averaging import Folds
 from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.core.curves.point import OperatingPoint
@@ -11,9 +13,10 @@ from rocwidgets.core.curves.ranking import Ranking
 from rocwidgets.sources.folds import undefined_folds, why_no_average
 from rocwidgets.sources.origins import origin_of
 from rocwidgets.sources.problems import UndefinedCurve
+from rocwidgets.sources.rows import Rows
 from rocwidgets.sources.scores import PROBABILITIES, check_same_ranks
 from rocwidgets.sources.source import Source
-from rocwidgets.support.arrays import Ints
+from rocwidgets.support.arrays import Bools, Ints
 from rocwidgets.support.caching import cached, peek_cache
 from rocwidgets.text.formatting import listing
 
@@ -22,6 +25,8 @@ if TYPE_CHECKING:
 
 # The cells of the confusion matrix.
 CELLS = ("tp", "fp", "fn", "tn")
+FLAGGED_CELLS = ("tp", "fp")
+POSITIVE_CELLS = ("tp", "fn")
 # The sorted curves of so many classes are kept, and so can be drawn and cut side by side.
 CLASSES_AT_ONCE = 40
 
@@ -108,21 +113,54 @@ class Case:
 
     def rows(self, point: OperatingPoint, cell: str) -> "pandas.Index | Ints":
         """Return the user's names for the rows in one cell of the confusion matrix."""
-        if not isinstance(cell, str) or cell.lower() not in CELLS:
-            raise ValueError(f"The cell must be one of {listing(CELLS)}, not {cell!r}.")
-        wants_flagged = cell.lower() in ("tp", "fp")
-        wants_positives = cell.lower() in ("tp", "fn")
-        rows = self.source.rows
+        cell = check_cell(cell)
         point = self.recount(point)
+        self.check_rows_are_named()
+        rows = rows_of_fold(self.source.rows, point.origin.fold)
+        return rows.names_of(self.in_cell(rows, point, cell), on_a_tie=cell in FLAGGED_CELLS)
+
+    def check_rows_are_named(self) -> None:
+        """Refuse a classifier whose rows are not known to be those that the user's names are of."""
+        rows = self.source.rows
         first = next(iter(rows.scores))
         if rows.unpaired and (reason := rows.unpaired.between(first, self.classifier)):
             raise ValueError(f"Only the rows of {first!r} can be named. {reason}")
-        if rows.folds is not None and point.origin.fold is not None:
-            rows = rows.where(rows.folds.codes == rows.folds.values.index(point.origin.fold))
-        is_flagged = point.predict(rows.scores[self.classifier].towards(self.target)[0])
-        is_positive = rows.is_class(self.target)
-        in_cell = (is_flagged == wants_flagged) & (is_positive == wants_positives)
-        return rows.names_of(in_cell, on_a_tie=wants_flagged)
+
+    def flags(self, rows: Rows, point: OperatingPoint) -> Bools:
+        """Return True at those of `rows` that `point` flags. They are some of the case's own."""
+        return point.predict(rows.scores[self.classifier].towards(self.target)[0])
+
+    def in_cell(self, rows: Rows, point: OperatingPoint, cell: str) -> Bools:
+        """Return True at those of `rows` that `point` has in one cell of the confusion matrix."""
+        is_decided_so = self.flags(rows, point) == (cell in FLAGGED_CELLS)
+        is_of_class = rows.is_class(self.target) == (cell in POSITIVE_CELLS)
+        return np.asarray(is_decided_so & is_of_class)
+
+
+def check_cell(cell: object) -> str:
+    """Return one of `CELLS`, which may be given in capitals."""
+    if not isinstance(cell, str) or cell.lower() not in CELLS:
+        raise ValueError(f"The cell must be one of {listing(CELLS)}, not {cell!r}.")
+    return cell.lower()
+
+
+def check_move(old_cell: object, new_cell: object) -> tuple[str, str]:
+    """Return two cells that one row can be in, under an old and a new decision."""
+    old = check_cell(old_cell)
+    new = check_cell(new_cell)
+    if (old in POSITIVE_CELLS) != (new in POSITIVE_CELLS):
+        raise ValueError(
+            f"No row can move from {old!r} to {new!r}, as its truth stays the same. A positive is "
+            "in 'tp' or 'fn', and a negative in 'fp' or 'tn'."
+        )
+    return old, new
+
+
+def rows_of_fold(rows: Rows, fold: Hashable) -> Rows:
+    """Return the rows of one fold, or with None all of them."""
+    if rows.folds is None or fold is None:
+        return rows
+    return rows.where(rows.folds.among([fold]))
 
 
 def _cache_size(source: Source) -> int:

@@ -4,7 +4,7 @@ from importlib.resources import files
 
 from rocwidgets.widgets.script_widget import ScriptWidget
 
-_SCRIPTS = ("keyboard.js", "dead_zone.js", "glossary.js")
+_SCRIPTS = ("keyboard.js", "dead_zone.js", "glossary.js", "links.js")
 
 
 def _as_block(name: str) -> str:

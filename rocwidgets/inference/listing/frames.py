@@ -1,0 +1,122 @@
+"""Rows as a pandas frame on the user's index, with their truth, scores and details."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rocwidgets.sources.categories import Categories
+from rocwidgets.sources.pooling import CohortIndex
+from rocwidgets.sources.rows import Rows
+from rocwidgets.support.arrays import Ints
+
+if TYPE_CHECKING:
+    import pandas
+
+TRUTH = "truth"
+
+
+def case_frame(
+    rows: Rows,
+    numbers: Ints,
+    target: Hashable,
+    scores: Mapping[str, Any],
+    most_details: int | None = None,
+) -> pandas.DataFrame:
+    """Return these rows: the truth, then `scores`, what else was counted, and the details.
+
+    `scores` has an entry for each of `numbers`. The user's columns keep their names, so a column
+    of ours that has the same name gets an underscore at its end.
+    """
+    import pandas as pd
+
+    positions = positions_of(rows, numbers)
+    details = pd.DataFrame(index=pd.RangeIndex(len(numbers)))
+    users_names: tuple[Hashable, ...] = ()
+    if rows.details is not None:
+        users_names = rows.details.columns
+        details = rows.details.take(positions, users_names[:most_details])
+    ours = [(TRUTH, _truth(rows, numbers, target)), *scores.items(), *_counted(rows, numbers)]
+    columns: dict[Hashable, Any] = {}
+    for name, values in ours:
+        columns[unused_name(name, {*users_names, *columns})] = values
+    frame = pd.concat([pd.DataFrame(columns), details], axis="columns")
+    return frame.set_axis(names_at(rows, positions))
+
+
+def score_columns(
+    rows: Rows, numbers: Ints, target: Hashable, classifiers: Iterable[str]
+) -> dict[str, Any]:
+    """Return the scores for `target` of those `classifiers` that are known to share these rows."""
+    import pandas as pd
+
+    first = next(iter(rows.scores))
+    columns = {}
+    for name in classifiers:
+        if rows.unpaired and rows.unpaired.between(first, name):
+            continue
+        scores = rows.scores[name]
+        columns[name] = scores.towards(target)[0][numbers]
+        if scores.grades:
+            codes = columns[name].astype(np.intp)
+            columns[name] = pd.Categorical.from_codes(codes, scores.grades, ordered=True)
+    return columns
+
+
+def positions_of(rows: Rows, numbers: Ints) -> Ints:
+    """Return where these rows stand in the user's data."""
+    positions = numbers if rows.input_positions is None else rows.input_positions[numbers]
+    return positions.astype(np.intp)
+
+
+def names_at(rows: Rows, positions: Ints) -> pandas.Index:
+    """Return the user's names of the rows at these positions, or else the positions."""
+    import pandas as pd
+
+    if rows.index is None:
+        return pd.Index(positions)
+    if isinstance(rows.index, pd.Index):
+        return rows.index[positions]
+    # Pooled cohorts can name their rows only in ascending order.
+    ascending, places = np.unique(positions, return_inverse=True)
+    return pd.Index(rows.index[ascending])[places]
+
+
+def unused_name(name: str, taken: Collection[Hashable]) -> str:
+    """Return `name`, with as many underscores after it as keep it from the `taken` ones."""
+    while name in taken:
+        name += "_"
+    return name
+
+
+def _truth(rows: Rows, numbers: Ints, target: Hashable) -> Any:
+    """Return each row's class or, in multilabel data, 1 where it has the label `target`."""
+    if rows.members is None:
+        return _values(rows.labels, numbers)
+    return rows.members[numbers, rows.labels.values.index(target)].astype(np.int64)
+
+
+def _counted(rows: Rows, numbers: Ints) -> list[tuple[str, Any]]:
+    """Return the other columns that had a role, each with its name."""
+    amounts = {"value": rows.value, "count": rows.counts, "weight": rows.sample_weight}
+    groups = {"cluster": rows.clusters, "fold": rows.folds, "cohort": rows.cohorts}
+    if isinstance(rows.index, CohortIndex):
+        del groups["cluster"]  # Pooling has numbered them anew.
+    columns = [(name, column[numbers]) for name, column in amounts.items() if column is not None]
+    for name, group in groups.items():
+        if group is not None and len(group.values) > 1:
+            columns.append((name, _values(group, numbers)))
+    return columns
+
+
+def _values(column: Categories, numbers: Ints) -> pandas.Series:
+    """Return a column's values in these rows, without going through all its distinct ones."""
+    import pandas as pd
+
+    codes, places = np.unique(column.codes[numbers], return_inverse=True)
+    values = [column.values[code] for code in codes.tolist()]
+    # A bare object stands in for a missing identifier.
+    known = [None if type(value) is object else value for value in values]
+    return pd.Series(known).take(places).reset_index(drop=True)

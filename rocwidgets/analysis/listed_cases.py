@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from rocwidgets.core.curves.point import OperatingPoint
 from rocwidgets.inference.case import CELLS, Case, check_cell, check_move
 from rocwidgets.inference.listing.cells import ClassCell, ListedCell, MatrixCell, MovedCell
 from rocwidgets.inference.listing.frames import names_at, positions_of
+from rocwidgets.sources.rows import Rows
 from rocwidgets.text.formatting import listing
 
 if TYPE_CHECKING:
@@ -34,6 +35,14 @@ class Pick:
 
     name: Hashable
     position: int
+
+    @classmethod
+    def at(cls, rows: Rows, position: int) -> Self:
+        """Return the case at this position in the user's data."""
+        import pandas as pd
+
+        [name] = names_at(rows, np.array([position])).tolist()
+        return cls(None if name is pd.NA else name, position)  # NA cannot be compared.
 
 
 def check_cell_choice(scene: Scene, name: str, value: object) -> CellChoice | None:
@@ -94,7 +103,7 @@ def check_pick(scene: Scene, name: str, value: object) -> Pick | None:
             f"{name} must name one of the rows that are counted, as the index of `cases` does, "
             f"but {len(matches)} have the name {value!r}."
         )
-    return Pick(names[matches].tolist()[0], int(positions[matches[0]]))
+    return Pick.at(rows, int(positions[matches[0]]))
 
 
 def listed_cell(scene: Scene, choice: CellChoice | None) -> ListedCell:
@@ -115,13 +124,15 @@ def decided_case(scene: Scene, classifier: str) -> tuple[Case, OperatingPoint]:
     """Return a classifier's case in the cohort on show, and its point at the threshold in use."""
     decision = scene.decision(classifier)
     if decision.problem:
-        raise ValueError(f"{classifier} has no threshold. {scene.why_no_choice or decision.problem}")
+        raise ValueError(
+            f"{classifier} has no threshold. {scene.why_no_choice or decision.problem}"
+        )
     case = decision.cases[scene.cohort]
     return case, decision.on(case).point
 
 
 def scored_classifiers(scene: Scene, choice: CellChoice | None) -> list[str]:
-    """Return the classifiers whose scores are listed: the cell's own, and then the selected ones."""
+    """Return whose scores are listed: the cell's own classifiers, and then the selected ones."""
     own = list(choice) if isinstance(choice, dict) else [scene.classifier]
     return list(dict.fromkeys([*own, *scene.selected]))
 

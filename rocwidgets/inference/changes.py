@@ -22,6 +22,7 @@ from rocwidgets.inference.listing.frames import unused_name
 from rocwidgets.inference.listing.ordering import CONFIDENT
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.sampling import NEGATIVES, POSITIVES
+from rocwidgets.sources.cohort_rows import lineage
 from rocwidgets.support.arrays import Bools, Ints
 from rocwidgets.text.formatting import count_text, difference_text, html_lines, p_value_text
 
@@ -78,18 +79,21 @@ class Changes:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What a reader should know about the tests."""
-        return tuple(dict.fromkeys([*self.tpr.notes, *self.fpr.notes]))
+        """What a reader should know about the counts and the tests."""
+        _, case = self._cases
+        return tuple(dict.fromkeys([*_count_notes(case), *self.tpr.notes, *self.fpr.notes]))
 
     @property
     def in_words(self) -> str:
         """The counts and the tests as one sentence."""
-        tp_gained, tp_lost = (count_text(self.counts[move]) for move in MOVES[POSITIVES])
-        fp_gained, fp_lost = (count_text(self.counts[move]) for move in MOVES[NEGATIVES])
+        gained, lost = (count_text(self.counts[move]) for move in MOVES[POSITIVES])
+        added, removed = (count_text(self.counts[move]) for move in MOVES[NEGATIVES])
+        true_positives = "true positive" if gained == "1" else "true positives"
+        false_positives = "false positive" if added == "1" else "false positives"
         return (
-            f"From {self.tpr.b} to {self.tpr.a}, the true positives gain {tp_gained} and lose "
-            f"{tp_lost} ({_rate_words(self.tpr)}), and the false positives gain {fp_gained} and "
-            f"lose {fp_lost} ({_rate_words(self.fpr)})."
+            f"Going from {self.tpr.b} to {self.tpr.a} gains {gained} {true_positives} and loses "
+            f"{lost} ({_rate_words(self.tpr)}), and adds {added} {false_positives} and removes "
+            f"{removed} ({_rate_words(self.fpr)})."
         )
 
     def rows(self, old_cell: str, new_cell: str) -> pandas.Index | Ints:
@@ -121,7 +125,7 @@ class Changes:
         return self._moved(old_cell, new_cell).whole_frame(order)
 
     def to_frame(self) -> pandas.DataFrame:
-        """Return the `cases` of all rows that moved, after the columns `old_cell` and `new_cell`."""
+        """Return the `cases` of all rows that moved, with their `old_cell` and `new_cell`."""
         import pandas as pd
 
         frames = []
@@ -187,7 +191,7 @@ def changes_between(
             rates = PairedRates(counts[gain], counts[loss], class_weight)
         else:
             rates = _effective_rates(new_case, side, old_flags, new_flags, level)
-        notes = _notes(new_case, chosen_here=chosen_here)
+        notes = _test_notes(new_case, chosen_here=chosen_here)
         tests.append(_tested(pair, rates.shrunk(inflation), notes))
     tpr, fpr = tests
     return Changes(old, new, counts, tpr, fpr, _cases=(old_case, new_case))
@@ -247,14 +251,27 @@ def _why_untestable(case: Case, side: int) -> str | None:
 def _effective_rates(
     case: Case, side: int, old_flags: Bools, new_flags: Bools, level: float
 ) -> PairedRates:
-    """Return the moves in one class of weighted, clustered or repeated rows, as independent ones."""
+    """Return the moves in a class of weighted, clustered or repeated rows, as independent ones."""
     members = sampling.sample_of(case.source, case.target).classes[side]
     moves = np.subtract(new_flags[members.rows], old_flags[members.rows], dtype=np.float64)
     effective_rows = sampling.row_counts(case.source, case.target).effective[side]
     return PairedRates.of_units(members, moves, effective_rows, level)
 
 
-def _notes(case: Case, *, chosen_here: bool) -> tuple[str, ...]:
+def _count_notes(case: Case) -> list[str]:
+    """Return how the counts differ from numbers of rows, if they do."""
+    source = case.source
+    follow_up = source.outline.follow_up
+    notes = [] if follow_up is None else follow_up.caveats(case.target)
+    whole = lineage(source)[-1].rows
+    if whole.sample_weight is not None:
+        notes.append("The counts are sums of weights.")
+    if whole.times_scored is not None:
+        notes.append("The counts are means over the repeats.")
+    return notes
+
+
+def _test_notes(case: Case, *, chosen_here: bool) -> tuple[str, ...]:
     notes = () if case.lacks else sampling.notes_on(case.source, case.target)
     return (*notes, CHOSEN_HERE) if chosen_here else notes
 

@@ -13,7 +13,7 @@ from rocwidgets.inference.listing.cells import ClassCell, ListedCell
 from rocwidgets.inference.listing.ordering import Listing
 from rocwidgets.sources.cohort_rows import lineage
 from rocwidgets.tables.outcome import whose
-from rocwidgets.text.formatting import shortened
+from rocwidgets.text.formatting import plural, shortened
 from rocwidgets.text.short_names import short_cohort_name, short_name
 
 _CELL_NAMES = {
@@ -86,7 +86,15 @@ def listing_notes(cell: ListedCell, listing: Listing) -> list[str]:
             notes.append("A case is listed for each repeat in which it is here.")
         else:
             notes.append("Each case is listed once, by the median of its repeats' scores.")
-    if rows.sample_weight is not None:
+    follow_up = cell.case.source.outline.follow_up
+    censored = 0 if follow_up is None else follow_up.outcomes[cell.case.target].censored
+    if censored:
+        patients = plural(censored, "patient")
+        notes.append(
+            f"These are real patients. The counts are estimates, which allow for {patients} "
+            "censored by the horizon and in no list."
+        )
+    elif lineage(cell.case.source)[-1].rows.sample_weight is not None:
         notes.append("These are rows, whereas the counts are sums of weights.")
     elif rows.counts is not None:
         notes.append("Each row stands for as many cases as its count.")

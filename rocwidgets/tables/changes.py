@@ -43,6 +43,12 @@ def found_changes(scene: Scene, answers: Answers) -> tuple[list[Changes], list[s
     return found, list(dict.fromkeys(notes))
 
 
+def change_words(scene: Scene, answers: Answers) -> tuple[list[str], list[str]]:
+    """Return `found_changes` with a sentence for each pair, as a report gives them."""
+    found, notes = found_changes(scene, answers)
+    return [changes.in_words for changes in found], notes
+
+
 def change_table(changes: Changes) -> Table:
     """Return a row for the true positives and one for the false. A count's value is its move."""
     rows = {

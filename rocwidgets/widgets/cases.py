@@ -22,7 +22,7 @@ from rocwidgets.analysis.listed_cases import (
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.export.case_csv import MOST_ROWS, case_csv
 from rocwidgets.inference.listing.cells import ListedCell
-from rocwidgets.inference.listing.frames import names_at, positions_of, unused_name
+from rocwidgets.inference.listing.frames import positions_of, unused_name
 from rocwidgets.inference.listing.ordering import CONFIDENT, NEAREST, Listing
 from rocwidgets.tables import cases as words
 from rocwidgets.text.formatting import plural, shortened
@@ -136,8 +136,7 @@ class CaseTable(Part):
         if position == self.analysis.picked_position:
             self.analysis.picked_case = None
             return
-        [name] = names_at(self.scene.case.source.rows, np.array([position])).tolist()
-        self.analysis.update(picked_case=Pick(name, position))
+        self.analysis.picked_case = Pick.at(self.scene.case.source.rows, position)
 
     def _csv(self) -> File:
         scene = self.scene
@@ -243,7 +242,9 @@ class CaseTable(Part):
         position = self.analysis.picked_position
         if preview is None or position is None or cell is None or listing is None:
             has_rows = listing is not None and len(listing) > 0
-            self._caption.value = note("Click a case to preview it.") if preview and has_rows else ""
+            self._caption.value = (
+                note("Click a case to preview it.") if preview and has_rows else ""
+            )
             self._preview_inputs = None
             self.preview.outputs = ()
             show(self.preview, False)

@@ -1,8 +1,6 @@
 """The confusion matrix at the operating point, and the measures that follow from it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import ipywidgets as w
@@ -14,9 +12,8 @@ from rocwidgets.inference.decisions.decision import FLATTERED
 from rocwidgets.tables import advice, outcome
 from rocwidgets.tables.ties import tie_words
 from rocwidgets.text.formatting import shortened
-from rocwidgets.text.table import Cell, Table
+from rocwidgets.text.table import Cell
 from rocwidgets.widgets.glossary import glossary_html
-from rocwidgets.widgets.links import LinkedCell, can_list_cases, cell_on_show, link_box, open_cases
 from rocwidgets.widgets.markup import note, tag, text
 from rocwidgets.widgets.part import Part
 
@@ -58,8 +55,7 @@ class ConfusionMatrix(Part):
         # One widget, so that a move of the threshold is one message.
         self.readout = self.make(w.HTML)
         glossary = glossary_html([*CELLS, *outcome.RATES], _HEADING_TOOLTIPS)
-        links = link_box(self, partial(open_cases, self.analysis))
-        return self.readout, self.make(w.HTML, value=glossary), links
+        return self.readout, self.make(w.HTML, value=glossary)
 
     def refresh(self) -> None:
         scene = self.scene
@@ -67,15 +63,12 @@ class ConfusionMatrix(Part):
             self.readout.value = note(scene.problem, css_class="rw-problem")
             return
         counts = outcome.count_table(scene)
-        heading = _heading(scene, scene.operating_point)
-        if can_list_cases(self.analysis):
-            counts = _with_links(counts, cell_on_show(self.analysis))
         rates = outcome.rate_table(scene)
         tables = tag("div", counts.to_html(), "rw-counts") + tag("div", rates.to_html(), "rw-rates")
         # Under the tables, the reason for "flag nothing" would be below a laptop's window.
         reason = note(advice.trivial_words(scene) or tie_words(scene), css_class="rw-advice")
         self.readout.value = (
-            tag("div", heading, "rw-heading")
+            tag("div", _heading(scene, scene.operating_point), "rw-heading")
             + reason
             + tag("div", tables, "rw-outcome")
             + tag("div", self._remarks(scene, rates.notes), "rw-remarks")
@@ -102,16 +95,6 @@ class ConfusionMatrix(Part):
             sentence, limit_is_kept = standing
             remarks += note(sentence, css_class="rw-note" if limit_is_kept else "rw-advice")
         return remarks + note(*notes)
-
-
-def _with_links(counts: Table, listed: object) -> Table:
-    """Return the matrix with counts that can be clicked. Each row's key names its two cells."""
-    rows = {}
-    for cells, row in counts.rows.items():
-        rows[cells] = dict(row)
-        for column, cell in zip(("flagged", "passed"), cells, strict=True):
-            rows[cells][column] = LinkedCell(**vars(row[column]), key=cell, is_open=cell == listed)
-    return replace(counts, rows=rows)
 
 
 def _heading(scene: Scene, point: OperatingPoint) -> str:

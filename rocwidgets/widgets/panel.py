@@ -27,6 +27,7 @@ _SHEETS = (
     "probabilities",
     "matrix",
     "explorer",
+    "cases",
 )
 _FOLDER = files(__package__) / "styles"
 _STYLE = tag("style", "".join((_FOLDER / f"{name}.css").read_text("utf-8") for name in _SHEETS))

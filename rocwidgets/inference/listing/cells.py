@@ -1,4 +1,4 @@
-"""The kinds of cell whose rows can be listed. Each finds its rows, and says which scores to show."""
+"""The kinds of cell whose rows can be listed. Each finds its rows, and the scores to show."""
 
 from __future__ import annotations
 

@@ -92,7 +92,7 @@ def unused_name(name: str, taken: Collection[Hashable]) -> str:
 
 
 def _truth(rows: Rows, numbers: Ints, target: Hashable) -> Any:
-    """Return each row's class or, in multilabel data, 1 where it has the label `target`."""
+    """Return each row's class, or else 1 where it has the label, or the event by the horizon."""
     if rows.members is None:
         return _values(rows.labels, numbers)
     return rows.members[numbers, rows.labels.values.index(target)].astype(np.int64)
@@ -104,7 +104,11 @@ def _counted(rows: Rows, numbers: Ints) -> list[tuple[str, Any]]:
     groups = {"cluster": rows.clusters, "fold": rows.folds, "cohort": rows.cohorts}
     if isinstance(rows.index, CohortIndex):
         del groups["cluster"]  # Pooling has numbered them anew.
-    columns = [(name, column[numbers]) for name, column in amounts.items() if column is not None]
+    columns: list[tuple[str, Any]] = []
+    if rows.timeline is not None:
+        columns.append(("time", rows.timeline.times[numbers]))
+        columns.append(("status", _values(rows.timeline.status, numbers)))
+    columns += [(name, column[numbers]) for name, column in amounts.items() if column is not None]
     for name, group in groups.items():
         if group is not None and len(group.values) > 1:
             columns.append((name, _values(group, numbers)))

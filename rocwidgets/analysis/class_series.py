@@ -1,12 +1,15 @@
 """One classifier's classes as series. Of many classes, only a few stand out."""
 
+import math
 from collections.abc import Hashable, Sequence
 
 from rocwidgets.analysis.averaging import Averaging
 from rocwidgets.analysis.series import Series, SeriesSet
 from rocwidgets.inference.case import CLASSES_AT_ONCE, Case
 from rocwidgets.inference.classes.areas import class_areas
-from rocwidgets.inference.measures import MEASURES, Evaluation
+from rocwidgets.inference.classes.uncertainty import class_intervals
+from rocwidgets.inference.measures import auc_cell
+from rocwidgets.sources.follow_up import FollowUp
 from rocwidgets.sources.source import Source
 from rocwidgets.support.caching import cached, cached_property
 from rocwidgets.text.table import Cell
@@ -16,8 +19,12 @@ MOST_IN_COLOR = 12
 _WORST_FEW = 4
 
 
-def target_names(targets: Sequence[Hashable]) -> dict[Hashable, str]:
+def target_names(
+    targets: Sequence[Hashable], follow_up: FollowUp | None = None
+) -> dict[Hashable, str]:
     """Return the text of each target, in quotes where that alone tells 1 from "1"."""
+    if follow_up is not None:
+        return {horizon: follow_up.name(horizon) for horizon in targets}
     look_distinct = len(set(map(str, targets))) == len(targets)
     spell = str if look_distinct else repr
     return {target: spell(target) for target in targets}
@@ -25,11 +32,13 @@ def target_names(targets: Sequence[Hashable]) -> dict[Hashable, str]:
 
 @cached(lambda source: len(source.outline.scores))
 def class_auc_cells(source: Source, classifier: str, /) -> dict[Hashable, Cell]:
-    """Return each target's AUC with its interval."""
-    return {
-        target: MEASURES["auc"].cell(Evaluation(Case(source, classifier, target)))
-        for target in source.outline.targets
-    }
+    """Return each target's AUC with its interval, without keeping the classes' sorted scores."""
+    areas = class_areas(source, classifier)
+    cells = {}
+    for target, interval in class_intervals(source, classifier).items():
+        lacks = None if target in areas else Case(source, classifier, target).lacks
+        cells[target] = auc_cell(areas.get(target, math.nan), interval, lacks)
+    return cells
 
 
 class ClassSet(SeriesSet):
@@ -66,7 +75,7 @@ class ClassSet(SeriesSet):
             places = dict.fromkeys(targets, 0)
             places |= {target: rank for rank, target in enumerate(worst, start=1)}
 
-        name_of = target_names(targets)
+        name_of = target_names(targets, source.outline.follow_up)
         names = tuple(name_of.values())
         self._by_target = {}
         for target, name in name_of.items():

@@ -107,6 +107,13 @@ def request_answers(analysis: Analysis, jobs: Iterable[Job[Any]], *, wait: bool 
     return Answers(outcomes)
 
 
+def answer_now(scene: Scene, job: Job[Any]) -> Answers:
+    """Do a job in this thread if the scene needs it, and return its answer."""
+    if scene.active is None or job.passes(scene) is None:
+        return Answers()
+    return Answers({job: job.work(*job.inputs(scene), lambda _: None)})
+
+
 def _is_quick(scene: Scene, passes: float) -> bool:
     rows = max(source.outline.size for source in scene.sources.values())
     return passes * (rows + _OVERHEAD_ROWS) <= _QUICK_ROWS
@@ -207,14 +214,14 @@ BANDS = Job(
 
 
 def _comparison_passes(scene: Scene) -> float | None:
-    if len(scene.cases) < 2 or scene.across_classes:
+    if len(scene.classifier_cases) < 2:
         return None
     passes_a_case = 1 if scene.comparison_method == "delong" else MANY_PASSES
-    return len(scene.cases) * passes_a_case
+    return len(scene.classifier_cases) * passes_a_case
 
 
 COMPARISONS = Job(
-    inputs=lambda scene: (scene.cases, scene.comparison_method),
+    inputs=lambda scene: (scene.classifier_cases, scene.comparison_method),
     work=seeded.auc_comparisons,
     passes=_comparison_passes,
 )

@@ -25,6 +25,7 @@ from rocwidgets.results import Cohorts, Results, source_of
 from rocwidgets.sources.source import Source
 from rocwidgets.support.caching import cached_property
 from rocwidgets.text.cohort_names import cohort_name
+from rocwidgets.text.formatting import plural
 
 RateRange = tuple[float, float]
 # Both are keyed by (classifier, target).
@@ -142,6 +143,11 @@ class Scene:
         return tuple(series.case for series in self.shown)
 
     @cached_property
+    def classifier_cases(self) -> tuple[Case, ...]:
+        """The selected classifiers' cases that have a curve, whatever the series stand for."""
+        return tuple(series.case for series in self._shown_among(self.classifier_series))
+
+    @cached_property
     def cohort_cases(self) -> tuple[tuple[Hashable, Case], ...]:
         """Each cohort with the active classifier's case in it."""
         return tuple(
@@ -170,7 +176,8 @@ class Scene:
         if reason or not self.across_classes:
             return reason
         if len(self.results.targets) > CLASSES_AT_ONCE:
-            return f"Folds stay merged while more than {CLASSES_AT_ONCE} classes are drawn."
+            many = plural(CLASSES_AT_ONCE, self.target_noun)
+            return f"Folds stay merged for the curves of more than {many}."
         return next(filter(None, map(self.cache.why_no_average, self.results.targets)), None)
 
     @property
@@ -187,11 +194,18 @@ class Scene:
     @property
     def has_class_averages(self) -> bool:
         """Whether there are several classes or labels, over which curves can be averaged."""
-        return self.has_several_targets
+        return self.has_several_targets and not self.has_horizons
+
+    @property
+    def has_horizons(self) -> bool:
+        """Whether the rows are patients who were followed over time, and the targets horizons."""
+        return self.source.outline.follow_up is not None
 
     @property
     def target_noun(self) -> str:
         """What a target is called on screen."""
+        if self.has_horizons:
+            return "horizon"
         return "class" if self.source.outline.multilabel_weight is None else "label"
 
     # Series.
@@ -281,12 +295,10 @@ class Scene:
         return PartialArea(self.partial_fpr, self.partial_tpr, self.partial_standardized)
 
     def comparisons(self) -> tuple[Comparison, ...]:
-        """Return the tests of the AUCs of each two series."""
+        """Return the tests of the AUCs of each two cohorts, or else of each two classifiers."""
         if self.across_cohorts:
             return self.decision().across("auc").test().pairs
-        if self.across_classes:
-            return ()
-        return auc_comparisons(self.cases, self.comparison_method)
+        return auc_comparisons(self.classifier_cases, self.comparison_method)
 
     # The rule and its decisions.
 

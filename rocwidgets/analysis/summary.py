@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 def summary_lines(scene: Scene) -> list[str]:
     """Return a heading, a line for each series that is drawn, and the operating point."""
-    heading = f"ROC analysis, target {scene.target!r}"
+    heading = f"ROC analysis, {'horizon' if scene.has_horizons else 'target'} {scene.target!r}"
     if scene.across_classes:
         heading += f", {len(scene.shown):,} of {plural(len(scene.series), scene.target_noun)}"
     if scene.source.outline.folds:
@@ -64,6 +64,8 @@ def _add_panels(scene: Scene, rows: Mapping[Series, SummaryRow]) -> None:
             _add_partial_range(row, scene.partial_area)
         if scene.show_bootstrap:
             _add_bootstrap(row, scene.decision_of(series), series.case, scene.partial_area)
+    if scene.across_classes:
+        return  # The tests are of classifiers, and these rows are of only one.
     rows_by_key = {series.key: row for series, row in rows.items()}
     _add_comparisons(rows_by_key, scene.comparisons(), scene.active_series.key)
 

@@ -34,10 +34,11 @@ def plot(
     Parameters
     ----------
     analysis : Analysis, Results or Cohorts
-        An explorer is an `Analysis`. Results are taken at the default settings.
+        An explorer is an `Analysis`. Results are taken at the default settings, except that
+        several classes, labels or horizons are all drawn unless `pos_label` names one.
     views : str or sequence of str, default ("roc", "det")
-        Any of "roc", "det", "pr", "scores", "rates", "cost", "calibration", "benefit", "cohorts"
-        and "classes".
+        Any of "roc", "det", "pr", "scores", "rates", "cost", "calibration", "benefit", "cohorts",
+        "classes" and "confusion".
     ax : matplotlib.axes.Axes, or a sequence or array of them, default None
         Your own axes, one for each view. None makes a new figure, which pyplot does not track.
 
@@ -59,7 +60,8 @@ def plot(
     >>> figure.axes[0].get_title()
     'ROC curve'
     """
-    analysis = as_analysis(analysis, "plot")
+    names_no_class = isinstance(analysis, Results) and analysis.pos_label is None
+    analysis = as_analysis(analysis, "plot", across="classes" if names_no_class else "cohorts")
     views = [views] if isinstance(views, str) else list(views)
     if not views or not set(views) <= set(VIEWS):
         raise ValueError(f"views must be among {listing(VIEWS)}, not {views!r}.")

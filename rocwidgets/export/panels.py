@@ -31,6 +31,8 @@ _PANEL_INCHES = 4.1
 _LINE_INCHES = 0.19
 _CHARACTER_INCHES = 0.07
 _USUAL_TICK_CHARACTERS = 8
+# The share of its length that a slanted name is high.
+_SLANT = 0.7
 _MOST_COLUMNS = 3
 # Shares of the height of an axes: what its plot usually gets, and the most that its legend may.
 _PLOT_SHARE = 0.7
@@ -82,6 +84,13 @@ def names_width(plot: Plot) -> float:
     return max(0, longest - _USUAL_TICK_CHARACTERS) * _CHARACTER_INCHES
 
 
+def names_height(plot: Plot) -> float:
+    """Return the inches that slanted names below a plot take, beyond those of usual ticks."""
+    if not plot.x.slanted:
+        return 0
+    return _SLANT * max(len(name) for _, name in plot.x.ticks) * _CHARACTER_INCHES
+
+
 def new_axes(plots: Sequence[Plot], keys: Sequence[Key]) -> list[Axes]:
     """Return an axes for each plot, on a figure that has room for all their legends and names."""
     columns = 2 if len(plots) == 4 else min(len(plots), _MOST_COLUMNS)
@@ -91,7 +100,10 @@ def new_axes(plots: Sequence[Plot], keys: Sequence[Key]) -> list[Axes]:
     width = sum(panel_widths) + sum(names_widths)
     # Plots of one shape keep one size, so each leaves room for the longest of their legends.
     height = rows * max(
-        _panel_width(key) * plot.stretch + 0.15 + _legend_height(other, other_key)
+        _panel_width(key) * plot.stretch
+        + 0.15
+        + _legend_height(other, other_key)
+        + names_height(other)
         for plot, key in zip(plots, keys, strict=True)
         for other, other_key in zip(plots, keys, strict=True)
         if other.stretch == plot.stretch
@@ -154,7 +166,7 @@ def draw_panel(axes: Axes, plot: Plot, key: Key) -> None:
             axes.add_artist(artist)
     axes.set(xlim=(plot.x.low, plot.x.high), ylim=(plot.y.low, plot.y.high))
     if key:
-        _add_legend(axes, plot.scope, key, scale, width + _OVERHANG_INCHES)
+        _add_legend(axes, plot, key, scale, width + _OVERHANG_INCHES)
 
 
 def _draw_axis(target: XAxis | YAxis, axis: Axis, scale: float) -> None:
@@ -162,15 +174,20 @@ def _draw_axis(target: XAxis | YAxis, axis: Axis, scale: float) -> None:
     positions = [position for position, _ in axis.whole_ticks or axis.ticks]
     labels = [label for _, label in axis.whole_ticks or axis.ticks]
     target.set_ticks(positions, labels, fontsize=_SMALL_TEXT_POINTS * scale, **as_typed(*labels))
+    if axis.slanted:
+        for label in target.get_ticklabels():
+            label.set(rotation=45, rotation_mode="anchor", horizontalalignment="right")
     if axis.grid:
         target.grid(True, color="#e6e6e6", linewidth=0.7)
     else:
         target.grid(False)
 
 
-def _add_legend(axes: Axes, scope: str, key: Key, scale: float, inches: float) -> None:
-    """Put a legend that is at most `inches` wide below `axes`, with `scope` as its title."""
+def _add_legend(axes: Axes, plot: Plot, key: Key, scale: float, inches: float) -> None:
+    """Put a legend that is at most `inches` wide below `axes`, titled with the plot's scope."""
+    scope = plot.scope
     gap = _GAP_POINTS * (1 + 3 * scale) / 4  # The ticks keep their length.
+    gap += names_height(plot) * POINTS_PER_INCH * scale
     scale = max(_SMALLEST_SCALE, min(scale, inches / _LEGEND_INCHES))
     font_size = _SMALL_TEXT_POINTS * scale
     below = require("matplotlib.transforms").offset_copy(

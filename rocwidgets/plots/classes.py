@@ -1,16 +1,17 @@
-"""All classes of one classifier at once, each against the rest."""
+"""The AUC of one classifier for each class, label or horizon, as a forest plot."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from statistics import fmean
 
 from rocwidgets.analysis import Scene
 from rocwidgets.analysis.averaging import MERGE
-from rocwidgets.analysis.jobs import Answers, Job, in_steps
+from rocwidgets.analysis.class_jobs import passes_over_classes
+from rocwidgets.analysis.class_series import class_auc_cells
+from rocwidgets.analysis.jobs import Answers, Job
 from rocwidgets.analysis.runner import Pending
-from rocwidgets.inference.case import Case
-from rocwidgets.inference.measures import MEASURES, Evaluation
-from rocwidgets.inference.sampling import FEW_UNITS, real_rows
+from rocwidgets.analysis.series import SeriesSet
+from rocwidgets.inference.sampling import FEW_UNITS
 from rocwidgets.plots.captions import why_no_curve
 from rocwidgets.plots.forest import ForestRow, forest_plot, sorted_rows
 from rocwidgets.plots.layers import Plot, remark_plot
@@ -18,77 +19,84 @@ from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.style import color_of
 from rocwidgets.sources.progress import Progress
 from rocwidgets.sources.source import Source
-from rocwidgets.text.formatting import area_text, plural
+from rocwidgets.support.caching import cached
+from rocwidgets.text.formatting import area_text, plural, plural_of
 from rocwidgets.text.table import Cell
 
-_TITLE = "Classes"
 
-
-def _class_areas(
-    source: Source, classifier: str, progress: Progress
-) -> dict[Hashable, tuple[Cell, int]]:
-    """Return each class's AUC against the rest, and its number of rows."""
-    areas = {}
-    for target, _ in in_steps(source.outline.targets, progress):
-        auc = MEASURES["auc"].cell(Evaluation(Case(source, classifier, target)))
-        positives, _negatives = real_rows(source, target)
-        areas[target] = auc, positives
-    return areas
+def _class_areas(source: Source, classifier: str, _progress: Progress) -> Mapping[Hashable, Cell]:
+    return class_auc_cells(source, classifier)
 
 
 def _has_classes_to_draw(scene: Scene) -> bool:
     """Return whether there is a classifier, and a class with an AUC, be it the target or not."""
-    if scene.active is None:
-        return False
-    cases = (Case(scene.source, scene.classifier, target) for target in scene.results.targets)
-    return not scene.case.lacks or any(not case.lacks for case in cases)
+    return scene.active is not None and bool(scene.source.outline.with_curves)
 
 
 CLASS_AREAS = Job(
     inputs=lambda scene: (scene.source, scene.classifier),
     work=_class_areas,
-    passes=lambda scene: len(scene.results.targets) / 4 if _has_classes_to_draw(scene) else None,
+    passes=lambda scene: passes_over_classes(scene) if _has_classes_to_draw(scene) else None,
 )
+
+
+def classes_label(scene: Scene) -> str:
+    """Return the name of this view, which is "Classes", "Labels" or "Horizons"."""
+    return plural_of(scene.target_noun).capitalize()
 
 
 def classes_plot(scene: Scene, answers: Answers) -> Plot:
     """Draw the active classifier's AUC for each class. A click makes a class the target."""
+    title = classes_label(scene)
     if not _has_classes_to_draw(scene):
-        return remark_plot(_TITLE, why_no_curve(scene) or "")
+        return remark_plot(title, why_no_curve(scene) or "")
     areas = answers[CLASS_AREAS]
     if isinstance(areas, Pending):
-        return remark_plot(_TITLE, f"Sorting each class: {areas}")
-    names = {series.key: name for name, series in scene.series_for_each("target", MERGE).items()}
-    rows = [
-        ForestRow(
-            name=names[target],
-            cell=auc,
-            color=color_of(scene.active_series),
-            traits={"target": target},
-            size_words=plural(positives, "row"),
-            rough=positives < FEW_UNITS,
-            highlighted=target == scene.target,
-        )
-        for target, (auc, positives) in areas.items()
-    ]
-    title = _TITLE
-    if scene.sort_by_value:
-        rows = sorted_rows(rows, highest_first=False)
-        title += ", worst first"
-    plot = forest_plot(title, "AUC against the rest", rows, as_percent=False)
+        return remark_plot(title, f"Sorting each {scene.target_noun}: {areas}")
+    classes = scene.series_for_each("target", MERGE)
+    one_color = None if scene.across_classes else color_of(scene.active_series)
+    worst_first = scene.sort_by_value and not scene.has_horizons
+    label = "AUC against the rest" if scene.target_noun == "class" else "AUC"
+    plot = _forest(classes, scene.target, one_color, worst_first, label).copy()
+    plot.title = f"{title}, worst first" if worst_first else title
     plot.scope = scope_words(scene, across="classes")
     if plot.scope:
         plot.note(plot.scope)
-    _note_mean(plot, rows)
+    if not scene.has_horizons:
+        _note_mean(plot, list(areas.values()), plural_of(scene.target_noun))
     return plot
 
 
-def _note_mean(plot: Plot, rows: Sequence[ForestRow]) -> None:
+@cached(1)
+def _forest(
+    classes: SeriesSet, target: Hashable, one_color: str | None, worst_first: bool, label: str, /
+) -> Plot:
+    """Return the forest plot, which among many classes is too slow to make at every gesture."""
+    rows = []
+    for series in classes.values():
+        positives, _negatives = series.real_rows
+        source = series.case.source.all_targets
+        row = ForestRow(
+            name=series.name,
+            cell=class_auc_cells(source, series.case.classifier)[series.key],
+            color=one_color or color_of(series),
+            traits=series.activating_traits,
+            size_words=plural(positives, "event" if source.outline.follow_up else "row"),
+            rough=positives < FEW_UNITS,
+            highlighted=series.key == target,
+        )
+        rows.append(row)
+    if worst_first:
+        rows = sorted_rows(rows, highest_first=False)
+    return forest_plot("", label, rows, as_percent=False)
+
+
+def _note_mean(plot: Plot, cells: Sequence[Cell], nouns: str) -> None:
     """Note the macro AUC, or where a cohort lacks a class, the mean of those that it has."""
-    areas = [row.cell.value for row in rows if not math.isnan(row.cell.value)]
+    areas = [cell.value for cell in cells if not math.isnan(cell.value)]
     mean = area_text(fmean(areas))
-    if len(areas) == len(rows):
-        plot.note(f"macro AUC {mean}", "The mean of the classes' AUCs")
+    if len(areas) == len(cells):
+        plot.note(f"macro AUC {mean}", f"The mean of the AUCs of the {nouns}")
     else:
-        hint = "Some classes have no AUC here, so this is not the macro AUC"
-        plot.note(f"mean AUC of {len(areas)} of {len(rows)} classes: {mean}", hint)
+        hint = f"Some {nouns} have no AUC here, so this is not the macro AUC of all"
+        plot.note(f"mean AUC of {len(areas)} of {len(cells)} {nouns}: {mean}", hint)

@@ -142,7 +142,8 @@ def _lift_active_curve(plot: Plot, scene: Scene) -> None:
         noun = series_noun(scene)
         hint = f"Click a faint curve, or its row in the table, to draw that {noun} strong"
         sample = Line([], [], "muted", 1, opacity=0.6)
-        plot.explain(sample, f"other {plural_of(noun)}", hint, glossary=True)
+        # A saved figure's legend lists every cohort, but of the classes only the strong ones.
+        plot.explain(sample, f"other {plural_of(noun)}", hint, glossary=scene.across_cohorts)
 
 
 def _width_and_opacity(scene: Scene, series: Series) -> tuple[float, float]:

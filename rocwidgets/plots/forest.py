@@ -34,6 +34,8 @@ _MOST_NAMED = 60
 _LONGEST_NAME = 16
 _FEWEST_ROWS = 4
 _HANDLES_PER_ROW = 14
+# More rows than this are under eight pixels apart, where handles would only cover each other.
+_MOST_HANDLE_ROWS = 100
 # An axis ends at one of these distances from 0 or 1, so that it seldom moves during a drag.
 _REACHES = (1e-4, 1e-3, 0.005, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0)
 
@@ -152,7 +154,8 @@ def _add_estimates(plot: Plot, by_height: Mapping[int, ForestRow], size: float) 
 
 def _add_mouse(plot: Plot, label: str, rows: Sequence[ForestRow]) -> None:
     heights = Axis("", 0.5 - len(rows), 0.5, ())
-    handles = replace(strips(plot.x, heights, _HANDLES_PER_ROW, len(rows)), tall=False)
+    handle_rows = min(len(rows), _MOST_HANDLE_ROWS)
+    handles = replace(strips(plot.x, heights, _HANDLES_PER_ROW, handle_rows), tall=False)
     plot.add("handles", handles)
 
     def row_at(height: float) -> ForestRow:

@@ -6,9 +6,9 @@ Positions are in the units of the axes. A colour is "#rrggbb", or one of "ink", 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -124,6 +124,8 @@ class Axis:
     short_label: str = ""
     # For a saved figure, where the labels of `ticks` are names that were shortened.
     whole_ticks: Ticks = ()
+    # Whether the labels of `ticks` are too long to stand side by side, and so are set aslant.
+    slanted: bool = False
 
     def to_unit(self, position: ArrayLike) -> Floats:
         """Return how far along the axis a position is, from 0 to 1."""
@@ -173,6 +175,18 @@ class Plot:
     describe: Callable[[str, int], list[str]] | None = None
     # From where the mouse was pressed and where it is (None if it did not move) to new traits.
     pick: Callable[[Place, Place | None], Traits] | None = None
+
+    def copy(self) -> Self:
+        """Return the same plot, to which layers and notes can be added without changing this."""
+        return replace(
+            self,
+            layers=dict(self.layers),
+            key=list(self.key),
+            hints=dict(self.hints),
+            glossary=set(self.glossary),
+            in_full=dict(self.in_full),
+            legend=dict(self.legend),
+        )
 
     def add(
         self,
@@ -228,11 +242,11 @@ class Plot:
         self.pick = lambda pressed, moved: traits_at((moved or pressed)[0])
 
 
-def remark_plot(title: str, remark: str) -> Plot:
-    """Return a plot with nothing on it but the reason why it is empty."""
+def remark_plot(title: str, *remark: str) -> Plot:
+    """Return a plot with nothing on it but the lines that say why it is empty."""
     bare = Axis("", 0, 1, ((0, ""),), grid=False)
     plot = Plot(title, bare, bare)
-    plot.say(remark)
+    plot.say(*remark)
     return plot
 
 

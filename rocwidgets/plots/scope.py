@@ -80,6 +80,8 @@ def _fold_words(averaging: Averaging) -> str:
 
 
 def _class_words(scene: Scene) -> str:
+    if follow_up := scene.source.outline.follow_up:
+        return f"horizon {follow_up.name(scene.target)}"
     name = shortened(scene.target, _LONGEST_NAME)
     if scene.source.outline.multilabel_weight is not None:
         return f"label {name}"

@@ -13,8 +13,10 @@ from rocwidgets.core.uncertainty.audit import listed_pairs
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.sampling import FEW_UNITS
 from rocwidgets.plots.curves import is_rough
+from rocwidgets.sources.follow_up import ESTIMATES
 from rocwidgets.support.caching import cached
 from rocwidgets.tables.comparisons import Section, pair_table
+from rocwidgets.tables.follow_up import follow_up_of, is_estimated
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.tables.series import (
     auc_heading,
@@ -62,6 +64,9 @@ def _headings(scene: Scene, *, at_threshold: bool) -> dict[str, Cell]:
         name = f"Each {scene.target_noun} has a curve and a threshold of its own"
         size = Cell("rows", "Positives", hint=f"The number of rows of the {scene.target_noun}")
         prevalence = "The share of the rows that are positive"
+        if scene.has_horizons:
+            size = Cell("rows", "Events", hint="The number of events observed by the horizon")
+            prevalence = "The estimated share of the patients who have the event by the horizon"
     headings = {
         "name": Cell("name", name_label(scene), hint=name),
         "rows": size,
@@ -81,6 +86,8 @@ def _table(scene: Scene, rows: Mapping[Series, Mapping[str, Cell]], *, at_thresh
     if too_small:
         names = some([series.short_name(LONGEST_NAME) for series in too_small])
         notes.append(f"{names}: too few to tell, with under {FEW_UNITS} rows of a class.")
+    if any(map(is_estimated, (series.case for series in rows))):
+        notes.append(ESTIMATES)
     return sorted_by_auc(scene, Table(_headings(scene, at_threshold=at_threshold), rows, notes))
 
 
@@ -115,6 +122,9 @@ def _size_cells(series: Series, prevalence: float) -> dict[str, Cell]:
     """Return the rows of a cohort or the positives of a class, and the prevalence."""
     positives, negatives = series.real_rows
     size = positives + negatives if series.among_cohorts else positives
+    follow_up = follow_up_of(series.case)
+    if follow_up is not None and series.among_cohorts:
+        size = follow_up.outcomes[series.case.target].patients  # The censored count too.
     return {"rows": Cell(size, f"{size:,}"), "prevalence": Cell(prevalence, percent(prevalence))}
 
 

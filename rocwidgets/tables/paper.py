@@ -12,6 +12,8 @@ from rocwidgets.inference.decisions.rate_rows import RATES, RateRow, rate_row
 from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.inference.sampling import real_rows
 from rocwidgets.plots.captions import series_prevalence_words
+from rocwidgets.sources.follow_up import ESTIMATES
+from rocwidgets.tables.follow_up import follow_up_of, is_estimated
 from rocwidgets.tables.outcome import is_weighted
 from rocwidgets.tables.series import name_label, notes_with_names
 from rocwidgets.text.cohort_names import cohort_name
@@ -68,6 +70,10 @@ def interval_table(scene: Scene) -> Table:
 
 def _headings(scene: Scene, *, held_out: bool) -> dict[str, Cell]:
     labels = {"name": name_label(scene), "positives": "Positives", "negatives": "Negatives"}
+    if follow_up := follow_up_of(scene.case):
+        labels["positives"] = "Events observed"
+        labels["negatives"] = "Negatives" if follow_up.competing else "Event-free"
+        labels["censored"] = "Censored"
     for key in ("auc", "threshold", *RATES):
         label = MEASURES[key].paper_label
         labels[key] = label
@@ -84,9 +90,11 @@ def _cells(scene: Scene, row: _PaperRow) -> dict[str, Cell]:
         "name": Cell(row.name, row.name, _MARK if marked else ""),
         "positives": Cell(positives, f"{positives:,}"),
         "negatives": Cell(negatives, f"{negatives:,}"),
-        "auc": MEASURES["auc"].cell(Evaluation(case)),
-        **row.rates.cells,
     }
+    if follow_up := follow_up_of(case):
+        censored = follow_up.outcomes[case.target].censored
+        cells["censored"] = Cell(censored, f"{censored:,}")
+    cells |= {"auc": MEASURES["auc"].cell(Evaluation(case)), **row.rates.cells}
     if origin := cells["threshold"].aside:
         cells["threshold"] = replace(cells["threshold"], aside=f"({origin})")
     for key, column in HELD_OUT.items():
@@ -96,18 +104,34 @@ def _cells(scene: Scene, row: _PaperRow) -> dict[str, Cell]:
 
 def subject_notes(scene: Scene) -> list[str]:
     """Return whose figures a table with a row for each series holds."""
-    notes = [f"The positive class is {scene.target}."]
-    if scene.across_classes:
-        notes = [f"Each {scene.target_noun} is judged by itself, at a threshold of its own."]
+    notes = [_positive_class_words(scene)]
     if not scene.across_classifiers:
         notes.append(f"The classifier is {scene.active}.")
     if scene.cohorts is not None and not scene.across_cohorts:
         notes.append(f"The cohort is {cohort_name(scene.cohort)}.")
-    if any(map(is_weighted, scene.cases)):
+    if any(map(is_estimated, scene.cases)):
+        notes.append(ESTIMATES)
+    if any(map(_has_sample_weight, scene.cases)):
         notes.append("All figures but the numbers of rows are weighted.")
     if any(case.source.outline.folds for case in scene.cases):
         notes.append("The folds are merged.")
     return notes
+
+
+def _positive_class_words(scene: Scene) -> str:
+    if scene.across_classes:
+        if scene.has_horizons:
+            return "The positive class is the event by each horizon."
+        return f"Each {scene.target_noun} in turn is the positive class."
+    article = "the " if scene.has_horizons else ""
+    return f"The positive class is {article}{scene.source.outline.positive_name(scene.target)}."
+
+
+def _has_sample_weight(case: Case) -> bool:
+    """Return whether the user gave weights, beyond any that allow for censoring."""
+    if follow_up_of(case):
+        return case.source.all_targets.rows.sample_weight is not None
+    return is_weighted(case)
 
 
 def counted_paragraphs(scene: Scene) -> tuple[str, ...]:
@@ -146,6 +170,9 @@ def _how_chosen(decision: Decision) -> str:
 
 def _caveats(row: _PaperRow, cells: Mapping[str, Cell]) -> list[str]:
     caveats = [*row.rates.caveats, *cells["auc"].notes]
+    follow_up = follow_up_of(row.case)
+    if follow_up and (shortage := follow_up.shortage(row.case.target)):
+        caveats.append(shortage)
     if row.case.curve.lower:
         caveats.append("Scores at or below the threshold are flagged.")
     if standing := row.decision.limit_standing():

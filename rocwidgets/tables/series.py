@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from rocwidgets.analysis import Scene, jobs
+from rocwidgets.analysis.class_jobs import MACRO_AUCS
 from rocwidgets.analysis.detection_costs import reports_detection_costs
-from rocwidgets.analysis.jobs import Answers
+from rocwidgets.analysis.jobs import Answers, answer_now
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.series import Series
 from rocwidgets.core.rules.registry import UnreachableLimit
@@ -22,6 +23,7 @@ from rocwidgets.plots.pooled import curve_scene
 from rocwidgets.plots.scope import partial_area_words
 from rocwidgets.plots.style import color_of, dash_of
 from rocwidgets.support.caching import cached
+from rocwidgets.tables.class_averages import macro_column
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.text.formatting import area_text, percent, some
 from rocwidgets.text.table import Cell, Table
@@ -82,8 +84,11 @@ def _measures_at_threshold(scene: Scene) -> tuple[str, ...]:
     return (*rates, merit)
 
 
-def classifier_table(scene: Scene) -> Table:
-    """Return every series' AUC, and each selected one's threshold and what that achieves."""
+def classifier_table(scene: Scene, answers: Answers | None = None) -> Table:
+    """Return every series' AUC, and each selected one's threshold and what that achieves.
+
+    Among several classes it reads `answers` for that of `MACRO_AUCS`, and else waits for it.
+    """
     keys = _measures_at_threshold(scene)
     verdict = scene.verdict
     # The verdict is of the rows that choose, so "here" would be false of any others.
@@ -99,18 +104,25 @@ def classifier_table(scene: Scene) -> Table:
         cells = cells_at_threshold(series, decision, keys, badges.get(series.name, ""))
         rows[series] = cells | {"name": fixed_cells(drawn.get(series.name, series))["name"]}
     headings = _NAME | {"auc": auc_heading(scene)}
-    if scene.cohorts is None:
+    macro_aucs, macro_notes = macro_column(scene, answers or answer_now(scene, MACRO_AUCS))
+    if macro_aucs:
+        headings["macro_auc"] = MEASURES["macro_auc"].heading()
+        rows = {
+            series: row | {"macro_auc": macro_aucs[series.name]} for series, row in rows.items()
+        }
+    elif scene.cohorts is None:
         headings["eer"] = MEASURES["eer"].heading()
     headings["threshold"] = MEASURES["threshold"].heading()
     for key in keys:
         # Beside another rate, this one's whole name would not fit.
         headings[key] = MEASURES[key].heading(short=key == "fpr" and len(keys) > 1)
-    return sorted_by_auc(scene, Table(headings, rows, notes_on_rows(scene, rows)))
+    return sorted_by_auc(scene, Table(headings, rows, [*notes_on_rows(scene, rows), *macro_notes]))
 
 
 def sorted_by_auc(scene: Scene, table: Table) -> Table:
     """Return a table of series in the order of the first screen. Classes have the worst first."""
-    if not scene.sort_by_value:
+    lists_horizons = scene.across_classes and scene.has_horizons
+    if not scene.sort_by_value or lists_horizons:
         return table
     return table.sorted_by("auc", highest_first=not scene.across_classes)
 

@@ -26,6 +26,11 @@ _SHORT_TICK_LABEL = 4
 _WIDE_LEFT_MARGIN = 80
 _NAME_CHARACTER_PIXELS = 7
 _NAME_GAP_PIXELS = 14
+# The share of its length that a slanted name is high.
+_SLANT = 0.7
+# The room for the label of an axis of names, and from the edge of that room to the label's foot.
+_LABEL_PIXELS = 20
+_LABEL_EDGE_PIXELS = 5
 # The pixels from an axis to its label. Without a grid, ticks stick out and push it further.
 _LABEL_OFFSET = 41
 _LABEL_OFFSET_UNDER_GRID = 37
@@ -92,16 +97,33 @@ def _longest_tick_label(axis: Axis) -> int:
     return max((len(label) for _, label in axis.ticks), default=0)
 
 
+def _names_pixels(axis: Axis) -> int:
+    """Return how far the names at the ticks reach from their axis."""
+    length = _NAME_CHARACTER_PIXELS * _longest_tick_label(axis)
+    return round(length * (_SLANT if axis.slanted else 1)) + _NAME_GAP_PIXELS
+
+
+def _bottom_margin(x_axis: Axis) -> int:
+    """Return the pixels that the ticks and the label of the horizontal axis need."""
+    return _names_pixels(x_axis) + _LABEL_PIXELS if x_axis.slanted else _MARGIN["bottom"]
+
+
 def _left_margin(y_axis: Axis) -> int:
     """Return the pixels that the ticks and the label of the vertical axis need."""
     longest = _longest_tick_label(y_axis)
     if not y_axis.label:  # The ticks are names.
-        return max(_MARGIN["left"], _NAME_CHARACTER_PIXELS * longest + _NAME_GAP_PIXELS)
+        return max(_MARGIN["left"], _names_pixels(y_axis))
+    if y_axis.whole_ticks:  # They are names, and the label stands beyond them.
+        return _names_pixels(y_axis) + _LABEL_PIXELS
     return _WIDE_LEFT_MARGIN if longest > _SHORT_TICK_LABEL else _MARGIN["left"]
 
 
 def _label_offset(name: str, axis: Axis) -> int:
     """Return the pixels from the axis "x" or "y" to its label."""
+    if axis.slanted:
+        return _names_pixels(axis) + _LABEL_PIXELS - _LABEL_EDGE_PIXELS
+    if axis.whole_ticks and axis.label:
+        return _names_pixels(axis) + _LABEL_EDGE_PIXELS
     if name == "x" and axis.grid:
         return _LABEL_OFFSET_UNDER_GRID
     if name == "y" and _longest_tick_label(axis) > _SHORT_TICK_LABEL:
@@ -151,7 +173,11 @@ class Canvas:
         traits = {
             "axes": list(self._axis_widgets.values()),
             "marks": [self.marks[name] for name in self._order],
-            "fig_margin": {**_MARGIN, "left": _left_margin(plot.y)},
+            "fig_margin": {
+                **_MARGIN,
+                "left": _left_margin(plot.y),
+                "bottom": _bottom_margin(plot.x),
+            },
         }
         if self.figure is None:
             self.figure = self._owner.make(

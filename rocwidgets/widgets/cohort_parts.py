@@ -7,9 +7,11 @@ from typing import Any
 import ipywidgets as w
 
 from rocwidgets.analysis import Analysis, Scene
+from rocwidgets.analysis.class_jobs import AVERAGE_AUCS
 from rocwidgets.inference.cohorts.estimates import COHORT_MEASURES
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.plots.captions import series_noun
+from rocwidgets.tables.class_averages import averages_table
 from rocwidgets.tables.cohort_table import LONGEST_NAME, cohort_table
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.text.cohort_names import cohort_name
@@ -20,6 +22,7 @@ from rocwidgets.widgets.figures import PlotFigure
 from rocwidgets.widgets.markup import first_notes, note, tag
 from rocwidgets.widgets.panel import set_options, show, toggle_class
 from rocwidgets.widgets.part import Part
+from rocwidgets.widgets.tooltips import set_tooltip
 
 # The menu's values for `tune_on=None` and for a threshold that no rule chose. No key equals them.
 _ALL_ROWS = object()
@@ -211,7 +214,9 @@ class CohortTable(Part):
         self.table = self.make(w.HTML)
         self._listed: Table | None = None
         self._notes = self.make(w.HTML)
-        return self.make(w.Box, "rw-cohort-rows", children=[self.table, self.choice]), self._notes
+        self.averages = self.make(w.HTML, "rw-averages")
+        rows = self.make(w.Box, "rw-cohort-rows", children=[self.table, self.choice])
+        return rows, self.averages, self._notes
 
     def _pick(self, key: Hashable) -> None:
         setattr(self.analysis, "target" if self.scene.across_classes else "cohort", key)
@@ -224,6 +229,7 @@ class CohortTable(Part):
             self.choice.value = scene.cohort
             self._listed = None
             self.table.value = ""
+            self.averages.value = ""
             self._notes.value = ""
             return
         toggle_class(self, "rw-dense", len(scene.series) > _ROOMY_ROWS)
@@ -235,11 +241,15 @@ class CohortTable(Part):
             set_options(self.choice, [(series.name, series.key) for series in table.rows])
             self.table.value = _fitted(table).to_html()
             self._listed = table
-        self.choice.tooltip = f"Click a {series_noun(scene)} to show its matrix"
+        set_tooltip(self.choice, f"Click a {series_noun(scene)} to show its matrix")
         if self.choice.value != scene.active_series.key:
             self.choice.value = scene.active_series.key
         scope = scope_note(scene, uses_prior=True, follows_folds=True) if self._scoped else []
-        self._notes.value = note(*scope, *first_notes(table.notes))
+        averages = averages_table(scene, self.request(AVERAGE_AUCS))
+        self.averages.value = averages.to_html() if averages.rows else ""
+        show(self.averages, bool(averages.rows))
+        notes = list(dict.fromkeys([*table.notes, *averages.notes]))
+        self._notes.value = note(*scope, *first_notes(notes))
 
 
 class CohortFigure(PlotFigure):

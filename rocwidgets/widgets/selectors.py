@@ -43,11 +43,11 @@ _OVERLAYS = {
     },
 }
 _TARGET_HELP = "The class that counts as positive, against all other classes"
-_ONLY_TARGET = "These results can be judged for this class only"
+_HORIZON_HELP = "The time by which an event counts as positive"
 
 
 class TargetSelector(Part):
-    """A menu of the class that counts as positive, against all the others.
+    """A menu of the class that counts as positive, against all the others, or of the horizon.
 
     >>> analysis = rw.Analysis(rw.Results([0, 1, 1], [0.1, 0.5, 0.9]))
     >>> rw.TargetSelector(analysis).dropdown.value = 0
@@ -62,11 +62,14 @@ class TargetSelector(Part):
         return [self.dropdown]
 
     def refresh(self) -> None:
-        targets = self.scene.results.targets
-        names = target_names(targets)
+        scene = self.scene
+        targets = scene.results.targets
+        names = target_names(targets, scene.source.outline.follow_up)
         set_options(self.dropdown, [(name, target) for target, name in names.items()])
-        is_fixed = len(targets) == 1
-        set_enabled(self.dropdown, _TARGET_HELP, unless=_ONLY_TARGET if is_fixed else None)
+        self.dropdown.description = "Horizon" if scene.has_horizons else "Target class"
+        only_one = f"These results can be judged for this {scene.target_noun} only"
+        tooltip = _HORIZON_HELP if scene.has_horizons else _TARGET_HELP
+        set_enabled(self.dropdown, tooltip, unless=only_one if len(targets) == 1 else None)
 
 
 class AveragingSelector(Part):

@@ -8,6 +8,7 @@ from typing import Any
 import ipywidgets as w
 
 from rocwidgets.analysis import Analysis, Scene
+from rocwidgets.analysis.class_jobs import MACRO_AUCS
 from rocwidgets.analysis.detection_costs import reports_detection_costs
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.tables.series import classifier_table
@@ -152,10 +153,14 @@ class ClassifierToggles(Part):
         toggle_class(self, "rw-long-badge", has_long_badge)
         toggle_class(self, "rw-long-names", names_lack_room and can_spare_eer)
         toggle_class(self, "rw-short-thresholds", _thresholds_are_short(table))
-        toggle_class(self, "rw-six-columns", len(table.headings) == 6)
+        # The macro AUC has the place of the equal error, which a table with cohorts lacks.
+        has_macro = "macro_auc" in table.headings
+        toggle_class(self, "rw-macro", has_macro)
+        toggle_class(self, "rw-six-columns", len(table.headings) >= 6)
+        toggle_class(self, "rw-seven-columns", len(table.headings) == 7)
 
     def _refresh_table(self, scene: Scene) -> None:
-        table = classifier_table(scene)
+        table = classifier_table(scene, self.request(MACRO_AUCS))
         if len(table.rows) > _ROWS_IN_SIGHT:
             table = _with_short_names(table)
         self._fit_columns(scene, table)

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from rocwidgets.analysis import Analysis, Scene, scene_of
 from rocwidgets.analysis.series import Series
 from rocwidgets.export.legends import plots_and_legends
-from rocwidgets.export.panels import POINTS_PER_INCH, draw_panel, names_width
+from rocwidgets.export.panels import POINTS_PER_INCH, draw_panel, names_height, names_width
 from rocwidgets.export.report.slider import Slider
 from rocwidgets.export.report.variants import MOST_DRAWN
 from rocwidgets.plots.glyphs import glyph
@@ -30,6 +30,7 @@ _RIGHT = 14
 _TOP = 8
 _BOTTOM = 38
 _LEFT_OF_FOREST = 100
+_LEFT_OF_HEAT_MAP = 66
 # Text stays text, which the browser sets in its own fonts, in any script.
 _STYLE = {
     "svg.fonttype": "none",
@@ -76,11 +77,17 @@ class _AxesBox(NamedTuple):
     left: float
     width: float
     height: float
+    bottom: float = _BOTTOM
 
     @classmethod
     def of(cls, plot: Plot) -> "_AxesBox":
         is_forest = len(plot.y.ticks) > 1 and not plot.y.label
         side = _WIDTH - _LEFT - _RIGHT
+        if plot.y.whole_ticks and not is_forest:  # A heat map has names on two sides.
+            left = _LEFT_OF_HEAT_MAP + names_width(plot) * POINTS_PER_INCH
+            bottom = _BOTTOM + names_height(plot) * POINTS_PER_INCH
+            side = _WIDTH - _LEFT_OF_HEAT_MAP - _RIGHT
+            return cls(round(left), side, side, round(bottom))
         if not is_forest:
             return cls(_LEFT, side, side * plot.stretch)
         # Long names widen the figure, and leave the axes as they are.
@@ -89,7 +96,7 @@ class _AxesBox(NamedTuple):
 
     @property
     def figure_size(self) -> tuple[float, float]:
-        return self.left + self.width + _RIGHT, _TOP + self.height + _BOTTOM
+        return self.left + self.width + _RIGHT, _TOP + self.height + self.bottom
 
 
 def report_figures(
@@ -107,7 +114,7 @@ def report_figures(
             dots = [_dot(scene, series, space, box, slider) for series in _dotted_series(scene)]
         if dots:
             plot = _without_dotted_marks(plot, scene)
-        if len(plot.legend) > MOST_DRAWN:
+        if len(plot.legend) > MOST_DRAWN and not scene.across_classes:
             legend = _with_one_cohort(legend, plot)
         figure = ReportFigure(
             title=plot.title,
@@ -165,7 +172,7 @@ def _without_dotted_marks(plot: Plot, scene: Scene) -> Plot:
 
 def _svg(plot: Plot, box: _AxesBox, name: str) -> Markup:
     size = np.array(box.figure_size)
-    axes_shares = np.array([box.left, _BOTTOM, box.width, box.height]) / np.tile(size, 2)
+    axes_shares = np.array([box.left, box.bottom, box.width, box.height]) / np.tile(size, 2)
     file = StringIO()
     # The salt keeps one figure's clip paths apart from another's on the same page.
     style = require("matplotlib.style").context(["default", _STYLE | {"svg.hashsalt": name}])

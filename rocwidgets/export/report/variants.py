@@ -17,7 +17,7 @@ def variant(analysis: Analysis, **traits: Any) -> Analysis:
 
 def with_drawable_classifiers(analysis: Analysis) -> Analysis:
     """Return `analysis` with no more classifiers than a figure can show."""
-    if scene_of(analysis).across_cohorts:
+    if not scene_of(analysis).across_classifiers:
         return analysis
     return with_leading_classifiers(analysis, MOST_DRAWN)
 

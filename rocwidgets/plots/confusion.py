@@ -1,0 +1,275 @@
+"""True against likeliest class: a heat map, or among many classes the most confused pairs.
+
+Row 0 is at the top, and row `n` stands at the height `-n`.
+"""
+
+import math
+import textwrap
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rocwidgets.analysis import Scene
+from rocwidgets.analysis.class_jobs import CONFUSION
+from rocwidgets.analysis.class_series import target_names
+from rocwidgets.analysis.jobs import Answers
+from rocwidgets.analysis.runner import Pending
+from rocwidgets.inference.classes.confusion import ClassConfusion, ConfusedPair, why_no_confusion
+from rocwidgets.plots.layers import (
+    Area,
+    Axis,
+    Handles,
+    Line,
+    Place,
+    Plot,
+    Text,
+    Traits,
+    broken_line,
+    linear_axis,
+    rectangle,
+    remark_plot,
+    strips,
+)
+from rocwidgets.plots.scope import scope_words
+from rocwidgets.plots.style import COLORS
+from rocwidgets.support.arrays import Floats
+from rocwidgets.support.caching import cached
+from rocwidgets.text.formatting import count_text, percent
+from rocwidgets.text.short_names import short_name
+
+# More classes than this leave a cell no room to be read or clicked.
+MOST_IN_HEAT_MAP = 20
+_PAIRS_LISTED = 15
+_TITLE = "Confusion matrix"
+_RIGHT, _WRONG = COLORS[:2]
+_SHADES = 8
+# The numbers stay legible on the darkest shade, in both themes.
+_DARKEST = 0.7
+_LONGEST_NAME = 10
+# So many characters fit side by side in the smallest heat map.
+_CHARACTERS_ACROSS = 40
+# Handles this many to a side touch each other.
+_HANDLES_ACROSS = 20
+
+# A true class, and the class that its rows were taken for.
+_Cell = tuple[Hashable, Hashable]
+_CellAt = Callable[[Place], _Cell]
+
+
+def has_confusion_view(scene: Scene) -> bool:
+    """Return whether each row is of one of several classes, and has a likeliest one."""
+    has_classes = len(scene.results.classes) > 2
+    return has_classes and why_no_confusion(scene.source, scene.classifier) is None
+
+
+def confusion_plot(scene: Scene, answers: Answers) -> Plot:
+    """Draw what the active classifier takes each class for. A click opens the cases of a cell."""
+    if scene.active is None:
+        return remark_plot(_TITLE, "No classifier is selected.")
+    if reason := why_no_confusion(scene.source, scene.classifier):
+        # The rest of the reason is advice for Python.
+        first_sentence, _, _ = reason.partition(". ")
+        return remark_plot(_TITLE, *textwrap.wrap(f"{first_sentence}.", _CHARACTERS_ACROSS))
+    confusion = answers[CONFUSION]
+    if isinstance(confusion, Pending):
+        return remark_plot(_TITLE, f"Counting: {confusion}")
+    draw = _heat_map if len(confusion.classes) <= MOST_IN_HEAT_MAP else _most_confused
+    drawn, cell_at = draw(confusion, scene.confusion_shares)
+    plot = drawn.copy()
+    plot.subtitle = scene.classifier if len(scene.results.classifiers) > 1 else ""
+    plot.scope = scope_words(scene, across="classes")
+    hint = "The share of the rows whose likeliest class is the true one. No threshold acts here"
+    plot.note(f"accuracy {percent(confusion.accuracy)}", hint)
+    if scene.source.rows.sample_weight is not None:
+        plot.note("weighted", "Each row counts by its weight")
+    if plot.scope:
+        plot.note(plot.scope)
+    if cell_at is not None:
+        plot.pick = lambda pressed, moved: _picking(scene, cell_at(moved or pressed))
+    return plot
+
+
+def _picking(scene: Scene, cell: _Cell) -> Traits:
+    """Return the traits that a click on a cell sets."""
+    true, _ = cell
+    return {"target": true} if true in scene.results.targets else {}
+
+
+def _describe(confusion: ClassConfusion, cell: _Cell, count: float) -> list[str]:
+    true, predicted = cell
+    names = target_names(confusion.classes)
+    size = confusion.class_sizes[confusion.classes.index(true)]
+    heading = f"{names[true]}, taken for {names[predicted]}"
+    if true == predicted:
+        heading = f"{names[true]}, predicted correctly"
+    if not size:
+        return [heading, "This class has no rows here"]
+    return [heading, f"{count_text(count)} of {count_text(size)} rows ({percent(count / size)})"]
+
+
+def _nearest_index(position: float, count: int) -> int:
+    return int(np.clip(round(position), 0, count - 1))
+
+
+# The heat map.
+
+
+@cached(2)
+def _heat_map(confusion: ClassConfusion, shares: bool, /) -> tuple[Plot, _CellAt]:
+    classes = confusion.classes
+    count = len(classes)
+    counts = confusion.matrix()
+    values = np.nan_to_num(confusion.matrix(shares=shares))
+    plot = Plot(_TITLE, *_class_axes(classes))
+    _add_shades(plot, values)
+    edges = np.arange(count + 1) - 0.5
+    across = [(edges[[0, -1]], [-edge, -edge]) for edge in edges]
+    down = [([edge, edge], -edges[[0, -1]]) for edge in edges]
+    plot.add("grid", Line(*broken_line(*across, *down), "muted", 0.6, opacity=0.35))
+    plot.add("numbers", _numbers(values, shares))
+    if shares:
+        plot.note("in % of each true class", "Each row adds up to 100%")
+
+    steps = count * math.ceil(_HANDLES_ACROSS / count)
+    places = (np.arange(steps) + 0.5) * count / steps - 0.5
+    x, y = np.meshgrid(places, -places)
+    handles = Handles(x.ravel(), y.ravel())
+    plot.add("handles", handles)
+
+    def indices_at(place: Place) -> tuple[int, int]:
+        return _nearest_index(-place[1], count), _nearest_index(place[0], count)
+
+    def cell_at(place: Place) -> _Cell:
+        row, column = indices_at(place)
+        return classes[row], classes[column]
+
+    def describe(_: str, index: int) -> list[str]:
+        place = handles.place(index)
+        return _describe(confusion, cell_at(place), counts[indices_at(place)])
+
+    plot.describe = describe
+    return plot, cell_at
+
+
+def _class_axes(classes: Sequence[Hashable]) -> tuple[Axis, Axis]:
+    count = len(classes)
+    names = tuple(target_names(classes).values())
+    short_names = [short_name(name, names, _LONGEST_NAME) for name in names]
+    x = Axis(
+        "Predicted (likeliest) class",
+        -0.5,
+        count - 0.5,
+        tuple(enumerate(short_names)),
+        grid=False,
+        slanted=count * max(map(len, short_names)) > _CHARACTERS_ACROSS,
+    )
+    heights = range(0, -count, -1)
+    y = Axis(
+        "True class",
+        0.5 - count,
+        0.5,
+        tuple(zip(heights, short_names, strict=True))[::-1],
+        grid=False,
+        whole_ticks=tuple(zip(heights, names, strict=True))[::-1],
+    )
+    return x, y
+
+
+def _add_shades(plot: Plot, values: Floats) -> None:
+    """Add a layer for each colour and shade. The square root keeps rare errors in sight."""
+    shades = np.ceil(_SHADES * np.sqrt(values / values.max()))
+    on_diagonal = np.eye(len(values), dtype=bool)
+    kinds = {"correct": (_RIGHT, on_diagonal), "wrong": (_WRONG, ~on_diagonal)}
+    for words, (color, of_kind) in kinds.items():
+        for shade in range(1, _SHADES + 1):
+            cells = np.argwhere(of_kind & (shades == shade))
+            squares = [
+                rectangle(column - 0.5, column + 0.5, -row - 0.5, 0.5 - row)
+                for row, column in cells
+            ]
+            opacity = _DARKEST * shade / _SHADES
+            plot.add(f"{words}/{shade}", Area(*broken_line(*squares), color, opacity))
+        hint = "A darker cell holds more. Hover for its figures, and click for its cases"
+        plot.explain(Area([], [], color, _DARKEST / 2), words, hint, glossary=True)
+
+
+def _numbers(values: Floats, shares: bool) -> Text:
+    """Return the number of each cell that has rows, where it fits."""
+    room = _CHARACTERS_ACROSS // len(values)
+    texts = {}
+    for row, column in np.argwhere(values > 0):
+        value = values[row, column]
+        forms = [_whole_percent(value)] if shares else [count_text(value), _rounded_count(value)]
+        if fitting := next((form for form in forms if len(form) <= room), None):
+            texts[column, -row] = fitting
+    x, y = np.reshape(list(texts), (-1, 2)).T
+    return Text(x, y, tuple(texts.values()), ("ink",))
+
+
+def _whole_percent(share: float) -> str:
+    """Return a share in per cent. Only all of a class is 100, and only none of it 0."""
+    if share < 0.005:
+        return "<1"
+    return ">99" if 0.995 <= share < 1 else f"{100 * share:.0f}"
+
+
+def _rounded_count(count: float) -> str:
+    """Return a count in about three characters, such as "12", "3.4k" or "56M"."""
+    for unit, size in (("M", 1e6), ("k", 1e3)):
+        if count >= 0.9995 * size:
+            return f"{count / size:.{1 if count < 9.95 * size else 0}f}{unit}"
+    return "<1" if count < 0.5 else f"{count:.0f}"
+
+
+# The most confused pairs.
+
+
+@cached(2)
+def _most_confused(confusion: ClassConfusion, shares: bool, /) -> tuple[Plot, _CellAt | None]:
+    title = "Most confused pairs"
+    pairs = confusion.most_confused(_PAIRS_LISTED, shares=shares)
+    if not pairs:
+        return remark_plot(title, "Every row's likeliest class is the true one."), None
+    values = [pair.share if shares else pair.count for pair in pairs]
+    label = "Share of the true class" if shares else "Rows"
+    # The room beyond the longest bar is for its number.
+    x = linear_axis(label, (0, 1.2 * max(values)), horizontal=True, as_percent=shares)
+    x = replace(x, ticks=tuple(tick for tick in x.ticks if tick[0] <= max(values)))
+    plot = Plot(title, x, _pair_axis(confusion, pairs))
+    bars = [rectangle(0, value, -row - 0.36, 0.36 - row) for row, value in enumerate(values)]
+    hint = "Rows of the first class whose likeliest class is the second. Click for its cases"
+    plot.add("bars", Area(*broken_line(*bars), _WRONG, _DARKEST), "true → predicted class", hint)
+    texts = tuple(map(percent if shares else count_text, values))
+    beside_bars = np.add(values, 0.02 * max(values))
+    plot.add("figures", Text(beside_bars, -np.arange(len(pairs)), texts, ("ink",), "start"))
+
+    rows = Axis("", 0.5 - len(pairs), 0.5, ())
+    handles = replace(strips(x, rows, _HANDLES_ACROSS, len(pairs)), tall=False)
+    plot.add("handles", handles)
+
+    def pair_at(place: Place) -> ConfusedPair:
+        return pairs[_nearest_index(-place[1], len(pairs))]
+
+    def describe(_: str, index: int) -> list[str]:
+        pair = pair_at(handles.place(index))
+        return _describe(confusion, pair[:2], pair.count)
+
+    plot.describe = describe
+    return plot, lambda place: pair_at(place)[:2]
+
+
+def _pair_axis(confusion: ClassConfusion, pairs: Sequence[ConfusedPair]) -> Axis:
+    names = target_names(confusion.classes)
+    listed = tuple(dict.fromkeys(names[label] for pair in pairs for label in pair[:2]))
+    short_ticks = []
+    whole_ticks = []
+    for row, pair in reversed(list(enumerate(pairs))):
+        both = names[pair.true], names[pair.predicted]
+        short_ticks.append(
+            (-row, " → ".join(short_name(name, listed, _LONGEST_NAME) for name in both))
+        )
+        whole_ticks.append((-row, " → ".join(both)))
+    return Axis(
+        "", 0.4 - _PAIRS_LISTED, 0.6, tuple(short_ticks), grid=False, whole_ticks=tuple(whole_ticks)
+    )

@@ -28,6 +28,7 @@ from .export.paper import paper_table as paper_table
 from .export.report import report as report
 from .handoff.origin import Origin as Origin
 from .handoff.origin import Tuning as Tuning
+from .inference.changes import Changes as Changes
 from .inference.classes.average_curve import AverageCurve as AverageCurve
 from .inference.classes.points import OperatingPoints as OperatingPoints
 from .inference.decisions.zones import Zones as Zones
@@ -50,6 +51,7 @@ from .sources.provenance import LeftOut as LeftOut
 from .teaching.curve_builder import CurveBuilder as CurveBuilder
 from .teaching.playground import Playground as Playground
 from .widgets.calibration_table import CalibrationTable as CalibrationTable
+from .widgets.cases import CaseTable as CaseTable
 from .widgets.cohort_parts import CohortControls as CohortControls
 from .widgets.cohort_parts import CohortFigure as CohortFigure
 from .widgets.cohort_parts import CohortTable as CohortTable

@@ -15,6 +15,9 @@ def shortest_call(analysis: Analysis) -> str:
     settings = analysis.settings
     # The call is copied from the Save panel, which need not open again.
     settings.pop("panel", None)
+    # These show only in the Cases panel.
+    for name in ("cell", "case_order"):
+        settings[name] = traits[name].default_value
     # An option that the rule does not read changes nothing, and a call that passed it is refused.
     for option in _RULE_OPTIONS:
         if option not in RULES[analysis.rule].options:

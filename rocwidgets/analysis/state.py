@@ -5,9 +5,10 @@ from dataclasses import fields
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, Never
 
-from rocwidgets.analysis import checks
+from rocwidgets.analysis import checks, listed_cases
 from rocwidgets.analysis.averaging import AVERAGINGS, MERGE
 from rocwidgets.analysis.json_values import as_json, priors_to_store, thresholds_to_store
+from rocwidgets.analysis.listed_cases import CellChoice, Pick, Preview
 from rocwidgets.analysis.marked_points import MarkedPoints, NamedRates, check_marked_points
 from rocwidgets.analysis.runner import Runner
 from rocwidgets.analysis.scene import KeptOrigins, KeptThresholds, RateRange, Scene
@@ -23,6 +24,7 @@ from rocwidgets.core.uncertainty.comparison import Comparison
 from rocwidgets.inference.cohorts.estimates import COHORT_MEASURES
 from rocwidgets.inference.comparisons import METHODS as COMPARISON_METHODS
 from rocwidgets.inference.decisions.zones import Zones
+from rocwidgets.inference.listing.ordering import CONFIDENT, ORDERS
 from rocwidgets.results import Cohorts, Curve, Results, opening_tune_on
 from rocwidgets.text.formatting import listing
 
@@ -46,7 +48,12 @@ _ORDER = (
     "confidence",
     "beta",
     "kept_thresholds",
+    "cell",
 )
+# `settings` leaves these out, as they are the user's data or code.
+_NOT_IN_SETTINGS = ("results", "preview", "picked_case")
+# After a change of one of these, the picked case is no longer among those that are listed.
+_DROP_THE_PICK = ("results", "target", "cohort", "cell")
 # Setting one of these alone goes through `update`, which checks the call as a whole.
 _CHECKED_BY_UPDATE = ("limit", "confidence", "tune_on")
 # For each option of a rule, a rule that a message can suggest.
@@ -242,6 +249,32 @@ class Analysis(Transactional):
         {}, None, "The `marked_points` of each target. Read-only."
     )
 
+    cell = Setting[CellChoice | None, str | Mapping[str, str] | Sequence[Hashable] | None](
+        None,
+        _given_scene(listed_cases.check_cell_choice),
+        "Whose cases are listed. It is 'tp', 'fp', 'fn' or 'tn', or a cell for each of two "
+        "classifiers as in ``dict(old='fn', new='tp')``, or (true class, likeliest class). None "
+        "lists the false positives.",
+    )
+    case_order = Setting[str, str](
+        CONFIDENT,
+        checks.one_of(*ORDERS),
+        "Whether the most 'confident' cases are listed first, or those 'nearest' the threshold.",
+    )
+    picked_case = Setting[Hashable, Hashable](
+        None,
+        _given_scene(listed_cases.check_pick),
+        "The case that is picked, by its entry in your index or else its position, or None.",
+    )
+    picked_position = Setting[int | None, Never](
+        None, None, "The position of `picked_case` in your data, for `iloc`. Read-only."
+    )
+    preview = Setting[Preview | None, Preview | None](
+        None,
+        listed_cases.check_preview,
+        "A function from the picked case's row, a pandas Series, to anything a notebook can show.",
+    )
+
     show_bootstrap = _flag(False, "Give 95% intervals of the measures by resampling the rows.")
     comparison_method = Setting[str, str](
         "delong",
@@ -336,16 +369,23 @@ class Analysis(Transactional):
         if name == "threshold" and isinstance(value, OperatingPoint):
             self._keep_origin(value)
             value = value.threshold
+        if name == "picked_case":
+            pick: Pick | None = value
+            self._store("picked_position", None if pick is None else pick.position)
+            value = None if pick is None else pick.name
         super()._store(name, value)
         # Whoever sets a rule or its option means to follow it, even if it is the same as before.
         if name == "rule" or name in RULES[self.rule].options:
             self._forget_thresholds_of_target()
 
     def _follow(self, name: str, old: Any) -> None:
+        if name in _DROP_THE_PICK:
+            self._store("picked_case", None)
         match name:
             case "results":
                 self.runner.clear()
                 self._keep_what_applies(old)
+                self._store("cell", listed_cases.cell_that_applies(scene_of(self), self.cell))
                 self._merge_folds_if_needed()
             case "target":
                 self._recall_threshold()
@@ -488,7 +528,8 @@ class Analysis(Transactional):
         >>> settings["threshold"], rw.Analysis(results, **settings).operating_point.tp
         ('flag nothing', 0.0)
         """
-        values = {name: getattr(self, name) for name in self._settable_names() if name != "results"}
+        names = [name for name in self._settable_names() if name not in _NOT_IN_SETTINGS]
+        values = {name: getattr(self, name) for name in names}
         scene = scene_of(self)
         values["kept_priors"] = priors_to_store(scene, self.kept_priors)
         return as_json(values | thresholds_to_store(scene))
@@ -582,6 +623,20 @@ class Analysis(Transactional):
         if scene.operating_point is None:
             raise ValueError(f"There is no operating point. {self.problem}")
         return scene.case.rows(scene.operating_point, cell)
+
+    def cases(
+        self, cell: str | Mapping[str, str] | Sequence[Hashable] | None = None
+    ) -> "pd.DataFrame":
+        """Return all pages of the Cases panel, as the frame of `Results.cases`.
+
+        Parameters
+        ----------
+        cell : str, dict or pair of classes, optional
+            Whose cases to give, in any form of the trait `cell`. By default it is that trait.
+        """
+        scene = scene_of(self)
+        choice = listed_cases.check_cell_choice(scene, "cell", self.cell if cell is None else cell)
+        return listed_cases.cases_frame(scene, choice, self.case_order)
 
     def close(self) -> None:
         """Stop background work and forget all observers."""

@@ -24,6 +24,7 @@ from rocwidgets.core.uncertainty.rates import Band, RateIntervals
 from rocwidgets.inference import comparisons, intervals
 from rocwidgets.inference.bootstrap import bootstrap
 from rocwidgets.inference.case import Case
+from rocwidgets.inference.changes import Changes
 from rocwidgets.inference.classes.areas import average_auc, class_areas
 from rocwidgets.inference.classes.average_curve import AverageCurve, average_curve
 from rocwidgets.inference.classes.choosing import choose_each
@@ -55,6 +56,7 @@ from rocwidgets.results.description import (
     describe_split,
     notes_of_cohorts,
 )
+from rocwidgets.results.listing import cases_at, changes_at
 from rocwidgets.results.recalibration import Recalibration
 from rocwidgets.results.tuning_cohort import default_tuning_cohort
 from rocwidgets.sources.binned import BinSource, NoRows
@@ -928,6 +930,71 @@ class Results:
             The rows' entries in your own index, or else their positions in the data passed in.
         """
         return self._case(point.classifier, point.target).rows(point, cell)
+
+    def cases(self, point: OperatingPoint, cell: str, *, order: str = "confident") -> pd.DataFrame:
+        """Return the `rows` of one cell as a frame, with their truth, scores and `details`.
+
+        In repeated cross-validation each case is listed once, with its median score.
+
+        Parameters
+        ----------
+        point : OperatingPoint
+            It gives the classifier, the target and the threshold.
+        cell : {"tp", "fp", "fn", "tn"}
+            True or false positives, or false or true negatives.
+        order : {"confident", "nearest"}, default "confident"
+            Whether the rows farthest from the threshold come first, or the nearest. Tied rows
+            keep the order of the data.
+
+        Returns
+        -------
+        pandas.DataFrame
+            On your own index, or else on positions. It has `truth`, a column of scores named after
+            each classifier, any weights, clusters and folds, and then the details.
+
+        Examples
+        --------
+        >>> results = rw.Results([0, 0, 0, 1], [0.6, 0.1, 0.9, 0.8], details={"text": list("abcd")})
+        >>> results.cases(results.at(0.5), "fp")
+           truth  score text
+        2      0    0.9    c
+        0      0    0.6    a
+        """
+        return cases_at(self, point, cell, order)
+
+    def changes(
+        self,
+        old: OperatingPoint,
+        new: OperatingPoint,
+        *,
+        level: float = 0.95,
+        retraining: bool = True,
+    ) -> Changes:
+        """Return the rows that move between cells from one point to another, with paired tests.
+
+        Parameters
+        ----------
+        old, new : OperatingPoint
+            Points of two classifiers, or two thresholds of one, for the same target. Their
+            thresholds are applied to all these rows, wherever they were chosen.
+        level : float, default 0.95
+            The confidence level.
+        retraining : bool, default True
+            Allow for folds that share training rows. False takes the fitted models as given.
+
+        Returns
+        -------
+        Changes
+            The `counts` and `rows` that moved, and the differences in `tpr` and `fpr`.
+
+        Examples
+        --------
+        >>> results = rw.Results([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> changes = results.changes(results.at(0.5), results.at(0.3))
+        >>> changes.rows("fn", "tp"), changes.tpr.difference
+        (array([2]), 0.5)
+        """
+        return changes_at(self, old, new, level, retraining)
 
     def summary(
         self,

@@ -1,6 +1,6 @@
 """The one call to start with."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from inspect import Parameter, Signature, signature
 from os import PathLike
 from typing import Any, get_overloads, overload
@@ -99,6 +99,10 @@ def explore(
     zone_tpr: float = ...,
     zone_specificity: float = ...,
     marked_points: Mapping[str, Mapping[str, float] | Confusion] | None = ...,
+    cell: str | Mapping[str, str] | Sequence[Hashable] | None = ...,
+    case_order: str = ...,
+    picked_case: Hashable = ...,
+    preview: Callable[[Any], object] | None = ...,
     show_bootstrap: bool = ...,
     comparison_method: str = ...,
     partial_fpr: Sequence[float] | None = ...,

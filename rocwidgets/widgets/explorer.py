@@ -11,6 +11,7 @@ import ipywidgets as w
 from rocwidgets.analysis import checks
 from rocwidgets.analysis.transaction import Setting
 from rocwidgets.plots.views import VIEWS
+from rocwidgets.widgets.cases import CaseTable
 from rocwidgets.widgets.cohort_parts import CohortControls, CohortFigure, CohortTable
 from rocwidgets.widgets.comparison import ComparisonTable
 from rocwidgets.widgets.confusion import ConfusionMatrix
@@ -49,6 +50,7 @@ _PANELS = {
     "compare": _FoldedPanel("Compare", ComparisonTable, "Test whether the curves really differ"),
     "measures": _FoldedPanel("Measures", MeasureTable, "More measures, with their intervals"),
     "zones": _FoldedPanel("Zones", ZoneTable, "Two thresholds: one rules out, and one rules in"),
+    "cases": _FoldedPanel("Cases", CaseTable, "The rows behind a count of the matrix"),
     "save": _FoldedPanel("Save", SaveControls, "Save a report, the threshold, a figure or a table"),
 }
 
@@ -166,7 +168,10 @@ class _ExplorerDashboard(Dashboard):
         for name, opener in self._openers.items():
             toggle_class(opener, "mod-active", name == open_panel)
         # The style sheet could tell by itself, but would then restyle everything at each change.
-        toggle_class(self, "rw-panel-open", open_panel is not None)
+        # The cases cover a figure, so nothing has to make room for them.
+        toggle_class(self, "rw-panel-open", open_panel not in (None, "cases"))
+        # A click on a count opens them, and their button only folds them again.
+        show(self._openers["cases"], open_panel == "cases")
         has_pairs = len(self.scene.series) > 1
         show(self._openers["compare"], has_pairs or open_panel == "compare")
 

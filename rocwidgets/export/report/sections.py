@@ -7,6 +7,7 @@ from html import escape
 from importlib.metadata import version
 
 from rocwidgets.analysis import Analysis, Scene, jobs, scene_of
+from rocwidgets.analysis.case_jobs import CHANGES
 from rocwidgets.analysis.jobs import request_answers
 from rocwidgets.analysis.marked_points import MarkedPoints, place_of
 from rocwidgets.core.rules.registry import LowestCost
@@ -19,6 +20,7 @@ from rocwidgets.plots.risks import with_risks
 from rocwidgets.plots.views import VIEWS, CurvePlot
 from rocwidgets.sources.scores import LLR
 from rocwidgets.tables import probabilities
+from rocwidgets.tables.changes import change_words
 from rocwidgets.tables.cohort_table import audit_findings
 from rocwidgets.tables.comparisons import comparison_words
 from rocwidgets.tables.order import in_screen_order
@@ -193,6 +195,10 @@ def classifier_tests(analysis: Analysis, verdict: str) -> FindingsSection:
     if len(scene_of(compared).cases) > 1:
         answers = request_answers(compared, [jobs.COMPARISONS], wait=True)
         findings, notes = comparison_words(scene_of(compared), answers)
+    answers = request_answers(compared, [CHANGES], wait=True)
+    changes, notes_on_changes = change_words(scene_of(compared), answers)
+    findings += changes
+    notes = list(dict.fromkeys([*notes, *notes_on_changes]))
     if scene.cohorts is not None:  # The verdict may be of other rows.
         cohort = cohort_name(scene.cohort)
         findings = [f"In {cohort}: {finding}" for finding in findings]

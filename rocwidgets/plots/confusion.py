@@ -5,8 +5,9 @@ Row 0 is at the top, and row `n` stands at the height `-n`.
 
 import math
 import textwrap
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,7 +25,6 @@ from rocwidgets.plots.layers import (
     Place,
     Plot,
     Text,
-    Traits,
     broken_line,
     linear_axis,
     rectangle,
@@ -54,7 +54,22 @@ _HANDLES_ACROSS = 20
 
 # A true class, and the class that its rows were taken for.
 _Cell = tuple[Hashable, Hashable]
-_CellAt = Callable[[Place], _Cell]
+
+
+class _Box(NamedTuple):
+    """Where a cell is drawn, and the weight of its rows."""
+
+    left: float
+    right: float
+    row: int
+    weight: float
+
+    @property
+    def corners(self) -> tuple[list[float], list[float]]:
+        return rectangle(self.left, self.right, -self.row - 0.5, 0.5 - self.row)
+
+
+_Boxes = dict[_Cell, _Box]
 
 
 def has_confusion_view(scene: Scene) -> bool:
@@ -63,8 +78,11 @@ def has_confusion_view(scene: Scene) -> bool:
     return has_classes and why_no_confusion(scene.source, scene.classifier) is None
 
 
-def confusion_plot(scene: Scene, answers: Answers) -> Plot:
-    """Draw what the active classifier takes each class for. A click opens the cases of a cell."""
+def confusion_plot(scene: Scene, answers: Answers, opened: Hashable = None) -> Plot:
+    """Draw what the active classifier takes each class for. A click sets the trait `cell`.
+
+    The cell whose cases are `opened` gets an outline.
+    """
     if scene.active is None:
         return remark_plot(_TITLE, "No classifier is selected.")
     if reason := why_no_confusion(scene.source, scene.classifier):
@@ -75,7 +93,7 @@ def confusion_plot(scene: Scene, answers: Answers) -> Plot:
     if isinstance(confusion, Pending):
         return remark_plot(_TITLE, f"Counting: {confusion}")
     draw = _heat_map if len(confusion.classes) <= MOST_IN_HEAT_MAP else _most_confused
-    drawn, cell_at = draw(confusion, scene.confusion_shares)
+    drawn, boxes = draw(confusion, scene.confusion_shares)
     plot = drawn.copy()
     plot.subtitle = scene.classifier if len(scene.results.classifiers) > 1 else ""
     plot.scope = scope_words(scene, across="classes")
@@ -85,19 +103,29 @@ def confusion_plot(scene: Scene, answers: Answers) -> Plot:
         plot.note("weighted", "Each row counts by its weight")
     if plot.scope:
         plot.note(plot.scope)
-    if cell_at is not None:
-        plot.pick = lambda pressed, moved: _picking(scene, cell_at(moved or pressed))
+    if isinstance(opened, tuple) and opened in boxes:
+        x, y = boxes[opened].corners
+        plot.add("opened", Line([*x, x[0]], [*y, y[0]], "ink", 2))
+    if handles := plot.layers.get("handles"):
+        assert isinstance(handles, Handles)
+        plot.describe = lambda _, index: _describe(confusion, boxes, handles.place(index))
+        plot.pick = lambda pressed, moved: {"cell": _cell_at(boxes, moved or pressed)}
     return plot
 
 
-def _picking(scene: Scene, cell: _Cell) -> Traits:
-    """Return the traits that a click on a cell sets."""
-    true, _ = cell
-    return {"target": true} if true in scene.results.targets else {}
+def _cell_at(boxes: _Boxes, place: Place) -> _Cell:
+    x, y = place
+
+    def distances(cell: _Cell) -> tuple[float, float]:
+        box = boxes[cell]
+        return abs(box.row + y), abs((box.left + box.right) / 2 - x)
+
+    return min(boxes, key=distances)
 
 
-def _describe(confusion: ClassConfusion, cell: _Cell, count: float) -> list[str]:
-    true, predicted = cell
+def _describe(confusion: ClassConfusion, boxes: _Boxes, place: Place) -> list[str]:
+    true, predicted = _cell_at(boxes, place)
+    count = boxes[true, predicted].weight
     names = target_names(confusion.classes)
     size = confusion.class_sizes[confusion.classes.index(true)]
     heading = f"{names[true]}, taken for {names[predicted]}"
@@ -108,18 +136,13 @@ def _describe(confusion: ClassConfusion, cell: _Cell, count: float) -> list[str]
     return [heading, f"{count_text(count)} of {count_text(size)} rows ({percent(count / size)})"]
 
 
-def _nearest_index(position: float, count: int) -> int:
-    return int(np.clip(round(position), 0, count - 1))
-
-
 # The heat map.
 
 
 @cached(2)
-def _heat_map(confusion: ClassConfusion, shares: bool, /) -> tuple[Plot, _CellAt]:
+def _heat_map(confusion: ClassConfusion, shares: bool, /) -> tuple[Plot, _Boxes]:
     classes = confusion.classes
     count = len(classes)
-    counts = confusion.matrix()
     values = np.nan_to_num(confusion.matrix(shares=shares))
     plot = Plot(_TITLE, *_class_axes(classes))
     _add_shades(plot, values)
@@ -134,22 +157,12 @@ def _heat_map(confusion: ClassConfusion, shares: bool, /) -> tuple[Plot, _CellAt
     steps = count * math.ceil(_HANDLES_ACROSS / count)
     places = (np.arange(steps) + 0.5) * count / steps - 0.5
     x, y = np.meshgrid(places, -places)
-    handles = Handles(x.ravel(), y.ravel())
-    plot.add("handles", handles)
-
-    def indices_at(place: Place) -> tuple[int, int]:
-        return _nearest_index(-place[1], count), _nearest_index(place[0], count)
-
-    def cell_at(place: Place) -> _Cell:
-        row, column = indices_at(place)
-        return classes[row], classes[column]
-
-    def describe(_: str, index: int) -> list[str]:
-        place = handles.place(index)
-        return _describe(confusion, cell_at(place), counts[indices_at(place)])
-
-    plot.describe = describe
-    return plot, cell_at
+    plot.add("handles", Handles(x.ravel(), y.ravel()))
+    boxes = {
+        (classes[row], classes[column]): _Box(column - 0.5, column + 0.5, row, float(weight))
+        for (row, column), weight in np.ndenumerate(confusion.matrix())
+    }
+    return plot, boxes
 
 
 def _class_axes(classes: Sequence[Hashable]) -> tuple[Axis, Axis]:
@@ -226,11 +239,11 @@ def _rounded_count(count: float) -> str:
 
 
 @cached(2)
-def _most_confused(confusion: ClassConfusion, shares: bool, /) -> tuple[Plot, _CellAt | None]:
+def _most_confused(confusion: ClassConfusion, shares: bool, /) -> tuple[Plot, _Boxes]:
     title = "Most confused pairs"
     pairs = confusion.most_confused(_PAIRS_LISTED, shares=shares)
     if not pairs:
-        return remark_plot(title, "Every row's likeliest class is the true one."), None
+        return remark_plot(title, "Every row's likeliest class is the true one."), {}
     values = [pair.share if shares else pair.count for pair in pairs]
     label = "Share of the true class" if shares else "Rows"
     # The room beyond the longest bar is for its number.
@@ -245,18 +258,12 @@ def _most_confused(confusion: ClassConfusion, shares: bool, /) -> tuple[Plot, _C
     plot.add("figures", Text(beside_bars, -np.arange(len(pairs)), texts, ("ink",), "start"))
 
     rows = Axis("", 0.5 - len(pairs), 0.5, ())
-    handles = replace(strips(x, rows, _HANDLES_ACROSS, len(pairs)), tall=False)
-    plot.add("handles", handles)
-
-    def pair_at(place: Place) -> ConfusedPair:
-        return pairs[_nearest_index(-place[1], len(pairs))]
-
-    def describe(_: str, index: int) -> list[str]:
-        pair = pair_at(handles.place(index))
-        return _describe(confusion, pair[:2], pair.count)
-
-    plot.describe = describe
-    return plot, lambda place: pair_at(place)[:2]
+    plot.add("handles", replace(strips(x, rows, _HANDLES_ACROSS, len(pairs)), tall=False))
+    boxes = {
+        (pair.true, pair.predicted): _Box(x.low, x.high, row, pair.count)
+        for row, pair in enumerate(pairs)
+    }
+    return plot, boxes
 
 
 def _pair_axis(confusion: ClassConfusion, pairs: Sequence[ConfusedPair]) -> Axis:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from rocwidgets.analysis import Scene
+from rocwidgets.tables.paper import listed_series
 from rocwidgets.tables.series import fixed_cells, sorted_by_auc
 from rocwidgets.text.table import Table
 
@@ -11,7 +12,7 @@ def in_screen_order(scene: Scene, table: Table) -> Table:
     """Return a table of series by name, sorted as the first screen's is. Other rows stay last."""
     if not scene.sort_by_value:
         return table
-    cells = {name: fixed_cells(series) for name, series in scene.series.items()}
+    cells = {series.name: fixed_cells(series) for series in listed_series(scene)}
     places = {name: place for place, name in enumerate(sorted_by_auc(scene, Table({}, cells)).rows)}
     keys = sorted(
         table.rows, key=lambda key: places.get(table.rows[key]["name"].value, len(places))

@@ -15,7 +15,7 @@ from rocwidgets.plots.captions import series_prevalence_words
 from rocwidgets.sources.follow_up import ESTIMATES
 from rocwidgets.tables.follow_up import follow_up_of, is_estimated
 from rocwidgets.tables.outcome import is_weighted
-from rocwidgets.tables.series import name_label, notes_with_names
+from rocwidgets.tables.series import banded_note, name_label, notes_with_names
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import percent
 from rocwidgets.text.short_names import short_name
@@ -42,7 +42,12 @@ class _PaperRow:
 
 
 def listed_series(scene: Scene) -> list[Series]:
-    """Return the selected classifiers' series, with the cohorts that have no curve."""
+    """Return the selected classifiers' series, with the cohorts that have no curve.
+
+    Of classes that are too many to draw, only those that are drawn are listed.
+    """
+    if scene.classes is not None and scene.classes.is_banded:
+        return list(scene.shown)
     all_series = scene.series.values()
     return [series for series in all_series if series.case.classifier in scene.selected]
 
@@ -105,6 +110,8 @@ def _cells(scene: Scene, row: _PaperRow) -> dict[str, Cell]:
 def subject_notes(scene: Scene) -> list[str]:
     """Return whose figures a table with a row for each series holds."""
     notes = [_positive_class_words(scene)]
+    if scene.classes is not None and scene.classes.is_banded:
+        notes.append(banded_note(scene))
     if not scene.across_classifiers:
         notes.append(f"The classifier is {scene.active}.")
     if scene.cohorts is not None and not scene.across_cohorts:

@@ -156,7 +156,11 @@ class PlotFigure(Part):
         traits_at = self._traits_at
         is_open = self.comm is not None
         if is_open and traits_at:
-            self.act(lambda: self.analysis.update(**traits_at(self._dragged_to)))
+            self.act(lambda: self._set_picked(traits_at(self._dragged_to)))
+
+    def _set_picked(self, traits: Traits) -> None:
+        """Act on what the plot says that a click or a drag sets."""
+        self.analysis.update(**traits)
 
 
 class _ZoomStep(NamedTuple):

@@ -120,7 +120,7 @@ def report_figures(
             title=plot.title,
             scope=plot.scope,
             guide=view.guide,
-            svg=_svg(plot, box, name),
+            svg=_svg(plot, box, f"{name} of classes" if scene.across_classes else name),
             size=box.figure_size,
             legend=[(Markup(glyph(layer, 22)), words) for layer, words in legend],
             dots=dots,

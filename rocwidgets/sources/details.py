@@ -26,8 +26,16 @@ class Details(ABC):
         """The columns' names."""
 
     @abstractmethod
-    def take(self, positions: Ints) -> pandas.DataFrame:
-        """Return the rows at these positions in the user's data, in this order, numbered from 0."""
+    def column_at(self, name: Hashable, positions: Ints) -> pandas.Series:
+        """Return one column's entries at these positions in the user's data, numbered from 0."""
+
+    def take(self, positions: Ints, columns: Sequence[Hashable] | None = None) -> pandas.DataFrame:
+        """Return the rows at these positions, in this order, with these columns or else all."""
+        import pandas as pd
+
+        names = self.columns if columns is None else columns
+        entries = {name: self.column_at(name, positions) for name in names}
+        return pd.DataFrame(entries, index=pd.RangeIndex(len(positions)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +48,8 @@ class ColumnDetails(Details):
     def columns(self) -> tuple[Hashable, ...]:
         return tuple(self.by_name)
 
-    def take(self, positions: Ints) -> pandas.DataFrame:
-        import pandas as pd
-
-        columns = {name: _entries(column, positions) for name, column in self.by_name.items()}
-        return pd.DataFrame(columns, index=pd.RangeIndex(len(positions)))
+    def column_at(self, name: Hashable, positions: Ints) -> pandas.Series:
+        return _entries(self.by_name[name], positions)
 
 
 def _entries(column: Any, positions: Ints) -> pandas.Series:
@@ -93,15 +98,10 @@ class LongTableDetails(Details, PicklesWithoutCaches):
     def columns(self) -> tuple[Hashable, ...]:
         return tuple(self._origins)
 
-    def take(self, positions: Ints) -> pandas.DataFrame:
-        import pandas as pd
-
+    def column_at(self, name: Hashable, positions: Ints) -> pandas.Series:
         cases = next(iter(self.rows_of_model.values())).searchsorted(positions)
-        columns = {
-            title: _entries(self.table.by_name[name], rows[cases])
-            for title, (name, rows) in self._origins.items()
-        }
-        return pd.DataFrame(columns, index=pd.RangeIndex(len(positions)))
+        name_in_table, rows = self._origins[name]
+        return self.table.column_at(name_in_table, rows[cases])
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,14 +117,18 @@ class PooledDetails(Details):
     def columns(self) -> tuple[Hashable, ...]:
         return tuple(dict.fromkeys(name for part in self.parts if part for name in part.columns))
 
-    def take(self, positions: Ints) -> pandas.DataFrame:
+    def column_at(self, name: Hashable, positions: Ints) -> pandas.Series:
         import pandas as pd
 
         part_of_row = self.starts.searchsorted(positions, side="right") - 1
-        frames = []
+        pieces = []
         for number in np.unique(part_of_row):
-            places = np.flatnonzero(part_of_row == number)
-            if part := self.parts[number]:
-                frames.append(part.take(positions[places] - self.starts[number]).set_axis(places))
-        joined = pd.concat(frames) if frames else pd.DataFrame()
-        return joined.reindex(index=pd.RangeIndex(len(positions)), columns=list(self.columns))
+            part = self.parts[number]
+            if part is not None and name in part.columns:
+                places = np.flatnonzero(part_of_row == number)
+                entries = part.column_at(name, positions[places] - self.starts[number])
+                pieces.append(entries.set_axis(places))
+        joined = pd.concat(pieces) if pieces else pd.Series(dtype=object)
+        if len(joined) < len(positions) and joined.dtype.kind in "iu":
+            joined = joined.astype(object)  # As floats beside the gaps, they would be rounded.
+        return joined.reindex(pd.RangeIndex(len(positions)))

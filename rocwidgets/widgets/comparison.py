@@ -2,12 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import ipywidgets as w
 
 from rocwidgets.analysis import jobs
+from rocwidgets.analysis.case_jobs import CHANGES
+from rocwidgets.inference.changes import Changes
+from rocwidgets.tables.cases import pair_words
+from rocwidgets.tables.changes import change_table, found_changes
 from rocwidgets.tables.cohort_table import audit_sections
 from rocwidgets.tables.comparisons import Section, comparison_sections, verdict_words
+from rocwidgets.text.table import Cell
+from rocwidgets.widgets.links import LinkedCell, can_list_cases, cell_on_show, link_box, open_cases
 from rocwidgets.widgets.markup import note, tag, text
 from rocwidgets.widgets.panel import show
 from rocwidgets.widgets.part import Part
@@ -16,7 +23,8 @@ from rocwidgets.widgets.part import Part
 class ComparisonTable(Part):
     """Whether each two selected classifiers differ in AUC, Holm-corrected.
 
-    It also tests the classifier that is best under the rule against each of the others.
+    It also tests the classifier that is best under the rule against each of the others, and
+    counts the cases that change between the active classifier and each other one.
 
     >>> scores = {"new": [9, 8, 4, 5, 2, 1] * 20, "old": [7, 3, 2, 5, 6, 1] * 20}
     >>> table = rw.ComparisonTable(rw.Analysis(rw.Results([1, 1, 1, 0, 0, 0] * 20, scores)))
@@ -39,7 +47,16 @@ class ComparisonTable(Part):
         self._method = self.bind(buttons, "comparison_method")
         self.verdicts = self.make(w.HTML)
         self.best = self.make(w.HTML, "rw-best")
-        return self._method, self.best, self.verdicts
+        self.changes = self.make(w.HTML, "rw-changes", "tex2jax_ignore", "mathjax_ignore")
+        links = link_box(self, self._open_move)
+        return self._method, self.best, self.verdicts, self.changes, links
+
+    def _open_move(self, key: str) -> None:
+        """List the cases of a link, whose key is as `_changes_html` writes it."""
+        old_number, old_cell, new_number, new_cell = key.split("-")
+        names = self.scene.results.classifiers
+        cell = {names[int(old_number)]: old_cell, names[int(new_number)]: new_cell}
+        open_cases(self.analysis, cell)
 
     def refresh(self) -> None:
         scene = self.scene
@@ -54,6 +71,37 @@ class ComparisonTable(Part):
         findings = tag("div", "".join(map(_section_html, sections)), "rw-findings")
         self.verdicts.value = findings + note(*notes)
         self.best.value = _unbroken(best or "")
+        self._refresh_changes()
+
+    def _refresh_changes(self) -> None:
+        scene = self.scene
+        if not scene.across_classifiers:
+            self.changes.value = ""
+            return
+        found, notes = found_changes(scene, self.request(CHANGES))
+        self.changes.value = "".join(map(self._changes_html, found)) + note(*notes)
+
+    def _changes_html(self, changes: Changes) -> str:
+        """Return the table of one pair. Its counts are links where cases can be listed."""
+        old = str(changes.old.classifier)
+        new = str(changes.new.classifier)
+        table = change_table(changes)
+        if can_list_cases(self.analysis):
+            names = self.scene.results.classifiers
+            listed = cell_on_show(self.analysis)
+
+            def linked(count: Cell) -> LinkedCell:
+                old_cell, new_cell = count.value
+                key = f"{names.index(old)}-{old_cell}-{names.index(new)}-{new_cell}"
+                is_open = listed == {old: old_cell, new: new_cell}
+                return LinkedCell(**vars(count), key=key, is_open=is_open)
+
+            rows = {
+                side: {**row, "gained": linked(row["gained"]), "lost": linked(row["lost"])}
+                for side, row in table.rows.items()
+            }
+            table = replace(table, rows=rows)
+        return tag("b", text(pair_words(self.scene, old, new))) + table.to_html()
 
 
 def _section_html(section: Section) -> str:

@@ -1,6 +1,8 @@
 """The confusion matrix at the operating point, and the measures that follow from it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import ipywidgets as w
@@ -12,12 +14,14 @@ from rocwidgets.inference.decisions.decision import FLATTERED
 from rocwidgets.tables import advice, outcome
 from rocwidgets.tables.ties import tie_words
 from rocwidgets.text.formatting import shortened
-from rocwidgets.text.table import Cell
+from rocwidgets.text.table import Cell, Table
 from rocwidgets.widgets.glossary import glossary_html
+from rocwidgets.widgets.links import LinkedCell, can_list_cases, cell_on_show, link_box, open_cases
 from rocwidgets.widgets.markup import note, tag, text
 from rocwidgets.widgets.part import Part
 
 _LONGEST_CLASS_NAME = 24
+_HINT = "Click a count for its cases"
 _HEADING_TOOLTIPS = {
     "True class": "What the rows really are, by their labels",
     "Flagged": "The rows that the threshold calls positive",
@@ -55,7 +59,8 @@ class ConfusionMatrix(Part):
         # One widget, so that a move of the threshold is one message.
         self.readout = self.make(w.HTML)
         glossary = glossary_html([*CELLS, *outcome.RATES], _HEADING_TOOLTIPS)
-        return self.readout, self.make(w.HTML, value=glossary)
+        links = link_box(self, partial(open_cases, self.analysis))
+        return self.readout, self.make(w.HTML, value=glossary), links
 
     def refresh(self) -> None:
         scene = self.scene
@@ -63,12 +68,16 @@ class ConfusionMatrix(Part):
             self.readout.value = note(scene.problem, css_class="rw-problem")
             return
         counts = outcome.count_table(scene)
+        heading = tag("div", _heading(scene, scene.operating_point), "rw-heading")
+        if can_list_cases(self.analysis):
+            counts = _with_links(counts, cell_on_show(self.analysis))
+            heading = tag("div", heading + tag("small", _HINT, "rw-hint"), "rw-heading-row")
         rates = outcome.rate_table(scene)
         tables = tag("div", counts.to_html(), "rw-counts") + tag("div", rates.to_html(), "rw-rates")
         # Under the tables, the reason for "flag nothing" would be below a laptop's window.
         reason = note(advice.trivial_words(scene) or tie_words(scene), css_class="rw-advice")
         self.readout.value = (
-            tag("div", _heading(scene, scene.operating_point), "rw-heading")
+            heading
             + reason
             + tag("div", tables, "rw-outcome")
             + tag("div", self._remarks(scene, rates.notes), "rw-remarks")
@@ -97,6 +106,16 @@ class ConfusionMatrix(Part):
         return remarks + note(*notes)
 
 
+def _with_links(counts: Table, listed: object) -> Table:
+    """Return the matrix with counts that can be clicked. Each row's key names its two cells."""
+    rows = {}
+    for cells, row in counts.rows.items():
+        rows[cells] = dict(row)
+        for column, cell in zip(("flagged", "passed"), cells, strict=True):
+            rows[cells][column] = LinkedCell(**vars(row[column]), key=cell, is_open=cell == listed)
+    return replace(counts, rows=rows)
+
+
 def _heading(scene: Scene, point: OperatingPoint) -> str:
     """Return the HTML that says whose matrix it is, and which rows are flagged."""
     threshold = scene.decision().threshold_words
@@ -104,7 +123,8 @@ def _heading(scene: Scene, point: OperatingPoint) -> str:
     if not point.in_words or scene.cohorts is not None:
         sign = "≤" if point.direction == "lower" else "≥"
         condition = tag("span", text(f"score {sign} {threshold}"), "rw-unbroken")
-        flagged = f"flag {text(shortened(point.target, _LONGEST_CLASS_NAME))} at {condition}"
+        positives = shortened(scene.source.outline.positive_name(point.target), _LONGEST_CLASS_NAME)
+        flagged = f"flag {text(positives)} at {condition}"
     return f"{tag('b', text(outcome.whose(scene)))}: {flagged}"
 
 

@@ -12,7 +12,17 @@ import rocwidgets as rw
 from rocwidgets.analysis.transaction import Setting
 from tests.studies import sites, study
 
-METHODS = {"close", "comparisons", "curve", "held_out", "redraw", "rows", "summary", "update"}
+METHODS = {
+    "cases",
+    "close",
+    "comparisons",
+    "curve",
+    "held_out",
+    "redraw",
+    "rows",
+    "summary",
+    "update",
+}
 PROPERTIES = {
     "best_points",
     "costs",

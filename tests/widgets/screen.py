@@ -13,7 +13,7 @@ import ipywidgets as w
 from rocwidgets.plots.views import VIEWS
 
 TABS = tuple(view for view in VIEWS if view != "roc")
-PANELS = ("show", "compare", "measures", "zones", "save")
+PANELS = ("show", "compare", "measures", "zones", "cases", "save")
 
 
 def open_widgets():

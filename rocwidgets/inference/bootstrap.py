@@ -7,8 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from rocwidgets.core.rules.optimal import earnings_of
-from rocwidgets.core.rules.registry import LowestCost
+from rocwidgets.core.rules.registry import HighestProfit, LowestCost
 from rocwidgets.core.uncertainty import resampling
 from rocwidgets.core.uncertainty.intervals import Interval, Limits, logit_limits
 from rocwidgets.core.uncertainty.resampled import Cells
@@ -237,7 +236,7 @@ def resampled(
 
 def _values_times_cases(case: Case) -> Floats:
     """Return the numbers whose mean is the profit of as many cases as there are."""
-    earnings_of(case.curve)  # It refuses rows without values.
+    HighestProfit().check_usable(case.curve)
     values = case.source.rows.value
     assert values is not None
     return values * sum(sampling.real_rows(case.source, case.target))

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from rocwidgets.core.calibration.net_benefit import avoided_of, risk_of
 from rocwidgets.core.curves.partial_area import PartialArea
-from rocwidgets.core.rules.optimal import why_no_profit
 from rocwidgets.core.rules.registry import LowestCost
+from rocwidgets.core.rules.rule import why_no_profit
 from rocwidgets.inference import sampling
 from rocwidgets.inference.case import CELLS, Case
 from rocwidgets.inference.decisions.decision import BY_HAND, Decision
@@ -81,6 +81,7 @@ _FIRST_COLUMNS = (
     *map(_column_of, RATES),
     "positives",
     "negatives",
+    "censored",
     "prevalence",
 )
 _HELD_OUT_COLUMNS = tuple(map(_column_of, _HELD_OUT_RATES))
@@ -152,6 +153,9 @@ class Summary:
         positives, negatives = sampling.real_rows(case.source, case.target)
         row.add(classifier=case.classifier, target=case.target)
         row.add(positives=positives, negatives=negatives)
+        if (follow_up := case.source.outline.follow_up) is not None:
+            row.add(censored=follow_up.outcomes[case.target].censored)
+            row.notes += follow_up.caveats(case.target)
         keys = self._usual_keys(decision, case) if self.measures is None else self.measures
         if self.decided:
             _add_rates(row, decision, case, keys)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from rocwidgets.core.curves.gains import check_bins, gains_columns
 from rocwidgets.core.curves.point import Costs
 from rocwidgets.inference.case import Case
+from rocwidgets.inference.decisions.rate_rows import follow_up_caveats
 from rocwidgets.support.extras import require
 
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ def gains_frame(cases: Mapping[Hashable, Case], bins: int, prior: float | None) 
         frame: pd.DataFrame = pandas.DataFrame(gains_columns(curve, bins, prior))
         if grades := curve.origin.grades:
             frame.insert(2, "threshold_grade", [grades[int(rank)] for rank in frame["threshold"]])
+        if caveats := follow_up_caveats(case):
+            frame["notes"] = " ".join(caveats)
         if cohort is None:
             return frame
         frame.insert(0, "cohort", pandas.Series([cohort] * len(frame)))

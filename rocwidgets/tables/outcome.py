@@ -13,25 +13,21 @@ from rocwidgets.core.rules.limited import MaxFlagged
 from rocwidgets.core.rules.registry import UnreachableLimit
 from rocwidgets.inference.case import CELLS, Case
 from rocwidgets.inference.decisions.holdout import why_no_holdout
-from rocwidgets.inference.decisions.rate_rows import RateRow, held_out_cells, profit_keys, rate_row
+from rocwidgets.inference.decisions.rate_rows import (
+    RateRow,
+    follow_up_caveats,
+    held_out_cells,
+    profit_keys,
+    rate_row,
+)
 from rocwidgets.inference.measures import MEASURES
+from rocwidgets.inference.profits import large_case_note
 from rocwidgets.inference.sampling import real_rows
 from rocwidgets.text.formatting import count_text, percent
 from rocwidgets.text.short_names import short_cohort_name, short_name
 from rocwidgets.text.table import Cell, Table
 
-RATES = (
-    "profit",
-    "tpr",
-    "fnr",
-    "fpr",
-    "specificity",
-    "precision",
-    "npv",
-    "accuracy",
-    "f1",
-    "expected_cost",
-)
+RATES = ("tpr", "fnr", "fpr", "specificity", "precision", "npv", "accuracy", "f1", "expected_cost")
 
 
 def whose(scene: Scene) -> str:
@@ -69,16 +65,31 @@ def count_table(scene: Scene) -> Table:
     decision = scene.decision()
     point = decision.on(scene.case).point
     counts = rate_row(decision, scene.case, CELLS).cells
+    positive_class = point.target
     negative_class = "Negatives" if point.origin.other is None else point.origin.other
+    if scene.source.outline.follow_up is not None:
+        positive_class = "Event"
+        negative_class = "No event"
     rows = {}
-    for truth, keys in ((point.target, ("tp", "fn")), (negative_class, ("fp", "tn"))):
+    for truth, keys in ((positive_class, ("tp", "fn")), (negative_class, ("fp", "tn"))):
         flagged, passed = (replace(counts[key], caption=MEASURES[key].label) for key in keys)
-        label = short_name(str(truth), [str(point.target), str(negative_class)], 12)
+        label = short_name(str(truth), [str(positive_class), str(negative_class)], 12)
         name = Cell(truth, label, hint="" if label == str(truth) else str(truth))
         rows[keys] = {"truth": name, "flagged": flagged, "passed": passed}
     labels = {"truth": "True class", "flagged": "Flagged", "passed": "Not flagged"}
     headings = {key: Cell(key, label) for key, label in labels.items()}
     return Table(headings, rows)
+
+
+def profit_cell(scene: Scene) -> Cell | None:
+    """Return the profit at the operating point, with a note if one case carries much of it."""
+    evaluation = scene.decision().on(scene.case)
+    if evaluation.point.profit is None:
+        return None
+    measure = MEASURES["profit"]
+    note = large_case_note(scene.case, evaluation.point)
+    notes = (note,) if note else ()
+    return replace(measure.cell(evaluation), caption=measure.label, hint=measure.help, notes=notes)
 
 
 def term_cell(scene: Scene, key: str) -> Cell:
@@ -106,7 +117,7 @@ def rate_table(scene: Scene) -> Table:
     point = decision.on(scene.case).point
     rates = rate_row(decision, scene.case, keys)
     rows = {key: {"rate": term_cell(scene, key), "value": rates.cells[key]} for key in keys}
-    notes = list(rates.caveats)
+    notes = [*rates.caveats, *follow_up_caveats(scene.case)]
     if total := total_flagged(scene):
         notes.append(total)
     if scene.source.outline.folds:

@@ -4,6 +4,7 @@ import math
 
 # From here on, cents are noise.
 _WHOLE_FROM = 1_000
+_UNITS = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
 
 
 def money_text(amount: float) -> str:
@@ -22,3 +23,13 @@ def money_text(amount: float) -> str:
     else:
         text = f"{amount:z,.2f}".removesuffix(".00")
     return text.replace("-", "−")
+
+
+def short_money_text(amount: float) -> str:
+    """Return a round amount in few characters, for the tick of an axis.
+
+    >>> [short_money_text(amount) for amount in (500, 20_000, 1_500_000)]
+    ['500', '20k', '1.5M']
+    """
+    size, letter = next((unit for unit in _UNITS if abs(amount) >= unit[0]), (1, ""))
+    return f"{amount / size:zg}{letter}".replace("-", "−")

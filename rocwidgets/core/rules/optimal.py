@@ -2,16 +2,14 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Hashable
 
 import numpy as np
 
 from rocwidgets.core.curves.curve import RankedCurve
-from rocwidgets.core.curves.earnings import Earnings
 from rocwidgets.core.curves.formulas import f_beta_of, mcc_of
 from rocwidgets.core.curves.point import Confusion
 from rocwidgets.core.rules import search
-from rocwidgets.core.rules.rule import Rule, UnreachableLimit
+from rocwidgets.core.rules.rule import Rule
 from rocwidgets.support.arrays import FloatOrArray, Floats
 
 
@@ -31,25 +29,6 @@ class LowestCost(Rule):
         return np.asarray(self.costs.expected(fpr, 1 - tpr, prevalence))
 
 
-class NoValues(UnreachableLimit):
-    """The error raised when a profit is asked of rows that have no values for the target."""
-
-
-def why_no_profit(target: Hashable) -> str:
-    """Return the message for a target that has no values."""
-    return (
-        f"There is no profit for the target class {target!r}. It needs value=, the amount that "
-        "flagging each row earns, which holds for the class pos_label alone."
-    )
-
-
-def earnings_of(curve: RankedCurve) -> Earnings:
-    """Return what flagging earns on `curve`, or raise `NoValues`."""
-    if curve.earnings is None:
-        raise NoValues(why_no_profit(curve.origin.target))
-    return curve.earnings
-
-
 class HighestProfit(Rule):
     """The rule that chooses the highest sum of the flagged rows' values."""
 
@@ -62,7 +41,9 @@ class HighestProfit(Rule):
     needs_values = True
 
     def choose(self, curve: RankedCurve) -> float:
-        threshold = earnings_of(curve).best_threshold
+        self.check_usable(curve)
+        assert curve.earnings is not None
+        threshold = curve.earnings.best_threshold
         return curve.flag_nothing if math.isnan(threshold) else threshold
 
     def loss(self, curve: RankedCurve) -> float:

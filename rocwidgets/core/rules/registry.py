@@ -14,6 +14,7 @@ from rocwidgets.text.formatting import listing
 
 __all__ = [
     "RULES",
+    "RULES_OF_RATES",
     "EqualError",
     "HighestProfit",
     "LowestCost",
@@ -42,6 +43,8 @@ RULES: dict[str, type[Rule]] = {
         MaxFlagged,
     )
 }
+# The rules that work on any results, as they need no values.
+RULES_OF_RATES = {key: rule for key, rule in RULES.items() if not rule.needs_values}
 
 
 def make_rule(

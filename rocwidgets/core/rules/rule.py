@@ -1,6 +1,7 @@
 """`Rule`, the base class of every way to choose a threshold."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Hashable
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import ClassVar, Self
 
@@ -20,6 +21,18 @@ class UnreachableLimit(ValueError):
     Traceback (most recent call last):
     rocwidgets.core.rules.rule.UnreachableLimit: No threshold reaches a precision of 90%: ...
     """
+
+
+class NoValues(UnreachableLimit):
+    """The error raised when a profit is asked of rows that have no values for the target."""
+
+
+def why_no_profit(target: Hashable) -> str:
+    """Return the message for a target that has no values."""
+    return (
+        f"There is no profit for the target class {target!r}. It needs value=, the amount that "
+        "flagging each row earns, which holds for the class pos_label alone."
+    )
 
 
 @dataclass(frozen=True)
@@ -137,6 +150,11 @@ class Rule(ABC):
         return self.losses(fpr[:, :-1], tpr[:, 1:], prevalence)
 
     # The same for every rule: there is nothing to override below.
+
+    def check_usable(self, curve: RankedCurve) -> None:
+        """Refuse a curve without values, if the rule needs them."""
+        if self.needs_values and curve.earnings is None:
+            raise NoValues(why_no_profit(curve.origin.target))
 
     def point(self, curve: RankedCurve) -> OperatingPoint:
         """Return the chosen threshold with its counts."""

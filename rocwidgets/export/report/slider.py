@@ -9,10 +9,11 @@ from rocwidgets.analysis.acting_costs import costs_act
 from rocwidgets.core.curves.point import OperatingPoint
 from rocwidgets.export.report.stops import slider_stops
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.decisions.rate_rows import rate_row
+from rocwidgets.inference.decisions.rate_rows import follow_up_caveats, profit_keys, rate_row
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.tables import outcome
 from rocwidgets.text.formatting import FLAG_EVERYTHING, FLAG_NOTHING, count_text, percent, shortened
+from rocwidgets.text.money import money_text
 from rocwidgets.text.short_names import short_cohort_name
 from rocwidgets.text.table import Cell, Table
 
@@ -61,7 +62,8 @@ class Slider:
         self.texts: dict[str, list[str]] = {}
         words = [decision.threshold_words for decision in self._decisions]
         self.threshold = self._live("threshold", words)
-        self.headline = self._live("headline", map(self._headline, words))
+        lead_points = self.points(self.places[0].case)
+        self.headline = self._live("headline", map(self._headline, words, lead_points))
 
     def points(self, case: Case) -> list[OperatingPoint]:
         """Return the counts of `case` at each stop."""
@@ -77,10 +79,17 @@ class Slider:
         rows = [rate_row(decision, case, keys).cells for decision in self._decisions]
         return {key: self._live(slots.format(key), (row[key].text for row in rows)) for key in keys}
 
-    def _headline(self, threshold: str) -> str:
+    def _headline(self, threshold: str, point: OperatingPoint) -> str:
+        """Return the decision, after what it earns in the first of `places` if that is known."""
+        decision = f"flag at a score of {threshold} or {'less' if self.lower else 'more'}"
         if threshold in (FLAG_NOTHING, FLAG_EVERYTHING):
-            return f"{threshold.capitalize()}."
-        return f"Flag at a score of {threshold} or {'less' if self.lower else 'more'}."
+            decision = threshold
+        if point.profit is None:
+            return f"{decision[0].upper()}{decision[1:]}."
+        money = f"A {'loss' if point.profit < 0 else 'profit'} of {money_text(abs(point.profit))}"
+        rows = self.places[0].title
+        where = f" {rows[0].lower()}{rows[1:]}" if rows else ""
+        return f"{money}{where}: {decision}."
 
     @property
     def places(self) -> list[ReportedRows]:
@@ -102,7 +111,12 @@ class Slider:
             start = f"{place.title}, of" if place.title else "Of"
             weighted = outcome.is_weighted(place.case)
             points = self.points(place.case)
-            texts = (f"{start} {_outcome_words(point, weighted)}" for point in points)
+            noun = "weighted case" if weighted else "case"
+            estimate = ""
+            if place.case.source.outline.follow_up is not None:
+                noun = "patient"
+                estimate = " These counts are estimates." if weighted else ""
+            texts = (f"{start} {_outcome_words(point, noun)}{estimate}" for point in points)
             sentences.append(self._live(f"outcome-{number}", texts))
             if number == 0 and self.scene.prior is not None and not place.case.lacks:
                 sentences.append(self._live("at-prior", map(_prior_words, points)))
@@ -126,6 +140,7 @@ class Slider:
         """Return the main rates with their meanings and held-out values."""
         scene = self.scene
         keys = (*_RATES, "expected_cost") if costs_act(scene) else _RATES
+        keys = (*profit_keys(place.case), *keys)
         live = self._live_cells(place.prefix + "{}", place.case, keys)
         chosen = rate_row(self.decision, place.case, keys, held_out=True)
         rows: dict[str, dict[str, Cell]] = {}
@@ -139,7 +154,7 @@ class Slider:
             headings["held_out"] = HomeCell("held_out", "Held out")
             for key, cell in chosen.held_out.items():
                 rows[key]["held_out"] = HomeCell(cell.value, cell.text)
-        notes = []
+        notes = follow_up_caveats(place.case)
         if scene.prior is not None:
             notes.append(outcome.prior_note(scene.prior))
         if place.case.source.outline.folds:
@@ -148,15 +163,16 @@ class Slider:
 
     def caveats(self, place: ReportedRows) -> list[str]:
         """Return what to know of the rates of `place`, which holds until the slider moves."""
-        row = rate_row(self.decision, place.case, ["tpr"], held_out=True)
+        row = rate_row(self.decision, place.case, ["tpr", *profit_keys(place.case)], held_out=True)
         if row.held_out:
             return [*row.caveats, self.decision.held_out_words]
         return list(row.caveats)
 
     def with_live_rates(self, table: Table) -> Table:
         """Return a table of cohorts with rates that follow the slider."""
+        keys = (*_OF_COHORTS, *profit_keys(*self.decision.cases.values()))
         rows = {
-            series: {**row, **self._live_cells(f"{{}}-{series.place}", series.case, _OF_COHORTS)}
+            series: {**row, **self._live_cells(f"{{}}-{series.place}", series.case, keys)}
             for series, row in table.rows.items()
         }
         headings = {**table.headings, "flagged": MEASURES["flagged"].heading()}
@@ -171,8 +187,7 @@ def _with_word(count: float, one: str, many: str) -> str:
     return f"{text} {one if text == '1' else many}"
 
 
-def _outcome_words(point: OperatingPoint, weighted: bool) -> str:
-    noun = "weighted case" if weighted else "case"
+def _outcome_words(point: OperatingPoint, noun: str) -> str:
     cases = _with_word(point.tp + point.fp + point.fn + point.tn, noun, f"{noun}s")
     flagged = _with_word(point.tp + point.fp, "is", "are")
     if not point.positives:

@@ -8,7 +8,6 @@ import numpy as np
 from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.core.curves.point import Confusion
 from rocwidgets.core.rules import other_folds
-from rocwidgets.core.rules.optimal import earnings_of
 from rocwidgets.core.rules.rule import Rule, UnreachableLimit
 from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
@@ -32,8 +31,7 @@ def held_out(case: Case, rule: Rule, progress: Progress | None) -> Confusion:
     """
     if reason := why_no_holdout(case.source, case.target):
         raise UndefinedCurve(reason)
-    if rule.needs_values:
-        earnings_of(case.curve)  # It refuses rows without values, which would flag nothing.
+    rule.check_usable(case.curve)
     hold_out = _held_out_by_folds if _has_folds(case.source) else held_out_by_splits
     return _memo(case.source, case, rule).get(lambda: hold_out(case, rule, progress))
 

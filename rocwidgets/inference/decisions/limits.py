@@ -107,9 +107,14 @@ def _effective_weighted_rows(ranking: Ranking, thresholds: Floats) -> Floats:
 def _share_of_count(case: Case, count: float) -> float:
     """Return the share of all weight that the first `count` rows have."""
     source = case.source
-    share_of_rows = count / sum(sampling.real_rows(source, case.target))
-    if sampling.is_independent(source) or source.rows.sample_weight is None:
-        return share_of_rows
+    follow_up = source.outline.follow_up
+    if follow_up is not None:
+        # A censored patient has no weight, but takes up one of the places.
+        share_of_rows = count / follow_up.outcomes[case.target].patients
+    else:
+        share_of_rows = count / sum(sampling.real_rows(source, case.target))
+        if sampling.is_independent(source) or source.rows.sample_weight is None:
+            return share_of_rows
     unweighted = _unweighted_curve(source, case)
     thresholds = [
         search.loosest_within(unweighted, ranking, share_of_rows)
@@ -121,10 +126,11 @@ def _share_of_count(case: Case, count: float) -> float:
 @cached(lambda source: len(source.outline.scores))
 def _unweighted_curve(source: Source, case: Case, /) -> RankedCurve:
     """Return the curve without `sample_weight`, whose scale must not change what a count means."""
-    rows = replace(source.rows, sample_weight=None)
+    has_follow_up = source.outline.follow_up is not None
+    rows = replace((source.all_targets if has_follow_up else source).rows, sample_weight=None)
     lower = case.curve.lower
-    if rows.merged_weights is None:
+    if rows.merged_weights is None and not has_follow_up:
         positives, negatives = (Ranking(ranking.values, None, lower) for ranking in case.rankings)
         return RankedCurve(positives, negatives)
-    scores = sampling.row_scores(source, case.classifier, case.target)
+    scores, _ = rows.scores[case.classifier].towards(case.target)
     return sort_curve(scores, rows.is_class(case.target), rows.merged_weights, lower)

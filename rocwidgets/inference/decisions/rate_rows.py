@@ -56,6 +56,12 @@ def profit_keys(*cases: Case) -> tuple[str, ...]:
     return ("profit",) if has_profit else ()
 
 
+def follow_up_caveats(case: Case) -> list[str]:
+    """Return what a reader of the case's counts must know of censoring, if there is follow-up."""
+    follow_up = case.source.outline.follow_up
+    return [] if follow_up is None else follow_up.caveats(case.target)
+
+
 def rate_row(
     decision: Decision,
     case: Case,

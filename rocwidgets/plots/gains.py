@@ -1,6 +1,6 @@
 """The gains chart: captured positives, lift or profit against the share of the rows flagged."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -171,24 +171,28 @@ def _lift(point: OperatingPoint) -> float:
     return point.tpr / point.flagged if point.flagged else 0.0
 
 
+def places_of(scene: Scene, points: Iterable[OperatingPoint]) -> tuple[Floats, Floats]:
+    """Return the x and the y of these points on the chart. A point without a profit is at 0."""
+    places = []
+    for point in points:
+        heights = {"captured": point.tpr, "lift": _lift(point), "profit": point.profit or 0.0}
+        places.append((point.flagged, heights[scene.gains_measure]))
+    x, y = np.transpose(places)
+    return x, y
+
+
 def _add_thresholds(plot: Plot, scene: Scene, drawn: Sequence[Series], active: Series) -> None:
     """Add the dot of the active series' threshold, and smaller marks for the others."""
-
-    def height(point: OperatingPoint) -> float:
-        heights = {"captured": point.tpr, "lift": _lift(point), "profit": point.profit or 0.0}
-        return heights[scene.gains_measure]
-
     points = {series: scene.points[series.name] for series in drawn if series.name in scene.points}
     dot = points.pop(active, None)
     if scene.show_best and points:
-        x = [point.flagged for point in points.values()]
-        y = [height(point) for point in points.values()]
+        x, y = places_of(scene, points.values())
         shape = "diamond" if scene.across_classifiers else "circle"
         plot.add("best", Points(x, y, tuple(map(color_of, points)), shape, 9))
     if scene.show_operating_point and dot is not None:
-        in_sight = float(np.clip(height(dot), plot.y.low, plot.y.high))
-        off_axes = in_sight != height(dot)
-        marker = point_marker([dot.flagged], [in_sight], color_of(active), off_axes=off_axes)
+        x, y = places_of(scene, [dot])
+        in_sight = y.clip(plot.y.low, plot.y.high)
+        marker = point_marker(x, in_sight, color_of(active), off_axes=bool(in_sight != y))
         hint = "Where the threshold cuts the ranking. Click or drag to move it"
         plot.add("operating point", marker, "threshold", hint, glossary=True)
 

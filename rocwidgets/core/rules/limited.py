@@ -177,7 +177,7 @@ class MinSpecificity(ErrorLimit):
     def losses(self, fpr: Floats, tpr: Floats, prevalence: FloatOrArray) -> Floats:
         limit = self.limit_in_force
         # The margin for rounding never stretches to a specificity of 0.
-        lowest = max(limit - search.ROUNDING, limit / 2)
+        lowest = max(limit - search.ROUNDING, min(limit, search.ROUNDING))
         return _miss_rate_if(1 - fpr >= lowest, tpr)
 
 

@@ -87,7 +87,7 @@ def checked_rows(
     if timeline is None:
         responses = _responses(y_score, kept, len(labels), multilabel, logits)
     else:
-        y_score = follow_up.with_durations_as_days(y_score)
+        y_score = follow_up.with_horizon_columns(y_score, timeline.horizons)
         responses = _responses(y_score, timeline.horizons, len(labels), multilabel, logits)
     lower = score_input.directions(direction, list(responses))
     kinds = stated_kinds(kind, list(responses), logits)

@@ -13,7 +13,7 @@ from rocwidgets.inputs.arrays.columns import as_array, as_numbers
 from rocwidgets.inputs.arrays.labels import positive_class, positive_labels
 from rocwidgets.inputs.arrays.locations import Naming, Place, position_text
 from rocwidgets.inputs.arrays.name_matching import LabelNames
-from rocwidgets.inputs.arrays.scores import scores_argument
+from rocwidgets.inputs.arrays.scores import Response, scores_argument
 from rocwidgets.inputs.arrays.third_labels import refuse_strays
 from rocwidgets.sources.categories import Categories, plain
 from rocwidgets.sources.follow_up import DAYS, Timeline, as_target, in_days, is_duration
@@ -220,11 +220,17 @@ def _censored_label(labels: Sequence[Hashable], censored: Hashable, name: str) -
     )
 
 
-def with_durations_as_days(y_score: Any) -> Any:
-    """Return `y_score`, with each key that is a duration as the horizon that it stands for."""
+def with_horizon_columns(y_score: Any, horizons: Sequence[float]) -> Any:
+    """Return `y_score`, with each {horizon: risks} in it as one classifier's `Response`."""
+
+    def as_response(scores: Any) -> Any:
+        return Response(scores, tuple(scores)) if isinstance(scores, Mapping) else scores
+
     if not isinstance(y_score, Mapping):
         return y_score
-    return {as_target(key): with_durations_as_days(each) for key, each in y_score.items()}
+    if any(as_target(key) in horizons for key in y_score):
+        return as_response(y_score)
+    return {name: as_response(scores) for name, scores in y_score.items()}
 
 
 def with_horizons(rows: Rows, pos_label: Any, censored: Any, classes: Any, naming: Naming) -> Rows:

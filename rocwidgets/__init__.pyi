@@ -52,6 +52,7 @@ from .teaching.curve_builder import CurveBuilder as CurveBuilder
 from .teaching.playground import Playground as Playground
 from .widgets.calibration_table import CalibrationTable as CalibrationTable
 from .widgets.cases import CaseTable as CaseTable
+from .widgets.class_confusion import ConfusionFigure as ConfusionFigure
 from .widgets.cohort_parts import CohortControls as CohortControls
 from .widgets.cohort_parts import CohortFigure as CohortFigure
 from .widgets.cohort_parts import CohortTable as CohortTable

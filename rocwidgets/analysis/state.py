@@ -40,6 +40,7 @@ _ORDER = (
     "selected",
     "active",
     "cohort",
+    "across",
     "averaging",
     "kept_priors",
     "prior",
@@ -142,9 +143,10 @@ class Analysis(Transactional):
     )
     across = Setting[str, str](
         "cohorts",
-        checks.one_of("cohorts", "classifiers"),
-        "With cohorts, whether to draw the active classifier in all 'cohorts', or all "
-        "'classifiers' in one cohort.",
+        checks.one_of("cohorts", "classifiers", "classes"),
+        "Whether to draw the active classifier in all 'cohorts', or for all 'classes' (or labels, "
+        "or horizons), or else all 'classifiers', which are also drawn where the data has no "
+        "cohorts or only two classes.",
     )
     cohort_measure = Setting[str, str](
         "auc",
@@ -398,6 +400,9 @@ class Analysis(Transactional):
                 self._recall_threshold()
                 if self.active is not None and self.active not in self.selected:
                     self.selected = (*self.selected, self.active)
+                self._merge_folds_if_needed()
+            case "across":
+                self._merge_folds_if_needed()
             case "prior":
                 self._store("kept_priors", _with(self.kept_priors, self.target, self.prior))
             case "kept_priors":

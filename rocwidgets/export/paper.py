@@ -170,7 +170,7 @@ class PaperTable:
 def _rates(analysis: Analysis) -> Table:
     scene = scene_of(analysis)
     table = interval_table(scene)
-    if scene.across_cohorts:
+    if not scene.across_classifiers:
         return table
     return replace(table, notes=[*table.notes, scene.verdict.in_words()])
 

@@ -32,6 +32,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self, TypeAlias
 
 from rocwidgets.analysis import Analysis, Scene, jobs, lock_of, scene_of
+from rocwidgets.analysis.class_jobs import AVERAGE_CURVES, AVERAGE_PRECISIONS, CONFUSION
 from rocwidgets.analysis.detection_costs import reports_detection_costs
 from rocwidgets.analysis.jobs import Answers, Job, request_answers
 from rocwidgets.analysis.runner import Pending
@@ -46,8 +47,10 @@ from rocwidgets.plots.calibration import (
     calibration_with_figures,
 )
 from rocwidgets.plots.captions import costs_words, key_name, why_no_curve
-from rocwidgets.plots.classes import CLASS_AREAS, classes_plot
+from rocwidgets.plots.class_averages import average_precisions, averages, class_band
+from rocwidgets.plots.classes import CLASS_AREAS, classes_label, classes_plot
 from rocwidgets.plots.cohort_forest import COHORT_INTERVALS, cohorts_plot
+from rocwidgets.plots.confusion import confusion_plot, has_confusion_view
 from rocwidgets.plots.cost import cost_plot
 from rocwidgets.plots.layers import Plot
 from rocwidgets.plots.limits import limit_line
@@ -83,6 +86,8 @@ class View:
     guide: str = ""
     # Whether the data calls for its tab.
     applies: Callable[[Scene], bool] = lambda scene: True
+    # What gives the label of its tab in place of `label`, where that depends on the data.
+    label_from: Callable[[Scene], str] | None = None
 
     @property
     def exported(self) -> Draw:
@@ -152,7 +157,7 @@ def _note_measure(plot: Plot, scene: Scene, name: str, value: object, hint: str)
 
 def min_dcf(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     """Note the active classifier's lowest normalised cost, for data that reports such costs."""
-    if why_no_curve(scene) or scene.across_cohorts or not reports_detection_costs(scene):
+    if why_no_curve(scene) or not scene.across_classifiers or not reports_detection_costs(scene):
         return
     measure = MEASURES["min_dcf"]
     lowest = measure.cell(Evaluation(scene.case, scene.chosen_rule)).text
@@ -175,6 +180,7 @@ def average_precision(plot: Plot, scene: Scene, space: Space, answers: Answers) 
 
 # The overlays, from back to front. ROC and DET share `_LINES`, and all three share `_MARKS`.
 _LINES: Sequence[Overlay] = (
+    class_band,
     curves.partial_range,
     references.grey_zone,
     curves.bands,
@@ -187,14 +193,17 @@ _LINES: Sequence[Overlay] = (
     curves.theory,
     references.binormal,
     curves.curves,
+    averages,
 )
 _PR_LINES = (
+    class_band,
     curves.chance,
     decisions.hull,
     decisions.convex_curves,
     limit_line,
     curves.theory,
     curves.curves,
+    averages,
 )
 _MARKS: Sequence[Overlay] = (
     decisions.default_thresholds,
@@ -207,20 +216,20 @@ _MARKS: Sequence[Overlay] = (
 )
 ROC = CurvePlot(roc_space, (curves.areas, curves.perfect, *_LINES, *_MARKS))
 DET = CurvePlot(det_space, (curves.few_errors, *_LINES, decisions.equal_errors, *_MARKS, min_dcf))
-PR = CurvePlot(pr_space, (*_PR_LINES, *_MARKS, average_precision))
+PR = CurvePlot(pr_space, (*_PR_LINES, *_MARKS, average_precision, average_precisions))
 
 VIEWS = {
     "roc": View(
         "ROC",
         ROC,
-        needs=[jobs.BANDS, references.BINORMAL_FITS],
+        needs=[jobs.BANDS, references.BINORMAL_FITS, AVERAGE_CURVES],
         measures=["auc"],
         guide="Each threshold's sensitivity against its false positive rate. Top left is best.",
     ),
     "det": View(
         "DET",
         DET,
-        needs=[jobs.BANDS, references.BINORMAL_FITS],
+        needs=[jobs.BANDS, references.BINORMAL_FITS, AVERAGE_CURVES],
         measures=["eer", "min_dcf"],
         draw_exported=replace(DET.without(min_dcf), space=fitted_det_space),
         guide="Miss rate against false positive rate, on stretched axes. Bottom left is best.",
@@ -235,10 +244,17 @@ VIEWS = {
     "pr": View(
         "Precision",
         PR,
-        needs=[jobs.AVERAGE_PRECISION],
+        needs=[jobs.AVERAGE_PRECISION, AVERAGE_CURVES, AVERAGE_PRECISIONS],
         measures=["average_precision"],
         draw_exported=PR.without(average_precision),
         guide="Each threshold's precision against its sensitivity. Top right is best.",
+    ),
+    "confusion": View(
+        "Confusion",
+        confusion_plot,
+        needs=[CONFUSION],
+        guide="Which classes are taken for which, when each row is given its likeliest class.",
+        applies=has_confusion_view,
     ),
     "scores": View(
         "Scores",
@@ -271,7 +287,8 @@ VIEWS = {
         "Classes",
         classes_plot,
         needs=[CLASS_AREAS],
-        guide="How well each class is told from all the others. Right is best.",
-        applies=lambda scene: len(scene.results.targets) > 2,
+        guide="The AUC of each, with the range that its data leaves open. Right is best.",
+        applies=lambda scene: scene.has_several_targets,
+        label_from=classes_label,
     ),
 }

@@ -11,6 +11,7 @@ from rocwidgets.analysis import Scene, jobs
 from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.core.uncertainty.comparison import Comparison, differs, pair_texts, surest_first
+from rocwidgets.tables.class_averages import macro_pairs
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.text.formatting import p_value_text
 from rocwidgets.text.short_names import short_name
@@ -29,7 +30,8 @@ class Section:
 
 
 def pair_table(scene: Scene, pairs: Sequence[Comparison], *, whole_names: bool = False) -> Table:
-    """Return a row for each of these tested pairs of the scene's series."""
+    """Return a row for each of these tested pairs of the scene's cohorts or classifiers."""
+    names = scene.series if scene.across_cohorts else scene.results.classifiers
     rows = {}
     for pair in pairs:
         texts = pair_texts(pair)
@@ -37,8 +39,8 @@ def pair_table(scene: Scene, pairs: Sequence[Comparison], *, whole_names: bool =
         higher = texts.higher
         lower = texts.lower
         if not whole_names:
-            higher = short_name(higher, scene.series, _LONGEST_NAME)
-            lower = short_name(lower, scene.series, _LONGEST_NAME)
+            higher = short_name(higher, names, _LONGEST_NAME)
+            lower = short_name(lower, names, _LONGEST_NAME)
         p_value = p_value_text(pair.p_adjusted).removeprefix("p ").removeprefix("= ")
         rows[pair.a, pair.b] = {
             "higher": Cell(texts.higher, higher, hint=hint),
@@ -59,37 +61,47 @@ def pair_table(scene: Scene, pairs: Sequence[Comparison], *, whole_names: bool =
 def comparison_words(scene: Scene, answers: Answers) -> tuple[list[str], list[str]]:
     """Return whether each pair of classifiers differs in AUC, and the notes on that.
 
-    It reads the answer of `jobs.COMPARISONS`.
+    It reads the answers of `jobs.COMPARISONS` and, among several classes, of `MACRO_COMPARISONS`.
     """
     pairs, notes = _classifier_pairs(scene, answers)
-    return [pair.in_words for pair in pairs], notes
+    macro, macro_notes = macro_pairs(scene, answers)
+    return [pair.in_words for pair in (*pairs, *macro)], list(dict.fromkeys([*notes, *macro_notes]))
 
 
 def comparison_sections(scene: Scene, answers: Answers) -> tuple[list[Section], list[str]]:
     """Return `comparison_words` for the panel, with the pairs that differ first."""
     pairs, notes = _classifier_pairs(scene, answers)
+    macro, macro_notes = macro_pairs(scene, answers)
+    of_target = _pair_sections(scene, pairs, "AUC")
+    of_all_classes = _pair_sections(scene, macro, "macro AUC")
+    # What the curves show comes first.
+    sections = of_all_classes + of_target if scene.across_classes else of_target + of_all_classes
+    return sections, list(dict.fromkeys([*notes, *macro_notes]))
+
+
+def _pair_sections(scene: Scene, pairs: Sequence[Comparison], measure: str) -> list[Section]:
     if len(pairs) == 1:
-        return [Section(sentences=[pairs[0].in_words])], notes
+        return [Section(sentences=[pairs[0].in_words])]
     tested = surest_first(pair for pair in pairs if pair.reason is None)
     groups = {
-        "Pairs that differ in AUC": [pair for pair in tested if differs(pair)],
-        "Too close to tell in AUC": [pair for pair in tested if not differs(pair)],
+        f"Pairs that differ in {measure}": [pair for pair in tested if differs(pair)],
+        f"Too close to tell in {measure}": [pair for pair in tested if not differs(pair)],
     }
     sections = [
         Section(title, pair_table(scene, group)) for title, group in groups.items() if group
     ]
     if untested := [pair.in_words for pair in pairs if pair.reason is not None]:
         sections.append(Section(sentences=untested))
-    return sections, notes
+    return sections
 
 
 def _classifier_pairs(scene: Scene, answers: Answers) -> tuple[Sequence[Comparison], list[str]]:
-    if len(scene.cases) < 2:
+    if len(scene.classifier_cases) < 2:
         return [], ["Select two classifiers or more, on rows of both classes, to compare them."]
     pairs = answers[jobs.COMPARISONS]
     if isinstance(pairs, Pending):
         return [], [f"Comparing: {pairs}"]
-    notes = [*scope_note(scene), f"Method: {pairs[0].method}."]
+    notes = [*scope_note(scene, across="classifiers"), f"Method: {pairs[0].method}."]
     if len(pairs) > 1:
         notes.append(f"P-values are Holm-corrected for {len(pairs):,} pairs; intervals are not.")
     notes += [note for pair in pairs for note in pair.notes]

@@ -8,6 +8,7 @@ import ipywidgets as w
 
 from rocwidgets.analysis import jobs
 from rocwidgets.analysis.case_jobs import CHANGES
+from rocwidgets.analysis.class_jobs import MACRO_COMPARISONS
 from rocwidgets.inference.changes import Changes
 from rocwidgets.tables.cases import pair_words
 from rocwidgets.tables.changes import change_table, found_changes
@@ -65,7 +66,7 @@ class ComparisonTable(Part):
             sections, notes = audit_sections(scene, self.request(jobs.COHORT_AUDIT))
             best = None
         else:
-            answers = self.request(jobs.COMPARISONS, jobs.VERDICT)
+            answers = self.request(MACRO_COMPARISONS, jobs.COMPARISONS, jobs.VERDICT)
             sections, notes = comparison_sections(scene, answers)
             best = verdict_words(scene, answers)
         findings = tag("div", "".join(map(_section_html, sections)), "rw-findings")

@@ -12,6 +12,7 @@ from rocwidgets.analysis import checks
 from rocwidgets.analysis.transaction import Setting
 from rocwidgets.plots.views import VIEWS
 from rocwidgets.widgets.cases import CaseTable
+from rocwidgets.widgets.class_confusion import ConfusionFigure
 from rocwidgets.widgets.cohort_parts import CohortControls, CohortFigure, CohortTable
 from rocwidgets.widgets.comparison import ComparisonTable
 from rocwidgets.widgets.confusion import ConfusionMatrix
@@ -42,7 +43,8 @@ class _FoldedPanel(NamedTuple):
 _TABS = {key: view for key, view in VIEWS.items() if key != ROCFigure.view}
 # Every other view is shown by a plain `PlotFigure`.
 _FIGURES_WITH_CONTROLS = {
-    kind.view: kind for kind in (DETFigure, CohortFigure, CalibrationFigure, BenefitFigure)
+    kind.view: kind
+    for kind in (DETFigure, CohortFigure, CalibrationFigure, BenefitFigure, ConfusionFigure)
 }
 _MOST_TABS = 5
 _PANELS = {
@@ -108,7 +110,8 @@ class _ExplorerDashboard(Dashboard):
     def refresh(self) -> None:
         explorer = self.analysis
         self._arrange_tabs()
-        if self.scene.cohorts and "cohort_table" not in self.parts:
+        has_other_series = self.scene.cohorts is not None or self.scene.has_several_targets
+        if has_other_series and "cohort_table" not in self.parts:
             self._add_cohort_parts()
         subtitle = self.parts["roc"].plot.subtitle
         self._title.value = f"ROC curve {tag('small', text(subtitle))}" if subtitle else "ROC curve"
@@ -121,7 +124,7 @@ class _ExplorerDashboard(Dashboard):
         open_view = self.analysis.view
         scene = self.scene
         tabs = [
-            (view.label, key)
+            (view.label_from(scene) if view.label_from else view.label, key)
             for key, view in _TABS.items()
             if key == open_view or view.applies(scene)
         ]
@@ -172,7 +175,8 @@ class _ExplorerDashboard(Dashboard):
         toggle_class(self, "rw-panel-open", open_panel not in (None, "cases"))
         # A click on a count opens them, and their button only folds them again.
         show(self._openers["cases"], open_panel == "cases")
-        has_pairs = len(self.scene.series) > 1
+        scene = self.scene
+        has_pairs = len(scene.sources if scene.across_cohorts else scene.results.classifiers) > 1
         show(self._openers["compare"], has_pairs or open_panel == "compare")
 
 

@@ -12,6 +12,7 @@ from rocwidgets.analysis import Analysis, Scene, lock_of, scene_of
 from rocwidgets.analysis.calls import shortest_call
 from rocwidgets.export.arguments import as_analysis
 from rocwidgets.export.report import sections
+from rocwidgets.export.report.classes import class_section
 from rocwidgets.export.report.figures import report_figures
 from rocwidgets.export.report.slider import Slider
 from rocwidgets.export.report.small_cohorts import MIN_COHORT_SIZE, without_small_cohorts
@@ -152,6 +153,7 @@ def _results(analysis: Analysis, open_tab: str) -> dict[str, Any]:
         "slider": slider,
         "grounds": sections.grounds(scene, verdict) if slider else [],
         "cohorts": cohorts,
+        "classes": class_section(analysis, main_views),
         "tests": [section for section in tests if section.findings],
         "figures": report_figures(drawn, main_views, slider),
         "further_figures": report_figures(drawn, further_views, None),

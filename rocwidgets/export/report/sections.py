@@ -8,6 +8,7 @@ from importlib.metadata import version
 
 from rocwidgets.analysis import Analysis, Scene, jobs, scene_of
 from rocwidgets.analysis.case_jobs import CHANGES
+from rocwidgets.analysis.class_jobs import MACRO_COMPARISONS
 from rocwidgets.analysis.jobs import request_answers
 from rocwidgets.analysis.marked_points import MarkedPoints, place_of
 from rocwidgets.core.rules.registry import LowestCost
@@ -44,7 +45,9 @@ def views_of(scene: Scene, open_tab: str) -> tuple[list[str], list[str]]:
         "calibration": has_risks,
         "benefit": has_risks,
         "cohorts": bool(scene.cohort_points),
-        "classes": VIEWS["classes"].applies(scene),
+        # These two stand in the section on all classes.
+        "classes": False,
+        "confusion": False,
     }
     further = [view for view, called_for in is_called_for.items() if called_for]
     if isinstance(VIEWS[open_tab].draw, CurvePlot):
@@ -62,7 +65,7 @@ def tables_of(analysis: Analysis, drawn: Analysis) -> Iterator[tuple[str, Table]
     scene = scene_of(analysis)
     in_one_cohort = scene.cohorts is not None and not scene.across_cohorts
     where = f" in {cohort_name(scene.cohort)}" if in_one_cohort else ""
-    if not scene.across_cohorts:
+    if scene.across_classifiers:
         yield f"Classifiers{where}", _classifier_table(scene)
     if scene.points or not scene.problem:
         yield f"Rates at the chosen threshold{where}", _rates_table(scene)
@@ -187,13 +190,13 @@ def classifier_tests(analysis: Analysis, verdict: str) -> FindingsSection:
     scene = scene_of(analysis)
     if len(scene.selected) < 2:
         return FindingsSection(question)
-    if scene.across_cohorts:
+    if not scene.across_classifiers:
         analysis = variant(analysis, across="classifiers")
     compared = with_leading_classifiers(analysis, _MOST_COMPARED)
     findings: list[str] = []
     notes: list[str] = []
     if len(scene_of(compared).cases) > 1:
-        answers = request_answers(compared, [jobs.COMPARISONS], wait=True)
+        answers = request_answers(compared, [jobs.COMPARISONS, MACRO_COMPARISONS], wait=True)
         findings, notes = comparison_words(scene_of(compared), answers)
     answers = request_answers(compared, [CHANGES], wait=True)
     changes, notes_on_changes = change_words(scene_of(compared), answers)

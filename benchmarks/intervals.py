@@ -11,7 +11,7 @@ import numpy as np
 
 import rocwidgets as rw
 from benchmarks.timing import best_seconds, labels_and_scores, report
-from rocwidgets.core.rules.registry import RULES
+from rocwidgets.core.rules.registry import RULES_OF_RATES
 from rocwidgets.inference.bootstrap import OF_RESAMPLES
 
 PROC = """
@@ -62,7 +62,9 @@ def other_statistics(rows, resamples, **options):
 
     print(f"{resamples:,} resamples of {rows:,} rows{', weighted' * bool(options)}")
     runs = {name: partial(ours, name) for name in OF_RESAMPLES if name not in ("auc", "threshold")}
-    runs |= {f"threshold by {rule}": partial(ours, "threshold", rule=rule) for rule in RULES}
+    runs |= {
+        f"threshold by {rule}": partial(ours, "threshold", rule=rule) for rule in RULES_OF_RATES
+    }
     runs["paired test of the EER, for each of two"] = lambda: rw.Results(
         y, scores, **options
     ).compare(*scores, measure="eer", n_resamples=resamples // 2, rng=0, progress=id)

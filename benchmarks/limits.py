@@ -15,7 +15,7 @@ from scipy.special import ndtr
 
 import rocwidgets as rw
 from rocwidgets.core.curves.point import Costs
-from rocwidgets.core.rules.registry import RULES, make_rule
+from rocwidgets.core.rules.registry import RULES_OF_RATES, make_rule
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions import merit_tests
 from rocwidgets.inference.measures import Evaluation
@@ -142,7 +142,7 @@ def paired(runs):
     sizes = (30, 200)
     print(f"Runs of {runs:,} in which one of two equal classifiers is called better, at p < 0.05")
     print(f"{'rows a class':<32}" + "".join(f"{rows:>12}" for rows in sizes))
-    for key in RULES:
+    for key in RULES_OF_RATES:
         shares = []
         for rows in sizes:
             rng = np.random.default_rng(0)
@@ -183,14 +183,14 @@ def large(runs):
     """As `paired`, for the test that large data gets. Small data gets it with many classifiers."""
     print(f"Runs of {runs:,} in which the test for large data calls an equal classifier better")
     print(f"{'':<16}" + "".join(f"{name:>10}" for name in LARGE_DESIGNS))
-    findings = np.zeros((len(RULES), len(LARGE_DESIGNS)))
+    findings = np.zeros((len(RULES_OF_RATES), len(LARGE_DESIGNS)))
     with mock.patch.object(merit_tests, "_SCORES_TO_RESAMPLE", 0):
         for column, design in enumerate(LARGE_DESIGNS.values()):
             rng = np.random.default_rng(0)
             for _ in range(runs):
                 results = equal_pair(rng, **design)
-                findings[:, column] += [finds_a_difference(results, key) for key in RULES]
-    for key, counts in zip(RULES, findings, strict=True):
+                findings[:, column] += [finds_a_difference(results, key) for key in RULES_OF_RATES]
+    for key, counts in zip(RULES_OF_RATES, findings, strict=True):
         print(f"{key:<16}" + "".join(f"{count / runs:>10.1%}" for count in counts))
 
 

@@ -6,10 +6,10 @@ import numpy as np
 
 import rocwidgets as rw
 from benchmarks.timing import best_seconds, labels_and_scores, report
-from rocwidgets.core.rules.registry import RULES
+from rocwidgets.core.rules.registry import RULES_OF_RATES
 
 CHOICES = {
-    **{rule: {"rule": rule} for rule in RULES},
+    **{rule: {"rule": rule} for rule in RULES_OF_RATES},
     "min_precision": {"rule": "min_precision", "limit": 0.6},
     "max_flagged, a count": {"rule": "max_flagged", "limit": 100},
     "max_fpr with confidence": {"rule": "max_fpr", "confidence": 0.95},

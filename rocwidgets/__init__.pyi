@@ -69,6 +69,7 @@ from .widgets.figures import PRFigure as PRFigure
 from .widgets.figures import RateFigure as RateFigure
 from .widgets.figures import ROCFigure as ROCFigure
 from .widgets.figures import ScoreFigure as ScoreFigure
+from .widgets.gains_figure import GainsFigure as GainsFigure
 from .widgets.measure_table import MeasureTable as MeasureTable
 from .widgets.part import Part as Part
 from .widgets.probability_figures import BenefitFigure as BenefitFigure

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import rocwidgets as rw
 from rocwidgets.analysis import scene_of
-from rocwidgets.core.rules.registry import RULES
+from rocwidgets.core.rules.registry import RULES_OF_RATES
 from rocwidgets.plots.views import VIEWS
 from rocwidgets.tables.series import classifier_table
 from tests.plots.measuring import texts_of
@@ -71,7 +71,8 @@ def test_no_setting_of_a_summary_is_ignored():
 @pytest.mark.parametrize("view", ["roc", "det", "pr"])
 @pytest.mark.parametrize("averaging", ["merge", "vertical", "none"])
 @pytest.mark.parametrize(
-    "traits", [{"threshold": 1.25}, {"threshold": np.inf}, *({"rule": rule} for rule in RULES)]
+    "traits",
+    [{"threshold": 1.25}, {"threshold": np.inf}, *({"rule": rule} for rule in RULES_OF_RATES)],
 )
 def test_the_labels_of_a_figure_are_the_tables_thresholds(view, averaging, traits):
     wide = {"det_fpr_range": (1e-4, 0.999), "det_fnr_range": (1e-4, 0.999)}
@@ -143,7 +144,7 @@ def test_scaling_the_weights_changes_no_rate_and_no_choice(seed, most, scale, li
     def answers(weights):
         results = rw.Results(labels, scores, sample_weight=weights, folds=np.arange(20) // 10)
         curve, figures = results.curve(), []
-        for rule in RULES:
+        for rule in RULES_OF_RATES:
             analysis = rw.Analysis(results, rule=rule, limit=limit if rule in LIMITED else None)
             point = analysis.operating_point
             figures += [point.threshold, point.fpr, analysis.held_out().tpr] if point else []

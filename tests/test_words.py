@@ -15,7 +15,7 @@ from scipy.special import expit
 
 import rocwidgets as rw
 from notebooks.refresh import TUTORIALS
-from rocwidgets.core.rules.registry import RULES
+from rocwidgets.core.rules.registry import RULES_OF_RATES
 from rocwidgets.teaching.state import PRESETS
 from tests.studies import AVERAGINGS, scored, three_classes
 from tests.widgets.screen import PANELS, TABS, errors_of, widgets_in
@@ -126,7 +126,7 @@ def phrases_of_explorer(study):
                 explorer.runner.wait()
                 phrases |= phrases_on_screen(explorer)
         explorer.update(view="det", panel=None)
-        for explorer.rule in RULES:
+        for explorer.rule in RULES_OF_RATES:
             phrases |= phrases_on_screen(explorer)
         assert not errors_of(explorer)
         explorer.rule = "cost"

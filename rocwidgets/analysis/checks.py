@@ -17,10 +17,12 @@ from rocwidgets.analysis.transaction import Check, RefusedValue
 from rocwidgets.core.curves.point import Costs, OperatingPoint, check_number
 from rocwidgets.core.curves.shares import check_share
 from rocwidgets.core.rules.registry import RULES, check_beta, check_confidence, make_rule
+from rocwidgets.core.rules.rule import why_no_profit
 from rocwidgets.handoff.origin import Tuning
 from rocwidgets.inference.case import Case
 from rocwidgets.results import Cohorts, Results, cases_of, source_of
 from rocwidgets.results.deciding import given_decision
+from rocwidgets.sources.values import has_values
 from rocwidgets.text.formatting import listing
 
 Choice = TypeVar("Choice", bound=str | None)
@@ -243,6 +245,13 @@ def refuse_tuning_on_one_class(scene: Scene) -> None:
         raise RefusedValue(
             f"The cohort {scene.tune_on!r} has {lack}, so no rule can choose on it. Pick another."
         )
+
+
+def refuse_rule_without_values(scene: Scene) -> None:
+    """Refuse a rule that needs values, where the rows that choose have none for any target."""
+    source = scene.tuning_case.source
+    if RULES[scene.rule].needs_values and not has_values(source, source.outline.pos_label):
+        raise RefusedValue(why_no_profit(scene.target))
 
 
 def refuse_unused_options(rule: str, traits: Mapping[str, Any]) -> None:

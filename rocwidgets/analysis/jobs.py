@@ -246,7 +246,7 @@ def _further_measures(
 ) -> CellsByCase:
     cells: CellsByCase = {}
     for (case, rule), _ in in_steps(cases, progress):
-        keys = ["average_precision"]
+        keys = ["average_precision", "gini", "ks"]
         if partial_area:
             keys.append("partial_auc")
         if with_min_dcf:

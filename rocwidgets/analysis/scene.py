@@ -52,6 +52,7 @@ class Scene:
     cohort: Hashable
     across: str
     cohort_measure: str
+    gains_measure: str
     confusion_shares: bool
     error_bars: str | None
 

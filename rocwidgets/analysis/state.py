@@ -56,7 +56,7 @@ _NOT_IN_SETTINGS = ("results", "preview", "picked_case")
 # After a change of one of these, the picked case is no longer among those that are listed.
 _DROP_THE_PICK = ("results", "target", "cohort", "cell")
 # Setting one of these alone goes through `update`, which checks the call as a whole.
-_CHECKED_BY_UPDATE = ("limit", "confidence", "tune_on")
+_CHECKED_BY_UPDATE = ("rule", "limit", "confidence", "tune_on")
 # For each option of a rule, a rule that a message can suggest.
 _RULE_WITH_OPTION = {"limit": "max_fpr", "confidence": "max_fpr", "beta": "f1"}
 # How alike a misspelled name and a trait's must be, from 0 to 1.
@@ -154,6 +154,11 @@ class Analysis(Transactional):
         f"What the Cohorts tab plots, which is one of {listing(COHORT_MEASURES)}.",
     )
     confusion_shares = _flag(False, "Give the Confusion tab as shares of each true class.")
+    gains_measure = Setting[str, str](
+        "captured",
+        checks.one_of("captured", "lift", "profit"),
+        "What the Gains tab plots, which is the positives 'captured', the 'lift' or the 'profit'.",
+    )
     error_bars = Setting[str | None, str | None](
         "interval",
         checks.one_of("interval", "sd", None),
@@ -333,6 +338,8 @@ class Analysis(Transactional):
             if not restoring:
                 if traits.get("tune_on") is not None:
                     checks.refuse_tuning_on_one_class(scene_of(self))
+                if "rule" in traits:
+                    checks.refuse_rule_without_values(scene_of(self))
                 checks.refuse_unused_options(self.rule, traits)
 
     def __setattr__(self, name: str, value: Any) -> None:

@@ -37,8 +37,8 @@ def plot(
         An explorer is an `Analysis`. Results are taken at the default settings, except that
         several classes, labels or horizons are all drawn unless `pos_label` names one.
     views : str or sequence of str, default ("roc", "det")
-        Any of "roc", "det", "pr", "scores", "rates", "cost", "calibration", "benefit", "cohorts",
-        "classes" and "confusion".
+        Any of "roc", "det", "pr", "scores", "rates", "cost", "gains", "calibration", "benefit",
+        "cohorts", "classes" and "confusion".
     ax : matplotlib.axes.Axes, or a sequence or array of them, default None
         Your own axes, one for each view. None makes a new figure, which pyplot does not track.
 

@@ -16,6 +16,7 @@ from rocwidgets.sources.problems import UndefinedCurve
 from rocwidgets.sources.rows import Rows
 from rocwidgets.sources.scores import PROBABILITIES, check_same_ranks
 from rocwidgets.sources.source import Source
+from rocwidgets.sources.values import with_earnings
 from rocwidgets.support.arrays import Bools, Ints
 from rocwidgets.support.caching import cached, peek_cache
 from rocwidgets.text.formatting import listing
@@ -81,7 +82,9 @@ class Case:
             raise ValueError(f"There is no fold {fold!r}: {advice}.")
         if lack := undefined_folds(self.source, self.target).get(fold):
             raise UndefinedCurve(f"Fold {fold!r} has {lack}, and so no curve. Merge the folds.")
-        curve = self.source.of_folds(self.classifier, self.target, [folds.index(fold)])
+        numbers = [folds.index(fold)]
+        curve = self.source.of_folds(self.classifier, self.target, numbers)
+        curve = with_earnings(curve, self.source, self.classifier, self.target, numbers)
         return replace(curve, origin=replace(self.curve.origin, fold=fold))
 
     def recount(self, point: OperatingPoint) -> OperatingPoint:
@@ -179,11 +182,12 @@ def _merged_curve(source: Source, name: str, target: Hashable, /) -> RankedCurve
     other = source.outline.other_than(target)
     if _mirrors_other_class(source, name, target):
         curve = _merged_curve(source, name, other)
-        return curve.reversed(origin_of(source, name, target))
+        return with_earnings(curve.reversed(origin_of(source, name, target)), source, name, target)
     curve = source.merged(name, target)
     # Weights must be summed afresh from the other end, but the sorted scores can be shared.
     if (opposite := peek_cache(_merged_curve, source, name, other)) is not None:
         curve = curve.sharing_scores(opposite)
+    curve = with_earnings(curve, source, name, target)
     return replace(curve, origin=origin_of(source, name, target))
 
 

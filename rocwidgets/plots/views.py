@@ -52,6 +52,7 @@ from rocwidgets.plots.classes import CLASS_AREAS, classes_label, classes_plot
 from rocwidgets.plots.cohort_forest import COHORT_INTERVALS, cohorts_plot
 from rocwidgets.plots.confusion import confusion_plot, has_confusion_view
 from rocwidgets.plots.cost import cost_plot
+from rocwidgets.plots.gains import gains_plot
 from rocwidgets.plots.layers import Plot
 from rocwidgets.plots.limits import limit_line
 from rocwidgets.plots.marked import marked_points
@@ -266,6 +267,12 @@ VIEWS = {
         "Cost",
         cost_plot,
         guide="The lowest cost for each mix of costs and prevalence. Lower is better.",
+    ),
+    "gains": View(
+        "Gains",
+        gains_plot,
+        measures=["gini"],
+        guide="What flagging the highest-ranked share of the cases brings. Higher is better.",
     ),
     "calibration": View(
         "Calibration",

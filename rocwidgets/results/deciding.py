@@ -319,6 +319,7 @@ def _rule_decisions(
         if tuning_source is not None:
             tuning_case = Case(tuning_source(), tuning_case.classifier, tuning_case.target)
             tuning_case.curve.defined()  # It refuses rows that lack a class.
+            rule.check_usable(tuning_case.curve)
         decisions.append(Decision(cases, rule, tuning_case))
     return decisions
 

@@ -56,6 +56,7 @@ from rocwidgets.results.description import (
     describe_split,
     notes_of_cohorts,
 )
+from rocwidgets.results.gains import gains_frame
 from rocwidgets.results.listing import cases_at, changes_at
 from rocwidgets.results.recalibration import Recalibration
 from rocwidgets.results.tuning_cohort import default_tuning_cohort
@@ -69,6 +70,7 @@ from rocwidgets.sources.problems import warn
 from rocwidgets.sources.progress import Progress
 from rocwidgets.sources.row_source import RowSource
 from rocwidgets.sources.source import Source
+from rocwidgets.sources.values import check_values
 from rocwidgets.support.arrays import Ints
 from rocwidgets.text.formatting import html_table, listing
 
@@ -115,8 +117,8 @@ class Results:
     clusters : array-like, optional
         The patient or speaker of each row, where rows are not independent.
     value : array-like, optional
-        What flagging each row earns, which is negative where it loses. It gives the profit, and
-        changes no other number.
+        What flagging each row earns, which is negative where it loses. It gives the profit for
+        the target `pos_label`, and changes no other number.
     details : data frame, dict or array-like, optional
         Columns to list beside the cases, such as each row's text or image. They change no number.
     time : array-like, optional
@@ -697,7 +699,7 @@ class Results:
         ----------
         rule : str
             "cost", "eer", "youden", "f1" or "mcc"; or, within a `limit`, "max_fpr", "min_tpr",
-            "min_specificity", "min_precision" or "max_flagged".
+            "min_specificity", "min_precision" or "max_flagged"; or, with `value`, "profit".
         classifier : str, optional
             The classifier's name, which is needed only if there are several.
         target : label, optional
@@ -1052,6 +1054,47 @@ class Results:
             self, target, threshold, rule_options, costs, measures, lambda: self._source
         )
 
+    def gains(
+        self,
+        classifier: str | None = None,
+        target: Hashable = None,
+        *,
+        bins: int = 10,
+        prior: float | None = None,
+    ) -> pd.DataFrame:
+        """Return the decile table, with the rows that are flagged first at its top.
+
+        A bin ends at the last threshold that flags no more than its share, so a tie is never
+        split. A bin that ties leave without rows is left out.
+
+        Parameters
+        ----------
+        classifier : str, optional
+            The classifier's name, which is needed only if there are several.
+        target : label, optional
+            The positive class. By default it is `pos_label`.
+        bins : int, default 10
+            Into how many equal shares the rows are cut.
+        prior : float, optional
+            The prevalence for the shares, the rates and the lift. Counts and profit ignore it.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Each `bin` has its `threshold`, `rows`, `positives` and their `rate`. Up to that
+            threshold, it has the share of rows `flagged`, the share of positives `captured`, the
+            `lift`, and with values the `profit`. `passed_rate` is the rate among the other rows.
+
+        Examples
+        --------
+        >>> table = rw.Results([0, 0, 0, 1, 1, 0], [1, 2, 3, 4, 5, 6]).gains(bins=2)
+        >>> table[["threshold", "flagged", "captured", "lift"]]
+           threshold  flagged  captured  lift
+        0        4.0      0.5       1.0   2.0
+        1        1.0      1.0       1.0   1.0
+        """
+        return gains_frame(self._cases(classifier, target), bins, prior)
+
     # Intervals and tests
 
     def auc_interval(
@@ -1218,8 +1261,8 @@ class Results:
         Parameters
         ----------
         statistic : str
-            "auc", "eer", "partial_auc", "average_precision", "min_dcf", "tpr_at_fpr" or
-            "threshold".
+            "auc", "gini", "ks", "eer", "partial_auc", "average_precision", "min_dcf" or
+            "tpr_at_fpr"; or the "threshold" that `rule` chooses, or the "profit" there.
         classifier : str, optional
             The classifier's name, which is needed only if there are several.
         target : label, optional
@@ -1279,7 +1322,7 @@ class Results:
         ----------
         statistics : list of str, optional
             Any of "auc", "partial_auc", "eer", "average_precision" and "threshold", which are the
-            default, and of "min_dcf" and "tpr_at_fpr".
+            default, and of "gini", "ks", "min_dcf", "tpr_at_fpr" and "profit".
         classifier : str, optional
             The classifier's name, which is needed only if there are several.
         target : label, optional
@@ -1346,7 +1389,8 @@ class Results:
         average : {"macro", "weighted", "micro"}, optional
             In place of one `target`, take this average of the AUC over all classes, as in `auc`.
         measure : str, default "auc"
-            "auc", "partial_auc", "eer", "average_precision", "min_dcf" or "tpr_at_fpr".
+            "auc", "gini", "ks", "partial_auc", "eer", "average_precision", "min_dcf" or
+            "tpr_at_fpr"; or "profit", at each classifier's most profitable threshold.
         statistic : str, optional
             Another name for `measure`, as in `bootstrap`.
         method : {"auto", "delong", "bootstrap"}, default "auto"
@@ -1411,7 +1455,8 @@ class Results:
         average : {"macro", "weighted", "micro"}, optional
             In place of one `target`, take this average of the AUC over all classes, as in `auc`.
         measure : str, default "auc"
-            "auc", "partial_auc", "eer", "average_precision", "min_dcf" or "tpr_at_fpr".
+            "auc", "gini", "ks", "partial_auc", "eer", "average_precision", "min_dcf" or
+            "tpr_at_fpr"; or "profit", at each classifier's most profitable threshold.
         statistic : str, optional
             Another name for `measure`, as in `bootstrap`.
         method : {"auto", "delong", "bootstrap"}, default "auto"
@@ -1623,6 +1668,7 @@ class Results:
 
     def _open(self, source: Source) -> None:
         check_stated(source)
+        check_values(source)
         doubts = tuple(notes_on(source))
         self._source = source
         self._notes = doubts + source.provenance.notes + source.remarks()
@@ -2042,6 +2088,34 @@ class Cohorts(Mapping[Hashable, Results]):
             measures,
             lambda: self._tuning_source(tune_on),
         )
+
+    def gains(
+        self,
+        classifier: str | None = None,
+        target: Hashable = None,
+        *,
+        bins: int = 10,
+        prior: float | None = None,
+    ) -> pd.DataFrame:
+        """Return the decile table of each cohort, which is cut at that cohort's own scores.
+
+        Parameters
+        ----------
+        classifier, target, bins, prior
+            As for `Results.gains`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The columns of `Results.gains`, after `cohort`.
+
+        Examples
+        --------
+        >>> cohorts = rw.Results([0, 1, 0, 1], [1, 2, 4, 3]).by(["a", "a", "b", "b"])
+        >>> cohorts.gains(bins=2).captured.tolist()
+        [1.0, 1.0, 0.0, 1.0]
+        """
+        return gains_frame(self._cases(classifier, target), bins, prior)
 
     # Differences between cohorts
 

@@ -10,6 +10,7 @@ from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.series import Series
 from rocwidgets.core.uncertainty.audit import listed_pairs
+from rocwidgets.inference.decisions.rate_rows import profit_keys
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.sampling import FEW_UNITS
 from rocwidgets.plots.curves import is_rough
@@ -55,6 +56,11 @@ def _kept_tables(classes: ClassSet) -> dict[bool, Table]:
     return {}
 
 
+def _cohort_keys(scene: Scene) -> tuple[str, ...]:
+    """Return the measures that each cohort has at the threshold."""
+    return (*_RATES, *profit_keys(scene.case))
+
+
 def _headings(scene: Scene, *, at_threshold: bool) -> dict[str, Cell]:
     if scene.across_cohorts:
         name = "A group of rows that is counted by itself"
@@ -74,7 +80,7 @@ def _headings(scene: Scene, *, at_threshold: bool) -> dict[str, Cell]:
         "auc": auc_heading(scene),
     }
     if at_threshold:
-        keys = ("threshold", *_RATES) if scene.across_classes else _RATES
+        keys = ("threshold", *_RATES) if scene.across_classes else _cohort_keys(scene)
         headings |= {key: MEASURES[key].heading() for key in keys}
     return headings
 
@@ -93,14 +99,15 @@ def _table(scene: Scene, rows: Mapping[Series, Mapping[str, Cell]], *, at_thresh
 
 def _row(scene: Scene, series: Series) -> dict[str, Cell]:
     decision = scene.decision_of(series)
-    cells = cells_at_threshold(series, decision, _RATES, "")
+    measures = _cohort_keys(scene) if series.among_cohorts else _RATES
+    cells = cells_at_threshold(series, decision, measures, "")
     chosen_here = series.among_cohorts and decision.singles_out(series.case)
     row = {
         "name": replace(cells["name"], badge="chosen here" if chosen_here else ""),
         **_size_cells(series, series.curve.prevalence),
         "auc": cells["auc"],
     }
-    keys = _RATES if series.among_cohorts else ("threshold", *_RATES)
+    keys = measures if series.among_cohorts else ("threshold", *_RATES)
     return row | {key: cells[key] for key in keys if key in cells}
 
 

@@ -8,7 +8,7 @@ from rocwidgets.analysis import Scene
 from rocwidgets.analysis.series import Series
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.decision import Decision
-from rocwidgets.inference.decisions.rate_rows import RATES, RateRow, rate_row
+from rocwidgets.inference.decisions.rate_rows import RATES, RateRow, profit_keys, rate_row
 from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.inference.sampling import real_rows
 from rocwidgets.plots.captions import series_prevalence_words
@@ -22,7 +22,7 @@ from rocwidgets.text.short_names import short_name
 from rocwidgets.text.table import Cell, Table
 
 # The key of the column with each rate's held-out value.
-HELD_OUT = {key: f"held_out_{key}" for key in RATES}
+HELD_OUT = {key: f"held_out_{key}" for key in ("profit", *RATES)}
 _MARK = "†"
 
 
@@ -37,7 +37,8 @@ class _PaperRow:
 
     @classmethod
     def of(cls, name: str, case: Case, decision: Decision) -> "_PaperRow":
-        rates = rate_row(decision, case, RATES, intervals=True, held_out=True)
+        keys = (*profit_keys(case), *RATES)
+        rates = rate_row(decision, case, keys, intervals=True, held_out=True)
         return cls(name, case, decision, rates)
 
 
@@ -79,7 +80,7 @@ def _headings(scene: Scene, *, held_out: bool) -> dict[str, Cell]:
         labels["positives"] = "Events observed"
         labels["negatives"] = "Negatives" if follow_up.competing else "Event-free"
         labels["censored"] = "Censored"
-    for key in ("auc", "threshold", *RATES):
+    for key in ("auc", "threshold", *profit_keys(*scene.cases), *RATES):
         label = MEASURES[key].paper_label
         labels[key] = label
         if held_out and key in HELD_OUT:
@@ -103,7 +104,8 @@ def _cells(scene: Scene, row: _PaperRow) -> dict[str, Cell]:
     if origin := cells["threshold"].aside:
         cells["threshold"] = replace(cells["threshold"], aside=f"({origin})")
     for key, column in HELD_OUT.items():
-        cells[column] = row.rates.held_out.get(key, Cell(math.nan, "–"))
+        if key in cells:
+            cells[column] = row.rates.held_out.get(key, Cell(math.nan, "–"))
     return cells
 
 

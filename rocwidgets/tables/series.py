@@ -14,7 +14,7 @@ from rocwidgets.core.rules.registry import UnreachableLimit
 from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.decision import Decision
-from rocwidgets.inference.decisions.rate_rows import rate_row
+from rocwidgets.inference.decisions.rate_rows import profit_keys, rate_row
 from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.plots.captions import costs_words, series_noun, series_prevalence_words
 from rocwidgets.plots.glyphs import glyph
@@ -77,11 +77,10 @@ def cells_at_threshold(
 def _measures_at_threshold(scene: Scene) -> tuple[str, ...]:
     """Return the keys of the columns after the threshold. The last is what the rule ranks by."""
     merit = scene.chosen_rule.merit
-    if scene.cohorts is None:
-        return (merit,)
     # What a threshold does in another cohort is the point of comparing classifiers there.
-    rates = [key for key in ("tpr", "fpr") if key != merit]
-    return (*rates, merit)
+    rates = () if scene.cohorts is None else ("tpr", "fpr")
+    others = [key for key in (*rates, *profit_keys(scene.case)) if key != merit]
+    return (*others, merit)
 
 
 def classifier_table(scene: Scene, answers: Answers | None = None) -> Table:

@@ -76,8 +76,10 @@ class ConfusionMatrix(Part):
         tables = tag("div", counts.to_html(), "rw-counts") + tag("div", rates.to_html(), "rw-rates")
         # Under the tables, the reason for "flag nothing" would be below a laptop's window.
         reason = note(advice.trivial_words(scene) or tie_words(scene), css_class="rw-advice")
+        profit = outcome.profit_cell(scene)
         self.readout.value = (
             heading
+            + (_profit_line(profit) if profit else "")
             + reason
             + tag("div", tables, "rw-outcome")
             + tag("div", self._remarks(scene, rates.notes), "rw-remarks")
@@ -126,6 +128,11 @@ def _heading(scene: Scene, point: OperatingPoint) -> str:
         positives = shortened(scene.source.outline.positive_name(point.target), _LONGEST_CLASS_NAME)
         flagged = f"flag {text(positives)} at {condition}"
     return f"{tag('b', text(outcome.whose(scene)))}: {flagged}"
+
+
+def _profit_line(cell: Cell) -> str:
+    amount = tag("b", text(f"{cell.caption} {cell.text}"), title=cell.hint)
+    return tag("div", f"{amount} {tag('small', text(' '.join(cell.notes)))}", "rw-profit")
 
 
 def _held_out_line(cell: Cell) -> str:

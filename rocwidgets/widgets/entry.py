@@ -65,6 +65,7 @@ def explore(
     cohort: Hashable = ...,
     across: str = ...,
     cohort_measure: str = ...,
+    gains_measure: str = ...,
     confusion_shares: bool = ...,
     error_bars: str | None = ...,
     fp_cost: float = ...,

@@ -19,6 +19,7 @@ from rocwidgets.widgets.confusion import ConfusionMatrix
 from rocwidgets.widgets.costs import CostControls
 from rocwidgets.widgets.description import DescriptionLine
 from rocwidgets.widgets.figures import DETFigure, PlotFigure, ROCFigure
+from rocwidgets.widgets.gains_figure import GainsFigure
 from rocwidgets.widgets.markup import tag, text
 from rocwidgets.widgets.measure_table import MeasureTable
 from rocwidgets.widgets.panel import set_options, show, toggle_class
@@ -44,7 +45,14 @@ _TABS = {key: view for key, view in VIEWS.items() if key != ROCFigure.view}
 # Every other view is shown by a plain `PlotFigure`.
 _FIGURES_WITH_CONTROLS = {
     kind.view: kind
-    for kind in (DETFigure, CohortFigure, CalibrationFigure, BenefitFigure, ConfusionFigure)
+    for kind in (
+        DETFigure,
+        CohortFigure,
+        GainsFigure,
+        CalibrationFigure,
+        BenefitFigure,
+        ConfusionFigure,
+    )
 }
 _MOST_TABS = 5
 _PANELS = {

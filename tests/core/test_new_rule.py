@@ -39,7 +39,7 @@ def test_a_class_and_an_entry_in_the_registry_are_enough(monkeypatch, folds):
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 def test_a_rule_is_documented_and_its_measures_can_be_reported(rule):
     assert f'"{rule.key}"' in rw.Results.choose.__doc__
-    point = rw.Results([0, 1, 0, 1], [1, 2, 3, 4]).at(2)
+    point = rw.Results([0, 1, 0, 1], [1, 2, 3, 4], value=[-1, 1, -1, 1]).at(2)
     for measure in (rule.merit, rule.held_out_measure):
         assert measure in MEASURES
         assert 0 <= rule().value_of(measure, point) <= 1

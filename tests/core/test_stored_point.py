@@ -16,7 +16,7 @@ from sklearn.svm import LinearSVC
 
 import rocwidgets as rw
 from rocwidgets.analysis import scene_of
-from rocwidgets.core.rules.registry import RULES, rule_of
+from rocwidgets.core.rules.registry import RULES_OF_RATES, rule_of
 from rocwidgets.inference.decisions.decision import FLATTERED
 from tests.oracles import ROUNDED_WEIGHTS, samples
 
@@ -54,7 +54,7 @@ def test_a_point_comes_back_to_the_last_bit(sample):
         assert results.at(again).to_dict() == point.to_dict()
 
 
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", RULES_OF_RATES)
 def test_the_rule_is_remembered(rule):
     tuning = restored(sample_results().choose(rule, fn_cost=3)).origin.tuning
     analysis = rw.Analysis(sample_results(), rule=rule, fn_cost=3)

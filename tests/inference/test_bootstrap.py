@@ -12,7 +12,7 @@ from scipy.stats import chisquare
 import rocwidgets as rw
 from rocwidgets.core.curves.partial_area import PartialArea
 from rocwidgets.core.curves.point import Costs
-from rocwidgets.core.rules.registry import RULES, LowestCost, make_rule
+from rocwidgets.core.rules.registry import RULES_OF_RATES, LowestCost, make_rule
 from rocwidgets.core.uncertainty import resampling
 from rocwidgets.core.uncertainty.resampled import Cells
 from rocwidgets.inference import sampling
@@ -94,11 +94,11 @@ def test_a_batch_has_the_measures_of_its_curves(statistic, sample):
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
-@pytest.mark.parametrize("key", RULES)
+@pytest.mark.parametrize("key", RULES_OF_RATES)
 def test_a_batch_has_the_thresholds_of_its_curves(key, sample):
-    limits = [None] if RULES[key].default_limit is None else [0, 1 / 6, 0.5, 0.75, 1]
+    limits = [None] if RULES_OF_RATES[key].default_limit is None else [0, 1 / 6, 0.5, 0.75, 1]
     for limit, costs in product(limits, [Costs(), Costs(2, 7, 0.3)]):
-        case, resamples = some_resamples(*sample, pooled=RULES[key].at_a_positive)
+        case, resamples = some_resamples(*sample, pooled=RULES_OF_RATES[key].at_a_positive)
         rule = Evaluation(case, make_rule(key, limit, costs)).rule
         expected = [rule.threshold_or(case.curve.flag_nothing, c) for c in resamples.curves()]
         assert resamples.thresholds(rule).tolist() == expected

@@ -11,7 +11,7 @@ from sklearn import metrics
 
 import rocwidgets as rw
 from rocwidgets.core.curves.point import Confusion, Costs
-from rocwidgets.core.rules.registry import RULES
+from rocwidgets.core.rules.registry import RULES_OF_RATES
 from rocwidgets.text.limits import percent_beside
 from tests.inputs.lazy.engines import lazy, scored
 from tests.inputs.test_reference_curves import ALL, case  # noqa: F401
@@ -50,7 +50,7 @@ def test_youden_is_procs(case):  # noqa: F811
     assert point.precision == point.tp / (point.tp + point.fp)
 
 
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", RULES_OF_RATES)
 def test_every_rule_chooses_the_same_on_a_lazy_frame(rule):
     table = scored(3_000, fold=np.arange(3_000) % 3).round(1)
     options = {"max_flagged": {"limit": 100}, "min_tpr": {"confidence": 0.9}}.get(rule, {})

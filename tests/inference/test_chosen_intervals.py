@@ -5,7 +5,7 @@ import pytest
 from scipy.special import ndtr
 
 import rocwidgets as rw
-from rocwidgets.core.rules.registry import RULES
+from rocwidgets.core.rules.registry import RULES_OF_RATES
 from tests.designs import KINDS, design
 
 CHOICE = "the choice of threshold"
@@ -59,7 +59,7 @@ def test_they_cover_where_wilsons_do_not():
     assert as_chosen > 0.94
 
 
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", RULES_OF_RATES)
 def test_a_point_knows_whether_these_rows_chose_it(rule):
     results = noisy()
     point = results.choose(rule)

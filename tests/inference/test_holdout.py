@@ -6,13 +6,13 @@ from hypothesis import given
 
 import rocwidgets as rw
 from rocwidgets.core.rules import other_folds
-from rocwidgets.core.rules.registry import RULES
+from rocwidgets.core.rules.registry import RULES_OF_RATES
 from rocwidgets.sources import progress
 from tests.oracles import costs, large_results, limits, priors, samples
 
 
 @given(samples(folds=3), limits, costs, priors)
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", RULES_OF_RATES)
 def test_each_fold_is_cut_where_the_others_say(rule, sample, limit, fn_cost, prior):
     prior = None if rule in ("min_precision", "max_flagged") else prior
     limit = min(limit, 0.99) if rule == "max_flagged" else limit
@@ -21,7 +21,7 @@ def test_each_fold_is_cut_where_the_others_say(rule, sample, limit, fn_cost, pri
         others = sample.where(lambda row, number=number: row.fold != number)
         point = others.chosen(rule, limit, fn_cost, prior)
         judged.append(fold.at(point and point.threshold))
-    limit = None if RULES[rule].default_limit is None else limit
+    limit = None if RULES_OF_RATES[rule].default_limit is None else limit
     # So few cuts at a time make even these samples take several rounds.
     with patch.multiple(other_folds, _FIRST_CUTS=2, _CUTS=2):
         found = sample.results().held_out(rule=rule, limit=limit, fn_cost=fn_cost, prior=prior)
@@ -54,7 +54,7 @@ def test_progress_is_told_or_else_shown(monkeypatch, capsys):
     assert "Holding out" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", RULES_OF_RATES)
 @pytest.mark.parametrize(
     "kind", [{}, {"decimals": 1, "lower": True}, {"weighted": True, "decimals": 3}], ids=str
 )

@@ -6,7 +6,7 @@ from scipy.stats import norm
 
 import rocwidgets as rw
 from rocwidgets.core.curves.point import Costs
-from rocwidgets.core.rules.registry import RULES, make_rule
+from rocwidgets.core.rules.registry import RULES_OF_RATES, make_rule
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions import merit_tests
 from rocwidgets.inference.measures import Evaluation
@@ -22,14 +22,14 @@ def compared(results, key, limit=None, fn_cost=1):
     return merit_tests.compare_merits([Evaluation(case, rule) for case in cases])
 
 
-@pytest.mark.parametrize("key", RULES)
+@pytest.mark.parametrize("key", RULES_OF_RATES)
 def test_a_real_gap_is_found_and_luck_is_not(key):
     scores = {"weak": Y + NOISE[0], "twin": Y + NOISE[1], "strong": 4 * Y + NOISE[2]}
     limit = {"max_flagged": 0.5, "min_precision": 0.75}.get(key)
     luck, gap, _ = compared(rw.Results(Y, scores), key, limit)
     assert luck.p_adjusted > 0.05
     assert gap.p_adjusted < 0.05
-    assert (gap.high < 0) if RULES[key].more_is_better else (gap.low > 0)
+    assert (gap.high < 0) if RULES_OF_RATES[key].more_is_better else (gap.low > 0)
 
 
 def test_it_agrees_with_a_plain_bootstrap():
@@ -83,7 +83,7 @@ def allow_resamples(monkeypatch, count):
 
 @pytest.mark.parametrize(
     ("design", "key"),
-    [("plain", key) for key in RULES]
+    [("plain", key) for key in RULES_OF_RATES]
     + [(design, "max_fpr") for design in ("lower", "weights", "counts")]
     + [("clusters", "youden")],
 )

@@ -8,7 +8,7 @@ from scipy.special import ndtr
 import rocwidgets as rw
 from rocwidgets.core.curves.point import Costs
 from rocwidgets.core.rules import random_splits
-from rocwidgets.core.rules.registry import RULES, Youden, make_rule
+from rocwidgets.core.rules.registry import RULES_OF_RATES, Youden, make_rule
 from rocwidgets.inference.decisions import holdout
 from tests.designs import KINDS
 
@@ -32,7 +32,7 @@ def rates(columns, **options):
 
 @pytest.mark.parametrize("direction", ["higher", "lower"])
 @pytest.mark.parametrize("kind", ["", "counts sample_weight"])
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", RULES_OF_RATES)
 def test_a_split_is_judged_as_the_same_folds_would_be(rule, kind, direction, monkeypatch):
     columns = table(kind) | {"direction": direction}
     columns["y_score"] *= -1 if direction == "lower" else 1

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import rocwidgets as rw
-from rocwidgets.core.rules.registry import RULES
+from rocwidgets.core.rules.registry import RULES_OF_RATES
 from rocwidgets.export.legends import plots_and_legends
 from rocwidgets.plots.views import VIEWS
 from tests.plots.measuring import key_of
@@ -21,7 +21,7 @@ def rare_events():
 
 
 CHOICES = [
-    *({"rule": rule} for rule in RULES if rule != "min_precision"),
+    *({"rule": rule} for rule in RULES_OF_RATES if rule != "min_precision"),
     {"rule": "min_precision", "limit": 0.4},
     {"rule": "max_fpr", "limit": 1e-4},
     {"rule": "min_tpr", "limit": 0.995},

@@ -5,7 +5,7 @@ import pytest
 
 import rocwidgets as rw
 from rocwidgets.analysis import scene_of
-from rocwidgets.core.rules.registry import RULES
+from rocwidgets.core.rules.registry import RULES_OF_RATES
 from rocwidgets.plots.views import VIEWS
 from rocwidgets.plots.zoom import zoomed_to_limit
 from tests.studies import AVERAGINGS, study, study_samples
@@ -31,7 +31,7 @@ def test_a_diamond_tells_whose_it_is():
     assert threshold.endswith(scene_of(analysis).decision("weak").threshold_words)
 
 
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", RULES_OF_RATES)
 @pytest.mark.parametrize("moved", [None, (1.0, 0.5)])
 def test_the_cost_curve_sets_the_cost_only_under_the_rule_that_reads_it(rule, moved):
     plot = VIEWS["cost"](rw.Analysis(study(), rule=rule, prior=0.5))

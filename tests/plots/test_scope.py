@@ -22,6 +22,7 @@ SCOPES = {
     "scores": [CLASS, CLASSIFIER, COHORT, PRIOR, MERGED],
     "rates": [CLASS, CLASSIFIER, COHORT, PRIOR, MERGED],
     "cost": [CLASS, COHORT, MERGED],
+    "gains": [CLASS, COHORT, PRIOR, MERGED],
     "calibration": [CLASS, COHORT, MERGED],
     "benefit": [CLASS, COHORT, PRIOR, MERGED],
     "classes": [CLASSIFIER, COHORT, MERGED],

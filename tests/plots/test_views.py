@@ -13,29 +13,28 @@ from tests.plots.measuring import key_of
 from tests.studies import study
 
 
-def gains_plot(scene, answers):
-    x = rate_axis("Flagged", (0, 1), horizontal=True)
-    y = rate_axis("Captured", (0, 1), horizontal=False)
-    plot = Plot("Gains chart", x, y)
+def youden_plot(scene, answers):
+    x = rate_axis("False positive rate", (0, 1), horizontal=True)
+    y = rate_axis("TPR - FPR", (0, 1), horizontal=False)
+    plot = Plot("Youden chart", x, y)
     for series in scene.shown_merged:
         curve = series.curve
-        flagged = curve.prevalence * curve.tpr + (1 - curve.prevalence) * curve.fpr
-        plot.add_curve(series, Line(flagged, curve.tpr, color_of(series)))
+        plot.add_curve(series, Line(curve.fpr, curve.tpr - curve.fpr, color_of(series)))
     return plot
 
 
-class OnTheGainsTab(rw.Analysis):
-    view = "gains"
+class OnTheNewTab(rw.Analysis):
+    view = "youden"
 
 
 def test_one_entry_gives_a_figure_and_a_place_in_the_report(monkeypatch):
-    monkeypatch.setitem(VIEWS, "gains", View("Gains", gains_plot, measures=["auc"], guide="Up."))
-    analysis = OnTheGainsTab(study())
-    [axes] = rw.plot(analysis, "gains").axes
-    assert axes.get_title() == "Gains chart"
+    monkeypatch.setitem(VIEWS, "youden", View("Youden", youden_plot, measures=["auc"], guide="Up."))
+    analysis = OnTheNewTab(study())
+    [axes] = rw.plot(analysis, "youden").axes
+    assert axes.get_title() == "Youden chart"
     assert axes.get_legend().get_texts()[0].get_text().startswith("good: AUC")
     page = make_report(analysis).content.decode()
-    assert '<h3>Gains chart</h3>\n<p class="guide">Up.</p>' in page
+    assert '<h3>Youden chart</h3>\n<p class="guide">Up.</p>' in page
 
 
 @pytest.mark.parametrize("name", VIEWS)

@@ -8,7 +8,7 @@ import pytest
 import rocwidgets as rw
 from rocwidgets.analysis import scene_of
 from rocwidgets.analysis.runner import Runner
-from rocwidgets.core.rules.registry import RULES
+from rocwidgets.core.rules.registry import RULES_OF_RATES
 from rocwidgets.plots.views import VIEWS
 from rocwidgets.tables.cohort_table import cohort_table
 from tests.studies import MARKUP, settings_of, sites, study
@@ -23,7 +23,7 @@ def counted(site, threshold, name="good"):
 
 
 @pytest.mark.parametrize("tune_on", [None, "town"])
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", RULES_OF_RATES)
 def test_the_rule_chooses_once_and_every_cohort_is_counted_there(rule, tune_on):
     analysis = rw.Analysis(COHORTS, rule=rule, tune_on=tune_on, cohort=MARKUP)
     tuning = rw.Results(LABELS, SCORES) if tune_on is None else COHORTS[tune_on]

@@ -14,7 +14,7 @@ from sklearn.model_selection import LeaveOneOut
 
 import rocwidgets as rw
 from rocwidgets.analysis import jobs, lock_of
-from rocwidgets.core.rules.registry import RULES
+from rocwidgets.core.rules.registry import RULES_OF_RATES
 from rocwidgets.inference.decisions.decision import FLATTERED, Decision
 from rocwidgets.text.formatting import percent
 from tests.studies import study, three_classes
@@ -144,11 +144,11 @@ def test_a_change_of_cost_holds_nothing_out_by_itself_on_many_plain_rows():
     assert threads[0] is not current_thread()
 
 
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", RULES_OF_RATES)
 def test_the_best_is_marked_in_the_word_of_the_rule(rule):
     with closing(rw.explore(study(), rule=rule)) as explorer:
         shown = settled(explorer, "toggles")
-        assert shown.count(f"{RULES[rule].best_words} here") == 1
+        assert shown.count(f"{RULES_OF_RATES[rule].best_words} here") == 1
         assert "wins" not in shown
         assert "better" not in shown
 

@@ -16,7 +16,7 @@ import rocwidgets as rw
 from rocwidgets.analysis import lock_of, scene_of
 from rocwidgets.analysis.transaction import RefusedValue
 from rocwidgets.core.calibration.maps import METHODS as RECALIBRATIONS
-from rocwidgets.core.rules.registry import RULES
+from rocwidgets.core.rules.registry import RULES_OF_RATES
 from rocwidgets.inference.cohorts.estimates import COHORT_MEASURES
 from rocwidgets.text.formatting import count_text
 from tests.oracles import quietly, samples
@@ -67,7 +67,7 @@ VALUES = {
     "fp_cost": COSTS,
     "fn_cost": COSTS,
     "prior": st.sampled_from([None, 0.5, 1e-9, 0.013, 1 - 1e-9, 1.5]),
-    "rule": st.sampled_from(list(RULES)),
+    "rule": st.sampled_from(list(RULES_OF_RATES)),
     "limit": st.sampled_from([0, 0.05, 0.9, 1, 3]),
     "confidence": st.sampled_from([None, 0.8, 0.95, 1.5]),
     "beta": st.sampled_from([1, 0.5, 2, 1e6, 0]),

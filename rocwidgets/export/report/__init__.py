@@ -17,6 +17,7 @@ from rocwidgets.export.report.figures import report_figures
 from rocwidgets.export.report.slider import Slider
 from rocwidgets.export.report.small_cohorts import MIN_COHORT_SIZE, without_small_cohorts
 from rocwidgets.export.report.variants import variant, with_drawable_classifiers
+from rocwidgets.inference.decisions.rate_rows import profit_keys
 from rocwidgets.results import Cohorts, Results
 from rocwidgets.sources.problems import warn
 from rocwidgets.tables.cohort_table import cohort_table
@@ -140,6 +141,8 @@ def _results(analysis: Analysis, open_tab: str) -> dict[str, Any]:
     scene = scene_of(analysis)
     slider = None if scene.problem else Slider(scene)
     drawn = with_drawable_classifiers(analysis)
+    if profit_keys(scene.case) and open_tab != "gains":
+        drawn = variant(drawn, gains_measure="profit")
     main_views, further_views = sections.views_of(scene, open_tab)
     verdict = scene.verdict.in_words()
     cohorts = None

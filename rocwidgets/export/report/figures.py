@@ -16,11 +16,13 @@ from rocwidgets.export.legends import plots_and_legends
 from rocwidgets.export.panels import POINTS_PER_INCH, draw_panel, names_height, names_width
 from rocwidgets.export.report.slider import Slider
 from rocwidgets.export.report.variants import MOST_DRAWN
+from rocwidgets.plots.gains import places_of
 from rocwidgets.plots.glyphs import glyph
 from rocwidgets.plots.layers import Key, Line, Plot, Points
-from rocwidgets.plots.spaces import Space, in_sight, within_axes
+from rocwidgets.plots.spaces import in_sight, within_axes
 from rocwidgets.plots.style import color_of
-from rocwidgets.plots.views import VIEWS, CurvePlot
+from rocwidgets.plots.views import VIEWS, CurvePlot, View
+from rocwidgets.support.arrays import Floats
 from rocwidgets.support.extras import require
 
 # In points: a figure's width, the room around its axes, and the least for names beside a forest.
@@ -102,16 +104,17 @@ class _AxesBox(NamedTuple):
 def report_figures(
     analysis: Analysis, names: Sequence[str], slider: Slider | None
 ) -> list[ReportFigure]:
-    """Return a figure for each of these views. Those of curves get dots that follow a `slider`."""
+    """Return a figure for each of these views. With a `slider`, their dots follow it."""
     scene = scene_of(analysis)
     figures = []
     for name, plot, legend in zip(names, *plots_and_legends(analysis, names), strict=True):
         view = VIEWS[name]
         box = _AxesBox.of(plot)
         dots = []
-        if slider and scene.show_operating_point and isinstance(view.exported, CurvePlot):
-            space = view.exported.space(scene)
-            dots = [_dot(scene, series, space, box, slider) for series in _dotted_series(scene)]
+        if slider and scene.show_operating_point:
+            for series in _dotted_series(scene):
+                shares = _shares_of_axes(scene, series, view, plot, slider)
+                dots.append(_dot(scene, series, *shares, box))
         if dots:
             plot = _without_dotted_marks(plot, scene)
         if len(plot.legend) > MOST_DRAWN and not scene.across_classes:
@@ -148,9 +151,19 @@ def _dotted_series(scene: Scene) -> list[Series]:
     return dotted
 
 
-def _dot(scene: Scene, series: Series, space: Space, box: _AxesBox, slider: Slider) -> Dot:
-    fpr, tpr = np.array([(point.fpr, point.tpr) for point in slider.points(series.case)]).T
-    u, v = space.of(series).to_unit(fpr, tpr)
+def _shares_of_axes(
+    scene: Scene, series: Series, view: View, plot: Plot, slider: Slider
+) -> tuple[Floats, Floats]:
+    """Return where a series' point stands at each stop, on a plot of curves or of gains."""
+    points = slider.points(series.case)
+    if isinstance(view.exported, CurvePlot):
+        fpr, tpr = np.array([(point.fpr, point.tpr) for point in points]).T
+        return view.exported.space(scene).of(series).to_unit(fpr, tpr)
+    x, y = places_of(scene, points)
+    return plot.x.to_unit(x), plot.y.to_unit(y)
+
+
+def _dot(scene: Scene, series: Series, u: Floats, v: Floats, box: _AxesBox) -> Dot:
     off_axes = (~in_sight(u, v)).astype(int)
     across, up = within_axes(u, v)
     x = (box.left + across * box.width).round(1)

@@ -13,7 +13,7 @@ from rocwidgets.analysis.jobs import request_answers
 from rocwidgets.analysis.marked_points import MarkedPoints, place_of
 from rocwidgets.core.rules.registry import LowestCost
 from rocwidgets.export.report.variants import variant, with_leading_classifiers
-from rocwidgets.inference.decisions.rate_rows import rate_row
+from rocwidgets.inference.decisions.rate_rows import profit_keys, rate_row
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.probabilities.score_kinds import kind_in_use
 from rocwidgets.plots.recalibration import RECALIBRATION, recalibrates
@@ -50,11 +50,11 @@ def views_of(scene: Scene, open_tab: str) -> tuple[list[str], list[str]]:
         "confusion": False,
     }
     further = [view for view, called_for in is_called_for.items() if called_for]
-    if isinstance(VIEWS[open_tab].draw, CurvePlot):
-        return ["roc", open_tab], further
-    if open_tab not in is_called_for:
+    is_curve = isinstance(VIEWS[open_tab].draw, CurvePlot)
+    main = ["gains", "roc"] if profit_keys(scene.case) else ["roc", open_tab if is_curve else "det"]
+    if open_tab not in (*main, *is_called_for, "det"):
         further.append(open_tab)
-    return ["roc", "det"], further
+    return main, further
 
 
 def tables_of(analysis: Analysis, drawn: Analysis) -> Iterator[tuple[str, Table]]:
@@ -135,7 +135,7 @@ def _rates_table(scene: Scene) -> Table:
     for case, row in table.rows.items():
         rows[case] = dict(row)
         for key, column in HELD_OUT.items():
-            if not math.isnan(row[column].value):
+            if column in row and not math.isnan(row[column].value):
                 rows[case][key] = _WithHeldOut(**vars(row[key]), held_out=row[column].text)
     hidden = (*_columns_given_elsewhere(scene), *HELD_OUT.values())
     headings = {key: cell for key, cell in table.headings.items() if key not in hidden}
@@ -151,14 +151,15 @@ def grounds(scene: Scene, verdict: str) -> list[str]:
     trivial = decision.on(decision.tuning).point.in_words
     if trivial and not decision.by_hand and isinstance(decision.rule, LowestCost):
         sentences.append(f"At these costs, it is cheapest to {trivial}.")
-    row = rate_row(decision, decision.tuning, ["tpr", "specificity"], held_out=True)
+    keys = ["tpr", "specificity", *profit_keys(decision.tuning)]
+    row = rate_row(decision, decision.tuning, keys, held_out=True)
     if row.held_out and not trivial:
         sensitivity = row.held_out["tpr"].text
         specificity = row.held_out["specificity"].text
-        sentences.append(
-            f"That flatters the counts there. On held-out rows, the sensitivity is {sensitivity} "
-            f"and the specificity {specificity}."
-        )
+        figures = f"the sensitivity is {sensitivity} and the specificity {specificity}"
+        if profit := row.held_out.get("profit"):
+            figures = f"the profit is {profit.text}, {figures}"
+        sentences.append(f"That flatters the counts there. On held-out rows, {figures}.")
     if scene.active not in scene.verdict.best:
         sentences.append(verdict)
     return sentences
@@ -238,6 +239,10 @@ def methods_words(scene: Scene) -> list[str]:
         sentences.append(
             "Cases are weighted: the matrix holds sums of weights, and rates follow them."
         )
+    if profit_keys(scene.case):
+        sentences.append("The profit is the sum of the flagged cases' values, whatever the costs.")
+        if scene.case.source.rows.sample_weight is not None:
+            sentences.append("It is weighted, and scaled to the number of cases.")
     if scene.source.outline.folds:
         mean = f", as the mean of {curve.repeats} repeats" if curve.repeats > 1 else ""
         sentences.append(f"The folds are counted together{mean}.")

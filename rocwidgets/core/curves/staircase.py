@@ -12,7 +12,7 @@ from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.core.curves.path import SMALL, Grid, Path
 from rocwidgets.core.curves.point import precision_of
 from rocwidgets.core.curves.sorting import sorted_with_order
-from rocwidgets.support.arrays import Floats, Ints, ends_of_runs, frozen
+from rocwidgets.support.arrays import Floats, ends_of_runs, frozen
 from rocwidgets.support.caching import cached_property
 
 
@@ -56,7 +56,12 @@ class Staircase:
     @cached_property
     def path(self) -> Path:
         """The whole polyline."""
-        return self._through(np.arange(len(self.tpr)))
+        # Vertical steps at one FPR are one line.
+        is_corner = np.append(self.left[:-1] < self.right[1:], True)
+        tops = self.tpr.compress(is_corner)
+        left = self.left.compress(is_corner)
+        right = left if self.left is self.right else self.right.compress(is_corner)
+        return _polyline(left, right, tops[:-1], tops)
 
     @cached_property
     def convex(self) -> Path:
@@ -67,23 +72,28 @@ class Staircase:
         """Return exact points of the curve, between which it strays by no more than a cell."""
         last = len(self.tpr) - 1
         if last < SMALL:
-            return self._through(np.arange(last + 1))
+            return self.path
         # The line of an FPR may cross the flat run before a step, which starts at the previous one.
         at_fpr = self.right.searchsorted(grid.fpr)
         steps = np.concatenate([[0, last], self.tpr.searchsorted(grid.tpr), at_fpr, at_fpr - 1])
-        return self._through(np.unique(steps.clip(0, last)))
+        steps = np.unique(steps.clip(0, last))
+        feet = self.tpr[steps[1:] - 1]
+        return _polyline(self.left[steps], self.right[steps], feet, self.tpr[steps])
 
-    def _through(self, steps: Ints) -> Path:
-        """Return the polyline through both ends of these steps, which start with the first."""
-        fpr = np.zeros(2 * len(steps) + 2)
-        tpr = np.zeros_like(fpr)
-        fpr[1:-1:2] = self.left[steps]
-        tpr[3:-1:2] = self.tpr[steps[1:] - 1]
-        fpr[2:-1:2] = self.right[steps]
-        tpr[2:-1:2] = self.tpr[steps]
-        fpr[-1] = tpr[-1] = 1
-        distinct = np.flatnonzero(ends_of_runs(fpr) | ends_of_runs(tpr))
-        return Path(frozen(fpr.take(distinct)), frozen(tpr.take(distinct)))
+
+def _polyline(left: Floats, right: Floats, feet: Floats, tops: Floats) -> Path:
+    """Return the line through both ends of some steps. `feet` lacks the first one's, which is 0."""
+    fpr = np.zeros(2 * len(tops) + 2)
+    tpr = np.zeros_like(fpr)
+    fpr[1:-1:2] = left
+    tpr[3:-1:2] = feet
+    fpr[2:-1:2] = right
+    tpr[2:-1:2] = tops
+    fpr[-1] = tpr[-1] = 1
+    distinct = ends_of_runs(fpr) | ends_of_runs(tpr)
+    fpr = fpr[distinct]
+    tpr = tpr[distinct]
+    return Path(frozen(fpr), frozen(tpr))
 
 
 class _Ramp(NamedTuple):

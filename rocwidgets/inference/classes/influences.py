@@ -128,7 +128,8 @@ def _on_pooled_auc(
     # For the positive pairs and the negative ones: each row's number, and the sum of their gaps.
     pairs = np.zeros((2, len(rows)))
     gaps = np.zeros((2, len(rows)))
-    for part in with_progress(pool.parts, len(pool.parts), "Interval", progress):
+    parts = pool.parts()
+    for part in with_progress(parts, len(parts), "Interval", progress):
         block = pool.block(part)
         of_positives = gap_of_step[step_scores.searchsorted(block.scores[block.is_positive])]
         of_negatives = delong.share_ahead(pool.positives, block.scores[block.is_negative])

@@ -3,8 +3,7 @@
 Each row is converted by itself, so the same logit has the same score in any data.
 """
 
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -13,8 +12,8 @@ from rocwidgets.inputs.arrays.scores import scores_argument
 from rocwidgets.sources.problems import Question, Remedy
 from rocwidgets.sources.rows import Rows
 from rocwidgets.sources.scores import LOG_ODDS, PROBABILITY, Scores
-from rocwidgets.support.arrays import Bools, Floats, row_blocks
-from rocwidgets.support.parallel import map_on_cores
+from rocwidgets.support.arrays import Bools, Floats, Ints, row_blocks
+from rocwidgets.support.caching import cached_property
 
 # Between these probabilities, logits tie only if they agree to `_DECIMALS` anyway.
 _NEARLY_0 = 1e-300
@@ -26,53 +25,83 @@ _FEW_CLASSES = 64
 
 
 def with_logits_converted(rows: Rows) -> Rows:
-    """Return the rows with each classifier's logits as what its `from_logits` names."""
+    """Return the rows with each classifier's logits as what its `from_logits` names.
+
+    The logits are a private copy, which this overwrites. It converts so few rows at a time that
+    all temporary arrays stay in the processor's cache.
+    """
     scores = {name: _converted(rows, name) for name in rows.scores}
     return replace(rows, scores=scores)
 
 
 def _converted(rows: Rows, name: str) -> Scores:
     scores = rows.scores[name]
-    logits = scores.values
     # A label of multilabel data, like a lone column, does not compete with other columns.
-    independent = rows.members is not None or logits.shape[1] == 1
-    if scores.from_logits == LOG_ODDS:
-        return scores if independent else replace(scores, values=_by_blocks(_log_odds, logits))
-
-    probabilities = _by_blocks(special.expit if independent else _softmax, logits)
-    if scores.kind == PROBABILITY:
-        return replace(scores, values=probabilities)
-    # Unless the user has accepted them, look for ties that rounding to 0 or 1 has made.
-    for column in _extreme_columns(probabilities):
-        label = scores.classes[column]
-        known = rows.is_known(label)
-        positive = rows.is_class(label)
-        at_risk = np.flatnonzero(_is_extreme(probabilities[:, column]) & known)
-        negligible = _NEGLIGIBLE_SHARE_OF_PAIRS * positive.sum() * (known & ~positive).sum()
-        ties_after = _tied_pairs(probabilities[at_risk, column], positive[at_risk])
-        if ties_after <= negligible:
+    independent = rows.members is not None or scores.values.shape[1] == 1
+    if scores.from_logits == LOG_ODDS and independent:
+        return scores
+    values = np.require(scores.values, requirements="W")
+    # For the rows that have a probability of nearly 0 or 1, their positions and their logits.
+    extreme_rows = []
+    extreme_logits = []
+    for block in row_blocks(values):
+        logits = values[block]
+        if scores.from_logits == LOG_ODDS:
+            values[block] = _log_odds(logits)
             continue
-        log_odds = logits[at_risk] if independent else _by_blocks(_log_odds, logits[at_risk])
-        ties_before = _tied_pairs(log_odds[:, column].round(_DECIMALS), positive[at_risk])
-        if ties_after - ties_before > negligible:
+        probabilities = special.expit(logits) if independent else _softmax(logits)
+        # Unless the user has accepted them, look for ties that rounding to 0 or 1 has made.
+        if scores.kind != PROBABILITY and (extreme := _is_extreme(probabilities)).any():
+            in_block = np.flatnonzero(extreme.any(axis=1))
+            extreme_rows.append(block.start + in_block)
+            extreme_logits.append(logits[in_block])
+        values[block] = probabilities
+
+    converted = replace(scores, values=values)
+    if extreme_rows:
+        extremes = _Extremes(np.concatenate(extreme_rows), extreme_logits, independent)
+        if _rounding_made_ties(rows, converted, extremes):
             raise Question(
                 f"Some logits of {scores_argument(name)} are so large that their probabilities "
                 "round to 0 or 1, which ties positives with negatives.",
                 Remedy("kind", "to rank them exactly, with thresholds in log odds", "'score'"),
                 Remedy("kind", "to accept the ties", "'probability'"),
             )
-    return replace(scores, values=probabilities)
-
-
-def _by_blocks(convert: Callable[[Floats], Floats], logits: Floats) -> Floats:
-    """Convert so few rows at a time that all temporary arrays stay in the processor's cache."""
-    converted = np.empty(logits.shape)
-
-    def convert_block(block: slice) -> None:
-        converted[block] = convert(logits[block])
-
-    map_on_cores(convert_block, row_blocks(logits), logits.size)
     return converted
+
+
+@dataclass(frozen=True, eq=False)
+class _Extremes:
+    """The rows in which some probability is nearly 0 or 1, with their logits in blocks."""
+
+    rows: Ints
+    logits: list[Floats]
+    independent: bool
+
+    @cached_property
+    def log_odds(self) -> Floats:
+        """The log odds of each class in these rows."""
+        return np.concatenate(self.logits if self.independent else [*map(_log_odds, self.logits)])
+
+
+def _rounding_made_ties(rows: Rows, scores: Scores, extremes: _Extremes) -> bool:
+    """Tell whether positives tie with negatives as probabilities, though not as log odds."""
+    for column, label in enumerate(scores.classes):
+        probabilities = scores.values[extremes.rows, column]
+        known = rows.is_known(label)
+        positive = rows.is_class(label)
+        at_risk = _is_extreme(probabilities) & known[extremes.rows]
+        positive_at_risk = positive[extremes.rows[at_risk]]
+        if positive_at_risk.all() or not positive_at_risk.any():
+            continue
+        pairs = np.count_nonzero(positive) * np.count_nonzero(known & ~positive)
+        negligible = _NEGLIGIBLE_SHARE_OF_PAIRS * pairs
+        ties = _tied_pairs(probabilities[at_risk], positive_at_risk)
+        if ties > negligible:
+            log_odds = extremes.log_odds[at_risk, column].round(_DECIMALS)
+            if ties - _tied_pairs(log_odds, positive_at_risk) > negligible:
+                return True
+    return False
 
 
 def _finite(logits: Floats) -> Floats:
@@ -113,14 +142,6 @@ def _log_odds(logits: Floats) -> Floats:
 
 def _is_extreme(probabilities: Floats) -> Bools:
     return (probabilities < _NEARLY_0) | (probabilities > _NEARLY_1)
-
-
-def _extreme_columns(probabilities: Floats) -> list[int]:
-    """Return the columns in which some probability is nearly 0 or nearly 1."""
-    has_extreme = np.zeros(probabilities.shape[1], dtype=bool)
-    for block in row_blocks(probabilities):
-        has_extreme[np.flatnonzero(_is_extreme(probabilities[block])) % len(has_extreme)] = True
-    return np.flatnonzero(has_extreme).tolist()
 
 
 def _tied_pairs(values: Floats, positive: Bools) -> float:

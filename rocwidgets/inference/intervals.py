@@ -330,4 +330,4 @@ def reliable_rates(source: Source, target: Hashable, errors: float = 30) -> tupl
     """Return the FPR and the FNR below which a curve rests on fewer than `errors` real rows."""
     errors = check_number("errors", errors, 0, math.inf)
     positives, negatives = sampling.real_rows(source, target)
-    return min(errors / negatives, 1.0), min(errors / positives, 1.0)
+    return errors / max(negatives, errors), errors / max(positives, errors)

@@ -88,9 +88,9 @@ class RankedCurve(PicklesWithoutCaches):
 
     @property
     def lacks(self) -> str | None:
-        """Either "no positives" or "no negatives" if that is so, else None."""
+        """The words "no positives", "no negatives" or "no known outcomes" if so, else None."""
         if not len(self.positives):
-            return "no positives"
+            return "no positives" if len(self.negatives) else "no known outcomes"
         return None if len(self.negatives) else "no negatives"
 
     def defined(self) -> RankedCurve:
@@ -349,9 +349,6 @@ class RankedCurve(PicklesWithoutCaches):
         """
         positives = self.positives
         negatives = self.negatives
-        if self.lacks:
-            # An empty ranking has no score to look up, so the other one stands for both.
-            positives = negatives = max(positives, negatives, key=len)
         positive_rows = positives.rows_flagged(threshold, ties=ties)
         negative_rows = negatives.rows_flagged(threshold, ties=ties)
         score = float(polyline.loosest(positives, negatives, positive_rows, negative_rows))

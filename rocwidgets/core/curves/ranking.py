@@ -105,6 +105,8 @@ class Ranking(Counting, PicklesWithoutCaches):
         return self.values.searchsorted(scores, side)
 
     def _score_at(self, places: ArrayLike) -> Floats:
+        if not len(self.values):
+            return np.full(np.shape(places), np.nan)
         return self.values.take(np.asarray(places), mode="clip")
 
     @cached_property

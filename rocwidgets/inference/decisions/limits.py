@@ -70,7 +70,7 @@ def _too_few_rows(rule: ErrorLimit, source: Source, rows: int, *, all_rows: bool
 
 def effective_rows(case: Case, side: int, error_rate: float) -> float:
     """Return as how many independent rows the `POSITIVES` or `NEGATIVES` count at an error rate."""
-    if intervals.rate_intervals_are_instant(case.source):
+    if intervals.rate_intervals_are_instant(case.source) or not len(case.rankings[side]):
         return sampling.real_rows(case.source, case.target)[side]
     positions = _ERROR_RATES.searchsorted([error_rate, _LOOSER * error_rate])
     first, last = positions.clip(0, len(_ERROR_RATES) - 1)

@@ -200,7 +200,8 @@ def _recalibration(analysis: Analysis) -> Table:
     table = recalibration_table(scene, request_answers(analysis, [RECALIBRATION], wait=True))
     if not table.rows:
         raise ValueError(" ".join(table.notes))
-    subject = f"The positive class is {scene.target}. The classifier is {scene.active}."
+    positives = scene.case.curve.origin.event or scene.target
+    subject = f"The positive class is {positives}. The classifier is {scene.active}."
     scope = scope_note(scene, across="cohorts")  # It is left out, as the subject says the same.
     return replace(table, notes=[subject, *(note for note in table.notes if note not in scope)])
 

@@ -114,6 +114,11 @@ class Origin:
     grades : tuple of str
         If the scores came as ordered categories, their names: the score k stands for
         ``grades[k]``.
+    event : str or None
+        With follow-up, what the positives had, such as "event by 730 days". The target is then
+        the horizon.
+    caveats : tuple of str
+        With follow-up, that the counts are estimates, and what was observed.
 
     Examples
     --------
@@ -139,6 +144,8 @@ class Origin:
     chosen_on: int = field(default=0, compare=False, repr=False)
     tuning: Tuning | None = field(default=None, compare=False, repr=False)
     grades: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    event: str | None = field(default=None, compare=False, repr=False)
+    caveats: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
 
 def grade_at(grades: Sequence[str], threshold: float, *, lower: bool) -> str | None:

@@ -8,7 +8,7 @@ from html import escape
 
 from rocwidgets.inference.sampling import real_rows
 from rocwidgets.sources.cohort_rows import Cohort, lineage
-from rocwidgets.sources.follow_up import ESTIMATES, FollowUp, added_up
+from rocwidgets.sources.follow_up import FollowUp, added_up
 from rocwidgets.sources.provenance import LeftOut
 from rocwidgets.sources.row_source import RowSource
 from rocwidgets.sources.source import Source
@@ -195,8 +195,8 @@ class Description:
         if any(outcomes.censored for outcomes in follow_up.outcomes.values()):
             within = " within each cohort" if self.cohorts else ""
             sentences.append(
-                f"{ESTIMATES} They are weighted by its Kaplan-Meier curve{within}, which assumes "
-                "that censoring does not depend on the score."
+                f"Patients are weighted by the Kaplan-Meier curve of censoring{within}, so counts "
+                "are estimates. That assumes that censoring does not depend on the score."
             )
         return sentences
 

@@ -13,6 +13,7 @@ def origin_of(source: Source, name: str, target: Hashable) -> Origin:
     scores = source.outline.scores[name]
     default = scores.thresholds.get(target, _default_threshold(source, name))
     plain_numbers = scores.method is None and scores.from_logits != LOG_ODDS
+    follow_up = source.outline.follow_up
     return Origin(
         name,
         target,
@@ -24,6 +25,8 @@ def origin_of(source: Source, name: str, target: Hashable) -> Origin:
         from_logits=scores.from_logits == PROBABILITIES,
         cross_validated=len(source.outline.folds) > 1,
         grades=scores.grades,
+        event=None if follow_up is None else follow_up.event_by(target),
+        caveats=() if follow_up is None else tuple(follow_up.caveats(target)),
         rows_id=source.rows_id,
     )
 

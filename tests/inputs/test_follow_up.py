@@ -12,6 +12,7 @@ import polars as pl
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from sklearn.linear_model import LogisticRegression
 
 import rocwidgets as rw
 from rocwidgets.core.uncertainty import delong
@@ -313,6 +314,7 @@ def test_columns_that_end_in_a_status_are_classifiers_and_no_classes():
         ({"y_true": [1, 0, 99, 0, 1, 0], "pos_label": 1}, "truth is not known"),
         ({"y_true": [0] * 6}, "every patient is censored"),
         ({"y_true": SURVIVAL_LABELS}, "has the times already"),
+        ({"y_score": [abs] * 6}, "functions of time"),
         ({"pos_label": 0}, "cannot mean both"),
         ({"value": RISK}, "no profit"),
         ({"multilabel": True}, "cannot be multilabel"),
@@ -320,8 +322,14 @@ def test_columns_that_end_in_a_status_are_classifiers_and_no_classes():
 )
 def test_bad_follow_up_is_refused_with_its_cause(changes, message):
     arguments = {"y_true": STATUS, "y_score": RISK, "time": TIME, "horizon": 5} | changes
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises((ValueError, TypeError), match=message):
         rw.Results(**arguments)
+
+
+@pytest.mark.parametrize("method", [rw.Results.from_estimators, rw.Results.cross_validate])
+def test_survival_labels_beside_an_estimator_are_refused(method):
+    with pytest.raises(TypeError, match=r"rw.Results\(y, model.predict"):
+        method(LogisticRegression(), np.c_[RISK], SURVIVAL_LABELS)
 
 
 @pytest.mark.parametrize(

@@ -39,9 +39,22 @@ class Times:
         return replace(self, values=self.values[rows])
 
 
+def _fields_of(y_true: Any) -> tuple[str, ...] | None:
+    return y_true.dtype.names if isinstance(y_true, np.ndarray) else None
+
+
+def refuse_survival_labels(y: Any) -> None:
+    """Refuse scikit-survival's labels where a classifier's are expected."""
+    if _fields_of(y):
+        raise TypeError(
+            "y holds follow-up times, and only classifiers can be scored here. Pass a survival "
+            "model's predictions yourself, as in rw.Results(y, model.predict(X), horizon=...)."
+        )
+
+
 def split_survival_labels(y_true: Any, time: Any) -> tuple[Any, Any]:
     """Return the status and the time, which scikit-survival's labels hold in one array."""
-    fields = y_true.dtype.names if isinstance(y_true, np.ndarray) else None
+    fields = _fields_of(y_true)
     if not fields:
         return y_true, None if time is False else time
     flags = [name for name in fields if y_true.dtype[name].kind == "b"]
@@ -224,11 +237,14 @@ def with_horizon_columns(y_score: Any, horizons: Sequence[float]) -> Any:
     """Return `y_score`, with each {horizon: risks} in it as one classifier's `Response`."""
 
     def as_response(scores: Any) -> Any:
+        if isinstance(scores, np.ndarray | list) and len(scores) and callable(scores[0]):
+            raise TypeError(
+                "y_score holds functions of time. Pass the risks by the horizons, as in "
+                "[1 - survival(horizons) for survival in model.predict_survival_function(X)]."
+            )
         return Response(scores, tuple(scores)) if isinstance(scores, Mapping) else scores
 
-    if not isinstance(y_score, Mapping):
-        return y_score
-    if any(as_target(key) in horizons for key in y_score):
+    if not isinstance(y_score, Mapping) or any(as_target(key) in horizons for key in y_score):
         return as_response(y_score)
     return {name: as_response(scores) for name, scores in y_score.items()}
 

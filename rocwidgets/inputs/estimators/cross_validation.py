@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from rocwidgets.inputs.arrays.checks import checked_rows
 from rocwidgets.inputs.arrays.columns import as_array, as_categories, shared_index
 from rocwidgets.inputs.arrays.details import details_by_argument
+from rocwidgets.inputs.arrays.follow_up import refuse_survival_labels
 from rocwidgets.inputs.arrays.labels import as_labels, positive_labels
 from rocwidgets.inputs.arrays.locations import rows_text
 from rocwidgets.inputs.arrays.multilabel import as_label_matrix
@@ -67,6 +68,7 @@ def cross_validated_rows(
     for name, model in models.items():
         _check_can_be_refitted(name, model)
     params = dict(params or {})
+    refuse_survival_labels(y)
     routing = require("sklearn").get_config()["enable_metadata_routing"]
     if routing and "groups" in params:
         if groups is not None:

@@ -7,6 +7,7 @@ from typing import Any
 from rocwidgets.inputs.arrays.checks import checked_rows
 from rocwidgets.inputs.arrays.columns import shared_index
 from rocwidgets.inputs.arrays.details import details_by_argument
+from rocwidgets.inputs.arrays.follow_up import refuse_survival_labels
 from rocwidgets.inputs.arrays.labels import as_labels
 from rocwidgets.inputs.arrays.locations import Naming
 from rocwidgets.inputs.arrays.scores import Response
@@ -24,6 +25,7 @@ ROW_OPTIONS = ("sample_weight", "counts", "clusters", "value")
 
 def fitted_rows(estimators: Any, X: Any, y: Any, **options: Any) -> Rows:
     """Return the scores that fitted `estimators` give to `X`, as checked rows."""
+    refuse_survival_labels(y)
     index = shared_index({"X": X, "y": y})
     labels = None
     if not options["multilabel"]:

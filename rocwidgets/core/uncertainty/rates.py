@@ -155,6 +155,14 @@ class Dependence:
         self._squares = np.append(0, np.cumsum(copies * shares * (2 * earlier + shares)))
         self._products = np.append(0, np.cumsum(copies * shares * whole))
 
+    def squared_shares(self, threshold: float, *, flagged: bool) -> float:
+        """Return the sum over units of their squared shares that are `flagged`, or that are not."""
+        rows = self._ranking.rows_flagged(threshold)
+        if flagged:
+            return float(self._squares[rows])
+        all_squares = 1 / self._members.effective_count
+        return max(float(all_squares - 2 * self._products[rows] + self._squares[rows]), 0)
+
     def effective_rows(self, thresholds: ArrayLike, level: float) -> Floats:
         """Return how many independent rows would give as sure a rate (Korn and Graubard)."""
         flagged = self._ranking.rows_flagged(thresholds)

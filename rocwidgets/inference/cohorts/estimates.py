@@ -94,6 +94,7 @@ def _as_one_class(case: Case) -> Case:
         rows,
         labels=Categories((True, False), np.zeros(len(rows), dtype=np.int8)),
         members=None,
+        timeline=None,
         scores={case.classifier: Scores(scores[:, None], (True,), lower)},
     )
     return Case(RowSource(all_positive), case.classifier, True)

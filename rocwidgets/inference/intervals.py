@@ -182,10 +182,10 @@ def rate_intervals(
     fpr = wilson.of_rate(point.fpr, negatives)
     specificity = wilson.of_rate(point.specificity, negatives)
     precision = wilson.of_predictive_value(
-        point.precision, (point.tp, point.fp), (tpr, fpr), point.prior
+        point.precision, (point.tp, point.fp), (tpr, fpr), flagged=True
     )
     npv = wilson.of_predictive_value(
-        point.npv, (point.tn, point.fn), (specificity, fnr), 1 - point.prior
+        point.npv, (point.tn, point.fn), (specificity, fnr), flagged=False
     )
     if chosen_here:
         tpr = rates.allowing_for_choice(tpr)
@@ -257,12 +257,13 @@ class _WilsonIntervals:
         value: float,
         counts: tuple[float, float],
         class_rates: tuple[Interval, Interval],
-        prior: float,
+        *,
+        flagged: bool,
     ) -> Interval | None:
         """Return the interval of the precision or the NPV, or None where there is none.
 
         `counts` and `class_rates` are of the rows that were decided rightly, and then wrongly.
-        `prior` is the share of the class for which that decision is right.
+        Those rows are `flagged` for the precision, and are not for the NPV.
         """
         right, wrong = counts
         if not right and not wrong:
@@ -272,20 +273,42 @@ class _WilsonIntervals:
             return self.of_rate(right / (right + wrong), right + wrong)
         if self.case.lacks:
             return None
+        # The share of the class for which this decision is right.
+        prior = self.point.prior if flagged else 1 - self.point.prior
         low, high = rates.precision_limits(*class_rates, prior)
         interval = Interval(value, low, high, self.level, self.ratio_method, self._notes)
         if prior_is_set:
             return replace(interval, notes=(*self._notes, _FIXED_PRIOR))
-        return _at_sampled_prevalence(self.case, interval)
+        most_trials = _trials_among_decided(self.case, self.point, flagged) / self.inflation
+        return _at_sampled_prevalence(self.case, interval, most_trials)
 
 
-def _at_sampled_prevalence(case: Case, interval: Interval) -> Interval:
+def _trials_among_decided(case: Case, point: OperatingPoint, flagged: bool) -> float:
+    """Return for how many rows the weighted share of positives counts, on one side of `point`.
+
+    Weights that depend on the score tie the prevalence to the rates, which only this allows for.
+    It is infinite where it tells nothing.
+    """
+    source = case.source
+    share = point.precision if flagged else 1 - point.npv
+    units_have_both_classes = sampling.sample_of(source, case.target).shared is not None
+    if source.rows.sample_weight is None or units_have_both_classes or not 0 < share < 1:
+        return math.inf
+    class_rates = (point.tpr, point.fpr) if flagged else (point.fnr, point.specificity)
+    log_odds_variance = sum(
+        dependence_of(source, case, side).squared_shares(point.threshold, flagged=flagged) / rate**2
+        for side, rate in enumerate(class_rates)
+    )
+    return 1 / (share * (1 - share) * log_odds_variance) if log_odds_variance else math.inf
+
+
+def _at_sampled_prevalence(case: Case, interval: Interval, most_trials: float) -> Interval:
     """Widen a predictive value's interval, since the rows only estimate the prevalence."""
     value = interval.estimate
     class_sizes = sampling.unit_counts(case.source, case.target).effective
     log_odds_variance = sum(1 / size for size in class_sizes)
     trials = 1 / (1 / trials_behind(interval) + value * (1 - value) * log_odds_variance)
-    low, high = wilson_limits(value, trials, interval.level)
+    low, high = wilson_limits(value, min(trials, most_trials), interval.level)
     return replace(interval, low=low, high=high)
 
 

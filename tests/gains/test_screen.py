@@ -1,0 +1,111 @@
+"""The Gains tab, and the profit in the matrix, the tables and the report."""
+
+import numpy as np
+import pytest
+
+import rocwidgets as rw
+from rocwidgets.analysis import scene_of
+from rocwidgets.plots.views import VIEWS
+from rocwidgets.tables.cohort_table import cohort_table
+from rocwidgets.tables.paper import interval_table
+from rocwidgets.tables.series import classifier_table
+from rocwidgets.text.money import money_text
+from tests.gains.amounts import fraud, fraud_results
+from tests.reports import Page
+
+
+@pytest.mark.parametrize("prior", [None, 0.02])
+@pytest.mark.parametrize("measure", ["captured", "lift", "profit"])
+def test_a_click_sets_the_threshold_and_its_dot_lies_on_the_line(measure, prior):
+    y, scores, value = fraud(20_000)
+    results = rw.Results(y, -scores["good"], value=value, direction="lower")
+    analysis = rw.Analysis(results, gains_measure=measure, prior=prior)
+    analysis.update(**VIEWS["gains"](analysis).pick((0.3, 0), None))
+    point = analysis.operating_point
+    assert point.flagged == pytest.approx(0.3, abs=0.002)
+    plot = VIEWS["gains"](analysis)
+    dot = plot.layers["operating point"]
+    line = plot.layers["curve/score"]
+    height = {"captured": point.tpr, "lift": point.tpr / point.flagged, "profit": point.profit}
+    assert [*dot.x, *dot.y] == [point.flagged, height[measure]]
+    assert np.interp(point.flagged, line.x, line.y) == pytest.approx(height[measure], rel=0.01)
+    assert len(line.x) < 1_000
+
+
+def test_the_chart_has_chance_the_perfect_model_and_the_ks_distance():
+    results = fraud_results()
+    curve = results.curve("good")
+    plot = VIEWS["gains"](rw.Analysis(results))
+    assert list(plot.layers["chance"].y) == [0, 1]
+    assert list(plot.layers["perfect"].x) == [0, curve.prevalence, 1]
+    ks = plot.layers["ks"]
+    assert np.ptp(ks.y) == pytest.approx(curve.ks)
+    assert ks.x[0] == pytest.approx(results.choose("youden", "good").flagged)
+    assert (ks, f"KS of good {curve.ks:.3f}") in plot.key
+
+
+def test_the_menus_offer_the_profit_only_with_values():
+    y, scores, _ = fraud()
+    analysis = rw.Analysis(rw.Results(y, scores))
+    rules = rw.ThresholdControl(analysis).rule
+    measures = rw.GainsFigure(analysis).measure
+    matrix = rw.ConfusionMatrix(analysis)
+
+    def offered():
+        in_menus = ["profit" in dict(menu.options).values() for menu in (rules, measures)]
+        return [*in_menus, "rofit" in matrix.readout.value]
+
+    assert offered() == [False] * 3
+    with pytest.raises(ValueError, match="It needs value="):
+        analysis.rule = "profit"
+    assert analysis.rule == "cost"
+    analysis.results = fraud_results()
+    assert offered() == [True] * 3
+    assert (rules.value, measures.value) == ("cost", "captured")
+
+
+def test_the_other_class_has_no_profit_and_the_rule_waits():
+    analysis = rw.Analysis(fraud_results(), rule="profit", gains_measure="profit")
+    chosen = analysis.operating_point
+    analysis.target = False
+    assert "There is no profit for the target class False" in analysis.problem
+    assert "remark" in VIEWS["gains"](analysis).layers
+    analysis.target = True
+    assert analysis.operating_point == chosen
+
+
+def test_the_matrix_and_the_tables_show_the_profit_under_any_rule():
+    results = fraud_results()
+    analysis = rw.Analysis(results, rule="youden")
+    point = analysis.operating_point
+    held_out = results.held_out("good", rule="youden").profit
+    assert f"Profit {money_text(point.profit)}" in rw.ConfusionMatrix(analysis).readout.value
+    scene = scene_of(analysis)
+    assert classifier_table(scene).to_frame().profit[0] == point.profit
+    paper = interval_table(scene).to_frame().iloc[0]
+    assert paper.profit_low < paper.profit == point.profit
+    assert paper.held_out_profit == held_out
+    by_month = rw.Analysis(results.by(np.arange(1_500) % 3), rule="youden")
+    assert cohort_table(scene_of(by_month)).to_frame().profit.sum() == pytest.approx(point.profit)
+
+
+def test_every_output_says_when_one_case_carries_much():
+    y, scores, value = fraud()
+    value[scores["good"].argmax()] = 30_000
+    analysis = rw.Analysis(rw.Results(y, scores["good"], value=value), rule="profit")
+    note = f"One case carries {30_000 / analysis.operating_point.profit:.1%} of the profit"
+    assert note in rw.ConfusionMatrix(analysis).readout.value
+    assert note in analysis.summary().notes[0]
+    assert note in " ".join(interval_table(scene_of(analysis)).notes)
+    assert note in Page.of(analysis).words
+
+
+def test_the_report_leads_with_the_money():
+    analysis = rw.Analysis(fraud_results(), rule="profit")
+    page = Page.of(analysis)
+    profit = money_text(analysis.operating_point.profit)
+    assert page.words.index(f"A profit of {profit}: flag at") < page.words.index("Of 1,500 cases")
+    assert page.source.index("<h3>Profit</h3>") < page.source.index("<h3>ROC")
+    assert "good has the highest profit on these rows. A paired test finds it better" in page.words
+    assert page.texts["profit"][-1] == "0"
+    assert page.texts["headline"][0].startswith("A loss of")

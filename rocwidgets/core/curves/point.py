@@ -489,11 +489,15 @@ class OperatingPoint(Confusion):
         words = f" ({self.in_words})" if self.in_words else ""
         grade = grade_at(self.origin.grades, self.threshold, lower=self.direction == "lower")
         threshold = self.threshold if grade is None else grade
-        rule = f"flag {self.target!r} when score {sign} {threshold!r}{words}"
+        positives = self.origin.event or repr(self.target)
+        rule = f"flag {positives} when score {sign} {threshold!r}{words}"
         return f"{self.classifier or 'curve'}: {rule}"
 
     def __repr__(self) -> str:
-        return f"{self._heading()}\n{super().__repr__()}"
+        return "\n".join([self._heading(), super().__repr__(), *self.origin.caveats])
 
     def _repr_html_(self) -> str:
-        return html_record(self._count_texts() | self._measure_texts(), self._heading())
+        heading = self._heading()
+        if self.origin.caveats:
+            heading += f". {' '.join(self.origin.caveats)}"
+        return html_record(self._count_texts() | self._measure_texts(), heading)

@@ -106,7 +106,7 @@ def make_report(
         contents = {
             "title": _default_title(analysis) if title is None else title,
             "classifier": analysis.active,
-            "target": analysis.target,
+            "target": scene_of(analysis).source.outline.positive_name(analysis.target),
             "withheld": shareable.notice,
             "has_results": shareable.analysis is not None,
         }
@@ -118,6 +118,8 @@ def make_report(
 
 
 def _default_title(analysis: Analysis) -> str:
+    if follow_up := scene_of(analysis).source.outline.follow_up:
+        return f"Predicting the {follow_up.event_by(analysis.target)}"
     if isinstance(analysis.target, str):
         return f"Detecting “{analysis.target}”"
     return f"Detecting class {analysis.target}"

@@ -235,7 +235,13 @@ def methods_words(scene: Scene) -> list[str]:
     curve = scene.case.curve
     side = "below" if curve.lower else "above"
     sentences = [f"A case is flagged when its score is at or {side} the threshold."]
-    if any(is_weighted(case) for _, case in scene.cohort_cases):
+    if scene.has_horizons:
+        sentences.append(
+            "A patient is positive with the event by the horizon, and negative if followed beyond "
+            "it or after a competing event. Those who were censored by then are allowed for by "
+            "inverse probability of censoring weights, which the intervals take as known."
+        )
+    elif any(is_weighted(case) for _, case in scene.cohort_cases):
         sentences.append(
             "Cases are weighted: the matrix holds sums of weights, and rates follow them."
         )

@@ -143,7 +143,7 @@ def zone_table(zones: Zones, loose: str, strict: str) -> Table:
         }
         for (name, zone), span in zip(_outcomes_by_zone(zones).items(), spans, strict=True)
     }
-    notes = []
+    notes = list(zones.rule_out.origin.caveats)
     if zones.one_cut_off:
         notes.append(_ONE_CUT_OFF)
     if loose == FLAG_EVERYTHING:
@@ -167,7 +167,7 @@ def _span_words(loose: str, strict: str, direction: str) -> str:
 
 
 def _headings(point: OperatingPoint) -> dict[str, Cell]:
-    target = shortened(point.target, _LONGEST_CLASS_NAME)
+    target = point.origin.event or shortened(point.target, _LONGEST_CLASS_NAME)
     labels_and_hints = {
         "zone": ("Zone", ""),
         "scores": ("Scores", "The scores that fall in the zone"),

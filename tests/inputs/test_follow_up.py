@@ -187,6 +187,18 @@ def test_scaling_sampling_weights_scales_the_counts_and_nothing_else():
     assert points[0].precision == pytest.approx(points[1].precision)
 
 
+def test_the_npv_allows_for_weights_that_depend_on_the_score():
+    # 200 rows are not flagged and weigh 5 each, so their NPV is as unsure as that of 200 rows.
+    sizes = [40, 160, 300, 300]
+    labels, scores = np.repeat([[1, 0, 1, 0], [0.2, 0.2, 0.7, 0.7]], sizes, axis=1)
+    weighted_rows = rw.Results(labels, scores, sample_weight=np.where(scores < 0.5, 5, 1))
+    npv, plain = (
+        results.rate_intervals(results.at(0.5)).npv
+        for results in (weighted_rows, rw.Results(labels, scores))
+    )
+    assert (npv.low, npv.high) == pytest.approx((plain.low, plain.high))
+
+
 def test_a_case_that_is_scored_in_two_repeats_is_one_patient():
     frame = pd.concat(
         FRAME.assign(id=range(6), repeat=repeat, fold=np.roll([0, 0, 0, 1, 1, 1], repeat))

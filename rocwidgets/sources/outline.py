@@ -86,9 +86,11 @@ class Outline:
 
     @property
     def first_target(self) -> Hashable:
-        """The class that an explorer opens on, which is `pos_label` or else the rarest."""
+        """The target that an explorer opens on: `pos_label`, the longest horizon or the rarest."""
         if self.pos_label is not None:
             return self.pos_label
+        if self.follow_up is not None:
+            return self.targets[-1]
         return min(self.targets, key=lambda target: self.weight_of[target])
 
     def check_classifier(self, classifier: object) -> str:

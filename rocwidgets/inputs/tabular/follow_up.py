@@ -89,7 +89,7 @@ def ask_for_horizon(reading: Reading) -> None:
     if statuses:
         raise Question(
             f"Column {times[0]!r} may hold follow-up times, beside the status in {statuses[0]!r}. "
-            "Patients who left early would then count as negatives.",
+            "Without a horizon, patients who left early would count as negatives.",
             Remedy("horizon", "to say by when the event is predicted, in the units of the times"),
             Remedy("time", "if the status is known for everyone, whatever the time", "False"),
             column=times[0],

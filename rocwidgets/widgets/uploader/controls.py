@@ -90,7 +90,7 @@ class Field:
     def __init__(self, form: Form, name: str, control: w.Widget, *, wide: bool = False) -> None:
         self.name = name
         self.control = control
-        self._hint = form.make(w.HTML, "rw-hint")
+        self._hint = form.make(w.HTML, "rw-field-hint")
         self.box = form.make(w.Box, "rw-field", children=[control, self._hint])
         toggle_class(self.box, "rw-wide", wide)
         self.show(False, [])

@@ -256,12 +256,11 @@ class Analysis(Transactional):
         {}, None, "The `marked_points` of each target. Read-only."
     )
 
-    cell = Setting[CellChoice | None, str | Mapping[str, str] | Sequence[Hashable] | None](
-        None,
+    cell = Setting[CellChoice, str | Mapping[str, str] | Sequence[Hashable]](
+        listed_cases.FIRST_CELL,
         _given_scene(listed_cases.check_cell_choice),
         "Whose cases are listed. It is 'tp', 'fp', 'fn' or 'tn', or a cell for each of two "
-        "classifiers as in ``dict(old='fn', new='tp')``, or (true class, likeliest class). None "
-        "lists the false positives.",
+        "classifiers as in ``dict(old='fn', new='tp')``, or (true class, likeliest class).",
     )
     case_order = Setting[str, str](
         CONFIDENT,

@@ -100,7 +100,7 @@ def explore(
     zone_tpr: float = ...,
     zone_specificity: float = ...,
     marked_points: Mapping[str, Mapping[str, float] | Confusion] | None = ...,
-    cell: str | Mapping[str, str] | Sequence[Hashable] | None = ...,
+    cell: str | Mapping[str, str] | Sequence[Hashable] = ...,
     case_order: str = ...,
     picked_case: Hashable = ...,
     preview: Callable[[Any], object] | None = ...,

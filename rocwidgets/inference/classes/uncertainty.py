@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
+import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from rocwidgets.core.uncertainty import delong
@@ -16,13 +17,19 @@ from rocwidgets.core.uncertainty.intervals import (
     logit_limits,
     normal_quantile,
     wald_limits,
+    wilson_limits,
 )
 from rocwidgets.inference import comparisons, intervals, sampling
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.classes.areas import average_auc
+from rocwidgets.inference.classes.areas import average_auc, class_areas
 from rocwidgets.inference.classes.class_curves import class_curves
 from rocwidgets.inference.classes.influences import Units, average_influences
-from rocwidgets.inference.classes.targets import CURVE_AVERAGES, averaged_classes, check_average
+from rocwidgets.inference.classes.targets import (
+    CURVE_AVERAGES,
+    averaged_classes,
+    check_average,
+    class_weights,
+)
 from rocwidgets.inference.intervals import NO_DEVIATION
 from rocwidgets.inference.memo import Memo
 from rocwidgets.inference.sampling import LEVEL
@@ -31,7 +38,9 @@ from rocwidgets.sources.progress import Progress
 from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
-from rocwidgets.text.formatting import listing
+from rocwidgets.text.formatting import listing, plural
+
+_ALL_ALIKE = "All rows rank alike, so the AUC has zero variance and there is no honest interval."
 
 
 class _Spread(NamedTuple):
@@ -43,6 +52,24 @@ class _Spread(NamedTuple):
     def widened(self, level: float) -> float:
         """Return the SD at which a normal interval is as wide as Student's."""
         return self.sd * float(stdtrit(self.freedom, (1 + level) / 2)) / normal_quantile(level)
+
+
+class _Parts(NamedTuple):
+    """For each class, its share of an average, its AUC, and the independent units behind that."""
+
+    shares: Floats
+    areas: Floats
+    units: Floats
+
+    def unseen(self, level: float) -> tuple[float, float]:
+        """Return how far down, and how far up, the average could be for rows that were not drawn.
+
+        Ten rows that are all ranked well have a small variance, and yet 3 in 10 of their class
+        could be ranked by chance. Only the class in which that matters most is counted.
+        """
+        missed_share = 1 - ((1 - level) / 2) ** (1 / self.units)
+        shifts = self.shares * missed_share * (self.areas - 0.5)
+        return max(float(shifts.max()), 0.0), max(-float(shifts.min()), 0.0)
 
 
 @cached(lambda source: len(source.outline.scores))
@@ -77,18 +104,35 @@ def average_interval(
     """Return the interval of the macro, weighted or micro AUC."""
     check_average(average)
     source = source.all_targets
-    classes = averaged_classes(source, name, average)
-    if len(classes) == 1:
-        return intervals.delong_interval(
-            Case(source, name, classes[0]), level, "delong", retraining
-        )
-    _check_enough(source, classes, average)
+    if case := _only_case(source, name, average):
+        return intervals.delong_interval(case, level, "delong", retraining)
+    _check_enough(source, name, average)
     auc = average_auc(source, name, average)
     inflation = sampling.inflation(source, retraining)
-    spread = _spread(_influences(source, name, average, progress), _units(source))
-    low, high = logit_limits(auc, spread.widened(level) * math.sqrt(inflation), level)
-    method = sampling.method_name(source, f"DeLong (logit) of the {average} average", inflation)
-    return Interval(auc, low, high, level, method)
+    spread = _spread(source, _influences(source, name, average, progress), inflation)
+    parts = _parts(source, name, average)
+    notes = _notes(source, name, average)
+    method = "DeLong (logit)"
+    why_no_width = None
+    if auc in (0, 1):
+        method = "Wilson on disjoint pairs"
+        pairs = 1 / float((parts.shares**2 / parts.units).sum())
+        low, high = wilson_limits(auc, pairs / inflation, level)
+        notes = (*notes, intervals.SEPARATED)
+    else:
+        low, high = logit_limits(auc, spread.widened(level), level)
+        margin = normal_quantile(level) * spread.sd
+        down, up = parts.unseen(level)
+        if down:
+            low = max(min(low, auc - math.hypot(margin, down)), 0.0)
+        if up:
+            high = min(max(high, auc + math.hypot(margin, up)), 1.0)
+        if not spread.sd:
+            low = high = auc
+            why_no_width = _ALL_ALIKE
+            notes = (*notes, why_no_width)
+    method = sampling.method_name(source, f"{method} of the {average} AUC", inflation)
+    return Interval(auc, low, high, level, method, notes, why_no_width)
 
 
 def compare_averages(
@@ -104,6 +148,10 @@ def compare_averages(
     source = source.all_targets
     if len(set(names)) < len(names):
         raise ValueError(f"Name each classifier once, not {listing(names)}.")
+    cases = [case for name in names if (case := _only_case(source, name, average))]
+    if cases and len(cases) == len(names):
+        cases = [replace(case, target=cases[0].target) for case in cases]
+        return comparisons.compare_all(cases, "delong", level, 0, None, progress, retraining)
     inflation = sampling.inflation(source, retraining)
     method = sampling.method_name(source, "paired DeLong", inflation)
     pairs = []
@@ -117,40 +165,107 @@ def compare_averages(
     return with_holm(pairs)
 
 
+def _only_case(source: Source, name: str, average: str) -> Case | None:
+    """Return the one case whose AUC is the average, as with two classes, or else None."""
+    classes = averaged_classes(source, name, average)
+    if len(classes) == 1:
+        return Case(source, name, classes[0])
+    if average != "micro" and source.outline.other_than(classes[0]) is not None:
+        first, second = (Case(source, name, label) for label in classes)
+        if math.isclose(first.curve.auc, second.curve.auc, rel_tol=1e-12):
+            return second
+    return None
+
+
 def _tested(
     pair: Comparison, source: Source, average: str, inflation: float, progress: Progress | None
 ) -> Comparison:
     """Return the pair with its test, or raise `NoInterval`."""
-    _check_enough(source, averaged_classes(source, pair.a, average), average)
+    _check_enough(source, pair.a, average)
     unpaired = source.rows.unpaired
     if unpaired is not None and (reason := unpaired.between(pair.a, pair.b)):
         raise NoInterval(reason)
     of_a = _influences(source, pair.a, average, progress)
     of_b = _influences(source, pair.b, average, progress)
-    spread = _spread(of_a - of_b, _units(source))
-    if spread.sd <= NO_DEVIATION:
+    spread = _spread(source, of_a - of_b, inflation)
+    if not spread.sd:
         raise NoInterval(comparisons.NO_VARIANCE)
-    spread = spread._replace(sd=spread.sd * math.sqrt(inflation))
     z = pair.difference / spread.sd
     low, high = wald_limits(pair.difference, spread.widened(pair.level), pair.level, lowest=-1)
     p_value = float(2 * stdtr(spread.freedom, -abs(z)))
-    return replace(pair, low=low, high=high, z=z, p_value=p_value)
+    notes = _notes(source, pair.a, average)
+    return replace(pair, low=low, high=high, z=z, p_value=p_value, notes=notes)
 
 
-def _check_enough(source: Source, classes: Sequence[Hashable], average: str) -> None:
+def _check_enough(source: Source, name: str, average: str) -> None:
+    """Refuse counts in bins, leave-one-out, and classes whose spread cannot be known."""
     sampling.single_rows(source)
-    if average == "macro":
-        for label in classes:
-            sampling.check_enough(source, label)
+    classes = averaged_classes(source, name, "macro")
+    sampling.check_folds(source, max(classes, key=lambda label: source.outline.weight_of[label]))
+    sizes = _unit_counts(source)
+    too_small = [label for label in classes if min(sizes[label].actual) < 2]
+    # In the other averages a class of one row weighs no more than any row does.
+    if too_small and (average == "macro" or too_small == classes):
+        unit = _unit_name(source)
+        advice = ""
+        if too_small != classes:
+            advice = " The weighted and the micro average do not need that."
+        raise NoInterval(
+            f"The {average} AUC needs at least 2 {unit}s of positives and 2 of negatives in each "
+            f"class, and there are fewer for {listing(too_small)}.{advice}"
+        )
 
 
-def _spread(influences: Floats, units: Units) -> _Spread:
+def _notes(source: Source, name: str, average: str) -> tuple[str, ...]:
+    """Return what a reader should know of the classes that the average is over."""
+    classes = averaged_classes(source, name, average)
+    notes = []
+    if left_out := set(source.outline.scores[name].classes).difference(classes):
+        in_order = [label for label in source.outline.classes if label in left_out]
+        notes.append(f"Left out of the average, for lack of a curve: {listing(in_order)}.")
+    parts = _parts(source, name, average)
+    heaviest = int((parts.shares / parts.units).argmax())
+    if average == "macro" and parts.units[heaviest] < sampling.FEW_UNITS:
+        units = plural(round(parts.units[heaviest]), _unit_name(source))
+        notes.append(f"The AUC of {classes[heaviest]!r} rests on only {units}, so this is rough.")
+    elif (all_units := round(_units(source).copies.sum())) < sampling.FEW_UNITS:
+        notes.append(f"There are only {plural(all_units, _unit_name(source))}, so this is rough.")
+    return tuple(notes)
+
+
+def _unit_name(source: Source) -> str:
+    return "cluster" if source.outline.sampling == "clustered" else "row"
+
+
+def _parts(source: Source, name: str, average: str) -> _Parts:
+    """Return the classes as they bear on an average. On "micro" they do so by their size."""
+    classes = averaged_classes(source, name, "macro")
+    weights = class_weights(source, classes, average)
+    areas = class_areas(source, name)
+    sizes = _unit_counts(source)
+    return _Parts(
+        shares=weights / weights.sum(),
+        areas=np.array([areas[label] for label in classes]),
+        units=np.array([min(sizes[label].effective) for label in classes]),
+    )
+
+
+def _spread(source: Source, influences: Floats, inflation: float) -> _Spread:
+    """Return the spread that `influences` stand for, with its variance times `inflation`."""
     sd = delong.deviation(influences)
     if sd <= NO_DEVIATION:
         return _Spread(0.0, math.inf)
+    copies = _units(source).copies
+    # Satterthwaite's rule: a variance that few units make up, as those of a small class do, is
+    # known no better than that of so few.
     shares = (influences / sd) ** 2
-    freedom = 2 / float((shares**2 / units.copies).sum())
-    return _Spread(sd, min(freedom, units.copies.sum() - 1))
+    freedom = 2 / float((shares**2 / copies).sum())
+    return _Spread(sd * math.sqrt(inflation), min(freedom, copies.sum() - 1))
+
+
+@cached(1)
+def _unit_counts(source: Source, /) -> dict[Hashable, sampling.ClassSizes]:
+    return {label: sampling.unit_counts(source, label) for label in source.outline.with_curves}
 
 
 @cached(1)

@@ -7,12 +7,11 @@ import numpy as np
 
 from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.core.curves.earnings import ClassEarnings, Earnings
-from rocwidgets.core.curves.ranking import Ranking
 from rocwidgets.sources.cohort_rows import lineage
 from rocwidgets.sources.row_source import RowSource
 from rocwidgets.sources.rows import Rows
 from rocwidgets.sources.source import Source
-from rocwidgets.support.arrays import Bools, Floats, picked
+from rocwidgets.support.arrays import Bools, Floats
 from rocwidgets.support.parallel import map_on_cores
 from rocwidgets.text.formatting import listing
 
@@ -50,28 +49,38 @@ def _times_counted(rows: Rows) -> Floats | None:
     return (1.0 if rows.counts is None else rows.counts) / rows.times_scored
 
 
+def merged_curve(source: Source, name: str, target: Hashable) -> RankedCurve:
+    """Return the curve of all rows, with its earnings if the rows have values for `target`."""
+    if not has_values(source, target) or source.for_target(target).rows.merged_weights is not None:
+        return with_earnings(source.merged(name, target), source, name, target)
+    # Without weights, the sort that carries the amounts is the only one that is needed.
+    rows = source.for_target(target).rows
+    earnings = _earnings(rows, name, target, None)
+    positives, negatives = (replace(side.running, cumulative=None) for side in earnings.classes)
+    return RankedCurve(positives, negatives, repeats=rows.repeats, earnings=earnings)
+
+
 def with_earnings(
     curve: RankedCurve, source: Source, name: str, target: Hashable, folds: list[int] | None = None
 ) -> RankedCurve:
     """Return the `curve` of all rows, or of these `folds`, with its earnings if there are any."""
-    if not has_values(source, target):
+    if curve.earnings is not None or not has_values(source, target):
         return curve
-    rows = source.for_target(target).rows
-    scores, _ = rows.scores[name].towards(target)
+    return replace(curve, earnings=_earnings(source.for_target(target).rows, name, target, folds))
+
+
+def _earnings(rows: Rows, name: str, target: Hashable, folds: list[int] | None) -> Earnings:
+    scores, lower = rows.scores[name].towards(target)
     amounts = case_amounts(rows)
     times = _times_counted(rows) if folds is None else rows.counts
     is_positive = rows.is_class(target)
-    classes = [(curve.positives, is_positive), (curve.negatives, ~is_positive)]
+    classes = [is_positive, ~is_positive]
     if folds is not None:
         assert rows.folds is not None
         in_folds = np.isin(rows.folds.codes, folds)
-        classes = [(ranking, members & in_folds) for ranking, members in classes]
+        classes = [members & in_folds for members in classes]
 
-    def of_class(ranking_and_members: tuple[Ranking, Bools]) -> ClassEarnings:
-        ranking, members = ranking_and_members
-        class_times = None if times is None else picked(times, members)
-        return ClassEarnings.along(
-            ranking, picked(scores, members), picked(amounts, members), class_times
-        )
+    def of_class(members: Bools) -> ClassEarnings:
+        return ClassEarnings.sort(scores, members, amounts, times, lower)
 
-    return replace(curve, earnings=Earnings(*map_on_cores(of_class, classes, curve.size)))
+    return Earnings(*map_on_cores(of_class, classes, len(rows)))

@@ -9,11 +9,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rocwidgets.core.curves.ranking import Ranking
-from rocwidgets.support.arrays import Floats, Ints, frozen
+from rocwidgets.core.curves.sorting import members_sorted
+from rocwidgets.support.arrays import Bools, Floats, Ints, blocks, frozen
 from rocwidgets.support.caching import PicklesWithoutCaches, cached, cached_property
 
 # Profits are equal if they differ by no more than this share of the sums that led to them.
 _TIE_TOLERANCE = 1e-12
+# The search for the best profit first tries one score in so many, and then all of those where the
+# profit may come within the margin of the best, as a share of the largest profit or loss.
+_STRIDE = 512
+_MARGIN = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,46 +26,61 @@ class ClassEarnings(PicklesWithoutCaches):
     """What the rows of one class earn, in the order in which they are flagged.
 
     `running` is the class's ranking with amounts in place of weights, so its `flagged` gives a
-    profit. `amounts` has what each row earns as a single case, however often it is counted.
+    profit. `times` says for how many cases each row stands, and is None if each is one.
     """
 
     running: Ranking
-    amounts: Floats
+    times: Floats | None = None
 
     @classmethod
-    def along(
-        cls, ranking: Ranking, scores: Floats, amounts: Floats, times: Floats | None
+    def sort(
+        cls, scores: Floats, members: Bools, amounts: Floats, times: Floats | None, lower: bool
     ) -> ClassEarnings:
-        """Put the `amounts` of the ranking's rows in its order. Each row counts so many `times`."""
-        _, order = ranking.in_order(scores)
-        amounts = amounts.take(order)
+        """Rank the `members`, of which each earns its entry of `amounts` so many `times`."""
+        values, order = members_sorted(scores, members)
         sums = np.zeros(len(order) + 1)
-        np.cumsum(amounts if times is None else amounts * times.take(order), out=sums[1:])
-        return cls(Ranking(ranking.values, frozen(sums), ranking.lower), frozen(amounts))
+        # Block by block, so that the amounts are summed while they are in the cache.
+        first_flagged_first = order if lower else order[::-1]
+        for block in blocks(len(order)):
+            in_order = amounts.take(first_flagged_first[block])
+            if times is not None:
+                in_order *= times.take(first_flagged_first[block])
+            in_order[0] += sums[block.start]
+            in_order.cumsum(out=sums[1:][block])
+        running = Ranking(frozen(values), frozen(sums), lower)
+        return cls(running, None if times is None else times.take(first_flagged_first))
 
-    def at_sorted(self, scores: Floats) -> Floats:
-        """Return the profit at each of `scores`, which run from the strictest to the loosest."""
-        if not len(scores) or not len(self.running):
-            return np.zeros(len(scores))
-        return self.running.weight(self.running.interleave(scores)[1])
+    @property
+    def sums(self) -> Floats:
+        """The profit of the first 0, 1, 2 ... rows."""
+        assert self.running.cumulative is not None
+        return self.running.cumulative
+
+    def highest_sums(self, thresholds: Floats) -> Floats:
+        """Return the most that the class earns from each threshold to the next, or to the end."""
+        rows = self.running.rows_flagged(thresholds)
+        at_next = self.sums[np.append(rows[1:], len(self.running))]
+        return np.maximum(np.maximum.reduceat(self.sums, rows), at_next)
 
     def largest_sum(self, threshold: float) -> float:
         """Return the largest size that the running sum has on its way to `threshold`."""
-        assert self.running.cumulative is not None
-        sums = self.running.cumulative[: self.running.rows_flagged(threshold) + 1]
+        sums = self.sums[: self.running.rows_flagged(threshold) + 1]
         return float(max(sums.max(), -sums.min()))
 
     def largest_case(self, threshold: float, sign: float) -> float:
         """Return the largest gain of a flagged case or, if `sign` is -1, the largest loss."""
-        records = self._records(sign)
-        flagged = int(records.searchsorted(self.running.rows_flagged(threshold)))
-        return sign * float(self.amounts[records[flagged - 1]]) if flagged else 0.0
+        rows, amounts = self._records(sign)
+        flagged = int(rows.searchsorted(self.running.rows_flagged(threshold)))
+        return float(amounts[flagged - 1]) if flagged else 0.0
 
     @cached(2)
-    def _records(self, sign: float, /) -> Ints:
-        """Return the rows that gain, or lose, more than any row before them."""
-        largest_so_far = np.maximum.accumulate(np.append(0.0, sign * self.amounts))
-        return np.flatnonzero(largest_so_far[1:] > largest_so_far[:-1])
+    def _records(self, sign: float, /) -> tuple[Ints, Floats]:
+        """Return the rows whose cases gain, or lose, more than any before them, and how much."""
+        largest_so_far = np.diff(self.sums, prepend=0)
+        largest_so_far[1:] *= sign if self.times is None else sign / self.times
+        np.maximum.accumulate(largest_so_far, out=largest_so_far)
+        rows = np.flatnonzero(largest_so_far[1:] > largest_so_far[:-1])
+        return rows, largest_so_far[rows + 1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,23 +103,31 @@ class Earnings(PicklesWithoutCaches):
     @cached_property
     def best_threshold(self) -> float:
         """The strictest threshold of the highest profit, or NaN if none beats flagging nothing."""
-        # The profit rises only at the score of a row that earns something.
-        candidates = [side.running.ordered[side.amounts > 0] for side in self.classes]
-        profits = np.concatenate(
-            [
-                self.positives.at_sorted(scores) + self.negatives.at_sorted(scores)
-                for scores in candidates
-            ]
-        )
-        if not len(profits):
-            return math.nan
-        thresholds = np.concatenate(candidates)
+        thresholds = self._candidates()
+        profits = self.at(thresholds)
         best = profits.argmax()
         slack = _TIE_TOLERANCE * sum(side.largest_sum(thresholds[best]) for side in self.classes)
-        if profits[best] <= slack:
-            return math.nan
-        equally_good = thresholds[profits >= profits[best] - slack]
-        return float(equally_good.min() if self.positives.running.lower else equally_good.max())
+        return float(thresholds[np.argmax(profits >= profits[best] - slack)])
+
+    def _candidates(self) -> Floats:
+        """Return NaN, and then the scores near which the profit can peak, the strictest first."""
+        rankings = [side.running for side in self.classes]
+        cuts = self._as_thresholds([ranking.values[::_STRIDE] for ranking in rankings])
+        profits = self.at(cuts)
+        # No threshold between two cuts earns more than each class does at its best there.
+        ceilings = self.positives.highest_sums(cuts) + self.negatives.highest_sums(cuts)
+        promising = np.flatnonzero(ceilings >= profits.max() - _MARGIN * np.abs(profits).max())
+        scores = []
+        for ranking in rankings:
+            rows = np.append(ranking.rows_flagged(cuts), len(ranking))
+            first = max(rows[promising[0]] - 1, 0)
+            scores.append(ranking.ordered[first : rows[promising[-1] + 1]])
+        return self._as_thresholds(scores)
+
+    def _as_thresholds(self, scores: list[Floats]) -> Floats:
+        """Return NaN, which flags nothing, and then the distinct scores from the strictest."""
+        ascending = np.unique(np.concatenate(scores))
+        return np.append(np.nan, ascending if self.positives.running.lower else ascending[::-1])
 
     def share_of_largest_case(self, threshold: float) -> float:
         """Return the largest share of the profit, or of a loss, that one flagged case carries."""

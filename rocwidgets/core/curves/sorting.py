@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rocwidgets.support.arrays import Floats, Ints, blocks, ends_of_runs
+from rocwidgets.support.arrays import Bools, Floats, Ints, blocks, ends_of_runs
 
 # Fewer scores are left to NumPy alone.
 MANY = 20_000
@@ -51,10 +51,28 @@ def sorted_with_order(scores: Floats) -> tuple[Floats, Ints]:
     if len(scores) < MANY or _mostly_tied(scores, position_bits):
         order = scores.argsort()
         return scores.take(order), order
-    keys = _keys_with_positions(scores, position_bits)
+    return _sorted_by_keys(scores, None, position_bits)
+
+
+def members_sorted(scores: Floats, members: Bools) -> tuple[Floats, Ints]:
+    """Return `sorted_with_order` of the `members` alone, with their indices among all scores."""
+    position_bits = 2 ** len(scores).bit_length() - 1
+    if len(scores) >= MANY and not _mostly_tied(scores, position_bits):
+        return _sorted_by_keys(scores, members, position_bits)
+    positions = np.flatnonzero(members)
+    values, order = sorted_with_order(scores.take(positions))
+    return values, positions.take(order)
+
+
+def _sorted_by_keys(
+    scores: Floats, members: Bools | None, position_bits: int
+) -> tuple[Floats, Ints]:
+    # Fresh memory is slow, so only the two results are as long as the scores.
+    keys = _keys_with_positions(scores, members, position_bits)
     keys.sort()
-    order = keys & position_bits
-    values = scores.take(order)
+    values = np.empty(len(keys))
+    for block in blocks(len(keys)):
+        values[block] = scores.take(keys[block] & position_bits)
     # Scores whose keys differ only in the position came out in the order of their positions.
     out_of_order = values[1:] < values[:-1]
     prefixes = keys[:-1][out_of_order] & ~position_bits
@@ -64,18 +82,27 @@ def sorted_with_order(scores: Floats) -> tuple[Floats, Ints]:
     doubtful = _ranges(starts, ends)
     resorted = doubtful[values[doubtful].argsort()]
     values[doubtful] = values[resorted]
-    order[doubtful] = order[resorted]
-    return values, order
+    keys[doubtful] = keys[resorted]
+    keys &= position_bits
+    return values, keys
 
 
-def _keys_with_positions(scores: Floats, position_bits: int) -> Ints:
-    """Return integers that sort like `scores`, with each one's position in its last bits."""
-    keys = np.arange(len(scores), dtype=np.int64)
+def _keys_with_positions(scores: Floats, members: Bools | None, position_bits: int) -> Ints:
+    """Return integers that sort like the members' scores, with their positions in the last bits."""
+    keys = np.empty(len(scores) if members is None else np.count_nonzero(members), dtype=np.int64)
+    filled = 0
     for block in blocks(len(scores)):
         bits = scores[block].view(np.int64)
+        if members is None:
+            positions = np.arange(len(bits))
+        else:
+            positions = np.flatnonzero(members[block])
+            bits = bits.take(positions)
+        positions += block.start
         # As integers, negative floats run backwards until all but the sign is flipped.
         flip_if_negative = (bits >> 63) & (2**63 - 1)
-        keys[block] |= (bits ^ flip_if_negative) & ~position_bits
+        keys[filled : filled + len(bits)] = (bits ^ flip_if_negative) & ~position_bits | positions
+        filled += len(bits)
     return keys
 
 

@@ -16,7 +16,7 @@ from rocwidgets.sources.problems import UndefinedCurve
 from rocwidgets.sources.rows import Rows
 from rocwidgets.sources.scores import PROBABILITIES, check_same_ranks
 from rocwidgets.sources.source import Source
-from rocwidgets.sources.values import with_earnings
+from rocwidgets.sources.values import merged_curve, with_earnings
 from rocwidgets.support.arrays import Bools, Ints
 from rocwidgets.support.caching import cached, peek_cache
 from rocwidgets.text.formatting import listing
@@ -183,11 +183,10 @@ def _merged_curve(source: Source, name: str, target: Hashable, /) -> RankedCurve
     if _mirrors_other_class(source, name, target):
         curve = _merged_curve(source, name, other)
         return with_earnings(curve.reversed(origin_of(source, name, target)), source, name, target)
-    curve = source.merged(name, target)
+    curve = merged_curve(source, name, target)
     # Weights must be summed afresh from the other end, but the sorted scores can be shared.
     if (opposite := peek_cache(_merged_curve, source, name, other)) is not None:
         curve = curve.sharing_scores(opposite)
-    curve = with_earnings(curve, source, name, target)
     return replace(curve, origin=origin_of(source, name, target))
 
 

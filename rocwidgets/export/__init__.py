@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rocwidgets.analysis import Analysis
+from rocwidgets.analysis import Analysis, scene_of
 from rocwidgets.export.arguments import as_analysis
 from rocwidgets.export.fonts import missing_font_note
 from rocwidgets.export.legends import plots_and_legends
@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from numpy.typing import NDArray
+
+
+# The other views are of one class.
+_VIEWS_OF_ALL_CLASSES = {"roc", "det", "pr", "classes", "confusion"}
 
 
 def plot(
@@ -60,9 +64,8 @@ def plot(
     >>> figure.axes[0].get_title()
     'ROC curve'
     """
-    names_no_class = isinstance(analysis, Results) and analysis.pos_label is None
-    analysis = as_analysis(analysis, "plot", across="classes" if names_no_class else "cohorts")
     views = [views] if isinstance(views, str) else list(views)
+    analysis = _analysis_to_draw(analysis, views)
     if not views or not set(views) <= set(VIEWS):
         raise ValueError(f"views must be among {listing(VIEWS)}, not {views!r}.")
     given_axes = None if ax is None else np.array(ax, dtype=object).ravel().tolist()
@@ -79,3 +82,13 @@ def plot(
     if note := missing_font_note(figure):
         warnings.warn(note, stacklevel=2)
     return figure
+
+
+def _analysis_to_draw(given: Analysis | Results | Cohorts, views: Sequence[str]) -> Analysis:
+    """Return `given` as an `Analysis`, which draws all classes of results that name none."""
+    analysis = as_analysis(given, "plot")
+    if isinstance(given, Results) and given.pos_label is None:
+        analysis.across = "classes"
+        if scene_of(analysis).across_classes and set(views) <= _VIEWS_OF_ALL_CLASSES:
+            analysis.show_operating_point = False  # It would single out a class that nobody chose.
+    return analysis

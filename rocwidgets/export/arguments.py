@@ -1,15 +1,13 @@
 """The first argument of every function that exports."""
 
-from typing import Any
-
 from rocwidgets.analysis import Analysis
 from rocwidgets.results import Cohorts, Results
 
 
-def as_analysis(given: Analysis | Results | Cohorts, caller: str, **traits: Any) -> Analysis:
-    """Return `given` as an `Analysis`. Results get the default settings, but for `traits`."""
+def as_analysis(given: Analysis | Results | Cohorts, caller: str) -> Analysis:
+    """Return `given` as an `Analysis`. Results get the default settings."""
     if isinstance(given, Results | Cohorts):
-        return Analysis(given, **traits)
+        return Analysis(given)
     if not isinstance(given, Analysis):
         raise TypeError(
             f"{caller} needs an Analysis or Results (or Cohorts), not {type(given).__name__}."

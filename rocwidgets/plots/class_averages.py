@@ -71,11 +71,10 @@ def averages(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
 
 
 def _space_of(curve: Staircase, space: Space) -> Space:
-    return (
-        replace(space, prior=curve.prevalence, set_priors=())
-        if isinstance(space, PRSpace)
-        else space
-    )
+    """Return the space of an average, whose precision is at the prevalence of all classes."""
+    if isinstance(space, PRSpace):
+        return replace(space, prior=curve.prevalence, set_priors=())
+    return space
 
 
 @cached(4)
@@ -102,18 +101,16 @@ def class_band(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None
     classes = scene.classes
     if classes is None or not classes.is_banded:
         return
-    count = len(_others(classes))
-    if not count:
+    if not _others(classes):
         return
     if isinstance(space, PRSpace):
         outline = _precisions(classes, space.set_priors).band
     else:
         outline = _band_of_rates(classes, space)
     noun = scene.target_noun
-    hint = f"All but the worst few lie in this band. Click a row of the table to draw that {noun}"
-    plot.add(
-        "classes", Area(*outline, "muted", 0.2), f"range of {plural(count, f'other {noun}')}", hint
-    )
+    words = f"all {plural(len(_curves(classes)), noun)} but the worst {len(classes.worst)}"
+    hint = f"Their curves lie within this band. Click a row of the table to draw that {noun}"
+    plot.add("classes", Area(*outline, "muted", 0.2), words, hint)
 
 
 def _curves(classes: ClassSet) -> Mapping[Hashable, Staircase]:

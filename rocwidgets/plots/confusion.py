@@ -98,7 +98,7 @@ def confusion_plot(scene: Scene, answers: Answers, opened: Hashable = None) -> P
     plot.subtitle = scene.classifier if len(scene.results.classifiers) > 1 else ""
     plot.scope = scope_words(scene, across="classes")
     hint = "The share of the rows whose likeliest class is the true one. No threshold acts here"
-    plot.note(f"accuracy {percent(confusion.accuracy)}", hint)
+    plot.note(f"accuracy over all classes {percent(confusion.accuracy)}", hint)
     if scene.source.rows.sample_weight is not None:
         plot.note("weighted", "Each row counts by its weight")
     if plot.scope:
@@ -248,7 +248,10 @@ def _most_confused(confusion: ClassConfusion, shares: bool, /) -> tuple[Plot, _B
     label = "Share of the true class" if shares else "Rows"
     # The room beyond the longest bar is for its number.
     x = linear_axis(label, (0, 1.2 * max(values)), horizontal=True, as_percent=shares)
-    x = replace(x, ticks=tuple(tick for tick in x.ticks if tick[0] <= max(values)))
+    ticks = [tick for tick in x.ticks if tick[0] <= max(values)]
+    if all(value % 1 == 0 for value in values) and not shares:
+        ticks = [(position, f"{position:,.0f}") for position, _ in ticks if position % 1 == 0]
+    x = replace(x, ticks=tuple(ticks))
     plot = Plot(title, x, _pair_axis(confusion, pairs))
     bars = [rectangle(0, value, -row - 0.36, 0.36 - row) for row, value in enumerate(values)]
     hint = "Rows of the first class whose likeliest class is the second. Click for its cases"

@@ -8,6 +8,7 @@ import numpy as np
 
 from rocwidgets.analysis import Scene, jobs
 from rocwidgets.analysis.averaging import MERGE
+from rocwidgets.analysis.class_jobs import draws_averages
 from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.series import Series, SeriesSet
@@ -141,7 +142,7 @@ def _lift_active_curve(plot: Plot, scene: Scene) -> None:
     if any(is_faint(scene, series) for series in scene.shown):
         noun = series_noun(scene)
         hint = f"Click a faint curve, or its row in the table, to draw that {noun} strong"
-        sample = Line([], [], "muted", 1, opacity=0.6)
+        sample = Line([], [], COLORS[0] if scene.across_classes else "muted", 1, opacity=0.6)
         # A saved figure's legend lists every cohort, but of the classes only the strong ones.
         plot.explain(sample, f"other {plural_of(noun)}", hint, glossary=scene.across_cohorts)
 
@@ -154,12 +155,13 @@ def _width_and_opacity(scene: Scene, series: Series) -> tuple[float, float]:
         return 1.3, 0.75
     if series.among_classifiers:
         return 2.4, 1.0
-    if series is scene.active_series:
+    # Without its dot, nothing would say why one class is drawn wider.
+    if series is scene.active_series and (series.among_cohorts or scene.show_operating_point):
         return 3.0, 1.0
     if is_rough(series) and series.among_cohorts:
         return 1.2, 0.45
-    # The averages are drawn over the classes, which leave them room.
-    return (2.0 if series.among_cohorts else 1.6), 1.0
+    # Classes leave room for their averages, which are drawn over them.
+    return (1.6 if draws_averages(scene) else 2.0), 1.0
 
 
 def is_rough(series: Series) -> bool:

@@ -157,7 +157,9 @@ def _explain_thresholds(plot: Plot, scene: Scene, marks: Points, words: str, hin
     has_dot = scene.show_operating_point and scene.operating_point is not None
     is_said_at_dot = has_dot and marks is not plot.layers.get("operating point")
     if scene.averaging.merged or is_said_at_dot:
-        plot.explain(marks, words, hint, glossary=not marks.off_axes)
+        # Elsewhere a saved figure has the value of a threshold beside its mark.
+        is_unlabelled = scene.across_classes and not has_dot
+        plot.explain(marks, words, hint, glossary=not marks.off_axes and not is_unlabelled)
     else:
         hint = "Counted on all folds' rows together, as in the table, so it may lie off the curve"
         plot.explain(marks, f"{words}, on merged rows", hint)
@@ -173,7 +175,7 @@ def _mark_with_dots(plot: Plot, scene: Scene, space: Space, decisions: _Decision
         words = "same in other cohorts"
         hint = "What the same threshold does in each of the other cohorts"
     else:
-        words = f"each {scene.target_noun}'s own"
+        words = f"each {scene.target_noun}'s {'own' if scene.show_operating_point else 'threshold'}"
         hint = f"Each {scene.target_noun} has its own threshold. Click one to pick it, or drag it"
     _explain_thresholds(plot, scene, marks, words, hint)
 

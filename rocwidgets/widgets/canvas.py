@@ -121,7 +121,7 @@ def _left_margin(y_axis: Axis) -> int:
 def _label_offset(name: str, axis: Axis) -> int:
     """Return the pixels from the axis "x" or "y" to its label."""
     if axis.slanted:
-        return _names_pixels(axis) + _LABEL_PIXELS - _LABEL_EDGE_PIXELS
+        return _names_pixels(axis) + 2 * _LABEL_EDGE_PIXELS
     if axis.whole_ticks and axis.label:
         return _names_pixels(axis) + _LABEL_EDGE_PIXELS
     if name == "x" and axis.grid:

@@ -129,8 +129,11 @@ class CohortControls(Part):
         toggle_class(self, "rw-no-cohorts", not cohorts)
         show(self.tune_on, bool(cohorts))
         show(self._across_row, has_choice or not scene.across_cohorts)
-        show(self.classifier, len(names) > 1 and not scene.across_classifiers)
-        show(self.cohort, bool(cohorts) and not scene.across_cohorts)
+        of_one_classifier = len(names) > 1 and not scene.across_classifiers
+        in_one_cohort = bool(cohorts) and not scene.across_cohorts
+        show(self.classifier, of_one_classifier)
+        show(self.cohort, in_one_cohort)
+        toggle_class(self, "rw-two-menus", of_one_classifier and in_one_cohort)
 
     def _refresh_tune_on(self, cohorts: Sequence[tuple[str, Hashable]]) -> None:
         scene = self.scene

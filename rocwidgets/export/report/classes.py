@@ -1,5 +1,6 @@
 """The report's section on all classes at once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rocwidgets.analysis import Analysis, Scene, scene_of
@@ -16,6 +17,7 @@ from rocwidgets.text.table import Table
 
 # A longer table would fill pages.
 _MOST_LISTED = 100
+_VIEWS = ("roc", "det", "pr", "classes", "confusion")
 
 
 @dataclass(frozen=True)
@@ -28,17 +30,18 @@ class ClassSection:
     table: Table
 
 
-def class_section(analysis: Analysis, curve_views: list[str]) -> ClassSection | None:
-    """Return the section, if there are several classes. It repeats no figure of the `analysis`."""
+def class_section(analysis: Analysis, main_views: Sequence[str]) -> ClassSection | None:
+    """Return the section if there are several classes. `main_views` stand above it already."""
     scene = scene_of(analysis)
     if not scene.has_several_targets or not scene.source.outline.with_curves:
         return None
-    views = [view for view in ("classes", "confusion") if VIEWS[view].applies(scene)]
-    if not scene.across_classes:
+    views = [view for view in _VIEWS if VIEWS[view].applies(scene)]
+    if scene.across_classes:
+        views = [view for view in views if view not in main_views]
+    else:
         analysis = variant(analysis)
         analysis.across = "classes"  # Set by itself, it merges folds that cannot stay apart.
         scene = scene_of(analysis)
-        views = [*curve_views, *views]
     averages = averages_table(scene, request_answers(analysis, [AVERAGE_AUCS], wait=True))
     return ClassSection(
         title=f"Every {scene.target_noun}",

@@ -88,7 +88,7 @@ class _AxesBox(NamedTuple):
         if plot.y.whole_ticks and not is_forest:  # A heat map has names on two sides.
             left = _LEFT_OF_HEAT_MAP + names_width(plot) * POINTS_PER_INCH
             bottom = _BOTTOM + names_height(plot) * POINTS_PER_INCH
-            side = _WIDTH - _LEFT_OF_HEAT_MAP - _RIGHT
+            side = _WIDTH - min(round(left), _LEFT_OF_FOREST) - _RIGHT
             return cls(round(left), side, side, round(bottom))
         if not is_forest:
             return cls(_LEFT, side, side * plot.stretch)

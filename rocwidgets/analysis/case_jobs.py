@@ -1,13 +1,11 @@
 """The jobs that go over single rows: what changes between classifiers, and a cell's listing."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from rocwidgets.analysis.jobs import Job, in_steps
 from rocwidgets.analysis.listed_cases import decided_case
 from rocwidgets.analysis.scene import Scene
 from rocwidgets.core.curves.point import OperatingPoint
-from rocwidgets.core.uncertainty.comparison import with_holm
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.changes import Changes, changes_between
 from rocwidgets.inference.listing.cells import ListedCell
@@ -17,8 +15,6 @@ from rocwidgets.sources.progress import Progress
 
 DecidedCase = tuple[Case, OperatingPoint]
 
-# The active classifier is set against at most so many others.
-MOST_COMPARED = 4
 # Sorting one class, or comparing all scores with two thresholds, takes a part of a pass.
 _LIGHT_PASSES = 0.1
 
@@ -47,30 +43,28 @@ def rivals_of_active(scene: Scene) -> list[str]:
     return [name for name in others if not scene.decision(name).problem]
 
 
-def _pairs(scene: Scene) -> tuple[tuple[DecidedCase, DecidedCase], ...]:
-    """Return the active classifier with each rival. The earlier in the data is the old one."""
-    pairs = []
-    for rival in rivals_of_active(scene)[:MOST_COMPARED]:
-        old, new = sorted([scene.classifier, rival], key=scene.results.classifiers.index)
-        pairs.append((decided_case(scene, old), decided_case(scene, new)))
-    return tuple(pairs)
+def changes_job(rivals_of: Callable[[Scene], Sequence[str]]) -> Job[list[Changes]]:
+    """Return the job that sets the active classifier against each that `rivals_of` gives."""
+
+    def passes(scene: Scene) -> float | None:
+        passes_a_pair = _LIGHT_PASSES if is_independent(scene.source) else 1
+        return len(rivals_of(scene)) * passes_a_pair or None
+
+    return Job(
+        inputs=lambda scene: ([_old_and_new(scene, rival) for rival in rivals_of(scene)],),
+        work=_changes,
+        passes=passes,
+    )
+
+
+def _old_and_new(scene: Scene, rival: str) -> tuple[DecidedCase, DecidedCase]:
+    """Return the active classifier and its rival. The earlier in the data is the old one."""
+    old, new = sorted([scene.classifier, rival], key=scene.results.classifiers.index)
+    return decided_case(scene, old), decided_case(scene, new)
 
 
 def _changes(pairs: Sequence[tuple[DecidedCase, DecidedCase]], progress: Progress) -> list[Changes]:
-    found = [changes_between(*old, *new, LEVEL) for (old, new), _ in in_steps(pairs, progress)]
-    tprs = with_holm([changes.tpr for changes in found])
-    fprs = with_holm([changes.fpr for changes in found])
-    return [
-        replace(changes, tpr=tpr, fpr=fpr)
-        for changes, tpr, fpr in zip(found, tprs, fprs, strict=True)
-    ]
+    return [changes_between(*old, *new, LEVEL) for (old, new), _ in in_steps(pairs, progress)]
 
 
-def _changes_passes(scene: Scene) -> float | None:
-    pair_count = min(len(rivals_of_active(scene)), MOST_COMPARED)
-    if not pair_count:
-        return None
-    return pair_count * (_LIGHT_PASSES if is_independent(scene.source) else 1)
-
-
-CHANGES = Job(inputs=lambda scene: (_pairs(scene),), work=_changes, passes=_changes_passes)
+CHANGES = changes_job(rivals_of_active)

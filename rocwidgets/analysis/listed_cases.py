@@ -45,10 +45,8 @@ class Pick:
         return cls(None if name is pd.NA else name, position)  # NA cannot be compared.
 
 
-def check_cell_choice(scene: Scene, name: str, value: object) -> CellChoice | None:
-    """Accept any form of `CellChoice` that the results have, or None."""
-    if value is None:
-        return None
+def check_cell_choice(scene: Scene, name: str, value: object) -> CellChoice:
+    """Accept any form of `CellChoice` that the results have."""
     if isinstance(value, str):
         return check_cell(value)
     outline = scene.source.outline
@@ -71,7 +69,7 @@ def _check_class(scene: Scene, label: object) -> Hashable:
     return classes[classes.index(label)]
 
 
-def cell_that_applies(scene: Scene, choice: CellChoice | None) -> CellChoice | None:
+def cell_that_applies(scene: Scene, choice: CellChoice) -> CellChoice:
     """Return `choice` if new results have that cell too, and otherwise `FIRST_CELL`."""
     try:
         return check_cell_choice(scene, "cell", choice)
@@ -106,7 +104,7 @@ def check_pick(scene: Scene, name: str, value: object) -> Pick | None:
     return Pick.at(rows, int(positions[matches[0]]))
 
 
-def listed_cell(scene: Scene, choice: CellChoice | None) -> ListedCell:
+def listed_cell(scene: Scene, choice: CellChoice) -> ListedCell:
     """Return the cell that `choice` names, for the target, cohort and thresholds on show."""
     if scene.active is None:
         raise ValueError(scene.problem)
@@ -117,7 +115,7 @@ def listed_cell(scene: Scene, choice: CellChoice | None) -> ListedCell:
         (old, old_cell), (new, new_cell) = choice.items()
         before = MatrixCell(*decided_case(scene, old), old_cell)
         return MovedCell(*decided_case(scene, new), new_cell, before)
-    return MatrixCell(*decided_case(scene, scene.active), choice or FIRST_CELL)
+    return MatrixCell(*decided_case(scene, scene.active), choice)
 
 
 def decided_case(scene: Scene, classifier: str) -> tuple[Case, OperatingPoint]:
@@ -131,12 +129,12 @@ def decided_case(scene: Scene, classifier: str) -> tuple[Case, OperatingPoint]:
     return case, decision.on(case).point
 
 
-def scored_classifiers(scene: Scene, choice: CellChoice | None) -> list[str]:
+def scored_classifiers(scene: Scene, choice: CellChoice) -> list[str]:
     """Return whose scores are listed: the cell's own classifiers, and then the selected ones."""
     own = list(choice) if isinstance(choice, dict) else [scene.classifier]
     return list(dict.fromkeys([*own, *scene.selected]))
 
 
-def cases_frame(scene: Scene, choice: CellChoice | None, order: str) -> pandas.DataFrame:
+def cases_frame(scene: Scene, choice: CellChoice, order: str) -> pandas.DataFrame:
     """Return all that the Cases panel lists for `choice`."""
     return listed_cell(scene, choice).whole_frame(order, scored_classifiers(scene, choice))

@@ -297,6 +297,5 @@ def _rate_words(pair: Comparison) -> str:
     change = f"{pair.measure} {size} percentage points"
     if pair.reason is not None:
         return f"{change}; no test: {pair.reason[0].lower()}{pair.reason[1:].rstrip('.')}"
-    adjusted = "" if pair.p_adjusted == pair.p_value else "adjusted "
-    evidence = f"{100 * pair.level:g}% interval {limits}; {adjusted}{p_value_text(pair.p_adjusted)}"
+    evidence = f"{100 * pair.level:g}% interval {limits}; {p_value_text(pair.p_value)}"
     return f"{change}, {evidence}"

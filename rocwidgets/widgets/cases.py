@@ -11,7 +11,6 @@ import numpy as np
 from rocwidgets.analysis import Analysis, Scene
 from rocwidgets.analysis.case_jobs import listing_job
 from rocwidgets.analysis.listed_cases import (
-    FIRST_CELL,
     CellChoice,
     Pick,
     Preview,
@@ -27,7 +26,7 @@ from rocwidgets.inference.listing.ordering import CONFIDENT, NEAREST, Listing
 from rocwidgets.tables import cases as words
 from rocwidgets.text.formatting import plural, shortened
 from rocwidgets.widgets.case_page import CasePage, long_columns, name_text, page_html
-from rocwidgets.widgets.links import link_box, start_listing
+from rocwidgets.widgets.links import link_box, note_case_table
 from rocwidgets.widgets.markup import note, tag, text
 from rocwidgets.widgets.panel import set_options, show, toggle_class
 from rocwidgets.widgets.part import Part
@@ -63,6 +62,7 @@ class CaseTable(Part):
     """
 
     css_class = "rw-cases"
+    _is_users_own = False
 
     def __init__(
         self, analysis: Analysis, *, preview: Preview | None = None, **traits: Any
@@ -79,7 +79,16 @@ class CaseTable(Part):
         self._table_inputs: object = None
         self._preview_inputs: object = None
         super().__init__(analysis, **traits)
-        start_listing(analysis)
+        # An explorer makes its panel without a style sheet, and knows by itself when that is open.
+        self._is_users_own = traits.get("styled", True)
+        if self._is_users_own:
+            note_case_table(analysis, 1)
+
+    def close(self) -> None:
+        was_open = self.comm is not None
+        super().close()
+        if was_open and self._is_users_own:
+            note_case_table(self.analysis, -1)
 
     def build(self) -> Sequence[w.Widget]:
         self.cell = self.make(w.Dropdown, description="Cases", tooltip="Which rows are listed")
@@ -117,7 +126,7 @@ class CaseTable(Part):
 
     @property
     def _choice(self) -> CellChoice:
-        return self.analysis.cell or FIRST_CELL
+        return self.analysis.cell
 
     def _cell_in(self, scene: Scene) -> ListedCell:
         return listed_cell(scene, self._choice)

@@ -6,26 +6,30 @@ from dataclasses import replace
 
 import ipywidgets as w
 
-from rocwidgets.analysis import jobs
-from rocwidgets.analysis.case_jobs import CHANGES
+from rocwidgets.analysis import Scene, jobs
+from rocwidgets.analysis.case_jobs import changes_job, rivals_of_active
 from rocwidgets.analysis.class_jobs import MACRO_COMPARISONS
 from rocwidgets.inference.changes import Changes
 from rocwidgets.tables.cases import pair_words
-from rocwidgets.tables.changes import change_table, found_changes
+from rocwidgets.tables.changes import HEADING_TOOLTIPS, change_table, found_changes
 from rocwidgets.tables.cohort_table import audit_sections
 from rocwidgets.tables.comparisons import Section, comparison_sections, verdict_words
+from rocwidgets.text.short_names import short_name
 from rocwidgets.text.table import Cell
+from rocwidgets.widgets.glossary import glossary_html
 from rocwidgets.widgets.links import LinkedCell, can_list_cases, cell_on_show, link_box, open_cases
 from rocwidgets.widgets.markup import note, tag, text
-from rocwidgets.widgets.panel import show
+from rocwidgets.widgets.panel import set_options, show
 from rocwidgets.widgets.part import Part
+
+_LONGEST_NAME_IN_MENU = 24
 
 
 class ComparisonTable(Part):
     """Whether each two selected classifiers differ in AUC, Holm-corrected.
 
     It also tests the classifier that is best under the rule against each of the others, and
-    counts the cases that change between the active classifier and each other one.
+    counts the cases that change between the active classifier and another one.
 
     >>> scores = {"new": [9, 8, 4, 5, 2, 1] * 20, "old": [7, 3, 2, 5, 6, 1] * 20}
     >>> table = rw.ComparisonTable(rw.Analysis(rw.Results([1, 1, 1, 0, 0, 0] * 20, scores)))
@@ -49,8 +53,20 @@ class ComparisonTable(Part):
         self.verdicts = self.make(w.HTML)
         self.best = self.make(w.HTML, "rw-best")
         self.changes = self.make(w.HTML, "rw-changes", "tex2jax_ignore", "mathjax_ignore")
+        self.rival = self.make(
+            w.Dropdown,
+            "rw-rival",
+            description="Changes against",
+            tooltip="The classifier whose decisions are set against the active one's",
+        )
+        self.on_change(self.rival, lambda _: None)  # Any action refreshes the panel.
+        self._changes_job = changes_job(self._chosen_rival)
+        glossary = self.make(w.HTML, value=glossary_html((), HEADING_TOOLTIPS))
         links = link_box(self, self._open_move)
-        return self._method, self.best, self.verdicts, self.changes, links
+        return self._method, self.best, self.verdicts, self.rival, self.changes, glossary, links
+
+    def _chosen_rival(self, _scene: Scene) -> list[str]:
+        return [] if self.rival.value is None else [self.rival.value]
 
     def _open_move(self, key: str) -> None:
         """List the cases of a link, whose key is as `_changes_html` writes it."""
@@ -76,10 +92,18 @@ class ComparisonTable(Part):
 
     def _refresh_changes(self) -> None:
         scene = self.scene
-        if not scene.across_classifiers:
+        rivals = rivals_of_active(scene) if scene.across_classifiers else []
+        chosen = self.rival.value
+        names = scene.results.classifiers
+        options = [(short_name(name, names, _LONGEST_NAME_IN_MENU), name) for name in rivals]
+        set_options(self.rival, options)
+        self.rival.value = chosen if chosen in rivals else next(iter(rivals), None)
+        show(self.rival, len(rivals) > 1)
+        if not rivals:
             self.changes.value = ""
             return
-        found, notes = found_changes(scene, self.request(CHANGES))
+        job = self._changes_job
+        found, notes = found_changes(scene, self.request(job), job)
         self.changes.value = "".join(map(self._changes_html, found)) + note(*notes)
 
     def _changes_html(self, changes: Changes) -> str:

@@ -18,10 +18,10 @@ from rocwidgets.text.table import Cell, Table
 from rocwidgets.widgets.glossary import glossary_html
 from rocwidgets.widgets.links import LinkedCell, can_list_cases, cell_on_show, link_box, open_cases
 from rocwidgets.widgets.markup import note, tag, text
+from rocwidgets.widgets.panel import toggle_class
 from rocwidgets.widgets.part import Part
 
 _LONGEST_CLASS_NAME = 24
-_HINT = "Click a count for its cases"
 _HEADING_TOOLTIPS = {
     "True class": "What the rows really are, by their labels",
     "Flagged": "The rows that the threshold calls positive",
@@ -57,28 +57,28 @@ class ConfusionMatrix(Part):
 
     def build(self) -> Sequence[w.Widget]:
         # One widget, so that a move of the threshold is one message.
-        self.readout = self.make(w.HTML)
+        self.readout = self.make(w.HTML, "rw-matrix")
         glossary = glossary_html([*CELLS, *outcome.RATES], _HEADING_TOOLTIPS)
         links = link_box(self, partial(open_cases, self.analysis))
         return self.readout, self.make(w.HTML, value=glossary), links
 
     def refresh(self) -> None:
         scene = self.scene
+        is_linked = scene.operating_point is not None and can_list_cases(self.analysis)
+        toggle_class(self, "rw-linked", is_linked)  # The style sheet then gives the hint.
         if scene.operating_point is None:
             self.readout.value = note(scene.problem, css_class="rw-problem")
             return
         counts = outcome.count_table(scene)
-        heading = tag("div", _heading(scene, scene.operating_point), "rw-heading")
-        if can_list_cases(self.analysis):
+        if is_linked:
             counts = _with_links(counts, cell_on_show(self.analysis))
-            heading = tag("div", heading + tag("small", _HINT, "rw-hint"), "rw-heading-row")
         rates = outcome.rate_table(scene)
         tables = tag("div", counts.to_html(), "rw-counts") + tag("div", rates.to_html(), "rw-rates")
         # Under the tables, the reason for "flag nothing" would be below a laptop's window.
         reason = note(advice.trivial_words(scene) or tie_words(scene), css_class="rw-advice")
         profit = outcome.profit_cell(scene)
         self.readout.value = (
-            heading
+            tag("div", _heading(scene, scene.operating_point), "rw-heading")
             + (_profit_line(profit) if profit else "")
             + reason
             + tag("div", tables, "rw-outcome")

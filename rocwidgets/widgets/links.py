@@ -6,13 +6,17 @@ therefore no widgets. `links.js` types the key of a clicked link into a hidden b
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import ipywidgets as w
 
 from rocwidgets.analysis import Analysis
-from rocwidgets.analysis.listed_cases import FIRST_CELL, CellChoice
+from rocwidgets.analysis.listed_cases import CellChoice
 from rocwidgets.text.table import Cell
 from rocwidgets.widgets.part import Part
+
+# How many `CaseTable`s of the user's own follow each analysis, beside any panel of an explorer.
+_own_tables: WeakKeyDictionary[Analysis, int] = WeakKeyDictionary()
 
 
 def link_box(part: Part, follow: Callable[[str], None]) -> w.Text:
@@ -40,14 +44,13 @@ def _has_panels(analysis: Analysis) -> bool:
 
 def can_list_cases(analysis: Analysis) -> bool:
     """Return whether a click on a count would show: in an explorer, or in a `CaseTable`."""
-    return _has_panels(analysis) or analysis.cell is not None
+    return _has_panels(analysis) or _own_tables.get(analysis, 0) > 0
 
 
 def cell_on_show(analysis: Analysis) -> CellChoice | None:
-    """Return the cell whose cases are listed, or None while an explorer shows none."""
-    if not _has_panels(analysis):
-        return analysis.cell
-    return (analysis.cell or FIRST_CELL) if getattr(analysis, "panel", None) == "cases" else None
+    """Return the cell whose cases are listed, or None while none are."""
+    is_open = getattr(analysis, "panel", None) == "cases" or _own_tables.get(analysis, 0) > 0
+    return analysis.cell if is_open else None
 
 
 def open_cases(analysis: Analysis, cell: CellChoice) -> None:
@@ -58,7 +61,7 @@ def open_cases(analysis: Analysis, cell: CellChoice) -> None:
         analysis.cell = cell
 
 
-def start_listing(analysis: Analysis) -> None:
-    """Let the counts of an analysis without panels be clicked, as it now has a `CaseTable`."""
-    if not can_list_cases(analysis):
-        analysis.cell = FIRST_CELL
+def note_case_table(analysis: Analysis, change: int) -> None:
+    """Note that the user has made (1) or closed (-1) a `CaseTable`, and let the counts know."""
+    _own_tables[analysis] = _own_tables.get(analysis, 0) + change
+    analysis.redraw()

@@ -28,6 +28,12 @@ def test_a_scene_has_every_trait_that_a_view_may_read():
         "kept_points",
         "kept_priors",
         "averaging",
+        # Only the Cases panel reads these.
+        "cell",
+        "case_order",
+        "picked_case",
+        "picked_position",
+        "preview",
     }:
         assert getattr(scene, name) == getattr(analysis, name), name
     assert scene.averaging.key == analysis.averaging

@@ -1,5 +1,6 @@
 """Controls and traits stay in step, and read-outs say what Python says."""
 
+import re
 from contextlib import closing
 
 import ipywidgets as w
@@ -155,8 +156,9 @@ def test_the_matrix_gives_every_rate_and_says_what_it_rests_on(explorer):
     assert dict(rates.to_frame().to_numpy()) == pytest.approx(expected)
     starred = [key for key, row in rates.rows.items() if row["rate"].text.endswith("*")]
     assert (starred, rates.rows["tpr"]["value"].text) == (list(expected)[4:], percent(tpr))
+    without_links = re.sub(r"</?button[^>]*>", "", explorer.parts["matrix"].readout.value)
     for shown in (counts.to_html(), rates.to_html(), "merged rows", "prevalence of 10.0%"):
-        assert shown in explorer.parts["matrix"].readout.value
+        assert shown in without_links
 
 
 def test_the_held_out_figure_stands_beside_the_tuned_one(explorer):

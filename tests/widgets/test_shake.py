@@ -5,6 +5,7 @@ from contextlib import closing
 from functools import cache
 
 import numpy as np
+import traitlets
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
@@ -17,6 +18,7 @@ from rocwidgets.analysis import lock_of, scene_of
 from rocwidgets.analysis.transaction import RefusedValue
 from rocwidgets.core.calibration.maps import METHODS as RECALIBRATIONS
 from rocwidgets.core.rules.registry import RULES_OF_RATES
+from rocwidgets.inference.case import CELLS
 from rocwidgets.inference.cohorts.estimates import COHORT_MEASURES
 from rocwidgets.text.formatting import count_text
 from tests.oracles import quietly, samples
@@ -81,6 +83,8 @@ VALUES = {
     "cohort": st.sampled_from(["town", "well", MARKUP, 0]),
     "across": st.sampled_from(["cohorts", "classifiers"]),
     "cohort_measure": st.sampled_from(list(COHORT_MEASURES)),
+    "cell": st.sampled_from([*CELLS, {"good": "fn", "weak": "tp"}, ("cat", "dog"), "none"]),
+    "case_order": st.sampled_from(["confident", "nearest"]),
     "view": st.sampled_from(TABS),
     "panel": st.sampled_from([None, *PANELS]),
     **{name: RANGES for name in rw.Analysis.class_trait_names() if name.endswith("_range")},
@@ -187,6 +191,8 @@ class Shaken(RuleBasedStateMachine):
         del stored["view"], stored["panel"]
 
         class WithTab(rw.Analysis):
+            panel = traitlets.Any(explorer.panel)
+
             def _open_view(self):
                 return scene_of(explorer).open_view
 
@@ -209,6 +215,8 @@ class Shaken(RuleBasedStateMachine):
         if isinstance(part, rw.CostControls):
             options["compact"] = part._compact
         with closing(type(part)(fresh, styled=False, **options)) as new:
+            if isinstance(part, rw.ComparisonTable):
+                new.rival.value = part.rival.value  # This choice is the panel's own.
             fresh.runner.wait()
             shown, expected = shown_by(part), shown_by(new)
             # A tab's key leaves out what ROC's explains, and an idle slider stays where it was.

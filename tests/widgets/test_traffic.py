@@ -115,4 +115,6 @@ def test_a_threshold_move_stays_small_with_twenty_classifiers_and_a_panel_open(p
         explorer.runner.wait()
         with traffic() as sent:
             explorer.threshold = 0.123
-        assert 0 < sum(size for _, size in sent) <= 4_000
+        # Two panels follow the threshold: a table of changes, and a page with 20 scores a case.
+        most = {"compare": 5_000, "cases": 12_000}.get(panel, 4_000)
+        assert 0 < sum(size for _, size in sent) <= most

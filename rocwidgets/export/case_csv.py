@@ -14,9 +14,11 @@ MOST_ROWS = 1_000_000
 
 def case_csv(frame: pd.DataFrame) -> bytes:
     """Return `frame` with its index, unrounded, and with no text that could run as a formula."""
-    index = frame.index.to_frame(index=False, allow_duplicates=True)
-    index.columns = ["case" if name is None else name for name in frame.index.names]
-    columns = [*index.items(), *frame.reset_index(drop=True).items()]
+    columns = [
+        ("case" if name is None else name, pd.Series(frame.index.get_level_values(level)))
+        for level, name in enumerate(frame.index.names)
+    ]
+    columns += frame.reset_index(drop=True).items()
     safe = pd.DataFrame({place: _safe_column(column) for place, (_, column) in enumerate(columns)})
     headings = [spreadsheet_text(str(name)) for name, _ in columns]
     # Within quotes, a semicolon starts no new cell where that is the spreadsheet's separator.

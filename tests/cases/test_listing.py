@@ -102,6 +102,7 @@ def test_arrays_alone_give_positions_and_scores():
     pd.testing.assert_frame_equal(results.cases(results.at(0.5), "FP"), expected)
 
 
+@pytest.mark.filterwarnings("ignore:Dropped")
 def test_dropped_ignored_filtered_and_uncounted_rows_shift_no_others():
     frame = table(120).assign(n=np.arange(120) % 4)
     frame.loc[frame.index[5::7], "b"] = math.nan
@@ -123,13 +124,14 @@ def test_an_index_with_repeated_names_or_several_levels_stays_as_it_is():
         assert_lists(rw.Results(named.y, named[["a", "b"]], details=named[["note"]]), named)
 
 
+@pytest.mark.filterwarnings("ignore:Dropped")
 def test_cohorts_and_their_pool_name_their_own_rows():
     frame = table(160)
     frame.loc[frame.index[::9], "a"] = math.nan
     complete = frame.dropna()
     by_column = rw.Cohorts.from_frame(frame, by="site", dropna=True, **ROLES)
     by_values = rw.Results.from_frame(frame, dropna=True, **ROLES).by(frame.site)
-    parts = {site: part for site, part in frame.groupby("site")}  # noqa: C416
+    parts = dict(list(frame.groupby("site")))
     separate = rw.Cohorts(
         {site: rw.Results.from_frame(part, dropna=True, **ROLES) for site, part in parts.items()}
     )

@@ -81,7 +81,7 @@ VALUES = {
     "threshold": st.sampled_from([None, 0.3, 2, -1e9, math.inf, -math.inf, math.nan]),
     "tune_on": st.sampled_from([None, "town", "well", 0]),
     "cohort": st.sampled_from(["town", "well", MARKUP, 0]),
-    "across": st.sampled_from(["cohorts", "classifiers"]),
+    "across": st.sampled_from(["cohorts", "classifiers", "classes"]),
     "cohort_measure": st.sampled_from(list(COHORT_MEASURES)),
     "cell": st.sampled_from([*CELLS, {"good": "fn", "weak": "tp"}, ("cat", "dog"), "none"]),
     "case_order": st.sampled_from(["confident", "nearest"]),

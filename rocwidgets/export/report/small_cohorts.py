@@ -87,7 +87,8 @@ def _on_the_rest(
     traits["kept_thresholds"] = [
         (classifier, target, threshold)
         for classifier, target, threshold in analysis.settings["kept_thresholds"]
-        if classifier in selected and target == scene.target
+        if (classifier in selected and target == scene.target)
+        or _is_hand_set_for_a_class(scene, classifier, target)
     ]
     traits["kept_origins"] = list(_origins_within(analysis, rest, selected, withheld))
     cases = scene.decision().cases
@@ -97,6 +98,12 @@ def _on_the_rest(
     if scene.tune_on in withheld:
         traits |= {"tune_on": substitute, "show_zones": False, "recalibration": None}
     return variant(analysis, **traits)
+
+
+def _is_hand_set_for_a_class(scene: Scene, classifier: str, target: Hashable) -> bool:
+    """Return whether the table of classes shows this threshold, and no rows chose it."""
+    is_listed = scene.has_several_targets and classifier == scene.active
+    return is_listed and (classifier, target) not in scene.kept_origins
 
 
 def _chosen_on_only(scene: Scene, classifier: str, withheld: list[Hashable]) -> bool:
@@ -136,8 +143,14 @@ def _nothing(reason: str, advice: str = "") -> Shareable:
 
 def _is_small(scene: Scene, source: Source, min_size: int) -> bool:
     """Return whether there are too few cases. All of one cluster's rows are one person's."""
-    source = Case(source, scene.classifier, scene.target).source
-    if sum(real_rows(source, scene.target)) < min_size:
+    # The report draws every label and horizon, and each may be known for other rows.
+    others = source.outline.with_curves if source.outline.known_weights is not None else ()
+    return any(_has_few_cases(source, target, min_size) for target in (scene.target, *others))
+
+
+def _has_few_cases(source: Source, target: Hashable, min_size: int) -> bool:
+    source = source.for_target(target)
+    if sum(real_rows(source, target)) < min_size:
         return True
     if source.outline.sampling != "clustered" or not isinstance(source, RowSource):
         return False

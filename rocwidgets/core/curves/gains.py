@@ -13,6 +13,8 @@ from rocwidgets.core.curves.ranking import Ranking
 from rocwidgets.support.arrays import Floats, Ints
 
 MOST_BINS = 100_000
+# Each round of a search settles so many bits of the number of rows.
+_BITS_A_ROUND = 4
 # A share that a prior or weights have rounded up by no more than this is still within its bin.
 _MARGIN = 1 + 1e-13
 
@@ -38,12 +40,13 @@ def thresholds_within(curve: RankedCurve, shares: Floats, prior: float | None) -
     """Return the loosest threshold that flags no more than each share, or NaN if none does."""
 
     def rows_within(ranking: Ranking) -> Ints:
-        """Return how many of a class's rows have such a score, by bisection."""
+        """Return how many of a class's rows have such a score, by ever finer searches."""
         rows = np.zeros(len(shares), dtype=np.intp)
-        for power in reversed(range(len(ranking).bit_length())):
-            tried = np.minimum(rows + 2**power, len(ranking))
+        for bit in reversed(range(0, len(ranking).bit_length(), _BITS_A_ROUND)):
+            tried = rows[:, None] + (np.arange(1, 2**_BITS_A_ROUND) << bit)
             flagged = shares_flagged(curve, ranking.score_after(tried - 1), prior)
-            rows = np.where(flagged <= shares * _MARGIN, tried, rows)
+            is_within = (flagged <= shares[:, None] * _MARGIN) & (tried <= len(ranking))
+            rows += is_within.sum(axis=1) << bit
         return rows
 
     positives = curve.positives

@@ -16,6 +16,9 @@ from rocwidgets.support.caching import PicklesWithoutCaches, cached_property
 if TYPE_CHECKING:
     import pandas
 
+# So many entries are quicker to cut out one by one, as for a page of cases.
+_FEW_POSITIONS = 100
+
 
 class Details(ABC):
     """Columns with an entry for each row of the user's data, counted or not."""
@@ -49,23 +52,46 @@ class ColumnDetails(Details):
         return tuple(self.by_name)
 
     def column_at(self, name: Hashable, positions: Ints) -> pandas.Series:
-        return _entries(self.by_name[name], positions)
+        return entries_at(self.by_name[name], positions)
 
 
-def _entries(column: Any, positions: Ints) -> pandas.Series:
+def entries_at(column: Any, positions: Ints) -> pandas.Series:
+    """Return some entries of an array, or of any library's series, numbered from 0."""
     import pandas as pd
 
     if isinstance(column, pd.Series):
-        return column.iloc[positions].reset_index(drop=True)
+        return pd.Series(pandas_entries(column.array, positions), dtype=column.dtype)
     if isinstance(column, np.ndarray):
         entries = column[positions]
         # An entry may be an array itself, such as an image.
         return pd.Series(entries if entries.ndim == 1 else list(entries))
-    series = nw.from_native(column, series_only=True)[positions]
+    if nw.dependencies.is_pyarrow_chunked_array(column):
+        series = nw.from_native(_arrow_entries(column, positions), series_only=True)
+    else:
+        series = nw.from_native(column, series_only=True)[positions]
     if series.dtype.is_float() or (series.dtype.is_integer() and not series.null_count()):
         return pd.Series(series.to_numpy())
     # NumPy would round integers that have gaps, and drop time zones.
     return pd.Series(series.to_list(), dtype=object if series.null_count() else None)
+
+
+def pandas_entries(array: Any, positions: Ints) -> Any:
+    """Return some entries of the `array` of a pandas column or index, however long that is."""
+    import pandas as pd
+
+    if not isinstance(array, pd.arrays.ArrowExtensionArray):
+        return array.take(positions)
+    return array.dtype.__from_arrow__(_arrow_entries(array.__arrow_array__(), positions))
+
+
+def _arrow_entries(column: Any, positions: Ints) -> Any:
+    """Return some entries of a chunked array. Arrow's own `take` would first join all its text."""
+    if column.num_chunks < 2 or not 0 < len(positions) <= _FEW_POSITIONS:
+        return column.take(positions)
+    chunks = [
+        chunk for position in positions.tolist() for chunk in column.slice(position, 1).chunks
+    ]
+    return nw.dependencies.get_pyarrow().chunked_array(chunks, column.type)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +112,8 @@ class LongTableDetails(Details, PicklesWithoutCaches):
         first_rows, *other_rows = self.rows_of_model.values()
         origins: dict[Hashable, tuple[Hashable, Ints]] = {}
         for name, column in self.table.by_name.items():
-            first_entries = _entries(column, first_rows)
-            if all(first_entries.equals(_entries(column, rows)) for rows in other_rows):
+            first_entries = entries_at(column, first_rows)
+            if all(first_entries.equals(entries_at(column, rows)) for rows in other_rows):
                 origins[name] = (name, first_rows)
             else:
                 for model, rows in self.rows_of_model.items():

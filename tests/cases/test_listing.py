@@ -247,3 +247,16 @@ def test_what_cannot_be_listed_is_refused_with_a_cure():
     point = lazy.at(0.4)
     with pytest.raises(ValueError, match=f"'y' is not 1 and .* 'a' is >= {point.threshold}"):
         lazy.cases(point, "fp")
+
+
+@pytest.mark.parametrize("library", ["pandas", "arrow"])
+def test_text_in_many_chunks_is_read_from_the_right_ones(library):
+    pyarrow = pytest.importorskip("pyarrow")
+    frame = table()
+    whole = pyarrow.Table.from_pandas(frame.reset_index(names="case"))
+    chunked = pyarrow.Table.from_batches(whole.to_batches(max_chunksize=7))
+    if library == "arrow":
+        assert_lists(rw.Results.from_frame(chunked, id="case", **ROLES), frame)
+    else:
+        with_index = chunked.to_pandas(types_mapper=pd.ArrowDtype).set_index("case")
+        assert_lists(rw.Results.from_frame(with_index, **ROLES), frame)

@@ -84,6 +84,7 @@ VALUES = {
     "across": st.sampled_from(["cohorts", "classifiers", "classes"]),
     "cohort_measure": st.sampled_from(list(COHORT_MEASURES)),
     "cell": st.sampled_from([*CELLS, {"good": "fn", "weak": "tp"}, ("cat", "dog"), "none"]),
+    "gains_measure": st.sampled_from(["captured", "lift", "profit"]),
     "case_order": st.sampled_from(["confident", "nearest"]),
     "view": st.sampled_from(TABS),
     "panel": st.sampled_from([None, *PANELS]),

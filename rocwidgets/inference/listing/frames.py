@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rocwidgets.inputs.tabular.table import Identifiers
 from rocwidgets.sources.categories import Categories
+from rocwidgets.sources.details import entries_at, pandas_entries
 from rocwidgets.sources.pooling import CohortIndex
 from rocwidgets.sources.rows import Rows
 from rocwidgets.support.arrays import Ints
@@ -77,8 +79,14 @@ def names_at(rows: Rows, positions: Ints) -> pandas.Index:
 
     if rows.index is None:
         return pd.Index(positions)
-    if isinstance(rows.index, pd.Index):
+    if isinstance(rows.index, pd.RangeIndex | pd.MultiIndex):
         return rows.index[positions]
+    if isinstance(rows.index, pd.Index):
+        names = pandas_entries(rows.index.array, positions)
+        return pd.Index(names, dtype=rows.index.dtype, name=rows.index.name, tupleize_cols=False)
+    if isinstance(rows.index, Identifiers) and len(rows.index.columns) == 1:
+        [column] = rows.index.columns
+        return pd.Index(entries_at(column, positions), name=getattr(column, "name", None) or None)
     # Pooled cohorts can name their rows only in ascending order.
     ascending, places = np.unique(positions, return_inverse=True)
     return pd.Index(rows.index[ascending])[places]

@@ -95,7 +95,6 @@ def confusion_plot(scene: Scene, answers: Answers, opened: Hashable = None) -> P
     draw = _heat_map if len(confusion.classes) <= MOST_IN_HEAT_MAP else _most_confused
     drawn, boxes = draw(confusion, scene.confusion_shares)
     plot = drawn.copy()
-    plot.subtitle = scene.classifier if len(scene.results.classifiers) > 1 else ""
     plot.scope = scope_words(scene, across="classes")
     hint = "The share of the rows whose likeliest class is the true one. No threshold acts here"
     plot.note(f"accuracy over all classes {percent(confusion.accuracy)}", hint)

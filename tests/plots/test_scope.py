@@ -26,6 +26,7 @@ SCOPES = {
     "calibration": [CLASS, COHORT, MERGED],
     "benefit": [CLASS, COHORT, PRIOR, MERGED],
     "classes": [CLASSIFIER, COHORT, MERGED],
+    "confusion": [CLASSIFIER, COHORT, MERGED],
 }
 
 

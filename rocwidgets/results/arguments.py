@@ -12,7 +12,7 @@ from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.core.curves.partial_area import PartialArea, Range
 from rocwidgets.core.curves.point import check_number
 from rocwidgets.inputs.arrays.number_lists import optional_numbers
-from rocwidgets.sources.categories import plain
+from rocwidgets.sources.follow_up import as_target
 from rocwidgets.support.arrays import Floats
 from rocwidgets.text.formatting import listing
 
@@ -54,7 +54,7 @@ def check_by_names_columns(by: object) -> None:
 
 def shared_target(target: Hashable, pos_label: Hashable, targets: Sequence[Hashable]) -> Hashable:
     """Return `target`, or else `pos_label`, as it is spelled in the `targets` of all cohorts."""
-    label = pos_label if target is None else plain(target)
+    label = pos_label if target is None else as_target(target)
     if label not in targets:
         problem = "Name a target" if label is None else f"Not every cohort has scores for {label!r}"
         raise ValueError(f"{problem}: choose from {listing(targets)}.")

@@ -155,10 +155,10 @@ def _decision_for_each(
 
     # A stored label may only resemble the one here, which is the spelling to use.
     point_of = {scored[scored.index(target)]: point for target, point in points.items()}
-    for target, point in point_of.items():
-        yield _applied_to(cases_for(target), point, costs)
-    for target in columns:
-        if target not in point_of and any(target in outline.weight_of for outline in outlines):
+    for target in columns if len(columns) > 1 else point_of:
+        if target in point_of:
+            yield _applied_to(cases_for(target), point_of[target], costs)
+        elif any(target in outline.weight_of for outline in outlines):
             cases = cases_for(target)
             nothing = _curve_to_check_on(cases).flag_nothing
             yield Decision(cases, LowestCost(Costs(**costs)), _first(cases), nothing)

@@ -13,9 +13,11 @@ from rocwidgets.core.uncertainty import delong
 from rocwidgets.core.uncertainty.comparison import Comparison, with_holm
 from rocwidgets.core.uncertainty.intervals import (
     Interval,
+    Limits,
     NoInterval,
     logit_limits,
     normal_quantile,
+    stretched,
     wald_limits,
     wilson_limits,
 )
@@ -40,6 +42,9 @@ from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
 from rocwidgets.text.formatting import listing, plural
 
+# Two classifiers may agree on a small class's few rows by luck. So a test counts one more of its
+# units, whose two placements differ by this much: see benchmarks/coverage_classes.py.
+_UNSEEN_GAP = 0.1
 _ALL_ALIKE = "All rows rank alike, so the AUC has zero variance and there is no honest interval."
 
 
@@ -109,7 +114,7 @@ def average_interval(
     _check_enough(source, name, average)
     auc = average_auc(source, name, average)
     inflation = sampling.inflation(source, retraining)
-    spread = _spread(source, _influences(source, name, average, progress), inflation)
+    spread = _spread(source, _influences(source, name, average, progress))
     parts = _parts(source, name, average)
     notes = _notes(source, name, average)
     method = "DeLong (logit)"
@@ -119,20 +124,29 @@ def average_interval(
         pairs = 1 / float((parts.shares**2 / parts.units).sum())
         low, high = wilson_limits(auc, pairs / inflation, level)
         notes = (*notes, intervals.SEPARATED)
+    elif not spread.sd:
+        low = high = auc
+        why_no_width = _ALL_ALIKE
+        notes = (*notes, why_no_width)
     else:
-        low, high = logit_limits(auc, spread.widened(level), level)
-        margin = normal_quantile(level) * spread.sd
-        down, up = parts.unseen(level)
-        if down:
-            low = max(min(low, auc - math.hypot(margin, down)), 0.0)
-        if up:
-            high = min(max(high, auc + math.hypot(margin, up)), 1.0)
-        if not spread.sd:
-            low = high = auc
-            why_no_width = _ALL_ALIKE
-            notes = (*notes, why_no_width)
+        factor = math.sqrt(inflation)
+        # As for one class, the logit scale must not stretch a limit by more than `factor`.
+        widest = _limits(auc, spread._replace(sd=factor * spread.sd), parts, level)
+        low, high = stretched(auc, _limits(auc, spread, parts, level), factor, widest)
     method = sampling.method_name(source, f"{method} of the {average} AUC", inflation)
     return Interval(auc, low, high, level, method, notes, why_no_width)
+
+
+def _limits(auc: float, spread: _Spread, parts: _Parts, level: float) -> Limits:
+    """Return limits on the logit scale, widened where a small class may hide poor rows."""
+    low, high = logit_limits(auc, spread.widened(level), level)
+    margin = normal_quantile(level) * spread.sd
+    down, up = parts.unseen(level)
+    if down:
+        low = min(low, auc - math.hypot(margin, down))
+    if up:
+        high = max(high, auc + math.hypot(margin, up))
+    return max(low, 0.0), min(high, 1.0)
 
 
 def compare_averages(
@@ -187,9 +201,12 @@ def _tested(
         raise NoInterval(reason)
     of_a = _influences(source, pair.a, average, progress)
     of_b = _influences(source, pair.b, average, progress)
-    spread = _spread(source, of_a - of_b, inflation)
+    spread = _spread(source, of_a - of_b)
     if not spread.sd:
         raise NoInterval(comparisons.NO_VARIANCE)
+    parts = _parts(source, pair.a, average)
+    unseen = _UNSEEN_GAP * float((parts.shares / parts.units).max())
+    spread = spread._replace(sd=math.hypot(spread.sd * math.sqrt(inflation), unseen))
     z = pair.difference / spread.sd
     low, high = wald_limits(pair.difference, spread.widened(pair.level), pair.level, lowest=-1)
     p_value = float(2 * stdtr(spread.freedom, -abs(z)))
@@ -212,7 +229,7 @@ def _check_enough(source: Source, name: str, average: str) -> None:
             advice = " The weighted and the micro average do not need that."
         raise NoInterval(
             f"The {average} AUC needs at least 2 {unit}s of positives and 2 of negatives in each "
-            f"class, and there are fewer for {listing(too_small)}.{advice}"
+            f"class, and these classes have fewer: {listing(too_small)}.{advice}"
         )
 
 
@@ -227,9 +244,11 @@ def _notes(source: Source, name: str, average: str) -> tuple[str, ...]:
     heaviest = int((parts.shares / parts.units).argmax())
     if average == "macro" and parts.units[heaviest] < sampling.FEW_UNITS:
         units = plural(round(parts.units[heaviest]), _unit_name(source))
-        notes.append(f"The AUC of {classes[heaviest]!r} rests on only {units}, so this is rough.")
+        label = classes[heaviest]
+        notes.append(f"The AUC of class {label!r} rests on only {units}, so the interval is rough.")
     elif (all_units := round(_units(source).copies.sum())) < sampling.FEW_UNITS:
-        notes.append(f"There are only {plural(all_units, _unit_name(source))}, so this is rough.")
+        units = plural(all_units, _unit_name(source))
+        notes.append(f"There are only {units}, so the interval is rough.")
     return tuple(notes)
 
 
@@ -250,8 +269,8 @@ def _parts(source: Source, name: str, average: str) -> _Parts:
     )
 
 
-def _spread(source: Source, influences: Floats, inflation: float) -> _Spread:
-    """Return the spread that `influences` stand for, with its variance times `inflation`."""
+def _spread(source: Source, influences: Floats) -> _Spread:
+    """Return the spread that `influences` stand for."""
     sd = delong.deviation(influences)
     if sd <= NO_DEVIATION:
         return _Spread(0.0, math.inf)
@@ -260,7 +279,7 @@ def _spread(source: Source, influences: Floats, inflation: float) -> _Spread:
     # known no better than that of so few.
     shares = (influences / sd) ** 2
     freedom = 2 / float((shares**2 / copies).sum())
-    return _Spread(sd * math.sqrt(inflation), min(freedom, copies.sum() - 1))
+    return _Spread(sd, min(freedom, copies.sum() - 1))
 
 
 @cached(1)

@@ -24,6 +24,10 @@ DESIGNS = {
 }
 
 
+def quiet(share_done):
+    """Stand in for the progress bar."""
+
+
 def draw(rng, design, sigma):
     rows, prevalence, review_cost, lost_share = design
     y = rng.random(rows) < prevalence
@@ -58,7 +62,9 @@ def profit_coverage():
                     row = results.summary(measures=["profit"], **choice).iloc[0]
                     found[kind].append((row.threshold, row.profit_low, row.profit_high))
                 if run < BOOTSTRAP_RUNS:
-                    interval = results.bootstrap("profit", rule="profit", n_resamples=100, rng=run)
+                    interval = results.bootstrap(
+                        "profit", rule="profit", n_resamples=100, rng=run, progress=quiet
+                    )
                     found["bootstrap"].append((row.threshold, interval.low, interval.high))
             cells = []
             for intervals in found.values():
@@ -78,7 +84,9 @@ def false_differences():
             y, score, value = draw(rng, design, sigma=1.5)
             scores = {key: score + 0.5 * rng.normal(size=len(y)) for key in "ab"}
             results = rw.Results(y, scores, value=value)
-            test = results.compare("a", "b", measure="profit", n_resamples=60, rng=run)
+            test = results.compare(
+                "a", "b", measure="profit", n_resamples=60, rng=run, progress=quiet
+            )
             p_values.append(test.p_value)
         print(f"{name:<22}{100 * np.mean(np.less(p_values, 0.05)):>6.1f}", flush=True)
 
@@ -97,7 +105,7 @@ def ks_coverage():
                 row = results.summary(measures=["ks"]).iloc[0]
                 by_formula.append(row.ks_low <= truth <= row.ks_high)
                 if run < BOOTSTRAP_RUNS:
-                    interval = results.bootstrap("ks", n_resamples=300, rng=run)
+                    interval = results.bootstrap("ks", n_resamples=300, rng=run, progress=quiet)
                     by_bootstrap.append(interval.low <= truth <= interval.high)
             rates = f"{100 * np.mean(by_formula):.1f}, {100 * np.mean(by_bootstrap):.1f}"
             print(f"{positives} positives, true KS {truth:.2f}: {rates}", flush=True)

@@ -47,6 +47,8 @@ def against_pandas(prevalence, rows=1_000_000):
     report(f"decile table, {data}", best_seconds(deciles, 9), "qcut", theirs, faster=5)
     results = rw.Results(frame.bad, frame.score)
     report("  on results that are already sorted", best_seconds(results.gains), "qcut", theirs)
+    valued = best_seconds(lambda: rw.Results(frame.bad, frame.score, value=frame.value).gains(), 9)
+    report("  with values, and so a column of profits", valued, "qcut", theirs)
     theirs = best_seconds(lambda: best_profit_by_pandas(frame), 9)
     report(f"best profit, {data}", best_seconds(best_profit, 9), "sort_values", theirs, faster=2)
 

@@ -51,7 +51,7 @@ def bootstrap(
     check_resamples(n_resamples, level)
     sampling.check_enough(evaluation.case.source, evaluation.case.target)
     reading_values = ("profit", "threshold") if evaluation.rule.needs_values else ("profit",)
-    intervals = {}
+    intervals: dict[str, Interval] = {}
     for with_values in (True, False):
         if of_pass := [key for key in keys if (key in reading_values) == with_values]:
             intervals |= _one_pass(

@@ -10,7 +10,6 @@ from rocwidgets.core.curves.point import OperatingPoint
 from rocwidgets.core.uncertainty.intervals import Interval, Limits, NoInterval
 from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
-from rocwidgets.text.formatting import percent
 
 # A case that carries more than this share of the profit is pointed out.
 _LARGE_SHARE = 0.1
@@ -98,6 +97,6 @@ def large_case_note(case: Case, point: OperatingPoint) -> str | None:
     if share <= _LARGE_SHARE * (1 + 1e-9):
         return None
     total = "profit" if point.profit > 0 else "loss"
-    rounded = round(share, 3)
-    part = "more than the whole" if rounded > 1 else f"{percent(rounded)} of the"
-    return f"One case carries {part} {total}, so new rows may differ widely."
+    part = "more than the" if round(share, 2) > 1 else f"{share:.0%} of the"
+    # It is short, since a second line would move the matrix in the middle of a drag.
+    return f"One case carries {part} {total}."

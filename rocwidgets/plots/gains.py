@@ -31,10 +31,8 @@ GAINS_MEASURES = {"captured": "Captured", "lift": "Lift", "profit": "Profit"}
 _TITLES = {"captured": "Cumulative gains", "lift": "Lift", "profit": "Profit"}
 _FLAGGED = rate_axis("Share flagged", (0, 1), horizontal=True)
 _CAPTURED = rate_axis("Positives captured", (0, 1), horizontal=False)
-# The lift of fewer rows than this share is erratic, and so does not set the axis.
-_STEADY_FROM = 0.01
-# Room above the highest line, where the menu stands.
-_HEADROOM = 0.1
+# Room above the highest line, for the dot.
+_HEADROOM = 0.05
 _SHARES = np.linspace(0, 1, 201)[1:]
 
 
@@ -114,13 +112,9 @@ def _outline(series: Series, measure: str, prior: float | None, /) -> _Outline:
 def _y_axis(measure: str, outlines: Sequence[_Outline]) -> Axis:
     if measure == "captured":
         return _CAPTURED
-    if measure == "lift":
-        steady = [
-            np.append(y[x > _STEADY_FROM], np.interp(_STEADY_FROM, x, y)) for x, y in outlines
-        ]
-        highest = max(float(lifts.max()) for lifts in steady)
-        return linear_axis("Lift", (0, highest * (1 + _HEADROOM)), horizontal=False)
     highest = max(float(outline.y.max()) for outline in outlines)
+    if measure == "lift":
+        return linear_axis("Lift", (0, highest * (1 + _HEADROOM)), horizontal=False)
     lowest = min(float(outline.y.min()) for outline in outlines)
     if highest > 0:
         # Flagging everything may lose so much that the peak would be flat beside it.
@@ -136,8 +130,9 @@ def _add_references(plot: Plot, scene: Scene, active: _Outline) -> None:
     measure = scene.gains_measure
     if scene.show_chance:
         start = 1 if measure == "lift" else 0
-        chance = Line([0, 1], [start, active.y[-1]], "muted", 1, "dashed")
-        plot.add("chance", chance, "chance", "Flagging rows at random", glossary=True)
+        chance = Line([0, 1], [start, active.y[-1]], "muted", 1.2, "dashed")
+        hint = "What flagging rows at random would give"
+        plot.add("chance", chance, "random guess", hint, glossary=True)
     if measure == "profit":
         plot.add("zero", Line([0, 1], [0, 0], "muted", 1))
         return
@@ -155,15 +150,15 @@ def _add_ks(plot: Plot, scene: Scene, active: Series) -> None:
     """Mark the KS distance, which is the widest gap between the two classes' captured shares."""
     if scene.gains_measure != "captured":
         return
-    color = color_of(active)
-    negatives = Line(*_outline(active, "negatives", scene.prior), color, 1, opacity=0.55)
+    negatives = Line(*_outline(active, "negatives", scene.prior), "muted", 1)
     plot.add("negatives", negatives, "negatives", "The share of the negatives that is flagged")
     point = active.curve.ks_point
     x = float(flagged_of(point.fpr, point.tpr, 1, 1, scene.costs.prior_or(point.prior)))
     ks = MEASURES["ks"]
     whose = f" of {key_name(active)}" if len(scene.shown) > 1 else ""
     words = f"{ks.label}{whose} {ks.format(active.curve.ks)}"
-    plot.add("ks", Line([x, x], [point.fpr, point.tpr], "ink", 1.4), words, ks.help)
+    gap = Line([x, x], [point.fpr, point.tpr], color_of(active), 4, opacity=0.45)
+    plot.add("ks", gap, words, ks.help)
 
 
 def _lift(point: OperatingPoint) -> float:
@@ -193,7 +188,7 @@ def _add_thresholds(plot: Plot, scene: Scene, drawn: Sequence[Series], active: S
         x, y = places_of(scene, [dot])
         in_sight = y.clip(plot.y.low, plot.y.high)
         marker = point_marker(x, in_sight, color_of(active), off_axes=bool(in_sight != y))
-        hint = "Where the threshold cuts the ranking. Click or drag to move it"
+        hint = "Where the threshold cuts the curve. Drag it, or click a curve"
         plot.add("operating point", marker, "threshold", hint, glossary=True)
 
 

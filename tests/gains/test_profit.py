@@ -45,6 +45,22 @@ def test_the_rule_takes_the_strictest_of_the_most_profitable(valued):
     np.testing.assert_equal(point.threshold + 0.0, valued.sample.reported(valued.best()) + 0.0)
 
 
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+@pytest.mark.parametrize("decimals", [1, 3, 15])
+@pytest.mark.parametrize("drift", [-1, 0, 1])
+def test_the_quick_search_of_many_rows_finds_the_best_of_all(direction, decimals, drift):
+    y, scores, _ = fraud(50_000)
+    score = scores["weak"].round(decimals)
+    # Whole amounts of either sign in both classes, with several peaks that tie.
+    value = np.random.default_rng(0).integers(-3, 4, len(y)) + drift * (score > 1)
+    with quietly():
+        point = rw.Results(y, score, value=value, direction=direction).choose("profit")
+    by_score = pd.Series(value).groupby(score).sum().sort_index(ascending=direction == "lower")
+    running = by_score.cumsum()
+    assert point.profit == max(running.max(), 0)
+    assert point.threshold == running.idxmax() if point.profit else point.flagged == 0
+
+
 @given(valued_samples(folds=3))
 def test_each_fold_earns_at_the_threshold_of_the_others(valued):
     results = valued.results()
@@ -78,16 +94,15 @@ def test_the_largest_share_of_one_case_equals_brute_force(valued):
     ("values", "note"),
     [
         ([0.1] * 10, None),
-        ([1] * 9 + [3], "One case carries 25.0% of the profit"),
-        ([-1] * 9 + [20], "One case carries more than the whole profit"),
-        ([-1] * 9 + [-9], "One case carries 50.0% of the loss"),
+        ([1] * 9 + [3], "One case carries 25% of the profit."),
+        ([-1] * 9 + [20], "One case carries more than the profit."),
+        ([-1] * 9 + [-9], "One case carries 50% of the loss."),
     ],
 )
 def test_a_case_is_pointed_out_beyond_a_tenth(values, note):
     results = rw.Results([0] * 5 + [1] * 5, range(10), value=values)
     [case] = cases_of(results, None, None).values()
-    found = large_case_note(case, results.at(0))
-    assert (found and found.split(",")[0]) == note
+    assert large_case_note(case, results.at(0)) == note
 
 
 @pytest.mark.parametrize("design", DESIGNS)
@@ -129,7 +144,9 @@ def test_held_out_rows_earn_nothing_from_noise_in_any_order():
     apparent, held_out = np.mean([apparent_and_held_out(seed) for seed in range(60)], axis=0)
     assert apparent > 7
     assert abs(held_out) < 4
-    assert apparent_and_held_out(1) == pytest.approx(apparent_and_held_out(1, slice(None, None, -1)))
+    assert apparent_and_held_out(1) == pytest.approx(
+        apparent_and_held_out(1, slice(None, None, -1))
+    )
 
 
 @pytest.mark.parametrize("design", DESIGNS)
@@ -152,7 +169,9 @@ def test_the_interval_allows_for_the_number_of_positives():
     results = rw.Results(y, y + np.linspace(0, 0.5, 2_000), value=y)
     sd = np.sqrt(2_000 * 0.2 * 0.8)
     row = results.summary(threshold=1, measures=["profit"]).iloc[0]
-    assert [row.profit_low, row.profit_high] == pytest.approx([400 - 1.96 * sd, 400 + 1.96 * sd], abs=1)
+    assert [row.profit_low, row.profit_high] == pytest.approx(
+        [400 - 1.96 * sd, 400 + 1.96 * sd], abs=1
+    )
     assert results.bootstrap("profit", rng=0).high == pytest.approx(row.profit_high, abs=3)
 
 
@@ -235,7 +254,7 @@ def test_every_rule_has_a_profit_with_an_interval(rule):
 )
 def test_a_profit_without_values_is_refused(call):
     y, scores, _ = fraud(100)
-    with pytest.raises(ValueError, match="There is no profit .* It needs value="):
+    with pytest.raises(ValueError, match=r"There is no profit .* It needs value="):
         call(rw.Results(y, scores, folds=np.arange(100) % 2))
 
 

@@ -93,7 +93,7 @@ def test_every_output_says_when_one_case_carries_much():
     y, scores, value = fraud()
     value[scores["good"].argmax()] = 30_000
     analysis = rw.Analysis(rw.Results(y, scores["good"], value=value), rule="profit")
-    note = f"One case carries {30_000 / analysis.operating_point.profit:.1%} of the profit"
+    note = f"One case carries {30_000 / analysis.operating_point.profit:.0%} of the profit"
     assert note in rw.ConfusionMatrix(analysis).readout.value
     assert note in analysis.summary().notes[0]
     assert note in " ".join(interval_table(scene_of(analysis)).notes)

@@ -136,7 +136,7 @@ class Resamples:
     positives: Weights
     negatives: Weights
     # What each cell of the positives and of the negatives earns, if values were drawn too.
-    earnings: tuple[Floats, Floats] | None = None
+    earnings: tuple[Weights, Weights] | None = None
 
     @cached_property
     def _tp(self) -> Weights:

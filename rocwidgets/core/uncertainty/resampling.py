@@ -127,11 +127,11 @@ def of_units(
 
 
 def _sums_of_classes(
-    cells: Cells, cells_of_rows: Sequence[Ints], numbers: Sequence[Floats]
-) -> tuple[Floats, Floats]:
+    cells: Cells, cells_of_rows: Sequence[Ints], numbers: Sequence[NDArray[np.floating]]
+) -> tuple[Weights, Weights]:
     """Return the sum of the rows' `numbers` in each cell of the positives and of the negatives."""
     positives, negatives = (
-        np.asarray(_sum_by_cell(row_cells, len(ends), of_class))
+        _sum_by_cell(row_cells, len(ends), of_class)
         for row_cells, ends, of_class in zip(cells_of_rows, cells.ends, numbers, strict=True)
     )
     return positives, negatives

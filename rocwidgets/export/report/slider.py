@@ -139,8 +139,9 @@ class Slider:
     def rates(self, place: ReportedRows) -> Table:
         """Return the main rates with their meanings and held-out values."""
         scene = self.scene
-        keys = (*_RATES, "expected_cost") if costs_act(scene) else _RATES
-        keys = (*profit_keys(place.case), *keys)
+        keys = [*profit_keys(place.case), *_RATES]
+        if costs_act(scene):
+            keys.append("expected_cost")
         live = self._live_cells(place.prefix + "{}", place.case, keys)
         chosen = rate_row(self.decision, place.case, keys, held_out=True)
         rows: dict[str, dict[str, Cell]] = {}

@@ -7,6 +7,7 @@ NAMES = (
     "curves",
     "features",
     "rules",
+    "gains",
     "cohorts",
     "explorer",
     "paint",

@@ -19,7 +19,7 @@ from rocwidgets.inference import intervals, seeded
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions import holdout
 from rocwidgets.inference.decisions.decision import LEVEL, Decision
-from rocwidgets.inference.decisions.rate_rows import RATES, RateRow, rate_row
+from rocwidgets.inference.decisions.rate_rows import RATES, RateRow, profit_keys, rate_row
 from rocwidgets.inference.decisions.verdict import Verdict
 from rocwidgets.inference.measures import (
     MEASURES,
@@ -151,11 +151,14 @@ def _intervals_job(keys: Sequence[str], is_needed: Callable[[Scene], bool]) -> J
     """Return the job that gives these rates of the case on show, with their intervals."""
 
     def work(decision: Decision, case: Case, progress: Progress) -> RateRow:
-        return rate_row(decision, case, keys, intervals=True, progress=progress)
+        wanted = [key for key in keys if key != "profit" or profit_keys(case)]
+        return rate_row(decision, case, wanted, intervals=True, progress=progress)
 
     def passes(scene: Scene) -> float | None:
         if scene.problem or not is_needed(scene):
             return None
+        if "profit" in keys and profit_keys(scene.case):
+            return 1
         return 0 if scene.decision().intervals_are_instant(scene.case) else 1
 
     return Job(inputs=lambda scene: (scene.decision(), scene.case), work=work, passes=passes)
@@ -164,7 +167,7 @@ def _intervals_job(keys: Sequence[str], is_needed: Callable[[Scene], bool]) -> J
 RATE_INTERVALS = _intervals_job(
     ("tpr", "fpr", "precision"), is_needed=lambda scene: scene.show_rate_intervals
 )
-QUOTED_INTERVALS = _intervals_job((*RATES, *RATIOS), is_needed=lambda scene: True)
+QUOTED_INTERVALS = _intervals_job(("profit", *RATES, *RATIOS), is_needed=lambda scene: True)
 
 
 def _audit(decision: Decision, progress: Progress) -> dict[str, tuple[CohortTest, Gap]]:

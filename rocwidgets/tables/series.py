@@ -113,8 +113,9 @@ def classifier_table(scene: Scene, answers: Answers | None = None) -> Table:
         headings["eer"] = MEASURES["eer"].heading()
     headings["threshold"] = MEASURES["threshold"].heading()
     for key in keys:
-        # Beside another rate, this one's whole name would not fit.
-        headings[key] = MEASURES[key].heading(short=key == "fpr" and len(keys) > 1)
+        # Beside other columns, the rates' whole names would not fit.
+        is_crowded = len(keys) > (1 if key == "fpr" else 3)
+        headings[key] = MEASURES[key].heading(short=is_crowded)
     return sorted_by_auc(scene, Table(headings, rows, [*notes_on_rows(scene, rows), *macro_notes]))
 
 

@@ -12,6 +12,7 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 import rocwidgets as rw
@@ -32,6 +33,11 @@ class Design:
     # Rows of a cluster share their class and half their noise. `sizes` then counts clusters.
     cluster: int = 1
     multilabel: bool = False
+
+    def truths(self, rng):
+        """Return the AUCs of a huge sample."""
+        scores = sum(self.sizes) * self.cluster * len(self.sizes)
+        return areas(self.draw(rng, SCORES_FOR_TRUTH // scores))
 
     def draw(self, rng, times=1):
         sizes = np.multiply(self.sizes, times)
@@ -58,6 +64,42 @@ class Design:
         )
 
 
+@dataclass(frozen=True)
+class CrossValidated:
+    """Five folds of a nearest-mean learner. Each classifier has 12 features of its own."""
+
+    sizes: tuple[int, ...]
+    gap: float
+
+    def truths(self, rng):
+        """Return the learners' mean AUCs on new rows."""
+        runs = [areas(self.draw(rng, on_new_rows=True)) for _ in range(500)]
+        return np.mean(runs, axis=0)
+
+    def draw(self, rng, on_new_rows=False):
+        labels = np.arange(len(self.sizes)).repeat(self.sizes)
+        tested = labels.repeat(10) if on_new_rows else labels
+        folds = np.arange(len(tested)) % 5
+        scores = {}
+        for name, gap in {"a": self.gap, "twin": self.gap, "b": 0.7 * self.gap}.items():
+            centres = gap * np.eye(len(self.sizes), 12)
+            features = centres[labels] + rng.normal(size=(len(labels), 12))
+            points = (
+                centres[tested] + rng.normal(size=(len(tested), 12)) if on_new_rows else features
+            )
+            logits = np.empty((len(tested), len(self.sizes)))
+            for fold in range(5):
+                trains = np.arange(len(labels)) % 5 != fold
+                means = [features[trains & (labels == k)].mean(axis=0) for k in np.unique(labels)]
+                logits[folds == fold] = -cdist(points[folds == fold], means, "sqeuclidean") / 2
+            scores[name] = softmax(logits, axis=1)
+        return rw.Results(tested, scores, folds=folds)
+
+
+def areas(results):
+    return [(results.auc("a", average), results.auc("b", average)) for average in AVERAGES]
+
+
 DESIGNS = {
     "3 classes of 200": Design((200, 200, 200), 1.5),
     "10, 100, 100; no signal": Design((10, 100, 100), 0),
@@ -72,15 +114,15 @@ DESIGNS = {
     "10, 100, 100; weights": Design((10, 100, 100), 1.5, weighted=True),
     "10, 20, 20 clusters of 5": Design((10, 20, 20), 1.5, cluster=5),
     "5 labels, one on 10 rows": Design((10, 50, 50, 50, 50), 1.5, multilabel=True),
+    "10, 55, 55; 5 folds, no signal": CrossValidated((10, 55, 55), 0),
+    "10, 55, 55; 5 folds": CrossValidated((10, 55, 55), 1.2),
 }
 
 
 def simulate(design, runs):
     """Return, for each average, the true AUC and the three rates of a row of the table."""
     rng = np.random.default_rng(0)
-    scores = sum(design.sizes) * design.cluster * len(design.sizes)
-    population = design.draw(rng, SCORES_FOR_TRUTH // scores)
-    truths = [(population.auc("a", each), population.auc("b", each)) for each in AVERAGES]
+    truths = design.truths(rng)
     outcomes = np.zeros((len(AVERAGES), 3))
     for _ in range(runs):
         results = design.draw(rng)
@@ -98,7 +140,7 @@ def simulate(design, runs):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", rw.DataWarning)
-    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
+    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
     word = sys.argv[2] if len(sys.argv) > 2 else ""
     print(f"{runs} runs. Each cell: coverage of the AUC, size of the test, coverage of a - b.")
     print("| Classes | Macro AUC |", " | ".join(AVERAGES), "|")

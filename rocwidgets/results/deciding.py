@@ -356,7 +356,7 @@ def _given_decisions(
     return [
         decision
         for classifier, given in threshold.items()
-        for decision in decisions_at(given, classifier)
+        for decision in decisions_at(given, str(classifier))
     ]
 
 

@@ -37,7 +37,7 @@ def pets():
 def test_every_rule_chooses_as_it_does_for_one_class(rule, kind):
     data = sample(kind, decimals=3)
     results = data.results()
-    options = {"fn_cost": 3, "limit": 0.4 if rule == "min_precision" else None}
+    options = {"fn_cost": 3, "limit": 0.3 if rule == "min_precision" else None}
     points = results.choose_each(rule, "good", **options)
     assert dict(points) == {k: results.choose(rule, "good", k, **options) for k in range(3)}
     flagged = points.predict(data.scores["good"])

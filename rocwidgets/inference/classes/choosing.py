@@ -27,7 +27,7 @@ def choose_each(source: Source, name: str, rule: Rule) -> OperatingPoints:
     targets = [label for label in dict.fromkeys([*columns, *with_curves]) if label in with_curves]
     if len(columns) == 1:
         targets = list(with_curves)
-    if rule.key == "profit" and len(targets) > 1:
+    if rule.needs_values and len(targets) > 1:
         raise ValueError(
             "value is what flagging a row as pos_label earns, so 'profit' cannot choose for the "
             "other classes. Use choose('profit') for that class, or another rule for all."

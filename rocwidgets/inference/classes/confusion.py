@@ -26,7 +26,7 @@ class ConfusedPair(NamedTuple):
     true: Hashable
     predicted: Hashable
     # Their weight, and its share of the true class.
-    count: float
+    count: float  # type: ignore[assignment]  # It hides the method of tuples.
     share: float
 
 

@@ -142,7 +142,13 @@ def _(explorer, hospitals, table, np):
 def _(wine_explorer, cultivars):
     areas = cultivars.class_auc()
     assert sorted(areas, key=areas.get) == ["class_2", "class_0", "class_1"]
-    wine_explorer.update(target="class_1", panel="measures")
+    before = wine_explorer.points
+    wine_explorer.update(target="class_1", threshold=0.9)
+    assert [name for name in before if wine_explorer.points[name] != before[name]] == ["class_1"]
+    assert cultivars.confusion().loc["class_2"].tolist() == [17, 10, 21]
+    wine_explorer.update(cell=("class_2", "class_0"), panel="cases")
+    assert round(cultivars.auc(), 3) == 0.862
+    assert round(cultivars.choose_each("min_tpr", limit=0.9)["class_2"].fpr, 2) == 0.62
 
 
 @prompts_of("05")

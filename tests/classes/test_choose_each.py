@@ -88,7 +88,7 @@ def test_a_class_that_either_set_of_rows_lacks_is_counted_as_predict_decides(kin
     lacking.truth[lacking.truth[:, 0] == 1] = [0, 1, 0]
     with quietly():
         without_first = lacking.results()
-    with pytest.warns(rw.DataWarning, match="no curve for 0"):
+    with pytest.warns(rw.DataWarning, match="no curve here for 0"):
         two_points = without_first.choose_each("f1", "good")
     assert list(two_points) == [1, 2]
     assert "never flagged: 0" in repr(two_points)

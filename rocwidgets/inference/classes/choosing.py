@@ -48,7 +48,7 @@ def choose_each(source: Source, name: str, rule: Rule) -> OperatingPoints:
         )
     if without := [label for label in columns if label not in with_curves]:
         warn(
-            f"These rows give no curve for {listing(without)}, and so no threshold. "
+            f"There is no curve here for {listing(without)}, and so no threshold. "
             "Such a class is never flagged."
         )
     return OperatingPoints(points, columns)

@@ -110,7 +110,8 @@ def average_interval(
     check_average(average)
     source = source.all_targets
     if case := _only_case(source, name, average):
-        return intervals.delong_interval(case, level, "delong", retraining)
+        interval = intervals.delong_interval(case, level, "delong", retraining)
+        return replace(interval, notes=(*_left_out(source, name, average), *interval.notes))
     _check_enough(source, name, average)
     auc = average_auc(source, name, average)
     inflation = sampling.inflation(source, retraining)
@@ -233,13 +234,19 @@ def _check_enough(source: Source, name: str, average: str) -> None:
         )
 
 
+def _left_out(source: Source, name: str, average: str) -> list[str]:
+    """Return a note on the classes that have scores but no part in the average, if any have."""
+    averaged = set(averaged_classes(source, name, average))
+    left_out = [label for label in source.outline.scores[name].classes if label not in averaged]
+    if not left_out:
+        return []
+    return [f"Left out of the average, for lack of a curve: {listing(left_out)}."]
+
+
 def _notes(source: Source, name: str, average: str) -> tuple[str, ...]:
     """Return what a reader should know of the classes that the average is over."""
     classes = averaged_classes(source, name, average)
-    notes = []
-    if left_out := set(source.outline.scores[name].classes).difference(classes):
-        in_order = [label for label in source.outline.classes if label in left_out]
-        notes.append(f"Left out of the average, for lack of a curve: {listing(in_order)}.")
+    notes = _left_out(source, name, average)
     parts = _parts(source, name, average)
     heaviest = int((parts.shares / parts.units).argmax())
     if average == "macro" and parts.units[heaviest] < sampling.FEW_UNITS:

@@ -8,6 +8,7 @@ NAMES = (
     "features",
     "rules",
     "gains",
+    "classes",
     "cohorts",
     "explorer",
     "paint",

@@ -786,7 +786,7 @@ class Results:
     @overload
     def at(
         self,
-        threshold_or_point: float | OperatingPoint | OperatingPoints,
+        threshold_or_point: float | OperatingPoint,
         classifier: str | None = None,
         target: Hashable = None,
         *,
@@ -1991,7 +1991,7 @@ class Cohorts(Mapping[Hashable, Results]):
     @overload
     def at(
         self,
-        threshold_or_point: float | OperatingPoint | OperatingPoints,
+        threshold_or_point: float | OperatingPoint,
         classifier: str | None = None,
         target: Hashable = None,
         *,

@@ -232,6 +232,9 @@ LONG = pd.concat(FRAME.assign(id=range(6), model=name) for name in ("a", "b"))
             pl.from_pandas(FRAME.assign(time=DAYS)), horizon=timedelta(days=5)
         ),
         lambda: rw.read(FRAME.to_csv(index=False).encode(), time="time", horizon=5),
+        lambda: rw.read(
+            FRAME.assign(time=DAYS).to_csv(index=False).encode(), horizon=timedelta(days=5)
+        ),
         lambda: pickle.loads(pickle.dumps(rw.Results.from_frame(FRAME, horizon=5))),
     ],
 )
@@ -307,6 +310,7 @@ def test_columns_that_end_in_a_status_are_classifiers_and_no_classes():
         ({"time": [1, 2, "3 y", 4, 6, 7]}, "'3 y'.*follow-up time as a number"),
         ({"time": TIME[1:]}, "time has 5 rows"),
         ({"time": pd.Timestamp("2020") + DAYS}, "holds dates"),
+        ({"time": [*DAYS[:5], 7]}, "holds durations, but has 7 at position 5"),
         ({"time": DAYS}, "needs a unit"),
         ({"time": None}, "needs each patient's time"),
         ({"horizon": None}, "Pass horizon="),

@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rocwidgets.inputs.arrays.columns import as_array, as_numbers
 from rocwidgets.inputs.arrays.labels import positive_class, positive_labels
@@ -25,6 +26,9 @@ from rocwidgets.text.formatting import listing, plural
 
 # In some columns with such a name 1 means censored, and in others it means the event.
 _NAMED_AFTER_CENSORING = re.compile(r"cens|cnsr", re.IGNORECASE)
+_WRITTEN_DAYS = re.compile(r"-?\d+(\.\d+)? days?( \+?\d\d:\d\d:[\d.]+)?")
+# So many rows show whether a column of objects or text holds durations.
+_FIRST_ROWS = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,12 +121,8 @@ def as_times(column: Any, name: str, place: Place = position_text) -> Times:
     array = as_array(column, name)
     if array.ndim != 1:
         raise ValueError(f"{name} must have one number a row, but has shape {array.shape}.")
-    if array.dtype == object and any(map(is_duration, array)):
-        import pandas as pd
-
-        array = np.asarray(pd.to_timedelta(array))
-    if array.dtype.kind == "m":
-        return Times(in_days(array), DAYS)
+    if are_durations(array):
+        return Times(in_days(_as_timedeltas(array, name, place)), DAYS)
     if array.dtype.kind == "M" or (array.dtype == object and hasattr(array[0], "toordinal")):
         raise ValueError(
             f"{name} holds dates, and follow-up times are durations. Subtract the date on which "
@@ -133,6 +133,32 @@ def as_times(column: Any, name: str, place: Place = position_text) -> Times:
     except Question as question:  # Its advice is about scores.
         fault = question.cause.partition(". Write it")[0]
         raise Question(f"{fault}. Write each follow-up time as a number, in one unit.") from None
+
+
+def _is_written_duration(entry: object) -> bool:
+    return is_duration(entry) or bool(isinstance(entry, str) and _WRITTEN_DAYS.fullmatch(entry))
+
+
+def are_durations(array: NDArray[Any]) -> bool:
+    """Return whether an array holds timedeltas, or the text that pandas and R save them as."""
+    if array.dtype.kind in "OU":
+        return any(map(_is_written_duration, array[:_FIRST_ROWS]))
+    return array.dtype.kind == "m"
+
+
+def _as_timedeltas(array: NDArray[Any], name: str, place: Place) -> NDArray[np.timedelta64]:
+    if array.dtype.kind == "m":
+        return array
+    import pandas as pd
+
+    # pandas would read a bare number as nanoseconds.
+    for position in np.flatnonzero(~pd.isna(array)).tolist():
+        if not (_is_written_duration(array[position]) or array[position] == ""):
+            raise Question(
+                f"{name} holds durations, but has {array[position]!r} at {place(position)}. Write "
+                "each follow-up time in the same way."
+            )
+    return np.asarray(pd.to_timedelta(array.astype(object)))
 
 
 def as_horizons(horizon: Any, unit: str) -> tuple[float, ...]:

@@ -7,7 +7,12 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from rocwidgets.inputs.arrays.follow_up import as_horizons, check_arguments, status_roles
+from rocwidgets.inputs.arrays.follow_up import (
+    are_durations,
+    as_horizons,
+    check_arguments,
+    status_roles,
+)
 from rocwidgets.inputs.arrays.name_matching import LabelNames
 from rocwidgets.inputs.tabular import names
 from rocwidgets.inputs.tabular.cells import fractional
@@ -32,7 +37,10 @@ def time_columns(reading: Reading) -> list[Any]:
 
 def holds_durations(table: InputTable, name: Any) -> bool:
     """Return whether a column holds timedeltas."""
-    return bool(table.series(name).dtype == nw.Duration)
+    cells = table.sample.series(name)
+    if cells.dtype in (nw.String, nw.Object):
+        return are_durations(cells.drop_nulls().head(1).to_numpy())
+    return bool(cells.dtype == nw.Duration)
 
 
 def _may_hold_times(table: InputTable, name: Any) -> bool:

@@ -74,9 +74,15 @@ def comparison_sections(scene: Scene, answers: Answers) -> tuple[list[Section], 
     macro, macro_notes = macro_pairs(scene, answers)
     of_target = _pair_sections(scene, pairs, "AUC")
     of_all_classes = _pair_sections(scene, macro, "macro AUC")
+    if scene.across_classes and of_target:
+        of_target.insert(0, Section(f"For {_target_words(scene)} alone"))
     # What the curves show comes first.
     sections = of_all_classes + of_target if scene.across_classes else of_target + of_all_classes
     return sections, list(dict.fromkeys([*notes, *macro_notes]))
+
+
+def _target_words(scene: Scene) -> str:
+    return f"{scene.target_noun} {scene.active_series.short_name()}"
 
 
 def _pair_sections(scene: Scene, pairs: Sequence[Comparison], measure: str) -> list[Section]:
@@ -117,4 +123,5 @@ def verdict_words(scene: Scene, answers: Answers) -> str | None:
         return None
     words = answers[jobs.VERDICT]
     rule = scene.decision().rule_words
-    return " ".join([f"At the thresholds of the rule {rule}: {words}", *scene.verdict.notes])
+    start = f"For {_target_words(scene)}, at" if scene.across_classes else "At"
+    return " ".join([f"{start} the thresholds of the rule {rule}: {words}", *scene.verdict.notes])

@@ -4,6 +4,9 @@ python -m benchmarks.coverage_changes [runs]
 
 Two classifiers' scores are normal and correlated. The new one is either as good as the old one
 or better, so the true difference in TPR and in FPR is known at any two thresholds.
+
+Where a rule chooses the thresholds, those of equal classifiers differ by luck, and so do their true
+rates. What the test finds there is no error: read its error rate from the coverage.
 """
 
 import sys

@@ -15,7 +15,6 @@ from rocwidgets.core.uncertainty.intervals import NoInterval
 from rocwidgets.core.uncertainty.paired_rates import PairedRates
 from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case, check_move
-from rocwidgets.inference.decisions.overlap import had_say
 from rocwidgets.inference.decisions.threshold_text import threshold_words
 from rocwidgets.inference.listing.cells import MatrixCell, MovedCell, listed_rows
 from rocwidgets.inference.listing.frames import unused_name
@@ -38,9 +37,11 @@ MOVES: dict[int, tuple[Move, Move]] = {
 }
 _RATES = {POSITIVES: "tpr", NEGATIVES: "fpr"}
 _CLASS_NAMES = {POSITIVES: "positive", NEGATIVES: "negative"}
-CHOSEN_HERE = (
-    "The tests take the thresholds as given, although these rows helped to choose them. To be "
-    "sure of a small difference, apply both to new rows."
+# Under one rule, two equally good classifiers often get thresholds whose rates truly differ: see
+# benchmarks/coverage_changes.py.
+OF_THRESHOLDS = (
+    "These tests do not say which classifier is better, as thresholds that a rule chose also "
+    "differ by luck."
 )
 
 
@@ -159,7 +160,10 @@ def changes_between(
 ) -> Changes:
     """Return what changes from `old` to `new`, each with its classifier's case on the same rows."""
     _check_comparable(old_case, new_case)
-    chosen_here = had_say(old_case, old) or had_say(new_case, new)
+    by_rule = old.origin.tuning is not None or new.origin.tuning is not None
+    notes = () if new_case.lacks else sampling.notes_on(new_case.source, new_case.target)
+    if by_rule and old_case.classifier != new_case.classifier:
+        notes = (*notes, OF_THRESHOLDS)
     old = _on_all_rows(old_case, old)
     new = _on_all_rows(new_case, new)
     source = new_case.source
@@ -191,7 +195,6 @@ def changes_between(
             rates = PairedRates(counts[gain], counts[loss], class_weight)
         else:
             rates = _effective_rates(new_case, side, old_flags, new_flags, level)
-        notes = _test_notes(new_case, chosen_here=chosen_here)
         tests.append(_tested(pair, rates.shrunk(inflation), notes))
     tpr, fpr = tests
     return Changes(old, new, counts, tpr, fpr, _cases=(old_case, new_case))
@@ -269,11 +272,6 @@ def _count_notes(case: Case) -> list[str]:
     if whole.times_scored is not None:
         notes.append("The counts are means over the repeats.")
     return notes
-
-
-def _test_notes(case: Case, *, chosen_here: bool) -> tuple[str, ...]:
-    notes = () if case.lacks else sampling.notes_on(case.source, case.target)
-    return (*notes, CHOSEN_HERE) if chosen_here else notes
 
 
 def _tested(pair: Comparison, rates: PairedRates, notes: tuple[str, ...]) -> Comparison:

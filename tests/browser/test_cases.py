@@ -49,8 +49,8 @@ def false_positives(session, ascending):
 
 
 def test_a_click_lists_the_cases_and_they_follow_a_drag(session, root):
-    hint = "element => getComputedStyle(element, '::after').content"
-    assert "Click a count" in root.locator(".rw-counts").evaluate(hint)
+    hint = "element => getComputedStyle(element, '::before').content"
+    assert "Click a count" in root.locator(".rw-outcome").evaluate(hint)
     root.get_by_role("button", name="FP").click()
     expect(names(root)).to_have_text(false_positives(session, ascending=False)[:20])
     expect(root.locator(".rw-cases")).to_be_in_viewport(ratio=1)

@@ -12,7 +12,7 @@ from scipy.stats import binomtest, norm
 
 import rocwidgets as rw
 from rocwidgets.core.uncertainty.paired_rates import PairedRates
-from rocwidgets.inference.changes import CHOSEN_HERE
+from rocwidgets.inference.changes import OF_THRESHOLDS
 from tests.designs import repeated
 from tests.oracles import quietly, samples
 
@@ -150,14 +150,14 @@ def test_two_thresholds_of_one_classifier_move_rows_one_way():
     assert results.changes(results.at(5), results.at(5)).to_frame().empty
 
 
-def test_points_from_other_rows_are_applied_and_those_chosen_here_are_noted():
+def test_points_from_other_rows_are_applied_and_chosen_ones_carry_a_caveat():
     results = rw.Results(*two_models())
     tuning = rw.Results(*two_models(seed=1))
     elsewhere = results.changes(*(tuning.choose("youden", name) for name in ("v1", "v2")))
     assert elsewhere.new.tp == results.at(tuning.choose("youden", "v2")).tp
-    assert CHOSEN_HERE not in elsewhere.notes
-    here = results.changes(*(results.choose("youden", name) for name in ("v1", "v2")))
-    assert CHOSEN_HERE in repr(here)
+    assert OF_THRESHOLDS in repr(elsewhere)
+    assert OF_THRESHOLDS in repr(elsewhere.tpr)
+    assert changes_of(results).notes == ()
 
 
 def test_a_cohort_without_positives_keeps_its_test_of_the_fpr():

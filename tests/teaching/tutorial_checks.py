@@ -280,3 +280,29 @@ def _(results, np):
     assert np.interp(0.9, steps.low, steps.observed) < 0.4 < np.interp(0.9, band.risk, band.low)
     assert max(found.slope, found.observed_to_expected) < 0.7
     assert results.net_benefit("bayes", risks=[0.1, 0.9]).fpr @ [1, -1] < 0.3
+
+
+@prompts_of("10")
+def _(explorer):
+    explorer.update(panel="cases", cell="fp")
+    assert (explorer.cases().digit == 1).mean() > 0.5
+    explorer.picked_case = explorer.cases().index[0]
+    assert "image/png" in explorer.parts["cases"].preview.outputs[0]["data"]
+    explorer.update(case_order="nearest", cell="fn")
+
+
+@prompts_of("10")
+def _(explorer, changes):
+    explorer.panel = "compare"
+    assert "From old to new" in explorer.parts["compare"].changes.value
+    explorer.update(panel="cases", cell={"old": "tp", "new": "fn"})
+    assert len(explorer.cases()) == changes.counts["tp", "fn"]
+    explorer.threshold = 0.05
+    assert len(explorer.cases()) > changes.counts["tp", "fn"]
+    explorer.threshold = None
+
+
+@claims_of("10")
+def _(old, new, changes):
+    assert abs(new.tp - old.tp) <= 2 < changes.counts["tp", "fn"]
+    assert changes.tpr.p_value > 0.5

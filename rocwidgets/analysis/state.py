@@ -670,9 +670,11 @@ def scene_of(analysis: Analysis) -> Scene:
 
 
 def _opening_target(scene: Scene) -> Hashable:
-    """Return `pos_label`, or else the rarest class."""
+    """Return `pos_label`, the longest horizon, or else the rarest class."""
     if scene.results.pos_label is not None:
         return scene.results.pos_label
+    if any(source.outline.follow_up for source in scene.sources.values()):
+        return scene.results.targets[-1]
 
     def total_weight(label: Hashable) -> float:
         return sum(source.outline.weight_of.get(label, 0) for source in scene.sources.values())

@@ -11,6 +11,7 @@ NAMES = (
     "classes",
     "cohorts",
     "explorer",
+    "cases",
     "paint",
     "files",
     "intervals",

@@ -149,7 +149,7 @@ def _heat_map(confusion: ClassConfusion, shares: bool, /) -> tuple[Plot, _Boxes]
     across = [(edges[[0, -1]], [-edge, -edge]) for edge in edges]
     down = [([edge, edge], -edges[[0, -1]]) for edge in edges]
     plot.add("grid", Line(*broken_line(*across, *down), "muted", 0.6, opacity=0.35))
-    plot.add("numbers", _numbers(values, shares))
+    _add_numbers(plot, values, shares)
     if shares:
         plot.note("in % of each true class", "Each row adds up to 100%")
 
@@ -168,13 +168,14 @@ def _class_axes(classes: Sequence[Hashable]) -> tuple[Axis, Axis]:
     count = len(classes)
     names = tuple(target_names(classes).values())
     short_names = [short_name(name, names, _LONGEST_NAME) for name in names]
+    longest = max(map(len, short_names))
     x = Axis(
         "Predicted (likeliest) class",
         -0.5,
         count - 0.5,
         tuple(enumerate(short_names)),
         grid=False,
-        slanted=count * max(map(len, short_names)) > _CHARACTERS_ACROSS,
+        slanted=longest > 2 and count * (longest + 2) > _CHARACTERS_ACROSS,
     )
     heights = range(0, -count, -1)
     y = Axis(
@@ -206,17 +207,22 @@ def _add_shades(plot: Plot, values: Floats) -> None:
         plot.explain(Area([], [], color, _DARKEST / 2), words, hint, glossary=True)
 
 
-def _numbers(values: Floats, shares: bool) -> Text:
-    """Return the number of each cell that has rows, where it fits."""
+def _add_numbers(plot: Plot, values: Floats, shares: bool) -> None:
+    """Write the number of each cell that has rows. If one does not fit, the key gives a scale.
+
+    A cell that alone had no number would pass for an empty one.
+    """
     room = _CHARACTERS_ACROSS // len(values)
-    texts = {}
-    for row, column in np.argwhere(values > 0):
-        value = values[row, column]
-        forms = [_whole_percent(value)] if shares else [count_text(value), _rounded_count(value)]
-        if fitting := next((form for form in forms if len(form) <= room), None):
-            texts[column, -row] = fitting
-    x, y = np.reshape(list(texts), (-1, 2)).T
-    return Text(x, y, tuple(texts.values()), ("ink",))
+    rows, columns = np.nonzero(values)
+    texts = []
+    for value in values[rows, columns]:
+        forms = [_whole_percent(value)] if shares else _count_forms(value)
+        texts.append(next((form for form in forms if len(form) <= room), ""))
+    if all(texts):
+        plot.add("numbers", Text(columns, -rows, tuple(texts), ("ink",)))
+    else:
+        largest = percent(values.max()) if shares else count_text(values.max())
+        plot.note(f"darkest cell: {largest}", "Hover over a cell for its figures")
 
 
 def _whole_percent(share: float) -> str:
@@ -226,12 +232,13 @@ def _whole_percent(share: float) -> str:
     return ">99" if 0.995 <= share < 1 else f"{100 * share:.0f}"
 
 
-def _rounded_count(count: float) -> str:
-    """Return a count in about three characters, such as "12", "3.4k" or "56M"."""
-    for unit, size in (("M", 1e6), ("k", 1e3)):
-        if count >= 0.9995 * size:
-            return f"{count / size:.{1 if count < 9.95 * size else 0}f}{unit}"
-    return "<1" if count < 0.5 else f"{count:.0f}"
+def _count_forms(count: float) -> list[str]:
+    """Return ever shorter ways to write a count, such as "12,345", "12345" and "12k"."""
+    forms = [count_text(count), "<1" if count < 1 else f"{count:.0f}"]
+    for unit, size in (("k", 1e3), ("M", 1e6)):
+        if count >= size:
+            forms += [f"{count / size:.1f}{unit}", f"{count / size:.0f}{unit}"]
+    return forms
 
 
 # The most confused pairs.

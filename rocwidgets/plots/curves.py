@@ -139,6 +139,11 @@ def _lift_active_curve(plot: Plot, scene: Scene) -> None:
         rim = Line(line.x, line.y, "paper", line.width + 3, opacity=0.85)
         plot.add("active rim", rim)
         plot.add("active curve", replace(line, opacity=1))
+    if scene.classes is not None:
+        # Their rows may be scrolled out of sight. The key reads from the last entry to the first.
+        for series in reversed(scene.classes.worst):
+            hint = f"{series.name} has one of the lowest AUCs"
+            plot.explain(plot.legend[series], key_name(series), hint, glossary=True)
     if any(is_faint(scene, series) for series in scene.shown):
         noun = series_noun(scene)
         hint = f"Click a faint curve, or its row in the table, to draw that {noun} strong"

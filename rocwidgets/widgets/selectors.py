@@ -42,6 +42,7 @@ _OVERLAYS = {
         "show_eer": "Equal error (DET)",
     },
 }
+_OF_ONE_CLASS = ("show_performance_line", "show_hull", "show_few_errors", "show_eer")
 _TARGET_HELP = "The class that counts as positive, against all other classes"
 _HORIZON_HELP = "The time by which an event counts as positive"
 
@@ -147,3 +148,7 @@ class OverlayControls(Part):
     def refresh(self) -> None:
         show(self.boxes["show_own_best"], self.scene.cohorts is not None)
         show(self._bars, self.scene.averaging.is_mean)
+        needs_one = f"This is drawn for one {self.scene.target_noun} at a time: see “Curves for”"
+        for trait in _OF_ONE_CLASS:
+            unless = needs_one if self.scene.across_classes else None
+            set_enabled(self.boxes[trait], self.help_of(trait), unless=unless)

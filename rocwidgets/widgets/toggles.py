@@ -153,11 +153,14 @@ class ClassifierToggles(Part):
         toggle_class(self, "rw-long-badge", has_long_badge)
         toggle_class(self, "rw-long-names", names_lack_room and can_spare_eer)
         toggle_class(self, "rw-short-thresholds", _thresholds_are_short(table))
-        # The macro AUC has the place of the equal error, which a table with cohorts lacks.
-        has_macro = "macro_auc" in table.headings
-        toggle_class(self, "rw-macro", has_macro)
+        toggle_class(self, "rw-macro", "macro_auc" in table.headings)
         toggle_class(self, "rw-six-columns", len(table.headings) >= 6)
-        toggle_class(self, "rw-seven-columns", len(table.headings) == 7)
+        _name, _auc, *middle, _merit = table.headings
+        before_threshold = middle.index("threshold")
+        after_threshold = len(middle) - before_threshold - 1
+        toggle_class(self, "rw-before-1", before_threshold == 1)
+        for count in (1, 2, 3):
+            toggle_class(self, f"rw-after-{count}", after_threshold == count)
 
     def _refresh_table(self, scene: Scene) -> None:
         table = classifier_table(scene, self.request(MACRO_AUCS))

@@ -9,6 +9,8 @@ NAMES = (
     "rules",
     "gains",
     "classes",
+    "class_gestures",
+    "follow_up",
     "cohorts",
     "explorer",
     "cases",

@@ -26,8 +26,8 @@ _SHORT_TICK_LABEL = 4
 _WIDE_LEFT_MARGIN = 80
 _NAME_CHARACTER_PIXELS = 7
 _NAME_GAP_PIXELS = 14
-# The share of its length that a slanted name is high.
-_SLANT = 0.7
+# The share of its length that a slanted name is high, with its own thickness.
+_SLANT = 0.8
 # The room for the label of an axis of names, and from the edge of that room to the label's foot.
 _LABEL_PIXELS = 20
 _LABEL_EDGE_PIXELS = 5

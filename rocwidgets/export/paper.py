@@ -15,6 +15,7 @@ from rocwidgets.analysis.jobs import request_answers
 from rocwidgets.export.arguments import as_analysis
 from rocwidgets.export.latex import latex_table, unprintable
 from rocwidgets.inference.decisions.rate_rows import RATES
+from rocwidgets.inference.probabilities.score_kinds import probability_curve
 from rocwidgets.plots.recalibration import RECALIBRATION, recalibrates
 from rocwidgets.plots.risks import with_risks
 from rocwidgets.results import Cohorts, Results
@@ -178,6 +179,8 @@ def _rates(analysis: Analysis) -> Table:
 def _calibration(analysis: Analysis) -> Table:
     scene = scene_of(analysis)
     if not with_risks(scene):
+        if scene.has_horizons:
+            probability_curve(scene.case)  # It names the causes that only follow-up has.
         raise ValueError(
             "No selected classifier gives each row a probability. For other scores, "
             "results.recalibration() fits a map to probabilities."

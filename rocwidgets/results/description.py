@@ -192,6 +192,8 @@ class Description:
                     f"By the horizon {follow_up.name(horizon)}: {follow_up.observed(horizon)} and "
                     f"{outcomes.followed:,} followed beyond it."
                 )
+                if follow_up.left_out[horizon]:
+                    sentences.append(follow_up.left_out_words(horizon))
         if any(outcomes.censored for outcomes in follow_up.outcomes.values()):
             within = " within each cohort" if self.cohorts else ""
             sentences.append(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -37,9 +38,11 @@ class Outcomes(NamedTuple):
 
     Examples
     --------
-    >>> results = rw.Results([1, 0, 0, 1], [0.9, 0.5, 0.2, 0.4], time=[1, 2, 9, 8], horizon=5)
-    >>> results.description.follow_up.outcomes[5]
-    Outcomes(events=1, competing=0, censored=1, followed=2)
+    >>> status, risk, time = [1, 0, 0, 1] * 5, [0.9, 0.5, 0.2, 0.4] * 5, [1, 2, 9, 8] * 5
+    >>> results = rw.Results(status, risk, time=time, horizon=5)
+    >>> outcomes = results.description.follow_up.outcomes[5]
+    >>> outcomes
+    Outcomes(events=5, competing=0, censored=5, followed=10)
     """
 
     events: int
@@ -74,11 +77,16 @@ class FollowUp:
         "days" if the times came as durations, and otherwise empty.
     outcomes : dict
         The `Outcomes` by each horizon, from the shortest.
+    left_out : dict
+        For cohorts that are taken together, how many patients do not count at a horizon, because
+        no one in their cohort is followed beyond it. They are not among the `outcomes`.
 
     Examples
     --------
-    >>> results = rw.Results([1, 0, 0, 1], [0.9, 0.5, 0.2, 0.4], time=[1, 2, 9, 8], horizon=5)
-    >>> results.description.follow_up.horizons
+    >>> status, risk, time = [1, 0, 0, 1] * 5, [0.9, 0.5, 0.2, 0.4] * 5, [1, 2, 9, 8] * 5
+    >>> results = rw.Results(status, risk, time=time, horizon=5)
+    >>> follow_up = results.description.follow_up
+    >>> follow_up.horizons
     (5,)
     """
 
@@ -87,6 +95,7 @@ class FollowUp:
     competing: tuple[Hashable, ...]
     unit: str
     outcomes: Mapping[Hashable, Outcomes]
+    left_out: Mapping[Hashable, int]
 
     @property
     def horizons(self) -> tuple[Hashable, ...]:
@@ -117,9 +126,16 @@ class FollowUp:
         sentences = [f"By the horizon: {self.observed(horizon)}."]
         if outcomes.censored and outcomes.is_estimable:
             sentences.insert(0, ESTIMATES)
+        if self.left_out[horizon]:
+            sentences.append(self.left_out_words(horizon))
         if shortage := self.shortage(horizon):
             sentences.append(shortage)
         return sentences
+
+    def left_out_words(self, horizon: Hashable) -> str:
+        """Return a sentence on the patients who are `left_out` at a horizon."""
+        patients = plural(self.left_out[horizon], "patient")
+        return f"Left out: {patients} of cohorts in which no one is followed beyond it."
 
     def shortage(self, horizon: Hashable) -> str | None:
         """Return a sentence on too few patients being followed beyond a horizon, if they are."""
@@ -138,12 +154,16 @@ def added_up(cohorts: Sequence[FollowUp]) -> FollowUp | None:
     """Return what was observed in all these comparable cohorts, or None if there are none."""
     if not cohorts:
         return None
-    outcomes = {
-        horizon: Outcomes(*np.sum([each.outcomes[horizon] for each in cohorts], axis=0).tolist())
-        for horizon in cohorts[0].horizons
-    }
+    outcomes = {}
+    left_out = {}
+    for horizon in cohorts[0].horizons:
+        parts = [each.outcomes[horizon] for each in cohorts]
+        counted = np.sum([part for part in parts if part.is_estimable], axis=0).tolist()
+        outcomes[horizon] = Outcomes(*counted)
+        left_out[horizon] = sum(each.left_out[horizon] for each in cohorts)
+        left_out[horizon] += sum(part.patients for part in parts if not part.is_estimable)
     competing = dict.fromkeys(label for each in cohorts for label in each.competing)
-    return replace(cohorts[0], competing=tuple(competing), outcomes=outcomes)
+    return replace(cohorts[0], competing=tuple(competing), outcomes=outcomes, left_out=left_out)
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,9 +177,17 @@ class Timeline:
     censored: Hashable
     horizons: tuple[float, ...]
     unit: str = ""
+    # Where cohorts are taken together, the `reach` of each row's own.
+    cohort_reach: Floats | None = None
 
     def __getitem__(self, rows: Ints) -> Timeline:
-        return replace(self, times=self.times[rows], status=self.status[rows])
+        reach = None if self.cohort_reach is None else self.cohort_reach[rows]
+        return replace(self, times=self.times[rows], status=self.status[rows], cohort_reach=reach)
+
+    @property
+    def reach(self) -> float:
+        """The time from which on nothing can be estimated from these rows."""
+        return float(self.times.max()) if self.is_censored.any() else math.inf
 
     @property
     def is_event(self) -> Bools:
@@ -176,18 +204,9 @@ class Timeline:
         is_event = self.is_event
         return np.array([is_event & (self.times <= horizon) for horizon in self.horizons]).T
 
-    def weights(self, row_weights: Floats | None, cohorts: Categories | None) -> Floats:
-        """Return each row's censoring weight for each horizon, estimated within its cohort."""
-        is_censored = self.is_censored
-        if cohorts is None:
-            return censoring_weights(self.times, is_censored, self.horizons, row_weights)
-        weights = np.empty((len(self.times), len(self.horizons)), order="F")
-        for rows in filter(len, cohorts.rows_of_each()):
-            own_weights = None if row_weights is None else row_weights[rows]
-            weights[rows] = censoring_weights(
-                self.times[rows], is_censored[rows], self.horizons, own_weights
-            )
-        return weights
+    def weights(self, row_weights: Floats | None) -> Floats:
+        """Return each row's censoring weight for each horizon."""
+        return censoring_weights(self.times, self.is_censored, self.horizons, row_weights)
 
     def summary(self, cases_per_row: Floats | None) -> FollowUp:
         """Count the patients by their outcomes. None stands for one patient a row."""
@@ -201,18 +220,23 @@ class Timeline:
         is_censored = self.is_censored
         is_competing = ~(is_event | is_censored)
         outcomes: dict[Hashable, Outcomes] = {}
+        left_out: dict[Hashable, int] = dict.fromkeys(self.horizons, 0)
         for horizon in self.horizons:
-            ended = self.times <= horizon
+            followed = self.times > horizon
+            ended = ~followed
+            if self.cohort_reach is not None:
+                ended &= self.cohort_reach > horizon
+                left_out[horizon] = count(self.cohort_reach <= horizon)
             outcomes[horizon] = Outcomes(
                 events=count(ended & is_event),
                 competing=count(ended & is_competing),
                 censored=count(ended & is_censored),
-                followed=count(~ended),
+                followed=count(followed),
             )
         sizes = zip(self.status.values, self.status.sizes, strict=True)
         named = (*self.events, self.censored)
         competing = tuple(label for label, size in sizes if size and label not in named)
-        return FollowUp(self.events, self.censored, competing, self.unit, outcomes)
+        return FollowUp(self.events, self.censored, competing, self.unit, outcomes, left_out)
 
 
 def is_duration(value: object) -> bool:

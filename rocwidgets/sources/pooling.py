@@ -124,7 +124,12 @@ def _timeline(parts: Sequence[Rows]) -> Timeline | None:
     labels = sorted_values(list({label for each in timelines for label in each.status.values}))
     codes = np.concatenate([each.status.arranged(labels).codes for each in timelines])
     times = np.concatenate([each.times for each in timelines])
-    return replace(timelines[0], times=times, status=Categories(tuple(labels), codes))
+    reaches = [
+        np.full(len(each.times), each.reach) if each.cohort_reach is None else each.cohort_reach
+        for each in timelines
+    ]
+    status = Categories(tuple(labels), codes)
+    return replace(timelines[0], times=times, status=status, cohort_reach=np.concatenate(reaches))
 
 
 def _scores(parts: Sequence[Scores]) -> Scores:

@@ -107,8 +107,19 @@ class Rows(PicklesWithoutCaches):
         """Return the rows with the censoring weights that they give, within any `cohorts`."""
         if self.timeline is None:
             return self
-        weights = self.timeline.weights(self.merged_weights, self.cohorts)
-        return replace(self, target_weights=weights)
+        row_weights = self.merged_weights
+        reach = None
+        if self.cohorts is None:
+            weights = self.timeline.weights(row_weights)
+        else:
+            weights = np.empty((len(self), len(self.timeline.horizons)), order="F")
+            reach = np.empty(len(self))
+            for rows in filter(len, self.cohorts.rows_of_each()):
+                cohort = self.timeline[rows]
+                weights[rows] = cohort.weights(None if row_weights is None else row_weights[rows])
+                reach[rows] = cohort.reach
+        timeline = replace(self.timeline, cohort_reach=reach)
+        return replace(self, target_weights=weights, timeline=timeline)
 
     @property
     def follow_up(self) -> FollowUp | None:

@@ -268,6 +268,9 @@ def test_one_score_ranks_for_all_horizons_but_is_no_ones_risk():
     for method in (results.calibration, results.net_benefit):
         with pytest.raises(ValueError, match="Give each horizon its own risks"):
             method(target=5)
+    assert "'score' only rank" in str(results.description)
+    with pytest.raises(ValueError, match="own risks"):
+        rw.paper_table(results, of="calibration")
     with pytest.raises(ValueError, match="Name a horizon"):
         results.curve()
 
@@ -407,7 +410,7 @@ def test_few_patients_beyond_a_horizon_and_falling_risks_are_warned_of():
     assert any("survival probabilities" in note for note in results.notes)
 
 
-def test_a_cohort_that_is_not_followed_beyond_a_horizon_has_no_numbers_there():
+def test_a_cohort_that_is_not_followed_beyond_a_horizon_has_no_numbers_there(tmp_path):
     recent = FRAME.assign(time=np.divide(TIME, 2), site="recent")
     frame = pd.concat([FRAME.assign(site="old"), recent], ignore_index=True)
     cohorts = rw.Cohorts.from_frame(frame, by="site", horizon=[2, 5])
@@ -415,4 +418,10 @@ def test_a_cohort_that_is_not_followed_beyond_a_horizon_has_no_numbers_there():
     table = cohorts.summary(threshold=0.35).set_index(["cohort", "target"])
     assert table.loc[("recent", 5), ["auc", "sensitivity"]].isna().all()
     assert table.loc[("recent", 2), "auc"] > 0
-    assert cohorts.pooled.curve(target=5).auc == pytest.approx(AUC)
+    for together in (cohorts, rw.Cohorts(dict(cohorts))):
+        point = together.pooled.at(0.35, target=5)
+        assert point.positives + point.negatives == pytest.approx(6)
+        assert "2 events observed, 2 patients censored.\nLeft out: 6 patients" in repr(point)
+        assert together.description.follow_up.left_out == {2: 0, 5: 6}
+    rw.report(rw.Analysis(cohorts, target=5), tmp_path / "report.html", min_cohort_size=4)
+    assert "Withheld" not in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -149,6 +149,10 @@ def _is_small(scene: Scene, source: Source, min_size: int) -> bool:
 
 
 def _has_few_cases(source: Source, target: Hashable, min_size: int) -> bool:
+    follow_up = source.outline.follow_up
+    if follow_up is not None and not follow_up.outcomes[target].is_estimable:
+        # Only what was observed of all its patients is shown at this horizon.
+        return follow_up.outcomes[target].patients < min_size
     source = source.for_target(target)
     if sum(real_rows(source, target)) < min_size:
         return True

@@ -27,7 +27,7 @@ from rocwidgets.text.formatting import listing, plural
 # In some columns with such a name 1 means censored, and in others it means the event.
 _NAMED_AFTER_CENSORING = re.compile(r"cens|cnsr", re.IGNORECASE)
 _WRITTEN_DAYS = re.compile(r"-?\d+(\.\d+)? days?( \+?\d\d:\d\d:[\d.]+)?")
-# So many rows show whether a column of objects or text holds durations.
+# So many rows show what kind of values a column holds.
 _FIRST_ROWS = 1_000
 
 
@@ -182,7 +182,8 @@ def _checked_horizon(horizon: Any, unit: str) -> float:
     if is_duration(horizon) and not unit:
         raise _horizon_question("The times are plain numbers, so the horizon must be one too.")
     number = as_target(horizon)
-    if isinstance(number, bool) or not isinstance(number, Real) or not 0 < number < math.inf:
+    is_number = isinstance(number, Real) and not isinstance(number, bool)
+    if not (is_number and 0 < number < math.inf):
         raise _horizon_question(f"A horizon must be a number above 0, not {horizon!r}.")
     return int(float(number)) if float(number).is_integer() else float(number)
 
@@ -300,12 +301,30 @@ def with_horizons(rows: Rows, pos_label: Any, censored: Any, classes: Any, namin
     }
     return replace(
         rows,
+        provenance=replace(rows.provenance, notes=(*rows.provenance.notes, *_notes_on(scores))),
         labels=Categories(horizons, np.zeros(len(rows), dtype=np.int8)),
         members=members,
         timeline=timeline,
         scores=scores,
         pos_label=horizons[0] if len(horizons) == 1 else None,
     ).with_censoring_estimated()
+
+
+def _notes_on(scores: Mapping[str, Scores]) -> list[str]:
+    """Say why scores that look like risks give no calibration, if any serve several horizons."""
+    names = [
+        name
+        for name, table in scores.items()
+        if table.serves_all_horizons
+        and table.kind is None
+        and 0 <= table.values[:_FIRST_ROWS].min() <= table.values[:_FIRST_ROWS].max() <= 1
+    ]
+    if not names:
+        return []
+    return [
+        f"The scores of {listing(names, 4)} only rank: calibration and net benefit need each "
+        "horizon's own risks."
+    ]
 
 
 def _check_followed_beyond(timeline: Timeline) -> None:

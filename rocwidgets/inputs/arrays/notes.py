@@ -73,7 +73,7 @@ def _notes_on_short_cohorts(rows: Rows, cohorts: Categories, follow_up: FollowUp
 
     def patients(where: Bools) -> Floats:
         cases = where if rows.cases_per_row is None else where * rows.cases_per_row
-        return np.bincount(cohorts.codes, cases, len(names)).round()
+        return np.bincount(cohorts.codes, cases, len(names)).astype(np.float64).round()
 
     for horizon in rows.timeline.horizons:
         beyond = f"followed beyond the horizon {follow_up.name(horizon)}"

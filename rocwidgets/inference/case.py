@@ -58,6 +58,12 @@ class Case:
         """The curve of all rows."""
         return _merged_curve(self.source.all_targets, self.classifier, self.target)
 
+    def curve_in_passing(self) -> RankedCurve:
+        """Return the curve of all rows for one use. Unless it is cached already, it is not kept."""
+        source = self.source.all_targets
+        curve = peek_cache(_merged_curve, source, self.classifier, self.target)
+        return source.merged(self.classifier, self.target) if curve is None else curve
+
     @property
     def rankings(self) -> tuple[Ranking, Ranking]:
         """The sorted scores of the positives, and those of the negatives."""
@@ -67,6 +73,8 @@ class Case:
     @property
     def lacks(self) -> str | None:
         """The words "no positives" or "no negatives" if a class is absent, else None."""
+        if self.target in self.source.outline.with_curves:
+            return None  # That is known without a sort.
         return self.curve.lacks
 
     @property

@@ -20,7 +20,7 @@ from rocwidgets.core.uncertainty.units import widening
 from rocwidgets.core.uncertainty.unpaired import trials_behind
 from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.classes.class_curves import has_many_targets, staircase_of
+from rocwidgets.inference.classes.class_curves import area_of, sorted_curve, staircase_of
 from rocwidgets.inference.sampling import LEVEL, NEGATIVES, POSITIVES
 from rocwidgets.inputs.arrays.notes import inverted_note
 from rocwidgets.sources.progress import Progress, with_progress
@@ -68,7 +68,7 @@ class AucSpread(NamedTuple):
 
 def auc_interval_or_reason(case: Case) -> Interval | str:
     """Return the default interval of the AUC, or a sentence that says why there is none."""
-    if case.target not in case.source.outline.with_curves and case.lacks:
+    if case.lacks:
         return f"There are {case.lacks}, and so there is no AUC."
     try:
         interval = delong_interval(case, LEVEL, "delong")
@@ -83,11 +83,10 @@ def auc_interval_or_reason(case: Case) -> Interval | str:
 def delong_interval(case: Case, level: float, method: str, retraining: bool = True) -> Interval:
     """Return the interval of the AUC by "delong", or by "delong-wald", which is pROC's."""
     source = case.source
-    # Among many targets, the shape is still at hand when the sorted scores no longer are.
-    curve = staircase_of(case) if has_many_targets(source) else case.curve
+    spread = auc_spread(source, case)
+    curve = area_of(case)
     auc = curve.auc
     inflation = sampling.inflation(source, retraining and method == "delong")
-    spread = auc_spread(source, case)
     notes = spread.notes
     is_separated = auc in (0, 1)
     why_no_width = None
@@ -128,19 +127,21 @@ def auc_spread(source: Source, case: Case, /) -> AucSpread:
     """Return the spread of the AUC of `case`, which is cached on its `source`."""
     target = case.target
     sampling.check_enough(source, target)
-    curve = staircase_of(case)
     sd_floor = 0.0
     if sampling.is_independent(source):
+        curve = staircase_of(case)
         rows_less_one = [rows - 1 for rows in sampling.row_counts(source, target).actual]
         sd = math.sqrt(delong.variance_of_curve(curve, rows_less_one))
         degrees_of_freedom = (math.inf, math.inf)
     else:
+        ranked = sorted_curve(case)
+        curve = staircase_of(case, ranked)
         sample = sampling.sample_of(source, target)
         if source.rows.are_units and source.rows.sample_weight is not None:
-            sd = delong.deviation_of_weighted_rows(case.curve)
+            sd = delong.deviation_of_weighted_rows(ranked)
         else:
             scores = sampling.row_scores(source, case.classifier, target)
-            sd = delong.deviation(delong.influences(case.curve, scores, sample))
+            sd = delong.deviation(delong.influences(ranked, scores, sample))
         degrees_of_freedom = sample.freedom
         if source.rows.sample_weight is not None:
             # Few errors may all have fallen on light rows by luck. Half the variance that they

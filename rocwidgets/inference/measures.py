@@ -22,6 +22,7 @@ from rocwidgets.core.uncertainty.intervals import Interval, NoInterval
 from rocwidgets.core.uncertainty.resampled import Resamples
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.classes.areas import average_auc
+from rocwidgets.inference.classes.class_curves import area_of
 from rocwidgets.inference.classes.targets import AVERAGES
 from rocwidgets.inference.decisions.limits import fitted
 from rocwidgets.inference.decisions.threshold_text import threshold_words
@@ -302,7 +303,7 @@ _OF_CURVES = (
     _AucMeasure(
         "auc",
         "AUC",
-        attrgetter("curve.auc"),
+        lambda evaluation: area_of(evaluation.case).auc,
         area_text,
         help="Area under the ROC curve: how often a positive is ranked above a negative",
         compares_cohorts=True,

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 
+from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.core.curves.staircase import Staircase
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.memo import Memo
@@ -11,16 +12,29 @@ from rocwidgets.support.parallel import map_on_cores
 
 
 def has_many_targets(source: Source) -> bool:
-    """Tell whether there are more targets than the cache of whole curves holds."""
+    """Tell whether there are more than two targets."""
     return len(source.outline.targets) > 2
 
 
-def staircase_of(case: Case) -> Staircase:
-    """Return the shape of the case's curve. Among many targets it outlives the sorted scores."""
+def sorted_curve(case: Case) -> RankedCurve:
+    """Return the case's curve. Among many targets it is not kept, which would double the memory."""
+    return case.curve_in_passing() if has_many_targets(case.source) else case.curve
+
+
+def staircase_of(case: Case, curve: RankedCurve | None = None) -> Staircase:
+    """Return the shape of the case's `curve`. Among many targets it outlives the sorted scores."""
+
+    def compute() -> Staircase:
+        return Staircase.of(sorted_curve(case) if curve is None else curve)
+
     if not has_many_targets(case.source):
-        return Staircase.of(case.curve)
-    kept = _kept(case.source.all_targets, case.classifier, case.target)
-    return kept.get(lambda: Staircase.of(case.curve))
+        return compute()
+    return _kept(case.source.all_targets, case.classifier, case.target).get(compute)
+
+
+def area_of(case: Case) -> RankedCurve | Staircase:
+    """Return whichever of the case's curve and its shape is kept, for `auc` and `auc_error`."""
+    return staircase_of(case) if has_many_targets(case.source) else case.curve
 
 
 @cached(lambda source: len(source.outline.scores))
@@ -28,14 +42,8 @@ def class_curves(source: Source, name: str, /) -> dict[Hashable, Staircase]:
     """Return the curve of each class that has one."""
     source = source.all_targets
     targets = source.outline.with_curves
-
-    def curve_of(target: Hashable) -> Staircase:
-        if not has_many_targets(source):
-            return staircase_of(Case(source, name, target))
-        # `Case.curve` would push the curves that are on screen out of their cache.
-        return _kept(source, name, target).get(lambda: Staircase.of(source.merged(name, target)))
-
-    return dict(zip(targets, map_on_cores(curve_of, targets, source.outline.size), strict=True))
+    cases = [Case(source, name, target) for target in targets]
+    return dict(zip(targets, map_on_cores(staircase_of, cases, source.outline.size), strict=True))
 
 
 @cached(lambda source: len(source.outline.scores) * len(source.outline.classes))

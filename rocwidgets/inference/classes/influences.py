@@ -13,8 +13,9 @@ import numpy as np
 from rocwidgets.core.uncertainty import delong
 from rocwidgets.core.uncertainty.units import Members
 from rocwidgets.inference import sampling
+from rocwidgets.inference.case import Case
 from rocwidgets.inference.classes.average_curve import average_shape
-from rocwidgets.inference.classes.class_curves import class_curves
+from rocwidgets.inference.classes.class_curves import class_curves, sorted_curve
 from rocwidgets.inference.classes.pooled import Pool
 from rocwidgets.inference.classes.targets import class_weights
 from rocwidgets.sources.progress import Progress, with_progress
@@ -79,7 +80,8 @@ def average_influences(
             of_row = of_row[source.rows.is_known(label)]
         sample = sampling.sample_of(source, label)
         scores = sampling.row_scores(source, name, label)
-        of_sides = delong.influences_by_class(source.merged(name, label), scores, sample)
+        curve = sorted_curve(Case(source, name, label))
+        of_sides = delong.influences_by_class(curve, scores, sample)
         for members, of_side in zip(sample.classes, of_sides, strict=True):
             influences[_units_of(members, of_row)] += share * of_side
     if average == "weighted":

@@ -75,6 +75,8 @@ class CaseTable(Part):
         self._subject_count = 0
         # A column stays long once it was, or the table would change its shape during a drag.
         self._long_columns: set[Hashable] = set()
+        # Where the cases of the page stand in the user's data.
+        self._positions: list[int] = []
         # What the table and the preview were last made from.
         self._table_inputs: object = None
         self._preview_inputs: object = None
@@ -142,6 +144,8 @@ class CaseTable(Part):
     def _pick(self, key: str) -> None:
         """Pick the case at a position in the user's data, or fold it again."""
         position = int(key)
+        if position not in self._positions:
+            return  # The list has changed since the click.
         if position == self.analysis.picked_position:
             self.analysis.picked_case = None
             return
@@ -189,6 +193,7 @@ class CaseTable(Part):
 
     def _show_instead(self, html: str) -> None:
         self._table_inputs = None
+        self._positions = []
         self.table.value = html
         self._notes.value = ""
         show(self._pager, False)
@@ -220,10 +225,10 @@ class CaseTable(Part):
         inputs = (subject, cell, numbers.tolist(), classifiers, picked)
         if inputs == self._table_inputs:
             return
+        self._positions = positions_of(listing.rows, numbers).tolist()
         if len(numbers):
             frame = cell.frame(listing.rows, numbers, classifiers, _MOST_DETAILS)
-            positions = positions_of(listing.rows, numbers).tolist()
-            page = CasePage(frame, positions, self._score_writers(cell, listing, classifiers))
+            page = CasePage(frame, self._positions, self._score_writers(cell, listing, classifiers))
             texts = page.texts()
             self._long_columns |= long_columns(texts)
             page_key = f"{self._subject_count}/{self._page_number}"
@@ -258,7 +263,7 @@ class CaseTable(Part):
             self.preview.outputs = ()
             show(self.preview, False)
             return
-        inputs = (preview, cell.case, position)
+        inputs = (preview, self.scene.source, self.scene.target, position)
         if inputs == self._preview_inputs:
             return
         self._preview_inputs = inputs

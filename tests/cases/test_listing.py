@@ -8,6 +8,8 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.dummy import DummyClassifier
+from sklearn.model_selection import RepeatedKFold
 
 import rocwidgets as rw
 from rocwidgets.inference.case import CELLS
@@ -260,3 +262,16 @@ def test_text_in_many_chunks_is_read_from_the_right_ones(library):
     else:
         with_index = chunked.to_pandas(types_mapper=pd.ArrowDtype).set_index("case")
         assert_lists(rw.Results.from_frame(with_index, **ROLES), frame)
+
+
+@pytest.mark.parametrize("repeats", [1, 3])
+def test_cross_validation_puts_shuffled_rows_back_in_the_data_order(repeats):
+    frame = table()
+    splits = RepeatedKFold(n_splits=3, n_repeats=repeats, random_state=0)
+    ties_all = DummyClassifier(strategy="constant", constant=1)
+    with quietly():
+        results = rw.Results.cross_validate(
+            ties_all, frame[["a"]], frame.y, cv=splits, details=frame[["note"]]
+        )
+    found = results.cases(results.at(0.5), "fp")
+    assert list(found.note.items()) == list(frame.note[frame.y == 0].items())

@@ -119,9 +119,9 @@ class MovedCell(MatrixCell):
     old: MatrixCell
 
     def listing(self) -> Listing:
-        listing = super().listing()
         old = self.old
         old.case.check_rows_are_named()
+        listing = super().listing()
         return listing.where(old.case.in_cell(listing.rows, old.point, old.cell))
 
     @property

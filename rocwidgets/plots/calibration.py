@@ -29,7 +29,7 @@ from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.inference.probabilities.calibration_errors import band_of
 from rocwidgets.inference.probabilities.score_kinds import has_risks
 from rocwidgets.plots import recalibration, risks
-from rocwidgets.plots.captions import key_name
+from rocwidgets.plots.captions import key_name, note_banded
 from rocwidgets.plots.decisions import point_marker
 from rocwidgets.plots.geometry import simplified
 from rocwidgets.plots.layers import Area, Axis, Line, Plot, Points, Traits, rate_axis
@@ -123,6 +123,7 @@ def calibration_plot(scene: Scene, answers: Answers) -> Plot:
         plot.note(f"no slope{whose}", "Some probabilities are exactly 0 or 1")
     _note_prevalence(plot, scene)
     risks.note_what_is_left_out(plot, scene)
+    note_banded(plot, scene)
     return plot
 
 

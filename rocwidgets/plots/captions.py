@@ -9,7 +9,7 @@ from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.decisions.threshold_text import threshold_text
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.plots.layers import Plot
-from rocwidgets.plots.scope import set_priors_words
+from rocwidgets.plots.scope import banded_words, set_priors_words
 from rocwidgets.plots.style import is_faint
 from rocwidgets.text.formatting import FLAG_EVERYTHING, FLAG_NOTHING, percent
 
@@ -35,6 +35,12 @@ def name_curves(plot: Plot, scene: Scene) -> None:
     }
     plot.key[:0] = [(line, series.short_name()) for series, line in lines.items()]
     plot.hints |= {series.short_name(): series.name for series in lines}
+
+
+def note_banded(plot: Plot, scene: Scene) -> None:
+    """Say in the key that only some classes are drawn, for a plot with no band for the others."""
+    if words := banded_words(scene):
+        plot.note(words, "Click a row of the table to draw another")
 
 
 def cut_words(decision: Decision) -> str:

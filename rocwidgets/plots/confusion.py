@@ -78,7 +78,7 @@ def has_confusion_view(scene: Scene) -> bool:
     return has_classes and why_no_confusion(scene.source, scene.classifier) is None
 
 
-def confusion_plot(scene: Scene, answers: Answers, opened: Hashable = None) -> Plot:
+def confusion_plot(scene: Scene, answers: Answers, opened: object = None) -> Plot:
     """Draw what the active classifier takes each class for. A click sets the trait `cell`.
 
     The cell whose cases are `opened` gets an outline.

@@ -7,7 +7,7 @@ from rocwidgets.analysis.averaging import MERGE, Averaging
 from rocwidgets.analysis.series import StandsFor
 from rocwidgets.core.curves.partial_area import PartialArea
 from rocwidgets.text.cohort_names import cohort_name
-from rocwidgets.text.formatting import percent, shortened, some
+from rocwidgets.text.formatting import percent, plural, shortened, some
 
 Across: TypeAlias = Literal["series", "classifiers", "cohorts", "classes", "nothing"]
 
@@ -60,6 +60,14 @@ def scope_words(
         averaging = scene.averaging if follows_folds else MERGE
         parts.append(_fold_words(averaging))
     return " · ".join(part for part in parts if part)
+
+
+def banded_words(scene: Scene) -> str:
+    """Return which classes have a line or a row where there are too many to draw, or else ""."""
+    if scene.classes is None or not scene.classes.is_banded:
+        return ""
+    all_classes = plural(len(scene.classes), scene.target_noun)
+    return f"of {all_classes}, only the worst few and the target class"
 
 
 def set_priors_words(scene: Scene) -> str:

@@ -14,6 +14,7 @@ from rocwidgets.inference.decisions.rate_rows import profit_keys
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.sampling import FEW_UNITS
 from rocwidgets.plots.curves import is_rough
+from rocwidgets.plots.scope import Across
 from rocwidgets.sources.follow_up import ESTIMATES
 from rocwidgets.support.caching import cached
 from rocwidgets.tables.comparisons import Section, pair_table
@@ -59,6 +60,13 @@ def _kept_tables(classes: ClassSet) -> dict[bool, Table]:
 def _cohort_keys(scene: Scene) -> tuple[str, ...]:
     """Return the measures that each cohort has at the threshold."""
     return (*_RATES, *profit_keys(scene.case))
+
+
+def cohort_scope_note(scene: Scene) -> list[str]:
+    """Return the `scope_note` of `cohort_table`, which lists every class however many there are."""
+    is_banded = scene.classes is not None and scene.classes.is_banded
+    across: Across = "classes" if is_banded else "series"
+    return scope_note(scene, across=across, uses_prior=not is_banded, follows_folds=True)
 
 
 def _headings(scene: Scene, *, at_threshold: bool) -> dict[str, Cell]:

@@ -15,7 +15,8 @@ from rocwidgets.plots.captions import series_prevalence_words
 from rocwidgets.sources.follow_up import ESTIMATES
 from rocwidgets.tables.follow_up import follow_up_of, is_estimated
 from rocwidgets.tables.outcome import is_weighted
-from rocwidgets.tables.series import banded_note, name_label, notes_with_names
+from rocwidgets.tables.scope import banded_note
+from rocwidgets.tables.series import name_label, notes_with_names
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import percent
 from rocwidgets.text.short_names import short_name
@@ -112,8 +113,7 @@ def _cells(scene: Scene, row: _PaperRow) -> dict[str, Cell]:
 def subject_notes(scene: Scene) -> list[str]:
     """Return whose figures a table with a row for each series holds."""
     notes = [_positive_class_words(scene)]
-    if scene.classes is not None and scene.classes.is_banded:
-        notes.append(banded_note(scene))
+    notes += banded_note(scene)
     if not scene.across_classifiers:
         notes.append(f"The classifier is {scene.active}.")
     if scene.cohorts is not None and not scene.across_cohorts:

@@ -25,7 +25,7 @@ from rocwidgets.plots.style import color_of, dash_of
 from rocwidgets.support.caching import cached
 from rocwidgets.tables.class_averages import macro_column
 from rocwidgets.tables.scope import scope_note
-from rocwidgets.text.formatting import area_text, percent, plural, some
+from rocwidgets.text.formatting import area_text, percent, some
 from rocwidgets.text.table import Cell, Table
 
 _NAME = {"name": Cell("name", "Classifier")}
@@ -152,12 +152,6 @@ def notes_with_names(notes_of_rows: Iterable[tuple[str, Iterable[str]]], total: 
     ]
 
 
-def banded_note(scene: Scene) -> str:
-    """Return which classes a table lists, where there are too many to draw."""
-    all_classes = plural(len(scene.series), scene.target_noun)
-    return f"Of {all_classes}, only the worst few and the target class are listed."
-
-
 def name_label(scene: Scene) -> str:
     """Return the label of the column of the series' names."""
     return series_noun(scene).capitalize()
@@ -206,8 +200,6 @@ def _table_of_cases(scene: Scene, cells: Mapping[Case, Mapping[str, Cell]], note
     if "partial_auc" in headings:
         headings["partial_auc"] = Cell("partial_auc", partial_area_words(scene.partial_area))
     scope = scope_note(scene, uses_prior=True)
-    if scene.classes is not None and scene.classes.is_banded:
-        scope.append(banded_note(scene))
     table = Table(headings, rows, (*scope, note, *dict.fromkeys(notes_of_cells)))
     first_measure = list(headings)[1:2]
     return table.sorted_by(*first_measure) if scene.sort_by_value and first_measure else table

@@ -12,8 +12,7 @@ from rocwidgets.inference.cohorts.estimates import COHORT_MEASURES
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.plots.captions import series_noun
 from rocwidgets.tables.class_averages import averages_table
-from rocwidgets.tables.cohort_table import LONGEST_NAME, cohort_table
-from rocwidgets.tables.scope import scope_note
+from rocwidgets.tables.cohort_table import LONGEST_NAME, cohort_scope_note, cohort_table
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import plural_of
 from rocwidgets.text.short_names import short_name
@@ -247,7 +246,7 @@ class CohortTable(Part):
         set_tooltip(self.choice, f"Click a {series_noun(scene)} to show its matrix")
         if self.choice.value != scene.active_series.key:
             self.choice.value = scene.active_series.key
-        scope = scope_note(scene, uses_prior=True, follows_folds=True) if self._scoped else []
+        scope = cohort_scope_note(scene) if self._scoped else []
         averages = averages_table(scene, self.request(AVERAGE_AUCS))
         self.averages.value = averages.to_html() if averages.rows else ""
         show(self.averages, bool(averages.rows))

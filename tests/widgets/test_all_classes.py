@@ -164,6 +164,17 @@ def test_a_gesture_among_many_classes_does_not_send_their_table():
         assert 0 < sum(size for _, size in sent) < 5000
 
 
+def test_what_has_only_a_few_of_many_classes_says_so():
+    only_a_few = "45 classes, only the worst few and the target class"
+    settings = {"across": "classes", "view": "calibration", "panel": "measures"}
+    with explore(many_classes.classes(45, 470), **settings) as explorer:
+        assert only_a_few in text_of(explorer.parts["calibration"])
+        assert only_a_few in words(explorer.parts["measures"].values.value)
+        assert repr(rw.paper_table(explorer)).count(only_a_few) == 1
+        with closing(rw.CohortTable(explorer)) as table:
+            assert only_a_few not in text_of(table)
+
+
 def test_horizons_are_called_horizons():
     with explore(many_classes.horizons(), across="classes") as explorer:
         assert explorer.parts["target"].dropdown.description == "Horizon"

@@ -10,8 +10,7 @@ from rocwidgets.export.report.figures import ReportFigure, report_figures
 from rocwidgets.export.report.variants import variant
 from rocwidgets.plots.views import VIEWS
 from rocwidgets.tables.class_averages import averages_table
-from rocwidgets.tables.cohort_table import cohort_table
-from rocwidgets.tables.scope import scope_note
+from rocwidgets.tables.cohort_table import cohort_scope_note, cohort_table
 from rocwidgets.text.formatting import plural
 from rocwidgets.text.table import Table
 
@@ -61,7 +60,7 @@ def _averages_words(averages: Table) -> str:
 
 def _table(scene: Scene, averages: Table) -> Table:
     table = cohort_table(scene)
-    notes = [*scope_note(scene, uses_prior=True, follows_folds=True)]
+    notes = cohort_scope_note(scene)
     if len(table.rows) > _MOST_LISTED:
         notes.append(
             f"Of {plural(len(table.rows), scene.target_noun)}, these are the {_MOST_LISTED} of "

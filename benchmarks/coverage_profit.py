@@ -85,7 +85,7 @@ def false_differences():
             scores = {key: score + 0.5 * rng.normal(size=len(y)) for key in "ab"}
             results = rw.Results(y, scores, value=value)
             test = results.compare(
-                "a", "b", measure="profit", n_resamples=60, rng=run, progress=quiet
+                "a", "b", measure="profit", n_resamples=100, rng=run, progress=quiet
             )
             p_values.append(test.p_value)
         print(f"{name:<22}{100 * np.mean(np.less(p_values, 0.05)):>6.1f}", flush=True)

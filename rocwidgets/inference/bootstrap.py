@@ -17,6 +17,7 @@ from rocwidgets.inference.case import Case
 from rocwidgets.inference.intervals import rate_intervals
 from rocwidgets.inference.measures import MEASURES, Evaluation, Statistic
 from rocwidgets.inference.profits import large_case_note, profit_spread
+from rocwidgets.inference.separation import ks_interval
 from rocwidgets.sources.progress import Progress, with_progress
 from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Floats
@@ -101,7 +102,10 @@ def _one_pass(
             low, high = resampling.percentile_limits(values, level, factor, min(values.min(), 0))
         if key == "min_dcf":
             high = max(high, _highest_min_dcf(evaluation, values, level, retraining))
-        elif key in ("partial_auc", "average_precision", "ks"):
+        elif key == "ks":
+            # A maximum is optimistic, in the sample and again in each resample.
+            low = min(low, ks_interval(case, level, retraining).low)
+        elif key in ("partial_auc", "average_precision"):
             bounds = evaluation.partial.bounds if key == "partial_auc" else (0, 1)
             low = _corrected_lower_limit(low, estimate, values, bounds, level, factor)
         tolerance = 0 if key == "threshold" else _ROUNDING
@@ -116,9 +120,9 @@ def _one_pass(
 def _corrected_lower_limit(
     low: float, estimate: float, values: Floats, bounds: Limits, level: float, factor: float
 ) -> float:
-    """Return the lower limit of a measure that is a maximum, or rests on the highest negatives.
+    """Return the lower limit of a measure that rests on the few highest negatives.
 
-    A lucky sample looks both good and sure, so percentiles put the limit too high.
+    A sample that lacks them looks both good and sure, so percentiles put the limit too high.
     """
     lowest, highest = bounds
     span = highest - lowest

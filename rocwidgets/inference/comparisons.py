@@ -1,7 +1,7 @@
 """Paired tests of classifiers' measures on the same rows."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import combinations
@@ -15,12 +15,13 @@ from rocwidgets.core.curves.point import Costs
 from rocwidgets.core.rules.registry import HighestProfit, LowestCost
 from rocwidgets.core.uncertainty import delong, resampling
 from rocwidgets.core.uncertainty.comparison import Comparison, with_holm
-from rocwidgets.core.uncertainty.intervals import Limits, NoInterval, wald_limits
+from rocwidgets.core.uncertainty.intervals import Limits, NoInterval, normal_quantile, wald_limits
 from rocwidgets.core.uncertainty.units import widening
 from rocwidgets.inference import bootstrap, sampling
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.intervals import NO_DEVIATION
 from rocwidgets.inference.measures import MEASURES, Evaluation
+from rocwidgets.inference.profits import continuity_corrections
 from rocwidgets.sources.progress import Progress, with_progress
 from rocwidgets.support.arrays import Floats
 from rocwidgets.text.formatting import listing
@@ -32,8 +33,6 @@ NO_VARIANCE = (
 )
 # Thresholds are in each classifier's own units, so their difference means nothing.
 _COMPARABLE = tuple(key for key in bootstrap.OF_RESAMPLES if key != "threshold")
-# The largest possible difference, for the measures that do not lie from 0 to 1.
-_WIDEST = {"gini": 2.0, "profit": math.inf}
 
 
 class _Spread(NamedTuple):
@@ -41,6 +40,8 @@ class _Spread(NamedTuple):
 
     sd: float
     limits: Limits | None = None
+    # So much of the difference is no evidence, as it moves in steps.
+    continuity_correction: float = 0.0
 
 
 def compare_all(
@@ -103,7 +104,10 @@ def compare_all(
             with_values=of_profit,
         )[:, 0]
         factor = bootstrap.widening_factor(cases[0], level, retraining)
-        spreads = _spreads_by_bootstrap(resampled, level, factor, _WIDEST.get(statistic, 1.0))
+        widest = 2.0 if statistic == "gini" else 1.0
+        spreads = _spreads_by_bootstrap(resampled, level, factor, widest)
+        if of_profit:
+            spreads = _with_steps_of_amounts(pairs, spreads, evaluations)
     else:
         spreads = _spreads_by_delong(cases, math.sqrt(inflation), progress)
     notes = sampling.notes_on(source, cases[0].target)
@@ -139,7 +143,8 @@ def _tested(pair: Comparison, spread: _Spread, notes: tuple[str, ...]) -> Compar
         return pair
     if spread.sd <= NO_DEVIATION:
         return replace(pair, reason=NO_VARIANCE)
-    z = pair.difference / spread.sd
+    evidence = max(abs(pair.difference) - spread.continuity_correction, 0)
+    z = math.copysign(evidence / spread.sd, pair.difference)
     low, high = spread.limits or wald_limits(pair.difference, spread.sd, pair.level, lowest=-1)
     return replace(pair, low=low, high=high, z=z, p_value=float(2 * ndtr(-abs(z))), notes=notes)
 
@@ -171,3 +176,13 @@ def _spreads_by_bootstrap(
     for a, b in combinations(resampled, 2):
         sd = factor * float(np.std(a - b, ddof=1))
         yield _Spread(sd, resampling.percentile_limits(a - b, level, factor, -widest, widest))
+
+
+def _with_steps_of_amounts(
+    pairs: Sequence[Comparison], spreads: Iterable[_Spread], evaluations: Sequence[Evaluation]
+) -> Iterator[_Spread]:
+    """Yield the spreads of differences in profit, with a correction and the limits that match."""
+    corrections = continuity_corrections(evaluations).tolist()
+    for pair, spread, correction in zip(pairs, spreads, corrections, strict=True):
+        margin = correction + normal_quantile(pair.level) * spread.sd
+        yield _Spread(spread.sd, (pair.difference - margin, pair.difference + margin), correction)

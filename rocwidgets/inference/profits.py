@@ -1,6 +1,8 @@
 """How sure a profit is. A few large amounts often decide it, and a sample may lack the largest."""
 
 import math
+from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +12,17 @@ from rocwidgets.core.curves.point import OperatingPoint
 from rocwidgets.core.uncertainty.intervals import Interval, Limits, NoInterval
 from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
+from rocwidgets.inference.measures import Evaluation
+from rocwidgets.sources.values import case_amounts
+from rocwidgets.support.arrays import Bools, Floats
 
 # A case that carries more than this share of the profit is pointed out.
 _LARGE_SHARE = 0.1
 # Rows that chose a threshold flatter its profit, so the lower limit lies so many times as many
 # standard deviations away. benchmarks/coverage_profit.py measures the coverage.
 _STRETCH_BELOW = 1.25
+# Any amount beyond the largest so many is too small to call for a continuity correction.
+_LARGEST_AMOUNTS = 10_000
 
 
 class ProfitSpread(NamedTuple):
@@ -55,10 +62,8 @@ def profit_spread(case: Case, point: OperatingPoint, inflation: float) -> Profit
     assert point.profit is not None
     sample = sampling.sample_of(source, case.target)
     copies = sampling.unit_copies(sample)
-    scores = sampling.row_scores(source, case.classifier, case.target)
-    is_flagged = scores <= point.threshold if case.curve.lower else scores >= point.threshold
     cases = sum(sampling.real_rows(source, case.target))
-    deviations = values * is_flagged - point.profit / max(cases, 1)
+    deviations = values * flagged_rows(case, point) - point.profit / max(cases, 1)
     of_classes = [members.by_unit(deviations[members.rows]) for members in sample.classes]
     of_units = sampling.join_classes(sample, *of_classes)
     units = float(np.broadcast_to(copies, of_units.shape).sum())
@@ -85,6 +90,25 @@ def profit_interval(
     low, high = spread.limits(point.profit, level, chosen_here=chosen_here)
     method = sampling.method_name(case.source, "t, widened for large amounts", inflation)
     return Interval(point.profit, low, high, level, method)
+
+
+def continuity_corrections(evaluations: Sequence[Evaluation]) -> Floats:
+    """Return for each pair half the largest amount that only one of the two flags.
+
+    A difference in profit moves in steps of such amounts, which a test of few cases must allow for.
+    """
+    amounts = np.abs(case_amounts(evaluations[0].case.source.rows))
+    count = min(_LARGEST_AMOUNTS, len(amounts))
+    largest = amounts.argpartition(-count)[-count:]
+    flags = [flagged_rows(each.case, each.point)[largest] for each in evaluations]
+    sizes = amounts[largest]
+    return np.array([sizes.max(where=a != b, initial=0) / 2 for a, b in combinations(flags, 2)])
+
+
+def flagged_rows(case: Case, point: OperatingPoint) -> Bools:
+    """Return True at the rows of `case` that `point` flags."""
+    scores = sampling.row_scores(case.source, case.classifier, case.target)
+    return scores <= point.threshold if case.curve.lower else scores >= point.threshold
 
 
 def large_case_note(case: Case, point: OperatingPoint) -> str | None:

@@ -80,13 +80,24 @@ def test_ks_is_scipys_also_in_resamples(sign):
 def test_ks_and_gini_have_intervals_and_paired_tests():
     results = fraud_results()
     row = results.summary(measures=["auc", "gini", "ks"]).iloc[0]
-    assert [row.gini_low, row.gini_high] == pytest.approx([2 * row.auc_low - 1, 2 * row.auc_high - 1])
+    assert [row.gini_low, row.gini_high] == pytest.approx(
+        [2 * row.auc_low - 1, 2 * row.auc_high - 1]
+    )
     for key in ("gini", "ks"):
         resampled = results.bootstrap(key, "good", n_resamples=300, rng=0)
         assert resampled.low < row[key] < resampled.high
         limits = [row[f"{key}_low"], row[f"{key}_high"]]
         assert limits == pytest.approx([resampled.low, resampled.high], abs=0.03)
         assert results.compare("good", "weak", measure=key, n_resamples=100, rng=0).low > 0
+
+
+def test_the_interval_of_ks_reaches_0_unless_the_ks_test_finds_a_difference():
+    y = np.arange(400) < 100
+    for seed in range(30):
+        score = np.random.default_rng(seed).normal(size=400)
+        with quietly():
+            low = rw.Results(y, score).summary(measures=["ks"]).ks_low[0]
+        assert low == 0 or ks_2samp(score[y], score[~y]).pvalue < 0.05
 
 
 def test_a_class_of_one_row_has_no_interval_and_says_why():

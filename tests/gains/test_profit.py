@@ -205,6 +205,21 @@ def test_classifiers_are_compared_on_their_best_profits():
     assert comparison.p_value < 0.001
 
 
+def test_one_large_amount_is_no_evidence_that_classifiers_differ():
+    y, scores, _ = fraud(300)
+    whale = np.flatnonzero(y)[0]
+    value = np.where(y, 10.0, -10.0)
+    value[whale] = 1_000
+    found = scores["good"].copy()
+    found[whale] = found.max() + 1
+    missed = scores["good"].copy()
+    missed[whale] = missed.min() - 1
+    results = rw.Results(y, {"found": found, "missed": missed}, value=value)
+    comparison = results.compare("found", "missed", measure="profit", n_resamples=200, rng=0)
+    assert comparison.low < 0 < comparison.difference == 1_000
+    assert comparison.p_value > 0.4
+
+
 def test_cohorts_share_the_threshold_and_add_up():
     y, scores, value = fraud()
     month = np.arange(len(y)) % 3

@@ -15,6 +15,7 @@ from rocwidgets.inference.comparisons import NO_VARIANCE, why_untestable
 from rocwidgets.inference.decisions import merit_variance
 from rocwidgets.inference.intervals import NO_DEVIATION
 from rocwidgets.inference.measures import MEASURES, Evaluation
+from rocwidgets.inference.profits import continuity_corrections
 from rocwidgets.inference.sampling import LEVEL
 from rocwidgets.sources.progress import Progress
 from rocwidgets.sources.source import Source
@@ -59,8 +60,8 @@ def compare_merits(
     for index in np.flatnonzero(sds <= NO_DEVIATION):
         reasons[index] = reasons[index] or NO_VARIANCE
     sds[[reason is not None for reason in reasons]] = math.nan
-    # The continuity correction matters where errors are few. Amounts come in no such steps.
-    correction = 0.0 if rule.needs_values else max(map(_merit_of_one_row, evaluations)) / 2
+    # The continuity correction matters where errors are few.
+    correction = _continuity_correction(evaluations)
     margins = correction + sds * stdtrit(degrees_of_freedom, (1 + LEVEL) / 2)
     t_values = np.maximum(np.abs(differences) - correction, 0) / sds
     p_values = 2 * stdtr(degrees_of_freedom, -t_values)
@@ -112,6 +113,12 @@ def _standard_deviations(
         sds = merit_variance.sds_by_bootstrap(evaluations, n_resamples, progress)
         degrees_of_freedom = n_resamples - 1
     return sds * bootstrap.widening_factor(case, LEVEL, retraining=True), degrees_of_freedom
+
+
+def _continuity_correction(evaluations: Sequence[Evaluation]) -> float | Floats:
+    if evaluations[0].rule.needs_values:
+        return continuity_corrections(evaluations)
+    return max(map(_merit_of_one_row, evaluations)) / 2
 
 
 def _merit_of_one_row(evaluation: Evaluation) -> float:

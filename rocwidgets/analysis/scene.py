@@ -406,6 +406,8 @@ class Scene:
         """`problem_in_python` for the screen, where it names a control in place of an argument."""
         problem = self.problem_in_python
         if problem and self.active is not None:
+            if self.chosen_rule.needs_values and self.tuning_case.curve.earnings is None:
+                problem = "These rows have no profit for this target class. Pick another Rule."
             return self.why_no_choice or problem
         return problem
 

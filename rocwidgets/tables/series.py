@@ -166,7 +166,7 @@ def legend_table(scene: Scene, drawn: Sequence[Series], keys: Sequence[str]) -> 
         if not scene.averaging.merged:
             basis = "mean ± SD of the folds" if key in _OF_FOLDS else "of the merged rows"
             notes.append(f"{headings[key].text}: {basis}")
-        elif key == "auc":
+        elif key in ("auc", "gini"):
             notes.append("in brackets: 95% interval")
         if MEASURES[key].follows_prior:
             basis = series_prevalence_words(scene)

@@ -15,6 +15,8 @@ _LONGEST_IN_COLUMN = 28
 _LONGEST_FOLDED = 400
 _LONGEST_UNFOLDED = 50_000
 _LONGEST_HEADING = 18
+# A time with its zone still fits.
+_LONGEST_NAME = 26
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ def _heading(name: Hashable) -> str:
 
 def _name_html(label: object, *, is_picked: bool) -> str:
     whole = name_text(label)[:_LONGEST_FOLDED]
-    short = shortened(whole, _LONGEST_HEADING)
+    short = shortened(whole, _LONGEST_NAME)
     tooltip = "" if short == whole else f' title="{text(whole)}"'
     return f"<button aria-pressed={str(is_picked).lower()}{tooltip}>{text(short)}</button>"
 

@@ -1,12 +1,12 @@
 """The Cases panel, which lists the rows behind a count, a page at a time."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
 import ipywidgets as w
-import numpy as np
+import pandas as pd
 
 from rocwidgets.analysis import Analysis, Scene
 from rocwidgets.analysis.case_jobs import listing_job
@@ -21,7 +21,7 @@ from rocwidgets.analysis.listed_cases import (
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.export.case_csv import MOST_ROWS, case_csv
 from rocwidgets.inference.listing.cells import ListedCell
-from rocwidgets.inference.listing.frames import positions_of, unused_name
+from rocwidgets.inference.listing.frames import positions_of
 from rocwidgets.inference.listing.ordering import CONFIDENT, NEAREST, Listing
 from rocwidgets.tables import cases as words
 from rocwidgets.text.formatting import plural, shortened
@@ -228,7 +228,8 @@ class CaseTable(Part):
         self._positions = positions_of(listing.rows, numbers).tolist()
         if len(numbers):
             frame = cell.frame(listing.rows, numbers, classifiers, _MOST_DETAILS)
-            page = CasePage(frame, self._positions, self._score_writers(cell, listing, classifiers))
+            score_names = cell.scores(listing.rows, numbers, classifiers)
+            page = CasePage(frame, self._positions, self._score_writers(frame, score_names))
             texts = page.texts()
             self._long_columns |= long_columns(texts)
             page_key = f"{self._subject_count}/{self._page_number}"
@@ -238,16 +239,15 @@ class CaseTable(Part):
         self._table_inputs = inputs
 
     def _score_writers(
-        self, cell: ListedCell, listing: Listing, classifiers: Sequence[str]
+        self, frame: pd.DataFrame, score_names: Iterable[str]
     ) -> dict[Hashable, Callable[[float], str]]:
         """Return how to write each column of scores, so that none seems on the wrong side."""
-        rows = listing.rows
-        details = () if rows.details is None else rows.details.columns
         writers: dict[Hashable, Callable[[float], str]] = {}
-        for name, column in cell.scores(rows, listing.numbers[:0], classifiers).items():
-            if isinstance(column, np.ndarray):  # Grades are written by their names.
+        # The scores follow the truth, and their columns may have had to take other names.
+        for column, name in zip(frame.columns[1:], score_names, strict=False):
+            if frame[column].dtype.kind == "f":  # Grades are written by their names.
                 threshold = words.shown_threshold(self.scene, name)
-                writers[unused_name(name, details)] = partial(words.score_text, threshold=threshold)
+                writers[column] = partial(words.score_text, threshold=threshold)
         return writers
 
     def _show_preview(self, cell: ListedCell | None, listing: Listing | None) -> None:

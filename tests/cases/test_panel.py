@@ -281,3 +281,11 @@ def test_a_written_score_stays_on_its_side_of_the_threshold():
     odd_values = [None, np.nan, pd.NaT, 12345678.0, np.zeros((8, 8)), b"abc", pd.Timestamp("2020")]
     texts = ["", "", "", "12345678", "8 × 8 array", "3 bytes", "2020-01-01"]
     assert list(map(value_text, odd_values)) == texts
+
+
+def test_a_column_is_listed_once_and_a_classifier_may_have_any_name():
+    frame = prompts().rename(columns={"v1": "truth"}).assign(fold=np.arange(ROWS) // 100)
+    with closing(rw.explore(frame, label="label", scores="truth", panel="cases")) as explorer:
+        assert explorer.cases().columns.tolist() == ["truth", "truth_", *frame.columns[2:]]
+        assert f"{explorer.cases().truth_.iloc[0]:.4g}" in text_of(explorer.parts["cases"])
+        assert not errors_of(explorer)

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import betainc, stdtrit
 
+from rocwidgets.core.uncertainty.delong import deviation, jackknife
 from rocwidgets.core.uncertainty.intervals import Limits, normal_quantile
 from rocwidgets.core.uncertainty.units import Members
 from rocwidgets.support.arrays import Floats
@@ -41,7 +42,10 @@ class PairedRates:
             # Nothing shows how alike a cluster's rows are, so each cluster counts as one row.
             size = members.effective_count
         else:
-            variance = float(np.square(members.jackknife(moves - difference)).sum())
+            gaps = members.by_unit(moves - difference)
+            copies = 1 if members.copies is None else members.copies
+            influences = jackknife(gaps, members.unit_weights, members.total, members.count, copies)
+            variance = deviation(influences) ** 2
             size = effective_rows
             if variance * effective_rows > variance_of_a_row:
                 size = variance_of_a_row / variance

@@ -63,16 +63,6 @@ class Members:
         squares = (self.unit_weights / self.total) ** 2
         return self.over_units(squares) ** 2 / self.over_units(squares**2)
 
-    def jackknife(self, gaps: Floats) -> Floats:
-        """Return each unit's influence on a weighted mean. Their squares sum to its variance.
-
-        `gaps` says how far each row's value is from that mean. The influence is what leaving the
-        unit out does to the mean, which makes up for the leverage of a heavy unit.
-        """
-        rest = np.maximum(self.total - self.unit_weights, self.total * 1e-15)
-        copies = 1 if self.copies is None else self.copies
-        return np.asarray(self.by_unit(gaps) / rest * np.sqrt(copies * (1 - 1 / self.count)))
-
     def by_row(self, values: AnyArray) -> AnyArray:
         """Return, for each row, the value of its unit."""
         return values if self.units is None else cast(AnyArray, values.take(self.units, axis=-1))

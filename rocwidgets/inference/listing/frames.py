@@ -12,7 +12,7 @@ from rocwidgets.sources.categories import Categories
 from rocwidgets.sources.details import entries_at, pandas_entries
 from rocwidgets.sources.pooling import CohortIndex
 from rocwidgets.sources.rows import Rows
-from rocwidgets.support.arrays import Ints
+from rocwidgets.support.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     import pandas
@@ -40,7 +40,8 @@ def case_frame(
     if rows.details is not None:
         users_names = rows.details.columns
         details = rows.details.take(positions, users_names[:most_details])
-    ours = [(TRUTH, _truth(rows, numbers, target)), *scores.items(), *_counted(rows, numbers)]
+    counted = _counted(rows, numbers, users_names)
+    ours = [(TRUTH, _truth(rows, numbers, target)), *scores.items(), *counted]
     columns: dict[Hashable, Any] = {}
     for name, values in ours:
         columns[unused_name(name, {*users_names, *columns})] = values
@@ -106,20 +107,30 @@ def _truth(rows: Rows, numbers: Ints, target: Hashable) -> Any:
     return rows.members[numbers, rows.labels.values.index(target)].astype(np.int64)
 
 
-def _counted(rows: Rows, numbers: Ints) -> list[tuple[str, Any]]:
-    """Return the other columns that had a role, each with its name."""
-    amounts = {"value": rows.value, "count": rows.counts, "weight": rows.sample_weight}
-    groups = {"cluster": rows.clusters, "fold": rows.folds, "cohort": rows.cohorts}
-    if isinstance(rows.index, CohortIndex):
-        del groups["cluster"]  # Pooling has numbered them anew.
+def _counted(rows: Rows, numbers: Ints, details: Collection[Hashable]) -> list[tuple[str, Any]]:
+    """Return the other columns that had a role, unless the index or the `details` have them."""
+    roles = rows.provenance.roles
+    shown = {*details, *roles.get("id", ())}
     columns: list[tuple[str, Any]] = []
+
+    def add(name: str, role: str, column: Floats | Categories | None) -> None:
+        if column is None or (roles.get(role) and shown.issuperset(roles[role])):
+            return
+        if not isinstance(column, Categories):
+            columns.append((name, column[numbers]))
+        elif len(column.values) > 1:
+            columns.append((name, _values(column, numbers)))
+
     if rows.timeline is not None:
-        columns.append(("time", rows.timeline.times[numbers]))
-        columns.append(("status", _values(rows.timeline.status, numbers)))
-    columns += [(name, column[numbers]) for name, column in amounts.items() if column is not None]
-    for name, group in groups.items():
-        if group is not None and len(group.values) > 1:
-            columns.append((name, _values(group, numbers)))
+        add("time", "time", rows.timeline.times)
+        add("status", "label", rows.timeline.status)
+    add("value", "value", rows.value)
+    add("count", "counts", rows.counts)
+    add("weight", "weight", rows.sample_weight)
+    if not isinstance(rows.index, CohortIndex):  # Pooling numbers the clusters anew.
+        add("cluster", "clusters", rows.clusters)
+    add("fold", "fold", rows.folds)
+    add("cohort", "by", rows.cohorts)
     return columns
 
 

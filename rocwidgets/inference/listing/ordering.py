@@ -41,8 +41,8 @@ class Listing:
     def sort(cls, rows: Rows, wanted: Bools, scores: Floats, *, lower: bool) -> Self:
         """List the `wanted` rows as if all were flagged. `scores` has an entry for every row."""
         numbers = np.flatnonzero(wanted).astype(row_type(len(rows)))
-        if rows.splits is not None and rows.input_positions is not None:
-            # Cross-validation leaves its rows fold by fold.
+        if rows.input_positions is not None:
+            # Cross-validation leaves its rows fold by fold. Others are in order, which is quick.
             numbers = numbers[rows.input_positions[numbers].argsort(kind="stable")]
         ascending, order = sorted_with_order(scores[numbers])
         _sort_within_ties(ascending, order)

@@ -225,7 +225,7 @@ LONG = pd.concat(FRAME.assign(id=range(6), model=name) for name in ("a", "b"))
         lambda: rw.Results(np.add(STATUS, 1), RISK, time=TIME, horizon=[5], censored=1),
         lambda: rw.Results([*STATUS, 1], [*RISK, 1], time=[*TIME, None], horizon=5, dropna=True),
         lambda: rw.Results([*STATUS, 9], [*RISK, 1], time=[*TIME, 1], horizon=5, ignore=[9]),
-        lambda: rw.Results(STATUS, RISK, time=TIME, horizon=5, logits=True),
+        lambda: rw.Results(STATUS, RISK, time=TIME, horizon=np.array(5), logits=True),
         lambda: rw.Results.from_frame(FRAME, horizon=5),
         lambda: rw.Results.from_frame(LONG, horizon=5),
         lambda: rw.Results.from_frame(

@@ -163,6 +163,8 @@ def _as_timedeltas(array: NDArray[Any], name: str, place: Place) -> NDArray[np.t
 
 def as_horizons(horizon: Any, unit: str) -> tuple[float, ...]:
     """Return one horizon or several, in the order given. `unit` is that of the times."""
+    if isinstance(horizon, np.ndarray):
+        horizon = horizon.ravel()
     is_several = isinstance(horizon, Iterable) and not isinstance(horizon, str | bytes)
     given = list(horizon) if is_several else [horizon]
     if not 0 < len(given) <= MAX_HORIZONS:

@@ -75,6 +75,38 @@ def profit_coverage():
             print(f"{name:<22}{sigma:>6}{''.join(cells)}", flush=True)
 
 
+def dependent_results(rng, design, kind):
+    """Return results with unequal weights, with clusters of five rows, or with five folds."""
+    y, score, value = draw(rng, design, sigma=1.5)
+    if kind == "weights":
+        return rw.Results(y, score, value=value, sample_weight=rng.lognormal(0, 1, len(y)))
+    if kind == "clusters":
+        # A customer's rows share the label, the amount and half the variance of the score.
+        customer = np.arange(len(y)) // 5
+        shared = (score - GAP * y)[customer]
+        noise = (shared + rng.normal(size=len(y))) / np.sqrt(2)
+        y = y[customer]
+        return rw.Results(y, noise + GAP * y, value=value[customer], clusters=customer)
+    return rw.Results(y, score, value=value, folds=np.arange(len(y)) % 5)
+
+
+def dependent_coverage():
+    print("Coverage of the profit of loans at a sigma of 1.5: given, chosen")
+    design = DESIGNS["loans, 200 positives"]
+    for kind in ("weights", "clusters", "folds"):
+        rng = np.random.default_rng(0)
+        covered = []
+        for _ in range(RUNS):
+            results = dependent_results(rng, design, kind)
+            for choice in ({"threshold": 1}, {"rule": "profit"}):
+                row = results.summary(measures=["profit"], **choice).iloc[0]
+                covered.append(
+                    row.profit_low <= true_profit(design, row.threshold) <= row.profit_high
+                )
+        given, chosen = 100 * np.reshape(covered, (-1, 2)).mean(axis=0)
+        print(f"{kind:<22}{given:.1f}, {chosen:.1f}", flush=True)
+
+
 def false_differences():
     print("How often two equally good classifiers differ in profit at p < 0.05, in per cent")
     for name, design in DESIGNS.items():
@@ -114,5 +146,6 @@ def ks_coverage():
 if __name__ == "__main__":
     warnings.simplefilter("ignore", rw.DataWarning)
     profit_coverage()
+    dependent_coverage()
     false_differences()
     ks_coverage()

@@ -14,7 +14,7 @@ from rocwidgets.core.curves.path import FINE
 from rocwidgets.core.curves.point import OperatingPoint
 from rocwidgets.inference.decisions.threshold_text import threshold_words
 from rocwidgets.inference.measures import MEASURES
-from rocwidgets.plots.captions import key_name, why_no_curve
+from rocwidgets.plots.captions import key_name, note_banded, why_no_curve
 from rocwidgets.plots.decisions import point_marker
 from rocwidgets.plots.geometry import simplified
 from rocwidgets.plots.layers import Axis, Line, Plot, Points, Traits, linear_axis, rate_axis
@@ -71,6 +71,7 @@ def gains_plot(scene: Scene, answers: Answers) -> Plot:
     _add_ks(plot, scene, active)
     _add_thresholds(plot, scene, list(outlines), active)
     _add_mouse(plot, scene, active)
+    note_banded(plot, scene)
     if not scene.averaging.merged:
         hint = "Gains are counted on the rows of all folds together"
         plot.explain(None, "on merged rows", hint, glossary=True)

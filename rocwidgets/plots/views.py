@@ -59,7 +59,7 @@ from rocwidgets.plots.marked import marked_points
 from rocwidgets.plots.pooled import curve_scene
 from rocwidgets.plots.recalibration import RECALIBRATION
 from rocwidgets.plots.risks import has_benefit_view, has_calibration_view
-from rocwidgets.plots.scope import scope_words
+from rocwidgets.plots.scope import scope_words, set_priors_words
 from rocwidgets.plots.spaces import PRSpace, Space, det_space, fitted_det_space, pr_space, roc_space
 from rocwidgets.text.formatting import percent
 
@@ -174,8 +174,11 @@ def average_precision(plot: Plot, scene: Scene, space: Space, answers: Answers) 
     answer = answers[jobs.AVERAGE_PRECISION]
     value = answer if isinstance(answer, Pending) else measure.format(answer)
     _note_measure(plot, scene, name, value, measure.help)
-    if scene.prior is not None:
-        hint = "Precision is what it would be at this prevalence, not at the data's own"
+    hint = "Precision is what it would be at this prevalence, not at the data's own"
+    if scene.across_classes:
+        if priors := set_priors_words(scene):
+            plot.note(f"at prevalence {priors}", hint)
+    elif scene.prior is not None:
         plot.note(f"at prevalence {percent(scene.prior)}", hint)
 
 

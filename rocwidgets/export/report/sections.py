@@ -18,6 +18,7 @@ from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.probabilities.score_kinds import kind_in_use
 from rocwidgets.plots.recalibration import RECALIBRATION, recalibrates
 from rocwidgets.plots.risks import with_risks
+from rocwidgets.plots.scope import set_priors_words
 from rocwidgets.plots.views import VIEWS, CurvePlot
 from rocwidgets.sources.scores import LLR
 from rocwidgets.tables import probabilities
@@ -255,8 +256,9 @@ def methods_words(scene: Scene) -> list[str]:
         if not scene.averaging.merged:
             sentences.append(f"The curves keep the folds apart. {scene.averaging.estimates}")
     if scene.prior is not None:
+        prevalence = set_priors_words(scene) if scene.has_several_targets else percent(scene.prior)
         sentences.append(
-            f"Precision, NPV, net benefit and cost are at a prevalence of {percent(scene.prior)}. "
+            f"Precision, NPV, net benefit and cost are at a prevalence of {prevalence}. "
             "Counts and calibration are at the data's own prevalence."
         )
     sentences += [

@@ -86,13 +86,6 @@ class CohortOutline(Outline):
     def targets(self) -> tuple[Hashable, ...]:
         return self.whole.targets
 
-    @cached_property
-    def with_curves(self) -> tuple[Hashable, ...]:
-        if len(self.weight_of) < 2 and not self.multilabel_weight:
-            return ()
-        possible = self._possible_targets()
-        return tuple(label for label in self.targets if label in possible)
-
     @property
     def first_target(self) -> Hashable:
         return self.whole.first_target

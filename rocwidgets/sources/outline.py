@@ -79,10 +79,13 @@ class Outline:
     def _has_negatives(self, label: Hashable) -> bool:
         return self.weight_of[label] < self.total_weight(label) * (1 - _SUM_TOLERANCE)
 
-    @property
+    @cached_property
     def with_curves(self) -> tuple[Hashable, ...]:
-        """The `targets` that have both positives and negatives, as all do outside a cohort."""
-        return self.targets
+        """The `targets` that have both positives and negatives."""
+        if len(self.weight_of) < 2 and not self.multilabel_weight:
+            return ()
+        possible = set(self._possible_targets())
+        return tuple(label for label in self.targets if label in possible)
 
     @property
     def first_target(self) -> Hashable:

@@ -284,6 +284,14 @@ class _WilsonIntervals:
         return _at_sampled_prevalence(self.case, interval, most_trials)
 
 
+@cached(2)
+def _has_weighted_units_of_one_class(source: Source, target: Hashable, /) -> bool:
+    """Tell whether there are sampling weights, and no unit has rows of both classes."""
+    if source.rows.sample_weight is None:
+        return False
+    return sampling.sample_of(source, target).shared is None
+
+
 def _trials_among_decided(case: Case, point: OperatingPoint, flagged: bool) -> float:
     """Return for how many rows the weighted share of positives counts, on one side of `point`.
 
@@ -292,8 +300,7 @@ def _trials_among_decided(case: Case, point: OperatingPoint, flagged: bool) -> f
     """
     source = case.source
     share = point.precision if flagged else 1 - point.npv
-    units_have_both_classes = sampling.sample_of(source, case.target).shared is not None
-    if source.rows.sample_weight is None or units_have_both_classes or not 0 < share < 1:
+    if not (0 < share < 1 and _has_weighted_units_of_one_class(source, case.target)):
         return math.inf
     class_rates = (point.tpr, point.fpr) if flagged else (point.fnr, point.specificity)
     log_odds_variance = sum(

@@ -213,6 +213,9 @@ def check_enough(source: Source, target: Hashable) -> None:
 
 def notes_on(source: Source, target: Hashable) -> tuple[str, ...]:
     """Return what a reader should know of an interval or a test that relies on a large sample."""
+    follow_up = source.outline.follow_up
+    if follow_up is not None and (shortage := follow_up.shortage(target)):
+        return (shortage,)
     sizes = unit_counts(source, target)
     fewest = round(min(sizes.effective))
     if fewest >= FEW_UNITS:

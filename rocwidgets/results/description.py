@@ -104,7 +104,10 @@ class Description:
     @property
     def headline(self) -> str:
         """The numbers of cases, positives and rows left out, in one line."""
-        line = plural(self.cases, self._noun)
+        left_out_here = 0
+        if self.target is not None and self.follow_up is not None:
+            left_out_here = self.follow_up.left_out[self.target]
+        line = plural(self.cases - left_out_here, self._noun)
         if self.clusters is not None:
             line += f" in {plural(self.clusters, 'cluster')}"
         if self.target is not None and self.follow_up is not None:
@@ -115,7 +118,7 @@ class Description:
             line += f", {self.classes.get(self.target, 0):,} positive ({self.target})"
         if self.target in self.known:
             line += f" of {self.known[self.target]:,} known"
-        rows_left_out = sum(group.rows for group in self.left_out)
+        rows_left_out = left_out_here + sum(group.rows for group in self.left_out)
         if rows_left_out:
             line += f"; {plural(rows_left_out, 'row')} left out"
         return line

@@ -6,7 +6,7 @@ import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -103,9 +103,18 @@ class FollowUp:
         return tuple(self.outcomes)
 
     def name(self, horizon: Hashable) -> str:
-        """Return a horizon as a menu or a legend has it, such as "730" or "730 days"."""
-        unit = "day" if self.unit == DAYS and horizon == 1 else self.unit
-        return f"{horizon} {unit}".strip()
+        """Return a horizon as a menu or a legend has it, such as "730", "730 days" or "4 hours"."""
+        if not self.unit:
+            return str(horizon)
+        days = cast(float, horizon)
+        if days < 1 / 24:
+            amount, unit = days * 24 * 60, "minute"
+        elif days < 1:
+            amount, unit = days * 24, "hour"
+        else:
+            amount, unit = days, "day"
+        number = f"{amount:.7g}"
+        return f"{number} {unit}" if number == "1" else f"{number} {unit}s"
 
     def event_by(self, horizon: Hashable) -> str:
         """Return the name of the positive class, such as "event by 730 days"."""

@@ -251,6 +251,8 @@ def test_a_duration_names_a_horizon_and_a_point_can_be_stored():
     stored = rw.OperatingPoint.from_dict(json.loads(json.dumps(point.to_dict())))
     assert (stored.target, results.at(stored).tp) == (5, point.tp)
     assert "By the horizon 3.5 days: 2 events observed, 1 patient censored" in str(results)
+    hours = rw.Results(STATUS, RISK, time=DAYS / 24, horizon=timedelta(hours=4))
+    assert "event by 4 hours" in hours.description.headline
 
 
 def test_other_labels_are_competing_events_and_the_description_says_so():
@@ -334,6 +336,8 @@ def test_columns_that_end_in_a_status_are_classifiers_and_no_classes():
         ({"y_true": [0] * 6}, "every patient is censored"),
         ({"y_true": SURVIVAL_LABELS}, "has the times already"),
         ({"y_score": [abs] * 6}, "functions of time"),
+        ({"y_score": {2: RISK}}, "none by the horizon 5"),
+        ({"y_true": pd.Series(STATUS, name="CNSR")}, "without an event"),
         ({"pos_label": 0}, "cannot mean both"),
         ({"value": RISK}, "no profit"),
         ({"multilabel": True}, "cannot be multilabel"),
@@ -358,7 +362,19 @@ def test_survival_labels_beside_an_estimator_are_refused(method):
         ("os_months", "OS_EVENT"),
         ("futime", "death"),
         ("T", "event"),
-        ("Follow-up (days)", "outcome"),
+        ("Follow-up (days)", "label"),
+        ("time_to_event", "y_true"),
+        ("eventtime", "label"),
+        ("time", "outcome"),
+        ("time", "mortality"),
+        ("OS.time", "OS"),
+        ("duration", "observed"),
+        ("T", "E"),
+        ("stop", "event"),
+        ("pfs", "progression"),
+        ("ttodead", "died"),
+        ("TIMECVD", "CVD"),
+        ("months_to_default", "default"),
     ],
 )
 def test_a_time_beside_a_status_is_a_question(time, status):
@@ -369,13 +385,48 @@ def test_a_time_beside_a_status_is_a_question(time, status):
         assert [remedy.argument for remedy in raised.value.remedies] == ["horizon", "time"]
         plain = rw.Results.from_frame(table, label=status, scores="risk", time=False)
         assert plain.curve().auc == pytest.approx(5 / 9)
-    assert rw.Results.from_frame(frame, horizon=5).curve().auc == pytest.approx(AUC)
+    assert rw.Results.from_frame(frame, label=status, horizon=5).curve().auc == pytest.approx(AUC)
+
+
+def test_a_label_that_was_made_from_the_status_is_not_taken_for_it():
+    frame = FRAME.assign(y_true=[1, 0, 0, 0, 0, 0])
+    with pytest.raises(rw.Question, match="beside the status in 'status'"):
+        rw.Results.from_frame(frame)
+    with pytest.raises(rw.Question, match="which column holds the true labels"):
+        rw.Results.from_frame(frame, horizon=5)
+
+
+@pytest.mark.parametrize(
+    ("frame", "message"),
+    [
+        (FRAME.rename(columns={"time": "years_smoking"}), "not evident which column holds it"),
+        (FRAME.rename(columns={"risk": "cox:2"}), "none by the horizon 5"),
+        (FRAME.rename(columns={"status": "survived"}), "without an event"),
+        (FRAME.assign(start=[0, 1, 0, 0, 2, 0]), "starts late"),
+        (FRAME.assign(patient=[1, 1, 2, 2, 3, 3]), "repeat with different times"),
+    ],
+)
+def test_a_table_that_could_be_misread_at_a_horizon_is_refused(frame, message):
+    with pytest.raises(ValueError, match=message):
+        rw.Results.from_frame(frame, horizon=5)
+
+
+def test_only_the_columns_of_the_horizons_are_taken():
+    frame = OWN_RISKS.rename(columns={"early": "cox:2", "risk": "cox:5"})
+    brier = rw.Results.from_frame(frame, horizon=5).calibration("cox").brier
+    assert brier == rw.Results.from_frame(FRAME, horizon=5).calibration().brier
+
+
+LABELLED = FRAME.rename(columns={"status": "label"})
 
 
 @pytest.mark.parametrize(
     "frame",
     [
-        FRAME.rename(columns={"status": "label"}),
+        LABELLED,
+        LABELLED.assign(status=[200, 200, 404, 404, 200, 500]),
+        LABELLED.assign(smoking_status=STATUS),
+        LABELLED.rename(columns={"time": "follow_count"}),
         FRAME.rename(columns={"time": "age_years"}),
         FRAME.assign(time=pd.Timestamp("2020") + DAYS),
         FRAME.assign(time=np.add(TIME, 1.7e9)),

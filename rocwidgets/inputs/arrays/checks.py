@@ -87,7 +87,7 @@ def checked_rows(
     if timeline is None:
         responses = _responses(y_score, kept, len(labels), multilabel, logits)
     else:
-        y_score = follow_up.with_horizon_columns(y_score, timeline.horizons)
+        y_score = follow_up.with_horizon_columns(y_score)
         responses = _responses(y_score, timeline.horizons, len(labels), multilabel, logits)
     lower = score_input.directions(direction, list(responses))
     kinds = stated_kinds(kind, list(responses), logits)
@@ -153,6 +153,7 @@ def checked_rows(
     if multilabel:
         rows = with_default_label(rows, pos_label)
     elif timeline is not None:
+        naming = follow_up.named_after_status(naming, y_true)
         rows = follow_up.with_horizons(rows, pos_label, censored, classes, naming)
     else:
         rows = with_classes(rows, classes, pos_label, ignored, naming)

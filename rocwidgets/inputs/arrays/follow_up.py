@@ -24,8 +24,8 @@ from rocwidgets.sources.scores import PROBABILITY, Scores
 from rocwidgets.support.arrays import Floats
 from rocwidgets.text.formatting import listing, plural
 
-# In some columns with such a name 1 means censored, and in others it means the event.
-_NAMED_AFTER_CENSORING = re.compile(r"cens|cnsr", re.IGNORECASE)
+# In some columns with such a name 1 means no event, and in others it means the event.
+_NAMED_AFTER_NO_EVENT = re.compile(r"cens|cnsr|alive|living|surviv|free", re.IGNORECASE)
 _WRITTEN_DAYS = re.compile(r"-?\d+(\.\d+)? days?( \+?\d\d:\d\d:[\d.]+)?")
 # So many rows show what kind of values a column holds.
 _FIRST_ROWS = 1_000
@@ -235,7 +235,7 @@ def status_roles(
 
 def evident_censored_label(labels: Sequence[Hashable], name: str) -> Hashable:
     """Return the label 0, unless the `name` of the column casts doubt on it; or else None."""
-    if _NAMED_AFTER_CENSORING.search(name):
+    if _NAMED_AFTER_NO_EVENT.search(name):
         return None
     return 0 if list(labels) == [1] else LabelNames(labels).find(0)
 
@@ -262,7 +262,11 @@ def _censored_label(labels: Sequence[Hashable], censored: Hashable, name: str) -
     )
 
 
-def with_horizon_columns(y_score: Any, horizons: Sequence[float]) -> Any:
+def _names_a_horizon(key: object) -> bool:
+    return is_duration(key) or str(key).replace(".", "", 1).isdecimal()
+
+
+def with_horizon_columns(y_score: Any) -> Any:
     """Return `y_score`, with each {horizon: risks} in it as one classifier's `Response`."""
 
     def as_response(scores: Any) -> Any:
@@ -273,9 +277,17 @@ def with_horizon_columns(y_score: Any, horizons: Sequence[float]) -> Any:
             )
         return Response(scores, tuple(scores)) if isinstance(scores, Mapping) else scores
 
-    if not isinstance(y_score, Mapping) or any(as_target(key) in horizons for key in y_score):
+    if not isinstance(y_score, Mapping) or any(map(_names_a_horizon, y_score)):
         return as_response(y_score)
     return {name: as_response(scores) for name, scores in y_score.items()}
+
+
+def named_after_status(naming: Naming, y_true: Any) -> Naming:
+    """Return `naming`, with the name that a Series of statuses has. It may cast doubt on them."""
+    name = getattr(y_true, "name", None)
+    if "y_true" in naming.columns or not (name and isinstance(name, str)):
+        return naming
+    return replace(naming, columns={**naming.columns, "y_true": f"y_true ({name!r})"})
 
 
 def with_horizons(rows: Rows, pos_label: Any, censored: Any, classes: Any, naming: Naming) -> Rows:
@@ -336,7 +348,7 @@ def _check_followed_beyond(timeline: Timeline) -> None:
             f"No one is followed beyond the horizon {listing(too_late)}, so no one is known to be "
             f"free of the event then. The longest follow-up is {longest:g} {timeline.unit}".strip()
             + ".",
-            Remedy("horizon", "to choose a time before that, in the same unit"),
+            Remedy("horizon", "to choose a time that is under that, if only just"),
         )
 
 

@@ -11,7 +11,11 @@ def open_questions(reading: Reading) -> Iterator[Question]:
     """Yield every open question once, the most basic first."""
     checks = [ask_columns.no_label, follow_up.ask_for_horizon, ask_columns.no_scores]
     if reading.has_follow_up:
-        checks += [follow_up.ask_for_time, follow_up.ask_about_status]
+        checks += [
+            follow_up.ask_for_time,
+            follow_up.ask_about_intervals,
+            follow_up.ask_about_status,
+        ]
     elif reading.roles.classifiers and reading.labels:
         checks += ask_columns.OF_LABELS_AND_SCORES
     checks += ask_rows.OF_ROWS

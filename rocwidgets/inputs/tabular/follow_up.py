@@ -1,24 +1,17 @@
 """Find the columns of follow-up in a table, and ask what they leave open."""
 
+import re
 from collections.abc import Hashable, Sequence
-from contextlib import suppress
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 
-from rocwidgets.inputs.arrays.follow_up import (
-    are_durations,
-    as_horizons,
-    check_arguments,
-    status_roles,
-)
-from rocwidgets.inputs.arrays.name_matching import LabelNames
+from rocwidgets.inputs.arrays.follow_up import are_durations, check_arguments, status_roles
 from rocwidgets.inputs.tabular import names
-from rocwidgets.inputs.tabular.cells import fractional
+from rocwidgets.inputs.tabular.cells import fractional, within
 from rocwidgets.inputs.tabular.reading import Reading
 from rocwidgets.inputs.tabular.table import InputTable, describe_column
-from rocwidgets.sources.follow_up import DAYS
 from rocwidgets.sources.problems import Question, Remedy
 from rocwidgets.text.formatting import listing
 
@@ -28,11 +21,12 @@ _MOST_STATUSES = 6
 _TIMESTAMP = 1e9
 # A negative time or two are slips, which must not hide what the column is.
 _SHARE_OF_SLIPS = 0.1
+_RISK_BY = re.compile(r"(.*?)\s*:\s*(\d+(?:\.\d+)?)\s*")
 
 
 def time_columns(reading: Reading) -> list[Any]:
     """Return the spare columns that may hold follow-up times, by their names and their values."""
-    return [name for name in reading.spare if _may_hold_times(reading.table, name)]
+    return [name for name in reading.spare if _may_hold_times(reading, name)]
 
 
 def holds_durations(table: InputTable, name: Any) -> bool:
@@ -43,15 +37,22 @@ def holds_durations(table: InputTable, name: Any) -> bool:
     return bool(cells.dtype == nw.Duration)
 
 
-def _may_hold_times(table: InputTable, name: Any) -> bool:
-    if holds_durations(table, name):
+def _is_time_of_an_event(reading: Reading, name: Any) -> bool:
+    """Return whether the name of a column tells of follow-up, whatever the label is called."""
+    label = reading.roles.label
+    return names.is_time_to(name) or (label is not None and names.is_time_of(name, label))
+
+
+def _may_hold_times(reading: Reading, name: Any) -> bool:
+    if holds_durations(reading.table, name):
         return True
-    is_called_time = names.TIME.matches(name) or names.FOLLOW_UP.matches(name)
-    if not is_called_time or names.SCORE.matches(name) or names.AGE.matches(name):
+    if not (names.TIME.matches(name) or _is_time_of_an_event(reading, name)):
         return False
-    numbers = table.sample.numbers(name)
+    numbers = reading.table.sample.numbers(name)
     if numbers is None or len(np.unique(numbers)) < 3:
         return False
+    if names.OUTCOME.matches(name) and within(numbers, 0, 1):
+        return False  # A probability of survival.
     return bool((numbers < 0).mean() <= _SHARE_OF_SLIPS and np.median(numbers) < _TIMESTAMP)
 
 
@@ -60,26 +61,21 @@ def status_columns(reading: Reading, columns: Sequence[Any]) -> list[Any]:
     table = reading.table
     return [
         name
-        for name in names.STATUS.among(columns)
-        if table.has_few_values(name, _MOST_STATUSES)
+        for name in columns
+        if (names.STATUS.matches(name) or names.PLAIN_STATUS.matches(name))
+        and not (names.SCORE.matches(name) or names.is_time_to(name))
+        and table.has_few_values(name, _MOST_STATUSES)
         and not fractional(table.sample.numbers(name))
-        and not names.SCORE.matches(name)
     ]
 
 
 def horizon_columns(reading: Reading) -> dict[Any, tuple[str, Hashable]]:
     """Return the model and the horizon of each column that is named as "model:730" is."""
-    time = reading.roles.time
-    unit = DAYS if time is not None and holds_durations(reading.table, time) else ""
-    horizons: tuple[float, ...] = ()
-    with suppress(Question):  # It is asked when the rows are loaded.
-        horizons = as_horizons(reading.options.get("horizon"), unit)
-    known = LabelNames(horizons)
-    owners = {}
+    owners: dict[Any, tuple[str, Hashable]] = {}
     for column in (*reading.roles.scores, *reading.spare):
-        model, colon, horizon = str(column).rpartition(":")
-        if colon and known.find(horizon.strip()) is not None:
-            owners[column] = (model.strip(), known.find(horizon.strip()))
+        if match := _RISK_BY.fullmatch(str(column)):
+            model, horizon = match.groups()
+            owners[column] = (model, int(horizon) if horizon.isdecimal() else float(horizon))
     return owners
 
 
@@ -111,21 +107,64 @@ def _possible_statuses(reading: Reading, times: Sequence[Any]) -> list[Any]:
     others = status_columns(reading, reading.spare)
     if not reading.labels:
         return others
-    if status_columns(reading, [label]) or names.FOLLOW_UP.among(times):
+    is_called_status = names.OUTCOME.matches(label) or status_columns(reading, [label])
+    if is_called_status or any(_is_time_of_an_event(reading, name) for name in times):
         return [label]
-    # The label may have been made from one of these. A "status" in words is more often an order's.
-    return [name for name in others if reading.table.sample.numbers(name) is not None]
+    return [name for name in others if _may_be_made_from(reading.table, label, name)]
+
+
+def _may_be_made_from(table: InputTable, label: Any, status: Any) -> bool:
+    """Return whether the rows of some label all have one status, or never have the status 0."""
+    statuses_of: dict[Hashable, set[Hashable]] = {}
+    for label_value, status_value in table.tally(label, status):
+        statuses_of.setdefault(label_value, set()).add(status_value)
+    every_status = set().union(*statuses_of.values())
+    return len(every_status) > 1 and any(
+        len(statuses) == 1 or 0 in every_status - statuses for statuses in statuses_of.values()
+    )
 
 
 def ask_for_time(reading: Reading) -> None:
-    """Ask for the times that a horizon needs, if no column evidently holds them."""
-    if reading.roles.time is None:
+    """Ask for the times that a horizon needs, unless one column evidently holds them."""
+    roles = reading.roles
+    if roles.is_off("time"):
+        raise Question(
+            "A horizon needs each patient's follow-up time, and cannot go with time=False.",
+            Remedy("time", "to say which"),
+        )
+    if roles.time is None:
         raise Question(
             "A horizon needs each patient's follow-up time, and it is not evident which column "
             f"holds it, among {listing(reading.table.columns)}.",
             Remedy("time", "to say which"),
             values=reading.spare,
         )
+
+
+def ask_about_intervals(reading: Reading) -> None:
+    """Ask if follow-up seems to be cut into several rows a patient, or to start late."""
+    roles = reading.roles
+    if roles.time is None:
+        return
+    need = "Follow-up needs one row a patient, with the time from the prediction to its end."
+    if roles.clusters is not None and "clusters" not in roles.named:
+        patients = reading.table.grouped(roles.clusters)
+        if len(reading.table.grouped(roles.clusters, roles.time)) > len(patients):
+            raise Question(
+                f"The values of column {roles.clusters!r} repeat with different times, as if each "
+                f"row were a stretch of follow-up. {need}",
+                Remedy("clusters", "if each row is a case, such as an eye", repr(roles.clusters)),
+                column=roles.clusters,
+            )
+    if "time" not in roles.named:
+        for name in names.START.among(reading.spare):
+            starts = reading.table.sample.numbers(name)
+            if starts is not None and starts.any():
+                raise Question(
+                    f"Column {name!r} may say that follow-up starts late. {need}",
+                    Remedy("time", "to name the column that holds it"),
+                    column=name,
+                )
 
 
 def ask_about_status(reading: Reading) -> None:

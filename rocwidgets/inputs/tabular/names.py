@@ -50,18 +50,40 @@ PREDICTED_CLASS = AnyWord(r"y?(preds?|hat)|predict(ed|ions?)?|label|guess|decisi
 # Neither the label nor a score, unless it is named as one.
 BOOKKEEPING = AnyWord(r"ids?|index|idx|fold|repeat|seed|time|timestamp|date|w|wt|weights?|counts?")
 
+_DURATION = r"(time|duration|length|days|weeks|months|years|yrs|hours)s?"
+_EVENT = (
+    r"events?|evt|death|dead|died|deceased|mortality|relapsed?|recur(red|rence)?|progress(ed|ion)"
+)
+_FOLLOW_UP = r"follow(ed)?up|fup?|(overall)?surv(ival)?|os|pfs|dfs|rfs|efs|dss|mfs"
+_ENDPOINT = rf"({_EVENT}|{_FOLLOW_UP}|free|vital|censor(ing)?)"
 # Whether follow-up ended in an event, as in "status", "os_event", "died" or "CNSR".
-STATUS = AnyWord(
-    r"f?u?stat(us)?|events?|evt|death|dead|died|deceased|cens(or(ed|ing)?)?|cnsr|delta"
-    r"|relapsed?|recur(red|rence)?|progress(ed|ion)|fail(ed|ure)"
+STATUS = AnyWord(rf"{_EVENT}|cens(or(ed|ing)?)?|cnsr|alive|survived|fail(ed|ure)")
+PLAIN_STATUS = WholeName(rf"{_ENDPOINT}*stat(us)?(ind|flag|code)?|fstat|delta")
+# These are a status only where they are the label.
+OUTCOME = WholeName(rf"outcome|observed|e|{_FOLLOW_UP}")
+# How long follow-up lasted, as in "time" or "duration_days".
+TIME = WholeName(
+    rf"(obs|study|[dfrs])?{_DURATION}((in|on)?({_DURATION}|study))?|t|aval|t?stop|{_FOLLOW_UP}"
 )
-# How long it lasted, as in "time", "futime", "os_months" or "days_to_event".
-TIME = AnyWord(
-    r"([dfr]|rfs|os|pfs|dfs|event|obs)?times?|t|duration|aval|days|weeks|months|years|yrs"
+# These tell of follow-up whatever the label is called, as "futime" and "days_to_default" do.
+FOLLOW_UP_TIME = WholeName(
+    rf"{_ENDPOINT}+{_DURATION}((in)?{_DURATION})?|{_DURATION}(of)?{_ENDPOINT}+{_DURATION}?"
+    r"|follow(ed)?up|tte|tto[a-z]+|lenfol"
 )
-# These tell of follow-up whatever the label is called.
-FOLLOW_UP = AnyWord(r"(follow(up)?|fup?|surv(ival)?)(time|days|weeks|months|years)?|tte|lenfol")
-AGE = AnyWord(r"age")
+START = WholeName(r"t?start(time|day)?|(time|age)?(at)?entry(time)?")
+_TIME_TO = re.compile(rf"{_DURATION} (to|until|till) .+")
+
+
+def is_time_to(name: Hashable) -> bool:
+    """Return whether a column is called like the time to some event."""
+    return FOLLOW_UP_TIME.matches(name) or bool(_TIME_TO.fullmatch(" ".join(words(name))))
+
+
+def is_time_of(name: Hashable, event: Hashable) -> bool:
+    """Return whether a column is named after the time of another, as "TIMECVD" is after "CVD"."""
+    subject = re.escape("".join(words(event)))
+    return WholeName(f"{_DURATION}(to)?{subject}|{subject}{_DURATION}").matches(name)
+
 
 SAMPLE_WEIGHT = WholeName(r"sampleweights?")
 SAMPLING_WEIGHT = WholeName(

@@ -26,7 +26,7 @@ def suggest_roles(reading: Reading) -> Reading:
         if reading.roles.is_open(role) and reading.roles.taken.isdisjoint(as_tuple(columns)):
             reading = reading.with_roles(**{role: columns})
     reading = _suggesting(
-        reading, fold=_fold, weight=_weight, time=_time, label=_label, scores=_scores
+        reading, fold=_fold, weight=_weight, label=_label, time=_time, scores=_scores
     )
     if reading.roles.label is None:
         return reading
@@ -81,14 +81,17 @@ def _time(reading: Reading) -> Any:
 def _label(reading: Reading) -> Any:
     """Return the column that is called like the label, or else the only one that could be it."""
     # A column called "y" may as well hold scores.
-    if usual := _without_fractions(reading, names.LABEL.among(reading.spare)):
+    usual = _without_fractions(reading, names.LABEL.among(reading.spare))
+    times = follow_up.time_columns(reading)
+    # Beside a status, a "label" may have been made from it for one horizon.
+    if reading.has_follow_up or (times and not usual):
+        usual += follow_up.status_columns(reading, reading.spare)
+    if usual:
         return _only(usual)
-    if follow_up.time_columns(reading) or reading.has_follow_up:
-        statuses = follow_up.status_columns(reading, reading.spare)
-        if statuses:
-            return _only(statuses)
     most_classes = max(2, len(reading.table.sample) // 3)
     columns = [name for name in _data_columns(reading) if not names.MODEL.matches(name)]
+    if reading.has_follow_up:
+        columns = [name for name in columns if name not in times]
     columns = [name for name in columns if reading.table.has_few_values(name, most_classes)]
     column = _only(_without_fractions(reading, columns))
     return None if names.SCORE.matches(column) else column

@@ -27,17 +27,16 @@ from rocwidgets.tables import cases as words
 from rocwidgets.text.formatting import plural, shortened
 from rocwidgets.widgets.case_page import CasePage, long_columns, name_text, page_html
 from rocwidgets.widgets.links import link_box, note_case_table
-from rocwidgets.widgets.markup import note, tag, text
+from rocwidgets.widgets.markup import NO_MATH, note, tag, text
 from rocwidgets.widgets.panel import set_options, show, toggle_class
 from rocwidgets.widgets.part import Part
 from rocwidgets.widgets.preview import preview_outputs
+from rocwidgets.widgets.preview_area import PreviewArea
 from rocwidgets.widgets.takeaway import File, Offer, Takeaway
 
 PAGE_SIZE = 20
 # A page has no more of the user's columns. The frame, the file and the preview have all.
 _MOST_DETAILS = 20
-# These keep the notebook from typesetting what stands between two dollar signs.
-_NO_MATH = ("tex2jax_ignore", "mathjax_ignore")
 
 
 class CaseTable(Part):
@@ -99,9 +98,9 @@ class CaseTable(Part):
         self.order = self.bind(order, "case_order")
         offer = Offer(self._csv, "Download all these cases, with all their columns")
         self.takeaway = self.make(Takeaway, act=self.act, rows={"": {"CSV": offer}})
-        self.table = self.make(w.HTML, "rw-case-rows", *_NO_MATH)
-        self._caption = self.make(w.HTML, *_NO_MATH)
-        self.preview = self.make(w.Output, "rw-preview")
+        self.table = self.make(w.HTML, "rw-case-rows", *NO_MATH)
+        self._caption = self.make(w.HTML, *NO_MATH)
+        self.preview = PreviewArea(self)
         self.previous = self._page_button(-1, "‹", "The previous page")
         self.next = self._page_button(1, "›", "The next page")
         self.status = self.make(w.HTML, "rw-case-status")
@@ -117,7 +116,7 @@ class CaseTable(Part):
             self._pager,
             self._notes,
             self._caption,
-            self.preview,
+            self.preview.box,
             links,
         )
 
@@ -260,8 +259,7 @@ class CaseTable(Part):
                 note("Click a case to preview it.") if preview and has_rows else ""
             )
             self._preview_inputs = None
-            self.preview.outputs = ()
-            show(self.preview, False)
+            self.preview.show(())
             return
         inputs = (preview, self.scene.source, self.scene.target, position)
         if inputs == self._preview_inputs:
@@ -269,8 +267,7 @@ class CaseTable(Part):
         self._preview_inputs = inputs
         row = cell.row_at(listing.rows, position, scored_classifiers(self.scene, self._choice))
         self._caption.value = note(f"Case {shortened(name_text(row.name), 40)}")
-        self.preview.outputs = preview_outputs(preview, row)
-        show(self.preview, True)
+        self.preview.show(preview_outputs(preview, row))
 
 
 def _columns_note(listing: Listing) -> str | None:

@@ -18,7 +18,7 @@ from rocwidgets.text.short_names import short_name
 from rocwidgets.text.table import Cell
 from rocwidgets.widgets.glossary import glossary_html
 from rocwidgets.widgets.links import LinkedCell, can_list_cases, cell_on_show, link_box, open_cases
-from rocwidgets.widgets.markup import note, tag, text
+from rocwidgets.widgets.markup import NO_MATH, note, tag, text
 from rocwidgets.widgets.panel import set_options, show
 from rocwidgets.widgets.part import Part
 
@@ -52,7 +52,7 @@ class ComparisonTable(Part):
         self._method = self.bind(buttons, "comparison_method")
         self.verdicts = self.make(w.HTML)
         self.best = self.make(w.HTML, "rw-best")
-        self.changes = self.make(w.HTML, "rw-changes", "tex2jax_ignore", "mathjax_ignore")
+        self.changes = self.make(w.HTML, "rw-changes", *NO_MATH)
         self.rival = self.make(
             w.Dropdown,
             "rw-rival",

@@ -5,6 +5,8 @@ from html import escape
 
 from rocwidgets.text.table import Table
 
+# These classes keep the notebook from typesetting what stands between two dollar signs.
+NO_MATH = ("tex2jax_ignore", "mathjax_ignore")
 _MOST_NOTES = 3
 # So many columns of figures fit beside the names in a narrow panel.
 _MOST_NARROW_COLUMNS = 2

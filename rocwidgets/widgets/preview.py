@@ -47,8 +47,7 @@ def preview_outputs(preview: Preview, row: pd.Series) -> tuple[Output, ...]:
 
 def _output_of(value: object) -> Output:
     if isinstance(value, str):
-        html = tag("div", text(value), "rw-preview-text tex2jax_ignore mathjax_ignore")
-        return _display_data({"text/html": html, "text/plain": value})
+        return _display_data({"text/plain": value})  # Without the quotes of its repr.
     shell = get_ipython()
     formatter = DisplayFormatter() if shell is None else shell.display_formatter
     return _display_data(*formatter.format(value))

@@ -16,15 +16,14 @@ from rocwidgets.export.panels import image_bytes
 from rocwidgets.export.paper import paper_table, spreadsheet_text
 from rocwidgets.export.report import make_report
 from rocwidgets.tables.advice import keeping_words
-from rocwidgets.widgets.markup import note, tag, text
+from rocwidgets.widgets.markup import NO_MATH, note, tag, text
 from rocwidgets.widgets.part import Part
 from rocwidgets.widgets.shown import results_code_writer
 from rocwidgets.widgets.takeaway import Clip, File, Offer, Takeaway
 
 _IMAGES = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
 _PLAIN = ("text/plain",)
-# Keeps the notebook from typesetting what stands between two dollar signs.
-_COPIED = "rw-copied tex2jax_ignore mathjax_ignore"
+_COPIED = " ".join(["rw-copied", *NO_MATH])
 
 _LOAD_THRESHOLD = """import json
 

@@ -1,5 +1,7 @@
 """The cases behind a count, under a real mouse in a laptop's window."""
 
+from contextlib import closing
+
 import pytest
 from playwright.sync_api import expect
 
@@ -91,6 +93,9 @@ def test_a_picked_case_unfolds_as_text_and_is_previewed(session, root):
         expect(root.locator(".rw-preview u")).to_have_text(f"Seen {name}")
     expect(root.locator(".rw-picked button")).to_be_in_viewport()
     assert session.value("ex.picked_case") == expected[2]
+    session.run("import ipywidgets; ex.preview = lambda row: ipywidgets.Button(description='Mend')")
+    expect(root.locator(".rw-preview").get_by_role("button", name="Mend")).to_be_in_viewport()
+    session.run("ex.preview = preview")
 
 
 def test_a_count_of_changes_opens_its_cases_from_the_keyboard(session, root):
@@ -101,3 +106,16 @@ def test_a_count_of_changes_opens_its_cases_from_the_keyboard(session, root):
     link.press("Enter")
     expect(names(root)).to_have_text(lost[:20])
     expect(root.locator(".rw-case-status")).to_contain_text("From v1 to v2")
+
+
+@pytest.mark.parametrize("front_end", ["voila", pytest.param("classic", marks=pytest.mark.colab)])
+def test_other_front_ends_list_and_preview_cases(browser, server_of, front_end):
+    with closing(server_of(front_end).open(browser, PROMPTS)) as other:
+        root = other.page.locator(".rw-explorer")
+        marker(figure(root, 0)).wait_for()
+        root.get_by_role("button", name="FN").click()
+        expect(names(root)).to_have_count(20)
+        expect(root.locator(".rw-case-rows tbody").first).to_contain_text(MARKUP)
+        name = names(root).first.inner_text()
+        names(root).first.click()
+        expect(root.locator(".rw-preview u")).to_have_text(f"Seen {name}")

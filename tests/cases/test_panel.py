@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from IPython.display import HTML, Image
+from IPython.display import HTML, Image, Markdown
 from matplotlib import pyplot
 from matplotlib.figure import Figure
 
@@ -21,7 +21,7 @@ from rocwidgets.tables.cases import score_text, value_text
 from rocwidgets.widgets import cases
 from tests.studies import three_classes
 from tests.widgets.downloads import clicked
-from tests.widgets.screen import errors_of, markup_of, text_of, widgets_in
+from tests.widgets.screen import errors_of, markup_of, text_of, widgets_in, words
 
 ROWS = 400
 
@@ -139,9 +139,9 @@ def test_the_picked_case_is_a_trait_and_is_previewed_once(explorer):
     assert (picks, explorer.picked_position) == ([name], int(name[1:]))
     [row] = rows
     assert row.to_dict() == explorer.cases().loc[name].to_dict()
-    assert table.preview.outputs[0]["data"]["text/html"] == f"<u>{name}</u>"
+    assert table.preview.html.value == f"<u>{name}</u>"
     click(table, int(name[1:]))
-    assert (explorer.picked_case, table.preview.outputs) == (None, ())
+    assert (explorer.picked_case, table.preview.html.value) == (None, "")
 
     explorer.picked_case = "q7"
     assert rows[-1].prompt.startswith("<i>prompt 7<")
@@ -160,7 +160,7 @@ def test_rows_that_share_a_name_are_previewed_apart():
     with closing(rw.CaseTable(analysis, preview=lambda row: f"file {row.file}")) as table:
         for position in (0, 1):
             click(table, position)
-            assert table.preview.outputs[0]["data"]["text/plain"] == f"file {10 + position}"
+            assert words(table.preview.html.value) == f"file {10 + position}"
 
 
 def on_pyplot(_):
@@ -169,23 +169,30 @@ def on_pyplot(_):
 
 
 @pytest.mark.parametrize(
-    ("preview", "media_type", "content"),
+    ("preview", "content"),
     [
-        (lambda row: Image(b"\x89PNG\r\n\x1a\n"), "image/png", "iVBORw0KGgo"),
-        (lambda row: Figure().subplots().imshow(np.eye(2)), "image/png", "iVBORw0KGgo"),
-        (on_pyplot, "image/png", "iVBORw0KGgo"),
-        (lambda row: row.prompt, "text/html", "&lt;i&gt;prompt 4"),
-        (lambda row: print(row.name), "text/plain", "q4"),
-        (lambda row: row["<missing>"], "text/html", "preview raised KeyError: &#x27;&lt;missing"),
+        (lambda row: Image(b"\x89PNG\r\n\x1a\n"), "image/png;base64,iVBORw0KGgo"),
+        (lambda row: Figure().subplots().imshow(np.eye(2)), "image/png;base64,iVBORw0KGgo"),
+        (on_pyplot, "image/png;base64,iVBORw0KGgo"),
+        (lambda row: row.prompt, "&lt;i&gt;prompt 4"),
+        (lambda row: print(row.name), "q4"),
+        (lambda row: row["<missing>"], "preview raised KeyError: &#x27;&lt;missing"),
     ],
 )
-def test_a_preview_shows_what_a_cell_would(explorer, preview, media_type, content):
+def test_a_preview_shows_what_a_cell_would(explorer, preview, content):
     pyplot.switch_backend("agg")
     figures = pyplot.get_fignums()
     explorer.update(panel="cases", preview=preview, picked_case="q4")
-    [output] = explorer.parts["cases"].preview.outputs
-    assert content in output["data"][media_type]
+    assert explorer.parts["cases"].preview.html.value.count(content) == 1
     assert pyplot.get_fignums() == figures
+
+
+def test_a_preview_that_needs_the_notebooks_renderers_gets_an_output(explorer):
+    explorer.update(panel="cases", preview=lambda row: Markdown(f"*{row.name}*"), picked_case="q4")
+    area = explorer.parts["cases"].preview
+    assert area.output.outputs[0]["data"]["text/markdown"] == "*q4*"
+    explorer.preview = lambda row: row.site
+    assert (area.output.outputs, words(area.html.value)) == ((), prompts().site["q4"])
 
 
 def test_the_file_has_every_page_and_runs_no_formula():

@@ -287,7 +287,7 @@ def _(explorer):
     explorer.update(panel="cases", cell="fp")
     assert (explorer.cases().digit == 1).mean() > 0.5
     explorer.picked_case = explorer.cases().index[0]
-    assert "image/png" in explorer.parts["cases"].preview.outputs[0]["data"]
+    assert "image/png" in explorer.parts["cases"].preview.html.value
     explorer.update(case_order="nearest", cell="fn")
 
 

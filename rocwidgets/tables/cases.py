@@ -89,10 +89,10 @@ def listing_notes(cell: ListedCell, listing: Listing) -> list[str]:
     follow_up = cell.case.source.outline.follow_up
     censored = 0 if follow_up is None else follow_up.outcomes[cell.case.target].censored
     if censored:
-        patients = plural(censored, "patient")
+        verb = "is" if censored == 1 else "are"
         notes.append(
-            f"These are real patients. The counts are estimates, which allow for {patients} "
-            "censored by the horizon and in no list."
+            f"The {plural(censored, 'patient')} censored by the horizon {verb} not listed. The "
+            "matrix's estimates allow for them."
         )
     elif lineage(cell.case.source)[-1].rows.sample_weight is not None:
         notes.append("These are rows, whereas the counts are sums of weights.")

@@ -43,14 +43,15 @@ class StoredPoint:
     origin: Origin
     costs: StoredCosts
     counts: StoredCounts
-    # The key is left out where the rows have no values.
+    # These keys are left out where they are None.
     profit: float | None = None
+    profit_rows: int | None = None
 
 
 def write(point: StoredPoint) -> dict[str, Any]:
     """Return the point as strict JSON values."""
     origin = point.origin
-    profit = {} if point.profit is None else {"profit": point.profit}
+    profit = {"profit": point.profit, "profit_rows": point.profit_rows}
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -71,7 +72,7 @@ def write(point: StoredPoint) -> dict[str, Any]:
         },
         "costs": asdict(point.costs),
         "counts": asdict(point.counts),
-        **profit,
+        **{key: value for key, value in profit.items() if value is not None},
         "chosen_by": None if origin.tuning is None else origin.tuning.to_dict(),
     }
 
@@ -87,6 +88,7 @@ def read(stored: Mapping[str, Any]) -> StoredPoint:
         threshold=entries.threshold("threshold"),
         direction=entries.text("direction", "higher", "lower"),
         profit=entries.amount("profit") if "profit" in stored else None,
+        profit_rows=round(entries.number("profit_rows")) if "profit_rows" in stored else None,
     )
 
 

@@ -16,7 +16,7 @@ from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.intervals import rate_intervals
 from rocwidgets.inference.measures import MEASURES, Evaluation, Statistic
-from rocwidgets.inference.profits import large_case_note, profit_spread
+from rocwidgets.inference.profits import profit_notes, profit_spread
 from rocwidgets.inference.separation import ks_interval
 from rocwidgets.sources.progress import Progress, with_progress
 from rocwidgets.sources.source import Source
@@ -96,8 +96,8 @@ def _one_pass(
             low, high = resampling.threshold_limits(values, level, factor, case.curve.lower)
         elif key == "profit":
             low, high = _profit_limits(evaluation, values, level, factor)
-            if note := large_case_note(case, evaluation.point):
-                notes = (*notes, note)
+            at_rule = f"The profit is at the threshold of the rule {evaluation.rule.key!r}."
+            notes = (*notes, at_rule, *profit_notes(case, evaluation.point))
         else:
             low, high = resampling.percentile_limits(values, level, factor, min(values.min(), 0))
         if key == "min_dcf":
@@ -113,7 +113,9 @@ def _one_pass(
             all_notes = (*notes, NO_SPREAD)
             intervals[key] = Interval(estimate, low, high, level, method, all_notes, NO_SPREAD)
         else:
-            intervals[key] = Interval(estimate, low, high, level, method, notes)
+            intervals[key] = Interval(
+                estimate, low, high, level, method, notes, is_money=key == "profit"
+            )
     return intervals
 
 

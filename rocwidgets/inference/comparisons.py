@@ -86,7 +86,16 @@ def compare_all(
     values = dict(zip(names, map(measure.compute, evaluations), strict=True))
     name_pairs = list(combinations(names, 2))
     pairs = [
-        Comparison(a, b, values[a] - values[b], level, method_name, reason=reason, measure=noun)
+        Comparison(
+            a,
+            b,
+            values[a] - values[b],
+            level,
+            method_name,
+            reason=reason,
+            measure=noun,
+            is_money=of_profit,
+        )
         for (a, b), reason in zip(name_pairs, why_untestable(name_pairs, cases[0]), strict=True)
     ]
     if all(pair.reason for pair in pairs):

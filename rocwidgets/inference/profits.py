@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
 
-from rocwidgets.core.curves.point import OperatingPoint
+from rocwidgets.core.curves.point import Confusion, OperatingPoint
 from rocwidgets.core.uncertainty.intervals import Interval, Limits, NoInterval
 from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
@@ -89,7 +90,7 @@ def profit_interval(
     spread = profit_spread(case, point, inflation)
     low, high = spread.limits(point.profit, level, chosen_here=chosen_here)
     method = sampling.method_name(case.source, "t, widened for large amounts", inflation)
-    return Interval(point.profit, low, high, level, method)
+    return Interval(point.profit, low, high, level, method, is_money=True)
 
 
 def continuity_corrections(evaluations: Sequence[Evaluation]) -> Floats:
@@ -109,6 +110,27 @@ def flagged_rows(case: Case, point: OperatingPoint) -> Bools:
     """Return True at the rows of `case` that `point` flags."""
     scores = sampling.row_scores(case.source, case.classifier, case.target)
     return scores <= point.threshold if case.curve.lower else scores >= point.threshold
+
+
+def with_profit(outcome: Confusion, case: Case, profit: float) -> Confusion:
+    """Return an outcome on all the rows of `case` with this profit, if they have values."""
+    earnings = case.curve.earnings
+    if earnings is None:
+        return outcome
+    return replace(outcome, profit=profit, profit_rows=earnings.scaled_to)
+
+
+def scale_note(case: Case) -> str | None:
+    """Return a sentence if weights put the profit on another scale than the counts."""
+    earnings = case.curve.earnings
+    if earnings is None or earnings.scaled_to is None:
+        return None
+    return f"The profit is per {earnings.scaled_to:,} rows, whatever the weights add up to."
+
+
+def profit_notes(case: Case, point: OperatingPoint) -> list[str]:
+    """Return all that a reader of the profit at `point` must know."""
+    return list(filter(None, [scale_note(case), large_case_note(case, point)]))
 
 
 def large_case_note(case: Case, point: OperatingPoint) -> str | None:

@@ -1,6 +1,7 @@
 """The gains chart: captured positives, lift or profit against the share of the rows flagged."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from rocwidgets.plots.geometry import simplified
 from rocwidgets.plots.layers import Axis, Line, Plot, Points, Traits, linear_axis, rate_axis
 from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.style import color_of, dash_of, faded_in_crowd
+from rocwidgets.plots.ticks import round_numbers, spaced
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
 from rocwidgets.text.formatting import percent
@@ -33,6 +35,7 @@ _FLAGGED = rate_axis("Share flagged", (0, 1), horizontal=True)
 _CAPTURED = rate_axis("Positives captured", (0, 1), horizontal=False)
 # Room above the highest line, for the dot.
 _HEADROOM = 0.05
+_MOST_TICKS = 8
 _SHARES = np.linspace(0, 1, 201)[1:]
 
 
@@ -114,16 +117,17 @@ def _y_axis(measure: str, outlines: Sequence[_Outline]) -> Axis:
     if measure == "captured":
         return _CAPTURED
     highest = max(float(outline.y.max()) for outline in outlines)
-    if measure == "lift":
-        return linear_axis("Lift", (0, highest * (1 + _HEADROOM)), horizontal=False)
-    lowest = min(float(outline.y.min()) for outline in outlines)
+    lowest = 0.0 if measure == "lift" else min(float(outline.y.min()) for outline in outlines)
     if highest > 0:
         # Flagging everything may lose so much that the peak would be flat beside it.
         lowest = max(lowest, -highest)
-    room = _HEADROOM * (highest - lowest) or 1.0
-    axis = linear_axis("Profit", (lowest, highest + room), horizontal=False)
-    ticks = tuple((amount, short_money_text(amount)) for amount, _ in axis.ticks)
-    return Axis(axis.label, axis.low, axis.high, ticks)
+    highest += _HEADROOM * (highest - lowest) or 1.0
+    axis = linear_axis(GAINS_MEASURES[measure], (lowest, highest), horizontal=False)
+    places = round_numbers(lowest, highest, _MOST_TICKS)
+    if measure == "lift":
+        places.insert(0, 1)  # It is that of a random guess, and so comes before 0.
+    ticks = [(place, short_money_text(place)) for place in places]
+    return replace(axis, ticks=spaced(ticks, highest - lowest, horizontal=False))
 
 
 def _add_references(plot: Plot, scene: Scene, active: _Outline) -> None:
@@ -144,7 +148,9 @@ def _add_references(plot: Plot, scene: Scene, active: _Outline) -> None:
         x = np.append(0, np.geomspace(prior, 1, 100))
         y = 1 / np.maximum(x, prior)
     hint = "A model that ranks every positive first"
-    plot.add("perfect", Line(x, y, "muted", 1.4, "dotted"), "perfect model", hint)
+    # Cohorts and classes each have their own prevalence.
+    whose = "" if scene.across_classifiers else f" for {key_name(scene.active_series)}"
+    plot.add("perfect", Line(x, y, "muted", 1.4, "dotted"), f"perfect model{whose}", hint)
 
 
 def _add_ks(plot: Plot, scene: Scene, active: Series) -> None:
@@ -156,8 +162,8 @@ def _add_ks(plot: Plot, scene: Scene, active: Series) -> None:
     point = active.curve.ks_point
     x = float(flagged_of(point.fpr, point.tpr, 1, 1, scene.costs.prior_or(point.prior)))
     ks = MEASURES["ks"]
-    whose = f" of {key_name(active)}" if len(scene.shown) > 1 else ""
-    words = f"{ks.label}{whose} {ks.format(active.curve.ks)}"
+    whose = f"{key_name(active)}: " if len(scene.shown) > 1 else ""
+    words = f"{whose}{ks.label} {ks.format(active.curve.ks)}"
     gap = Line([x, x], [point.fpr, point.tpr], color_of(active), 4, opacity=0.45)
     plot.add("ks", gap, words, ks.help)
 

@@ -9,6 +9,7 @@ from rocwidgets.core.curves.gains import check_bins, gains_columns
 from rocwidgets.core.curves.point import Costs
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.rate_rows import follow_up_caveats
+from rocwidgets.inference.profits import scale_note
 from rocwidgets.support.extras import require
 
 if TYPE_CHECKING:
@@ -26,7 +27,9 @@ def gains_frame(cases: Mapping[Hashable, Case], bins: int, prior: float | None) 
         frame: pd.DataFrame = pandas.DataFrame(gains_columns(curve, bins, prior))
         if grades := curve.origin.grades:
             frame.insert(2, "threshold_grade", [grades[int(rank)] for rank in frame["threshold"]])
-        if caveats := follow_up_caveats(case):
+        if prior is not None:
+            frame["prior"] = prior
+        if caveats := list(filter(None, [*follow_up_caveats(case), scale_note(case)])):
             frame["notes"] = " ".join(caveats)
         if cohort is None:
             return frame

@@ -38,8 +38,13 @@ def case_amounts(rows: Rows) -> Floats:
     assert rows.value is not None
     if rows.sample_weight is None or not len(rows):
         return rows.value
+    return rows.value * _relative_weights(rows)
+
+
+def _relative_weights(rows: Rows) -> Floats:
+    assert rows.sample_weight is not None
     mean_weight = np.average(rows.sample_weight, weights=_times_counted(rows))
-    return np.asarray(rows.value * (rows.sample_weight / mean_weight))
+    return np.asarray(rows.sample_weight / mean_weight)
 
 
 def _times_counted(rows: Rows) -> Floats | None:
@@ -83,4 +88,8 @@ def _earnings(rows: Rows, name: str, target: Hashable, folds: list[int] | None) 
     def of_class(members: Bools) -> ClassEarnings:
         return ClassEarnings.sort(scores, members, amounts, times, lower)
 
-    return Earnings(*map_on_cores(of_class, classes, len(rows)))
+    positives, negatives = map_on_cores(of_class, classes, len(rows))
+    if rows.sample_weight is None or not len(rows):
+        return Earnings(positives, negatives)
+    cases = _relative_weights(rows) if times is None else _relative_weights(rows) * times
+    return Earnings(positives, negatives, round(float(cases.sum(where=classes[0] | classes[1]))))

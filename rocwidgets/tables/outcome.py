@@ -24,6 +24,7 @@ from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.profits import large_case_note
 from rocwidgets.inference.sampling import real_rows
 from rocwidgets.text.formatting import count_text, percent
+from rocwidgets.text.money import profit_text
 from rocwidgets.text.short_names import short_cohort_name, short_name
 from rocwidgets.text.table import Cell, Table
 
@@ -83,13 +84,14 @@ def count_table(scene: Scene) -> Table:
 
 def profit_cell(scene: Scene) -> Cell | None:
     """Return the profit at the operating point, with a note if one case carries much of it."""
-    evaluation = scene.decision().on(scene.case)
-    if evaluation.point.profit is None:
+    point = scene.decision().on(scene.case).point
+    if point.profit is None:
         return None
     measure = MEASURES["profit"]
-    note = large_case_note(scene.case, evaluation.point)
+    note = large_case_note(scene.case, point)
     notes = (note,) if note else ()
-    return replace(measure.cell(evaluation), caption=measure.label, hint=measure.help, notes=notes)
+    amount = profit_text(point.profit, point.profit_rows)
+    return Cell(point.profit, amount, caption=measure.label, hint=measure.help, notes=notes)
 
 
 def term_cell(scene: Scene, key: str) -> Cell:

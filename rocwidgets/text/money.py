@@ -25,6 +25,11 @@ def money_text(amount: float) -> str:
     return text.replace("-", "−")
 
 
+def profit_text(profit: float, rows: int | None) -> str:
+    """Return a profit, with the number of `rows` to which weights have scaled it, if they have."""
+    return money_text(profit) if rows is None else f"{money_text(profit)} per {rows:,} rows"
+
+
 def short_money_text(amount: float) -> str:
     """Return a round amount in few characters, for the tick of an axis.
 

@@ -55,6 +55,8 @@ def exact_table(sample, bins, prior):
 def test_the_table_equals_brute_force(sample, bins, prior):
     table = sample.results().gains(bins=bins, prior=prior and float(prior))
     expected = exact_table(sample, bins, prior)
+    if prior:
+        expected["prior"] = float(prior)
     pd.testing.assert_frame_equal(table, expected, check_dtype=False, rtol=1e-9, atol=1e-12)
     assert table.threshold.tolist() == expected.threshold.tolist()
 

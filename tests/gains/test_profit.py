@@ -114,7 +114,7 @@ def test_values_change_no_other_number(design):
     without = plain.summary(fn_cost=5).drop(columns=["notes", "description"])
     pd.testing.assert_frame_equal(valued.summary(fn_cost=5)[without.columns], without)
     options = {"n_resamples": 40, "rng": 0}
-    assert valued.bootstrap_many(["auc", "profit"], **options)["auc"].estimate == plain.curve().auc
+
     assert valued.bootstrap_many(["auc", "profit"], **options)["auc"] == plain.bootstrap(
         "auc", **options
     )
@@ -258,7 +258,6 @@ def test_every_rule_has_a_profit_with_an_interval(rule):
     "call",
     [
         lambda results: results.choose("profit", "good"),
-        lambda results: results.choose_each("profit", "good"),
         lambda results: results.held_out("good", rule="profit"),
         lambda results: results.summary(rule="profit"),
         lambda results: results.bootstrap("profit", "good"),

@@ -41,7 +41,7 @@ def test_the_chart_has_chance_the_perfect_model_and_the_ks_distance():
     ks = plot.layers["ks"]
     assert np.ptp(ks.y) == pytest.approx(curve.ks)
     assert ks.x[0] == pytest.approx(results.choose("youden", "good").flagged)
-    assert (ks, f"KS of good {curve.ks:.3f}") in plot.key
+    assert (ks, f"good: KS {curve.ks:.3f}") in plot.key
 
 
 def test_the_menus_offer_the_profit_only_with_values():
@@ -109,3 +109,33 @@ def test_the_report_leads_with_the_money():
     assert "good has the highest profit on these rows. A paired test finds it better" in page.words
     assert page.texts["profit"][-1] == "0"
     assert page.texts["headline"][0].startswith("A loss of")
+
+
+def test_a_weighted_profit_names_its_rows_wherever_it_stands():
+    y, scores, value = fraud(600)
+    results = rw.Results(y, scores["good"], value=value, sample_weight=np.where(y, 1, 20))
+    analysis = rw.Analysis(results, rule="profit")
+    point = analysis.operating_point
+    assert rw.OperatingPoint.from_dict(point.to_dict()).profit_rows == 600
+    assert f"A profit of {money_text(point.profit)} per 600 rows" in Page.of(analysis).words
+    texts = [
+        repr(point),
+        repr(results.held_out(rule="profit")),
+        repr(results.bootstrap("profit", rule="profit", n_resamples=40)),
+        rw.ConfusionMatrix(analysis).readout.value,
+        rw.paper_table(analysis).note,
+        analysis.summary().notes[0],
+        results.gains().notes[0],
+    ]
+    assert ["per 600 rows" in text for text in texts] == [True] * len(texts)
+
+
+def test_money_is_written_as_money():
+    results = fraud_results()
+    interval = results.bootstrap("profit", "good", n_resamples=40, rng=0)
+    assert interval.estimate == results.choose("profit", "good").profit
+    assert repr(interval).startswith(f"{interval.estimate:,.0f} (95% interval {interval.low:,.0f} ")
+    comparison = results.compare("good", "weak", measure="profit", n_resamples=40, rng=0)
+    assert f"by {comparison.difference:,.0f} (95% interval " in comparison.in_words
+    paper = rw.paper_table(rw.Analysis(results, rule="profit", selected="good")).to_frame()
+    assert paper["Held-out profit"][0] == f"{results.held_out('good', rule='profit').profit:,.0f}"

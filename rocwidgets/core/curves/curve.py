@@ -379,6 +379,7 @@ class RankedCurve(PicklesWithoutCaches):
             repeats=self.repeats,
             _correction=self.correction,
             profit=None if self.earnings is None else float(self.earnings.at(threshold)),
+            profit_rows=None if self.earnings is None else self.earnings.scaled_to,
             threshold=float(threshold),
             direction="lower" if self.lower else "higher",
             origin=self.origin,

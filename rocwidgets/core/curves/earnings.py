@@ -89,6 +89,8 @@ class Earnings(PicklesWithoutCaches):
 
     positives: ClassEarnings
     negatives: ClassEarnings
+    # With sampling weights, the number of rows to which the profit is scaled.
+    scaled_to: int | None = None
 
     @property
     def classes(self) -> tuple[ClassEarnings, ClassEarnings]:

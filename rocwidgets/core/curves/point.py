@@ -22,7 +22,7 @@ from rocwidgets.text.formatting import (
     html_record,
     percent,
 )
-from rocwidgets.text.money import money_text
+from rocwidgets.text.money import profit_text
 
 if TYPE_CHECKING:
     from sklearn.base import BaseEstimator
@@ -129,7 +129,9 @@ class Confusion:
         How often cross-validation scored each row.
     profit : float or None
         The sum of `value` over the flagged rows, or None without values for this target. It
-        ignores the costs and the prior. With `sample_weight` it is scaled to the number of rows.
+        ignores the costs and the prior.
+    profit_rows : int or None
+        With `sample_weight`, the number of rows to which `profit` is scaled. The counts are not.
 
     Examples
     --------
@@ -148,6 +150,7 @@ class Confusion:
     # The factor, within rounding of 1, that turns sums of weights into true counts.
     _correction: float = 1.0
     profit: float | None = None
+    profit_rows: int | None = None
 
     @property
     def tp(self) -> float:
@@ -300,7 +303,7 @@ class Confusion:
         rates = {key.upper(): percent(getattr(self, key)) for key in ("tpr", "fpr")}
         texts = rates | {"precision": percent(self.precision), "expected cost": cost}
         if self.profit is not None:
-            texts["profit"] = money_text(self.profit)
+            texts["profit"] = profit_text(self.profit, self.profit_rows)
         return texts
 
     def __repr__(self) -> str:
@@ -381,7 +384,13 @@ class OperatingPoint(Confusion):
         )
         return stored_point.write(
             stored_point.StoredPoint(
-                self.threshold, self.direction, self.origin, costs, counts, self.profit
+                self.threshold,
+                self.direction,
+                self.origin,
+                costs,
+                counts,
+                self.profit,
+                self.profit_rows,
             )
         )
 
@@ -417,6 +426,7 @@ class OperatingPoint(Confusion):
             repeats=point.counts.repeats,
             _correction=point.counts.scale,
             profit=point.profit,
+            profit_rows=point.profit_rows,
             threshold=point.threshold,
             direction=point.direction,
             origin=point.origin,

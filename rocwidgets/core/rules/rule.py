@@ -31,7 +31,8 @@ def why_no_profit(target: Hashable) -> str:
     """Return the message for a target that has no values."""
     return (
         f"There is no profit for the target class {target!r}. It needs value=, the amount that "
-        "flagging each row earns, which holds for the class pos_label alone."
+        "flagging each row earns, which holds for the class pos_label alone. Lazy frames and "
+        "follow-up take no values, and pooled cohorts need them in every cohort."
     )
 
 

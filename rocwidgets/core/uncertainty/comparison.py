@@ -10,6 +10,7 @@ import numpy as np
 from rocwidgets.support.arrays import Floats
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import difference_text, html_lines, p_value_text
+from rocwidgets.text.money import money_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,6 +47,8 @@ class Comparison:
         The name of the measure that is compared.
     as_points : bool
         Whether `in_words` gives the difference in percentage points. The numbers stay fractions.
+    is_money : bool
+        Whether `in_words` gives the difference as an amount of money.
 
     Examples
     --------
@@ -69,6 +72,7 @@ class Comparison:
     reason: str | None = None
     measure: str = "AUC"
     as_points: bool = False
+    is_money: bool = False
 
     @property
     def in_words(self) -> str:
@@ -113,6 +117,9 @@ def pair_texts(pair: Comparison) -> PairTexts:
     gap, limits = difference_text(
         abs(pair.difference), pair.low, pair.high, as_points=pair.as_points
     )
+    if pair.is_money:
+        gap = money_text(abs(pair.difference))
+        limits = f"{money_text(pair.low)} to {money_text(pair.high)}"
     return PairTexts(cohort_name(pair.a), cohort_name(pair.b), gap, limits)
 
 

@@ -8,6 +8,7 @@ from scipy.special import expit, logit, ndtri
 from rocwidgets.core.curves.point import check_number
 from rocwidgets.support.arrays import FloatOrArray
 from rocwidgets.text.formatting import html_table, limits_text
+from rocwidgets.text.money import money_text
 
 Limits: TypeAlias = tuple[float, float]
 
@@ -41,6 +42,8 @@ class Interval:
         What a reader should know about this interval.
     no_width : str or None
         Why the two limits are equal, if they are. That does not mean certainty.
+    is_money : bool
+        Whether it is written as an amount of money.
 
     Examples
     --------
@@ -56,13 +59,20 @@ class Interval:
     method: str
     notes: tuple[str, ...] = ()
     no_width: str | None = None
+    is_money: bool = False
+
+    def _texts(self) -> tuple[str, str]:
+        if not self.is_money:
+            return limits_text(self.estimate, self.low, self.high, self.level)
+        limits = f"{money_text(self.low)} to {money_text(self.high)}"
+        return money_text(self.estimate), f"{100 * self.level:g}% interval {limits}"
 
     def _repr_html_(self) -> str:
-        figures = limits_text(self.estimate, self.low, self.high, self.level)
+        figures = self._texts()
         return html_table([[*figures, self.method, *self.notes]])
 
     def __repr__(self) -> str:
-        estimate, limits = limits_text(self.estimate, self.low, self.high, self.level)
+        estimate, limits = self._texts()
         return "\n".join([f"{estimate} ({limits}; {self.method})", *self.notes])
 
 

@@ -13,7 +13,7 @@ from rocwidgets.inference.decisions.rate_rows import follow_up_caveats, profit_k
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.tables import outcome
 from rocwidgets.text.formatting import FLAG_EVERYTHING, FLAG_NOTHING, count_text, percent, shortened
-from rocwidgets.text.money import money_text
+from rocwidgets.text.money import profit_text
 from rocwidgets.text.short_names import short_cohort_name
 from rocwidgets.text.table import Cell, Table
 
@@ -86,7 +86,8 @@ class Slider:
             decision = threshold
         if point.profit is None:
             return f"{decision[0].upper()}{decision[1:]}."
-        money = f"A {'loss' if point.profit < 0 else 'profit'} of {money_text(abs(point.profit))}"
+        amount = profit_text(abs(point.profit), point.profit_rows)
+        money = f"A {'loss' if point.profit < 0 else 'profit'} of {amount}"
         rows = self.places[0].title
         where = f" {rows[0].lower()}{rows[1:]}" if rows else ""
         return f"{money}{where}: {decision}."

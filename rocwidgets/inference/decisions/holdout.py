@@ -14,6 +14,7 @@ from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.limits import fitted
 from rocwidgets.inference.decisions.random_holdout import held_out_by_splits, why_no_splits
 from rocwidgets.inference.memo import Memo
+from rocwidgets.inference.profits import with_profit
 from rocwidgets.sources.problems import MAX_FOLDS, UndefinedCurve
 from rocwidgets.sources.progress import Progress, with_progress
 from rocwidgets.sources.source import Source
@@ -82,10 +83,8 @@ def _held_out_by_folds(case: Case, rule: Rule, progress: Progress | None) -> Con
             if curve.earnings is not None:
                 profit += float(curve.earnings.at(threshold))
     correction = curves[all_folds[0]].correction
-    mean_profit = None if case.curve.earnings is None else profit / len(repeats)
-    return Confusion(
-        tp, fp, positives, negatives, rule.costs, len(repeats), correction, mean_profit
-    )
+    outcome = Confusion(tp, fp, positives, negatives, rule.costs, len(repeats), correction)
+    return with_profit(outcome, case, profit / len(repeats))
 
 
 @cached(lambda source: len(source.outline.folds))

@@ -48,7 +48,9 @@ def compare_merits(
     sign = -1 if rule.more_is_better else 1
     differences = [sign * (a.loss - b.loss) for a, b in combinations(evaluations, 2)]
     wanted = {
-        index: Comparison(a, b, differences[index], LEVEL, method, measure=measure)
+        index: Comparison(
+            a, b, differences[index], LEVEL, method, measure=measure, is_money=rule.needs_values
+        )
         for index, (a, b) in enumerate(names)
         if involving in (None, a, b)
     }

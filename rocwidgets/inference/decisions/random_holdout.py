@@ -17,6 +17,7 @@ from rocwidgets.inference import sampling
 from rocwidgets.inference.bootstrap import SEED
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.limits import fitted
+from rocwidgets.inference.profits import with_profit
 from rocwidgets.inference.sampling import NEGATIVES, POSITIVES
 from rocwidgets.sources.binned import NoRows
 from rocwidgets.sources.progress import Progress, with_progress
@@ -71,7 +72,7 @@ def held_out_by_splits(case: Case, rule: Rule, progress: Progress | None) -> Con
     outcome = Confusion(
         tpr * positives, fpr * negatives, positives, negatives, rule.costs, 1, curve.correction
     )
-    return outcome if curve.earnings is None else replace(outcome, profit=profit)
+    return with_profit(outcome, case, profit)
 
 
 def why_no_splits(source: Source, target: Hashable) -> str | None:

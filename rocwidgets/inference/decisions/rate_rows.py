@@ -13,7 +13,7 @@ from rocwidgets.inference.cohorts.estimates import flagged_interval
 from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.measures import MEASURES, Evaluation, with_dash
 from rocwidgets.inference.number_formats import UNDEFINED
-from rocwidgets.inference.profits import large_case_note, profit_interval
+from rocwidgets.inference.profits import profit_interval, profit_notes
 from rocwidgets.inference.sampling import LEVEL
 from rocwidgets.sources.progress import Progress
 from rocwidgets.sources.values import has_values
@@ -106,7 +106,7 @@ def _apparent(decision: Decision, case: Case, keys: Sequence[str]) -> RateRow:
     if moved and decision.has_cohorts:
         caveats.append(_MOVED)
     if "profit" in keys:
-        caveats.append(large_case_note(case, evaluation.point))
+        caveats += profit_notes(case, evaluation.point)
     return RateRow(cells, caveats=tuple(filter(None, caveats)))
 
 
@@ -139,7 +139,8 @@ def _add_intervals(row: RateRow, decision: Decision, case: Case, once: bool) -> 
     for key, interval in intervals.items():
         if interval is not None and not math.isnan(interval.low):
             cells[key] = _interval_cell(key, interval, evaluation)
-            methods.append(interval.method)
+            whose = "of the profit: " if key == "profit" else ""
+            methods.append(whose + interval.method)
     return replace(row, cells=cells, interval_method="; ".join(dict.fromkeys(methods)))
 
 

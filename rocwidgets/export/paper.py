@@ -72,7 +72,7 @@ def _printed(cell: Cell, digits: int) -> str:
 
 def _column(table: Table, key: str, digits: int) -> list[str]:
     cells = [row[key] for row in table.rows.values()]
-    if key not in ("auc", *RATES, *HELD_OUT.values()):
+    if key not in ("auc", *RATES, *(HELD_OUT[rate] for rate in RATES)):
         return [_one_line(f"{cell.text} {cell.aside}") for cell in cells]
     digits = max(_digits_for(cell, digits) for cell in cells)
     return [_printed(cell, digits) for cell in cells]

@@ -1248,7 +1248,7 @@ class Results:
         fpr: float | Range | None = None,
         tpr: Range | None = None,
         standardized: bool = False,
-        rule: str = "cost",
+        rule: str | None = None,
         limit: float | None = None,
         confidence: float | None = None,
         beta: float | None = None,
@@ -1308,7 +1308,7 @@ class Results:
         fpr: float | Range | None = None,
         tpr: Range | None = None,
         standardized: bool = False,
-        rule: str = "cost",
+        rule: str | None = None,
         limit: float | None = None,
         confidence: float | None = None,
         beta: float | None = None,
@@ -1342,11 +1342,14 @@ class Results:
             "tpr_at_fpr", which is 0.1 by default.
         tpr, standardized
             As for `Curve.partial_auc`.
-        rule : str, default "cost"
-            What chooses the threshold in each resample, as for `choose`.
+        rule : str, optional
+            What chooses the threshold in each resample, as for `choose`. By default it is
+            "profit" if that is among the statistics, and else "cost".
         limit, confidence, beta, fp_cost, fn_cost, prior
             As for `choose`. Average precision is at `prior`, and minDCF at the costs too.
         """
+        if rule is None:
+            rule = "profit" if "profit" in statistics else "cost"
         checked_rule = make_rule(rule, limit, Costs(fp_cost, fn_cost, prior), confidence, beta)
         case = self._case(classifier, target)
         evaluation = Evaluation(case, checked_rule, arguments.partial_area(fpr, tpr, standardized))

@@ -248,8 +248,6 @@ def methods_words(scene: Scene) -> list[str]:
         )
     if profit_keys(scene.case):
         sentences.append("The profit is the sum of the flagged cases' values, whatever the costs.")
-        if scene.case.source.rows.sample_weight is not None:
-            sentences.append("It is weighted, and scaled to the number of cases.")
     if scene.source.outline.folds:
         mean = f", as the mean of {curve.repeats} repeats" if curve.repeats > 1 else ""
         sentences.append(f"The folds are counted together{mean}.")

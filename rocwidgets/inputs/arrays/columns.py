@@ -141,8 +141,9 @@ def _parse_numbers(array: NDArray[Any], name: str, place: Place) -> Floats:
             except (TypeError, ValueError):
                 raise Question(
                     f"{name} must hold numbers, but has {entry!r} at {place(position[0])}. "
-                    "Write it as a number, or as a limit such as '<0.01'. Ratings in words need "
-                    "numbers or ordered categories, and predicted labels are not scores."
+                    "Write it as a number, without a unit or a currency sign. A score may also be "
+                    "a limit such as '<0.01'. Ratings in words need numbers or ordered "
+                    "categories, and predicted labels are not scores."
                 ) from None
         raise
 

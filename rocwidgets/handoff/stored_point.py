@@ -52,6 +52,9 @@ def write(point: StoredPoint) -> dict[str, Any]:
     """Return the point as strict JSON values."""
     origin = point.origin
     profit = {"profit": point.profit, "profit_rows": point.profit_rows}
+    follow_up = {}
+    if origin.event is not None:
+        follow_up["follow_up"] = {"event": origin.event, "caveats": list(origin.caveats)}
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -73,6 +76,7 @@ def write(point: StoredPoint) -> dict[str, Any]:
         "costs": asdict(point.costs),
         "counts": asdict(point.counts),
         **{key: value for key, value in profit.items() if value is not None},
+        **follow_up,
         "chosen_by": None if origin.tuning is None else origin.tuning.to_dict(),
     }
 
@@ -115,6 +119,7 @@ def _read_origin(entries: Entries) -> Origin:
     scores = entries.section("scores")
     has_default = not scores.is_null("default_threshold")
     has_tuning = not entries.is_null("chosen_by")
+    follow_up = entries.section("follow_up") if "follow_up" in entries.stored else None
     return Origin(
         classifier=entries.optional_text("classifier"),
         target=entries.label("target"),
@@ -127,6 +132,8 @@ def _read_origin(entries: Entries) -> Origin:
         cross_validated=scores.flag("cross_validated"),
         fold=scores.label("fold"),
         grades=scores.texts("grades"),
+        event=None if follow_up is None else follow_up.text("event"),
+        caveats=() if follow_up is None else follow_up.texts("caveats"),
         tuning=Tuning.from_dict(entries.section("chosen_by").stored) if has_tuning else None,
     )
 

@@ -154,7 +154,10 @@ class Summary:
         row.add(classifier=case.classifier, target=case.target)
         row.add(positives=positives, negatives=negatives)
         if (follow_up := case.source.outline.follow_up) is not None:
-            row.add(censored=follow_up.outcomes[case.target].censored)
+            # These were observed, even where nothing can be estimated from them.
+            outcomes = follow_up.outcomes[case.target]
+            row.add(positives=outcomes.events, negatives=outcomes.competing + outcomes.followed)
+            row.add(censored=outcomes.censored)
             row.notes += follow_up.caveats(case.target)
         keys = self._usual_keys(decision, case) if self.measures is None else self.measures
         if self.decided:

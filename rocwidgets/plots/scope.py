@@ -1,11 +1,14 @@
 """Which class, classifier, cohort, prior and fold mode a figure or a table is of."""
 
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Literal, TypeAlias
 
 from rocwidgets.analysis import Scene
 from rocwidgets.analysis.averaging import MERGE, Averaging
 from rocwidgets.analysis.series import StandsFor
 from rocwidgets.core.curves.partial_area import PartialArea
+from rocwidgets.sources.follow_up import FEW_FOLLOWED
+from rocwidgets.sources.source import Source
 from rocwidgets.text.cohort_names import cohort_name
 from rocwidgets.text.formatting import percent, plural, shortened, some
 
@@ -59,6 +62,8 @@ def scope_words(
     if any(source.outline.folds for source in sources):
         averaging = scene.averaging if follows_folds else MERGE
         parts.append(_fold_words(averaging))
+    horizons = scene.results.targets if across == "classes" else [scene.target]
+    parts.append(_censoring_words(sources, horizons))
     return " · ".join(part for part in parts if part)
 
 
@@ -78,6 +83,18 @@ def set_priors_words(scene: Scene) -> str:
         if target in scene.results.targets
     ]
     return some(priors) if priors else ""
+
+
+def _censoring_words(sources: Iterable[Source], horizons: Sequence[Hashable]) -> str:
+    """Return that censoring is allowed for, and if few stand for the censored; or else ""."""
+    follow_ups = [source.outline.follow_up for source in sources]
+    outcomes = [each.outcomes[horizon] for each in follow_ups if each for horizon in horizons]
+    followed = [each.followed for each in outcomes if each.censored and each.is_estimable]
+    if not followed:
+        return ""
+    if min(followed) < FEW_FOLLOWED:
+        return f"allowing for censoring, with as few as {min(followed)} followed beyond the horizon"
+    return "allowing for censoring"
 
 
 def _fold_words(averaging: Averaging) -> str:

@@ -99,8 +99,13 @@ def _cells(scene: Scene, row: _PaperRow) -> dict[str, Cell]:
         "negatives": Cell(negatives, f"{negatives:,}"),
     }
     if follow_up := follow_up_of(case):
-        censored = follow_up.outcomes[case.target].censored
-        cells["censored"] = Cell(censored, f"{censored:,}")
+        outcomes = follow_up.outcomes[case.target]
+        observed = {
+            "positives": outcomes.events,
+            "negatives": outcomes.competing + outcomes.followed,
+            "censored": outcomes.censored,
+        }
+        cells |= {key: Cell(count, f"{count:,}") for key, count in observed.items()}
     cells |= {"auc": MEASURES["auc"].cell(Evaluation(case)), **row.rates.cells}
     if origin := cells["threshold"].aside:
         cells["threshold"] = replace(cells["threshold"], aside=f"({origin})")

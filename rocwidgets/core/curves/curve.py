@@ -88,7 +88,9 @@ class RankedCurve(PicklesWithoutCaches):
 
     @property
     def lacks(self) -> str | None:
-        """The words "no positives", "no negatives" or "no known outcomes" if so, else None."""
+        """The words "no positives" or "no negatives", or those for having neither; else None."""
+        if self.origin.event and not self.size:
+            return "no patients beyond the horizon"
         if not len(self.positives):
             return "no positives" if len(self.negatives) else "no known outcomes"
         return None if len(self.negatives) else "no negatives"

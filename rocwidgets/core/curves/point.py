@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -151,6 +151,8 @@ class Confusion:
     _correction: float = 1.0
     profit: float | None = None
     profit_rows: int | None = None
+    # What a reader of the counts must know, where no `Origin` says it.
+    _caveats: tuple[str, ...] = field(default=(), compare=False, kw_only=True)
 
     @property
     def tp(self) -> float:
@@ -311,10 +313,11 @@ class Confusion:
             "  ".join(f"{name} {text}" for name, text in texts.items())
             for texts in (self._count_texts(), self._measure_texts())
         ]
-        return "\n".join(lines)
+        return "\n".join([*lines, *self._caveats])
 
     def _repr_html_(self) -> str:
-        return html_record(self._count_texts() | self._measure_texts())
+        heading = " ".join(self._caveats) or None
+        return html_record(self._count_texts() | self._measure_texts(), heading)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from dataclasses import replace
 
 import numpy as np
 
@@ -34,7 +35,10 @@ def held_out(case: Case, rule: Rule, progress: Progress | None) -> Confusion:
         raise UndefinedCurve(reason)
     rule.check_usable(case.curve)
     hold_out = _held_out_by_folds if _has_folds(case.source) else held_out_by_splits
-    return _memo(case.source, case, rule).get(lambda: hold_out(case, rule, progress))
+    caveats = case.curve.origin.caveats
+    return _memo(case.source, case, rule).get(
+        lambda: replace(hold_out(case, rule, progress), _caveats=caveats)
+    )
 
 
 def how_held_out(source: Source) -> str:

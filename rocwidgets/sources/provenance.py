@@ -42,6 +42,8 @@ class Provenance:
     unused: Mapping[Hashable, tuple[Hashable, ...]] = field(default_factory=dict)
     # What was taken as evident or converted, in whole sentences.
     notes: tuple[str, ...] = ()
+    # For a class that `pos_label` made of several labels, those labels.
+    joined_labels: Mapping[Hashable, tuple[Hashable, ...]] = field(default_factory=dict)
     # Whether the rows were read as verification trials.
     of_trials: bool = False
 

@@ -60,6 +60,8 @@ class Rows(PicklesWithoutCaches):
     scores: dict[str, Scores]
     # The default target, or None if the user must name one.
     pos_label: Hashable
+    # Each row's own label, if `pos_label` has joined several into one class.
+    given_labels: Categories | None = None
     # In multilabel data, whether each row has each of `labels.values`.
     members: Bools | None = None
     # Beside `members`, each row's weight for each target, which is 0 if that truth is not known.
@@ -257,6 +259,7 @@ class Rows(PicklesWithoutCaches):
         return replace(
             self,
             labels=self.labels[kept],
+            given_labels=None if self.given_labels is None else self.given_labels[kept],
             members=None if self.members is None else self.members[kept],
             target_weights=None if self.target_weights is None else self.target_weights[kept],
             timeline=None if self.timeline is None else self.timeline[kept],

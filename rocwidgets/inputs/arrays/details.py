@@ -41,6 +41,13 @@ def as_details(details: Any, row_count: int) -> ColumnDetails | None:
                 f"{{name: column}}, and not {type(column).__name__}. Results.from_frame takes the "
                 "names of columns."
             )
+        if isinstance(column, set | frozenset):
+            raise TypeError(
+                f"details[{name!r}] is a set, which has no order. Pass a list with one entry for "
+                "each row."
+            )
+        if hasattr(column, "toarray"):
+            raise TypeError(f"details[{name!r}] is a sparse matrix. Pass its toarray() instead.")
         if len(column) != row_count:
             raise ValueError(
                 f"details[{name!r}] has {plural(len(column), 'row')}, but the labels have "

@@ -39,7 +39,12 @@ def with_labels_joined(rows: Rows, labels: Sequence[Hashable]) -> Rows:
             for classifier, scores in rows.scores.items()
         },
         pos_label=name,
-        provenance=replace(rows.provenance, notes=(*rows.provenance.notes, note)),
+        given_labels=old,
+        provenance=replace(
+            rows.provenance,
+            notes=(*rows.provenance.notes, note),
+            joined_labels={name: tuple(labels)},
+        ),
     )
 
 

@@ -15,9 +15,11 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 import rocwidgets as rw
+from rocwidgets.analysis import scene_of
 from rocwidgets.core.uncertainty import delong
 from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
+from rocwidgets.plots.scope import scope_words
 from rocwidgets.results import source_of
 from tests.oracles import assert_close
 
@@ -255,6 +257,26 @@ def test_a_duration_names_a_horizon_and_a_point_can_be_stored():
     assert "event by 4 hours" in hours.description.headline
 
 
+def test_every_output_of_counts_says_that_they_are_estimates():
+    results = rw.Results(STATUS * 4, RISK * 4, time=TIME * 4, horizon=5)
+    point = results.choose("youden")
+    outputs = [
+        repr(point),
+        point._repr_html_(),
+        repr(rw.OperatingPoint.from_dict(point.to_dict())),
+        repr(results.held_out()),
+        repr(results.zones(min_tpr=0.9, min_specificity=0.9)),
+        results.summary().notes[0],
+        repr(rw.paper_table(results)),
+    ]
+    for output in outputs:
+        assert "estimates" in output
+        assert "8 events observed, 8 patients censored" in output
+        assert "Only 8 patients are followed" in output
+    assert "as few as 8 followed" in scope_words(scene_of(rw.Analysis(results)))
+    assert "Only 8 patients" in results.auc_interval().notes[0]
+
+
 def test_other_labels_are_competing_events_and_the_description_says_so():
     results = rw.Results([1, 0, 2, 0, 1, 0], RISK, time=TIME, horizon=5, pos_label=1)
     point = results.at(0.2)
@@ -468,6 +490,7 @@ def test_a_cohort_that_is_not_followed_beyond_a_horizon_has_no_numbers_there(tmp
     assert any("horizon 5 in the cohort recent. Those patients" in note for note in cohorts.notes)
     table = cohorts.summary(threshold=0.35).set_index(["cohort", "target"])
     assert table.loc[("recent", 5), ["auc", "sensitivity"]].isna().all()
+    assert table.loc[("recent", 5), ["positives", "censored"]].tolist() == [3, 3]
     assert table.loc[("recent", 2), "auc"] > 0
     for together in (cohorts, rw.Cohorts(dict(cohorts))):
         point = together.pooled.at(0.35, target=5)

@@ -113,7 +113,9 @@ def test_no_description_of_an_attribute_is_read_as_a_type():
         ("rw.Results(y, score).recalibration().prob", "probabilities"),
     ],
 )
-def test_an_editor_completes(typed, completion):
+def test_an_editor_completes(typed, completion, tmp_path, monkeypatch):
+    # Tests that run side by side would read each other's half-written cache.
+    monkeypatch.setattr(jedi.settings, "cache_directory", str(tmp_path))
     project = jedi.Project(ROOT)
     script = jedi.Script(f"import rocwidgets as rw\n{typed}", project=project)
     assert completion in [each.name for each in script.complete()]

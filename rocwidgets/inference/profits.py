@@ -15,7 +15,7 @@ from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.measures import Evaluation
 from rocwidgets.sources.values import case_amounts
-from rocwidgets.support.arrays import Bools, Floats
+from rocwidgets.support.arrays import Floats
 
 # A case that carries more than this share of the profit is pointed out.
 _LARGE_SHARE = 0.1
@@ -64,7 +64,7 @@ def profit_spread(case: Case, point: OperatingPoint, inflation: float) -> Profit
     sample = sampling.sample_of(source, case.target)
     copies = sampling.unit_copies(sample)
     cases = sum(sampling.real_rows(source, case.target))
-    deviations = values * flagged_rows(case, point) - point.profit / max(cases, 1)
+    deviations = values * case.flags(source.rows, point) - point.profit / max(cases, 1)
     of_classes = [members.by_unit(deviations[members.rows]) for members in sample.classes]
     of_units = sampling.join_classes(sample, *of_classes)
     units = float(np.broadcast_to(copies, of_units.shape).sum())
@@ -101,15 +101,9 @@ def continuity_corrections(evaluations: Sequence[Evaluation]) -> Floats:
     amounts = np.abs(case_amounts(evaluations[0].case.source.rows))
     count = min(_LARGEST_AMOUNTS, len(amounts))
     largest = amounts.argpartition(-count)[-count:]
-    flags = [flagged_rows(each.case, each.point)[largest] for each in evaluations]
+    flags = [each.case.flags(each.case.source.rows, each.point)[largest] for each in evaluations]
     sizes = amounts[largest]
     return np.array([sizes.max(where=a != b, initial=0) / 2 for a, b in combinations(flags, 2)])
-
-
-def flagged_rows(case: Case, point: OperatingPoint) -> Bools:
-    """Return True at the rows of `case` that `point` flags."""
-    scores = sampling.row_scores(case.source, case.classifier, case.target)
-    return scores <= point.threshold if case.curve.lower else scores >= point.threshold
 
 
 def with_profit(outcome: Confusion, case: Case, profit: float) -> Confusion:

@@ -1,6 +1,6 @@
 """The gains chart: captured positives, lift or profit against the share of the rows flagged."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from rocwidgets.analysis.series import Series
 from rocwidgets.core.curves.formulas import flagged_of
 from rocwidgets.core.curves.gains import shares_flagged
 from rocwidgets.core.curves.path import FINE
-from rocwidgets.core.curves.point import OperatingPoint
+from rocwidgets.core.curves.point import Costs, OperatingPoint
 from rocwidgets.inference.decisions.threshold_text import threshold_words
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.plots.captions import key_name, note_banded, why_no_curve
@@ -60,8 +60,10 @@ def gains_plot(scene: Scene, answers: Answers) -> Plot:
         plot.say("These rows have no values", "for this target class.")
         return plot
 
+    if measure == "profit" and scene.prior is not None:
+        plot.x = replace(plot.x, label="Share flagged, at the data's prevalence")
     outlines = {
-        series: _outline(series, measure, scene.costs_of(series.case.target).prior)
+        series: _outline(series, measure, _costs_of_shares(scene, series.case.target).prior)
         for series in scene.shown_merged
         if measure != "profit" or series.curve.earnings is not None
     }
@@ -79,6 +81,11 @@ def gains_plot(scene: Scene, answers: Answers) -> Plot:
         hint = "Gains are counted on the rows of all folds together"
         plot.explain(None, "on merged rows", hint, glossary=True)
     return plot
+
+
+def _costs_of_shares(scene: Scene, target: Hashable) -> Costs:
+    """Return the costs with the prior of the x axis. A profit is that of the data's own rows."""
+    return Costs() if scene.gains_measure == "profit" else scene.costs_of(target)
 
 
 @cached(1)
@@ -178,7 +185,8 @@ def places_of(scene: Scene, points: Iterable[OperatingPoint]) -> tuple[Floats, F
     places = []
     for point in points:
         heights = {"captured": point.tpr, "lift": _lift(point), "profit": point.profit or 0.0}
-        places.append((point.flagged, heights[scene.gains_measure]))
+        flagged = replace(point, costs=_costs_of_shares(scene, point.target)).flagged
+        places.append((flagged, heights[scene.gains_measure]))
     x, y = np.transpose(places)
     return x, y
 
@@ -196,17 +204,19 @@ def _add_thresholds(plot: Plot, scene: Scene, drawn: Sequence[Series], active: S
         in_sight = y.clip(plot.y.low, plot.y.high)
         marker = point_marker(x, in_sight, color_of(active), off_axes=bool(in_sight != y))
         hint = "Where the threshold cuts the curve. Drag it, or click a curve"
-        plot.add("operating point", marker, "threshold", hint, glossary=True)
+        words = "threshold off the axes" if marker.off_axes else "threshold"
+        plot.add("operating point", marker, words, hint, glossary=not marker.off_axes)
 
 
 def _add_mouse(plot: Plot, scene: Scene, active: Series) -> None:
-    thresholds, shares = _stops(active, scene.prior)
+    costs = _costs_of_shares(scene, scene.target)
+    thresholds, shares = _stops(active, costs.prior)
 
     def threshold_at(share: float) -> float:
         return float(thresholds[np.abs(shares - share).argmin()])
 
     def tooltip_at(share: float) -> list[str]:
-        point = active.curve.point(threshold_at(share), scene.costs)
+        point = active.curve.point(threshold_at(share), costs)
         gains = f"Flagged {percent(point.flagged)}, captured {percent(point.tpr)}"
         if point.flagged:
             gains += f", lift {_lift(point):.2f}"

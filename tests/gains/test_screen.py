@@ -22,13 +22,15 @@ def test_a_click_sets_the_threshold_and_its_dot_lies_on_the_line(measure, prior)
     analysis = rw.Analysis(results, gains_measure=measure, prior=prior)
     analysis.update(**VIEWS["gains"](analysis).pick((0.3, 0), None))
     point = analysis.operating_point
-    assert point.flagged == pytest.approx(0.3, abs=0.002)
+    # A profit is that of the data, and so is its share of the rows.
+    flagged = results.at(point.threshold).flagged if measure == "profit" else point.flagged
+    assert flagged == pytest.approx(0.3, abs=0.002)
     plot = VIEWS["gains"](analysis)
     dot = plot.layers["operating point"]
     line = plot.layers["curve/score"]
     height = {"captured": point.tpr, "lift": point.tpr / point.flagged, "profit": point.profit}
-    assert [*dot.x, *dot.y] == [point.flagged, height[measure]]
-    assert np.interp(point.flagged, line.x, line.y) == pytest.approx(height[measure], rel=0.01)
+    assert [*dot.x, *dot.y] == [flagged, height[measure]]
+    assert np.interp(flagged, line.x, line.y) == pytest.approx(height[measure], rel=0.01)
     assert len(line.x) < 1_000
 
 

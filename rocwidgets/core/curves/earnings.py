@@ -141,6 +141,10 @@ class Earnings(PicklesWithoutCaches):
 
 
 def best_columns(profits: Floats) -> Ints:
-    """Return the first column of the highest profit in each row. Column 0 flags nothing."""
+    """Return the first column of the highest profit in each row. Column 0 flags nothing.
+
+    It serves resamples and random splits, where a tie that rounding hides does no harm. So it
+    spares the look at the running sums by which `Earnings.best_threshold` finds every tie.
+    """
     highest = profits.max(axis=1, keepdims=True)
     return np.asarray((profits >= highest * (1 - _TIE_TOLERANCE)).argmax(axis=1))

@@ -20,7 +20,6 @@ from rocwidgets.core.rules.registry import EqualError, Rule
 from rocwidgets.core.uncertainty.resampled import Cells, Resamples
 from rocwidgets.inference import bootstrap, sampling
 from rocwidgets.inference.measures import Evaluation
-from rocwidgets.inference.profits import flagged_rows
 from rocwidgets.inference.sampling import NEGATIVES, POSITIVES
 from rocwidgets.sources.progress import Progress
 from rocwidgets.support.arrays import Bools, Floats
@@ -87,7 +86,7 @@ def sds_by_delta_method(evaluations: Sequence[Evaluation]) -> Floats:
     """Return the SD of each pair's difference in merit, in the order of `combinations`."""
     case = evaluations[0].case
     slopes = np.array([_slopes(evaluation) for evaluation in evaluations])
-    flags = np.array([flagged_rows(each.case, each.point) for each in evaluations])
+    flags = np.array([each.case.flags(case.source.rows, each.point) for each in evaluations])
     rows = sampling.single_rows(case.source)
     if sampling.is_independent(case.source) and rows.counts is None:
         covariance = _covariance_of_rows(flags, slopes, rows.is_class(case.target))

@@ -45,7 +45,7 @@ def test_frames_with_filtered_and_dropped_rows(library):
         )
     for results in (cohorts.pooled, *cohorts.values()):
         assert_in_step(results)
-        assert kept(results)[1].columns.tolist() == ["text", "site"]
+        assert kept(results)[1].columns.tolist() == ["amount", "text", "site"]
 
 
 def test_arrays_and_pooled_cohorts():
@@ -84,7 +84,7 @@ def test_a_long_table_has_a_column_for_each_model_where_they_differ():
     )
     assert_in_step(results)
     details = kept(results)[1]
-    assert details.columns.tolist() == ["text", "answer (a)", "answer (b)"]
+    assert details.columns.tolist() == ["amount", "text", "answer (a)", "answer (b)"]
     assert details["answer (b)"].tolist() == ("b" + details.text).tolist()
 
 

@@ -191,7 +191,12 @@ class Survey:
         for argument in self._weights:
             is_unwanted |= shared[argument] == 0
         provenance = (
-            Provenance("a lazy frame", rows_read=int(sizes.sum()), notes=rows.provenance.notes)
+            Provenance(
+                "a lazy frame",
+                rows_read=int(sizes.sum()),
+                notes=rows.provenance.notes,
+                joined_labels=rows.provenance.joined_labels,
+            )
             .leaving_out(int(sizes[is_ignored].sum()), f"labelled {listing(ignored)}")
             .leaving_out(int(sizes[is_unwanted & ~is_ignored].sum()), "of weight zero")
         )

@@ -10,7 +10,7 @@ from rocwidgets.sources.details import Details, LongTableDetails
 from rocwidgets.support.arrays import Ints
 
 # A list of cases has these anyway, or has no use for them.
-_ROLES_NOT_KEPT = ("label", "scores", "model", "id", "value", "time")
+_ROLES_NOT_KEPT = ("label", "scores", "model", "id", "time")
 
 
 def table_details(

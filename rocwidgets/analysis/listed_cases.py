@@ -51,8 +51,11 @@ def check_cell_choice(scene: Scene, name: str, value: object) -> CellChoice:
         return check_cell(value)
     outline = scene.source.outline
     if isinstance(value, Mapping) and len(value) == 2:
-        classifiers = map(outline.check_classifier, value)
-        return dict(zip(classifiers, check_move(*value.values()), strict=True))
+        cells = dict(
+            zip(map(outline.check_classifier, value), check_move(*value.values()), strict=True)
+        )
+        # The data's order says which is the old one, as stored settings may have their keys sorted.
+        return {name: cells[name] for name in outline.scores if name in cells}
     if isinstance(value, Sequence) and len(value) == 2:
         truth, likeliest = (choice_from_json(outline.classes, label) for label in value)
         return _check_class(scene, truth), _check_class(scene, likeliest)

@@ -16,14 +16,21 @@ from rocwidgets.core.uncertainty.paired_rates import PairedRates
 from rocwidgets.inference import sampling
 from rocwidgets.inference.case import Case, check_move
 from rocwidgets.inference.decisions.threshold_text import threshold_words
-from rocwidgets.inference.listing.cells import MatrixCell, MovedCell, listed_rows
+from rocwidgets.inference.listing.cells import MatrixCell, MovedCell
 from rocwidgets.inference.listing.frames import unused_name
 from rocwidgets.inference.listing.ordering import CONFIDENT
 from rocwidgets.inference.measures import MEASURES
 from rocwidgets.inference.sampling import NEGATIVES, POSITIVES
 from rocwidgets.sources.cohort_rows import lineage
 from rocwidgets.support.arrays import Bools, Ints
-from rocwidgets.text.formatting import count_text, difference_text, html_lines, p_value_text
+from rocwidgets.text.formatting import (
+    FLAG_EVERYTHING,
+    FLAG_NOTHING,
+    count_text,
+    difference_text,
+    html_lines,
+    p_value_text,
+)
 
 if TYPE_CHECKING:
     import pandas
@@ -42,6 +49,10 @@ _CLASS_NAMES = {POSITIVES: "positive", NEGATIVES: "negative"}
 OF_THRESHOLDS = (
     "These tests do not say which classifier is better, as thresholds that a rule chose also "
     "differ by luck."
+)
+ONE_WAY = (
+    "Between two thresholds rows move only one way, so any that moved show a real change. Read "
+    "the intervals, which allow for that; the p-values do not."
 )
 
 
@@ -105,13 +116,10 @@ class Changes:
         old_cell, new_cell : {"tp", "fp", "fn", "tn"}
             The rows' cells at the old and the new point. Equal cells give the rows that stayed.
         """
-        new = self._moved(old_cell, new_cell)
-        old = new.old
-        old.case.check_rows_are_named()
-        rows = listed_rows(new.case)
-        was_in_cell = old.case.in_cell(rows, old.point, old.cell)
-        is_in_cell = new.case.in_cell(rows, new.point, new.cell)
-        return rows.names_of(was_in_cell & is_in_cell, on_a_tie=True)
+        listing = self._moved(old_cell, new_cell).listing()
+        has_moved = np.zeros(len(listing.rows), dtype=bool)
+        has_moved[listing.numbers] = True
+        return listing.rows.names_of(has_moved, on_a_tie=True)
 
     def cases(self, old_cell: str, new_cell: str, *, order: str = CONFIDENT) -> pandas.DataFrame:
         """Return the rows that moved from one cell to another, as the frame of `Results.cases`.
@@ -162,7 +170,11 @@ def changes_between(
     _check_comparable(old_case, new_case)
     by_rule = old.origin.tuning is not None or new.origin.tuning is not None
     notes = () if new_case.lacks else sampling.notes_on(new_case.source, new_case.target)
-    if by_rule and old_case.classifier != new_case.classifier:
+    direction = None
+    if old_case.classifier == new_case.classifier:
+        direction = _loosening(old, new)
+        notes = (*notes, ONE_WAY)
+    elif by_rule:
         notes = (*notes, OF_THRESHOLDS)
     old = _on_all_rows(old_case, old)
     new = _on_all_rows(new_case, new)
@@ -195,7 +207,7 @@ def changes_between(
             rates = PairedRates(counts[gain], counts[loss], class_weight)
         else:
             rates = _effective_rates(new_case, side, old_flags, new_flags, level)
-        tests.append(_tested(pair, rates.shrunk(inflation), notes))
+        tests.append(_tested(pair, rates.shrunk(inflation), direction, notes))
     tpr, fpr = tests
     return Changes(old, new, counts, tpr, fpr, _cases=(old_case, new_case))
 
@@ -222,11 +234,25 @@ def _names(
     """Return what sets the two points apart: their classifiers, or else their thresholds."""
     if old_case.classifier != new_case.classifier:
         return old_case.classifier, new_case.classifier
-    old_name, new_name = (
-        f"{new_case.classifier} at {threshold_words(new_case.curve, point.threshold)}"
+    return _with_threshold(old_case, old), _with_threshold(new_case, new)
+
+
+def _with_threshold(case: Case, point: OperatingPoint) -> str:
+    words = threshold_words(case.curve, point.threshold)
+    if words in (FLAG_NOTHING, FLAG_EVERYTHING):
+        return f"{case.classifier} {words.replace('flag', 'flagging')}"
+    return f"{case.classifier} at {words}"
+
+
+def _loosening(old: OperatingPoint, new: OperatingPoint) -> int:
+    """Return 1 if a classifier's new threshold is looser than its old, -1 if stricter, else 0."""
+    sign = -1 if new.direction == "lower" else 1
+    # NaN flags nothing, and so is the strictest of all.
+    old_rank, new_rank = (
+        (1, 0.0) if math.isnan(point.threshold) else (0, sign * point.threshold)
         for point in (old, new)
     )
-    return old_name, new_name
+    return (new_rank < old_rank) - (new_rank > old_rank)
 
 
 def _weight_of(case: Case, wanted: Bools) -> float:
@@ -274,8 +300,14 @@ def _count_notes(case: Case) -> list[str]:
     return notes
 
 
-def _tested(pair: Comparison, rates: PairedRates, notes: tuple[str, ...]) -> Comparison:
-    low, high = rates.limits(pair.level)
+def _tested(
+    pair: Comparison, rates: PairedRates, direction: int | None, notes: tuple[str, ...]
+) -> Comparison:
+    """Return the pair with its test. `direction` is the only way that rows can move, if any is."""
+    if direction is None:
+        low, high = rates.limits(pair.level)
+    else:
+        low, high = rates.one_way_limits(direction, pair.level)
     p_value = rates.p_value
     return replace(
         pair, low=low, high=high, z=rates.z(), p_value=p_value, p_adjusted=p_value, notes=notes

@@ -1,6 +1,7 @@
 """The words of the Cases panel: the names of its cells, its notes, and each value as text."""
 
 import math
+from collections.abc import Hashable
 from numbers import Integral, Real
 
 import numpy as np
@@ -12,6 +13,7 @@ from rocwidgets.inference.changes import MOVES
 from rocwidgets.inference.listing.cells import ClassCell, ListedCell
 from rocwidgets.inference.listing.ordering import Listing
 from rocwidgets.sources.cohort_rows import lineage
+from rocwidgets.sources.details import Details
 from rocwidgets.tables.outcome import whose
 from rocwidgets.text.formatting import plural, shortened
 from rocwidgets.text.short_names import short_cohort_name, short_name
@@ -28,6 +30,8 @@ _MOVE_NAMES = {
     ("tn", "fp"): "False positives gained",
     ("fp", "tn"): "False positives lost",
 }
+# A page has no more of the user's columns. The frame, the file and the preview have all.
+MOST_DETAILS = 20
 _LONGEST_NAME = 20
 _FEWEST_SCORE_DIGITS = 4
 _ALL_DIGITS = 17
@@ -78,7 +82,7 @@ def scope_words(scene: Scene, choice: CellChoice) -> str:
 
 
 def listing_notes(cell: ListedCell, listing: Listing) -> list[str]:
-    """Return why the number of rows in the list may differ from the count that was clicked."""
+    """Return why the list may be longer or shorter than its count, and what it leaves out."""
     rows = listing.rows
     notes = []
     if lineage(cell.case.source)[-1].rows.times_scored is not None:
@@ -98,7 +102,23 @@ def listing_notes(cell: ListedCell, listing: Listing) -> list[str]:
         notes.append("These are rows, whereas the counts are sums of weights.")
     elif rows.counts is not None:
         notes.append("Each row stands for as many cases as its count.")
+    left_out = 0 if rows.details is None else len(rows.details.columns) - MOST_DETAILS
+    if left_out > 0:
+        notes.append(f"The CSV file has {plural(left_out, 'more column')}.")
     return notes
+
+
+def details_on_a_page(details: Details, position: int) -> list[Hashable]:
+    """Return the user's columns that a page has room for. Where some must go, numbers go first.
+
+    `position` is that of any case, whose entries show the columns' types.
+    """
+    if len(details.columns) <= MOST_DETAILS:
+        return list(details.columns)
+    types = details.take(np.array([position])).dtypes
+    is_number = dict(zip(details.columns, map(pd.api.types.is_numeric_dtype, types), strict=True))
+    kept = set(sorted(details.columns, key=is_number.__getitem__)[:MOST_DETAILS])
+    return [name for name in details.columns if name in kept]
 
 
 def shown_threshold(scene: Scene, column: str) -> float:

@@ -24,7 +24,7 @@ from rocwidgets.inference.listing.cells import ListedCell
 from rocwidgets.inference.listing.frames import positions_of
 from rocwidgets.inference.listing.ordering import CONFIDENT, NEAREST, Listing
 from rocwidgets.tables import cases as words
-from rocwidgets.text.formatting import plural, shortened
+from rocwidgets.text.formatting import shortened
 from rocwidgets.widgets.case_page import CasePage, long_columns, name_text, page_html
 from rocwidgets.widgets.links import link_box, note_case_table
 from rocwidgets.widgets.markup import NO_MATH, note, tag, text
@@ -35,8 +35,7 @@ from rocwidgets.widgets.preview_area import PreviewArea
 from rocwidgets.widgets.takeaway import File, Offer, Takeaway
 
 PAGE_SIZE = 20
-# A page has no more of the user's columns. The frame, the file and the preview have all.
-_MOST_DETAILS = 20
+_FINDING = "Finding the cases…"
 
 
 class CaseTable(Part):
@@ -74,6 +73,7 @@ class CaseTable(Part):
         self._subject_count = 0
         # A column stays long once it was, or the table would change its shape during a drag.
         self._long_columns: set[Hashable] = set()
+        self._detail_names: list[Hashable] | None = None
         # Where the cases of the page stand in the user's data.
         self._positions: list[int] = []
         # What the table and the preview were last made from.
@@ -165,20 +165,33 @@ class CaseTable(Part):
 
     def refresh(self) -> None:
         self._refresh_menus()
+        is_outdated = self._refresh_list()
+        toggle_class(self, "rw-outdated", is_outdated)
+
+    def _refresh_list(self) -> bool:
+        """Show the page and the preview, and return whether an earlier page stands in for now."""
         try:
             cell = self._cell_in(self.scene)
             listing = self.request(self._job)[self._job]
         except ValueError as problem:
             self._show_instead(note(str(problem), css_class="rw-problem"))
             self._show_preview(None, None)
-            return
-        if isinstance(listing, Pending):
-            self._show_instead(note("Finding the cases…"))
-            if self.analysis.picked_position is None:
-                self._show_preview(None, None)
-            return
-        self._show_page(cell, listing)
-        self._show_preview(cell, listing)
+            return False
+        if not isinstance(listing, Pending):
+            self._show_page(cell, listing)
+            self._show_preview(cell, listing)
+            return False
+        # During a drag the last page stays, or the list would blink.
+        if self._subject_of(cell) == self._subject and self._positions:
+            self.status.value = _FINDING
+            return True
+        self._show_instead(note(_FINDING))
+        if self.analysis.picked_position is None:
+            self._show_preview(None, None)
+        return False
+
+    def _subject_of(self, cell: ListedCell) -> object:
+        return cell.case, self._choice, self.analysis.case_order
 
     def _refresh_menus(self) -> None:
         choice = self._choice
@@ -200,12 +213,13 @@ class CaseTable(Part):
     def _show_page(self, cell: ListedCell, listing: Listing) -> None:
         scene = self.scene
         order = self.analysis.case_order
-        subject = (cell.case, self._choice, order)
+        subject = self._subject_of(cell)
         if subject != self._subject:
             self._subject = subject
             self._subject_count += 1
             self._page_number = 0
             self._long_columns = set()
+            self._detail_names = None
         last_page = max(math.ceil(len(listing) / PAGE_SIZE) - 1, 0)
         self._page_number = min(self._page_number, last_page)
         first = self._page_number * PAGE_SIZE
@@ -214,10 +228,10 @@ class CaseTable(Part):
         self.previous.disabled = self._page_number == 0
         self.next.disabled = self._page_number == last_page
         count = f"{first + 1:,}–{first + len(numbers):,} of {len(listing):,}"
-        scope = tag("small", text(words.scope_words(scene, self._choice)))
+        scope = tag("small", text(f"· {words.scope_words(scene, self._choice)}"))
         self.status.value = f"{count if len(listing) else 0} {scope}"
         show(self._pager, True)
-        self._notes.value = note(*words.listing_notes(cell, listing), _columns_note(listing))
+        self._notes.value = note(*words.listing_notes(cell, listing))
 
         classifiers = scored_classifiers(scene, self._choice)
         picked = self.analysis.picked_position
@@ -226,7 +240,11 @@ class CaseTable(Part):
             return
         self._positions = positions_of(listing.rows, numbers).tolist()
         if len(numbers):
-            frame = cell.frame(listing.rows, numbers, classifiers, _MOST_DETAILS)
+            if self._detail_names is None and listing.rows.details is not None:
+                self._detail_names = words.details_on_a_page(
+                    listing.rows.details, self._positions[0]
+                )
+            frame = cell.frame(listing.rows, numbers, classifiers, self._detail_names)
             score_names = cell.scores(listing.rows, numbers, classifiers)
             page = CasePage(frame, self._positions, self._score_writers(frame, score_names))
             texts = page.texts()
@@ -261,16 +279,12 @@ class CaseTable(Part):
             self._preview_inputs = None
             self.preview.show(())
             return
+        name = shortened(name_text(self.analysis.picked_case), 40)
+        where = "" if position in self._positions else ", which is not on this page"
+        self._caption.value = note(f"Case {name}{where}")
         inputs = (preview, self.scene.source, self.scene.target, position)
         if inputs == self._preview_inputs:
             return
         self._preview_inputs = inputs
         row = cell.row_at(listing.rows, position, scored_classifiers(self.scene, self._choice))
-        self._caption.value = note(f"Case {shortened(name_text(row.name), 40)}")
         self.preview.show(preview_outputs(preview, row))
-
-
-def _columns_note(listing: Listing) -> str | None:
-    details = listing.rows.details
-    left_out = 0 if details is None else len(details.columns) - _MOST_DETAILS
-    return f"The CSV file has {plural(left_out, 'more column')}." if left_out > 0 else None

@@ -63,7 +63,10 @@ class ComparisonTable(Part):
         self._changes_job = changes_job(self._chosen_rival)
         glossary = self.make(w.HTML, value=glossary_html((), HEADING_TOOLTIPS))
         links = link_box(self, self._open_move)
-        return self._method, self.best, self.verdicts, self.rival, self.changes, glossary, links
+        # The tests of many pairs are long, so the changes stand above them and their notes below.
+        self._change_notes = self.make(w.HTML)
+        parts = self._method, self.best, self.rival, self.changes, self.verdicts, self._change_notes
+        return *parts, glossary, links
 
     def _chosen_rival(self, _scene: Scene) -> list[str]:
         return [] if self.rival.value is None else [self.rival.value]
@@ -101,10 +104,12 @@ class ComparisonTable(Part):
         show(self.rival, len(rivals) > 1)
         if not rivals:
             self.changes.value = ""
+            self._change_notes.value = ""
             return
         job = self._changes_job
         found, notes = found_changes(scene, self.request(job), job)
-        self.changes.value = "".join(map(self._changes_html, found)) + note(*notes)
+        self.changes.value = "".join(map(self._changes_html, found))
+        self._change_notes.value = note(*notes)
 
     def _changes_html(self, changes: Changes) -> str:
         """Return the table of one pair. Its counts are links where cases can be listed."""

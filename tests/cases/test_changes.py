@@ -190,3 +190,18 @@ def test_the_report_states_the_changes_and_holds_no_details(tmp_path):
     for output in (page, str(analysis.settings), analysis.summary().to_csv(), repr(analysis)):
         assert "secret" not in output
     assert not {"preview", "picked_case", "picked_position"} & analysis.settings.keys()
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_interval_between_two_thresholds_is_of_the_share_that_moved(sign):
+    direction = "higher" if sign > 0 else "lower"
+    results = rw.Results(np.arange(40) >= 20, sign * np.arange(40), direction=direction)
+    loose, strict = results.at(sign * 25), results.at(sign * 28)
+    changes = results.changes(loose, strict)
+    wilson = binomtest(3, 20).proportion_ci(method="wilson")
+    assert [changes.tpr.low, changes.tpr.high] == pytest.approx([-wilson.high, -wilson.low])
+    assert changes.fpr.low < changes.fpr.high == 0
+    assert results.changes(strict, loose).tpr.low == pytest.approx(wilson.low)
+    unchanged = results.changes(loose, loose).tpr
+    assert unchanged.low == unchanged.high == 0
+    assert "to score flagging nothing" in results.changes(loose, results.at(sign * 99)).in_words

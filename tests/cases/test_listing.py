@@ -243,11 +243,11 @@ def test_what_cannot_be_listed_is_refused_with_a_cure():
         results.cases(0.4, "fp")
     with pytest.raises(ValueError, match="one of 'tp'"):
         results.cases(point, "false")
-    with pytest.raises(ValueError, match="'confident', 'nearest'"):
+    with pytest.raises(ValueError, match="'confident' or 'nearest'"):
         results.cases(point, "fp", order="best")
     lazy = rw.Results.from_frame(pl.LazyFrame(frame.to_dict("list")), label="y", scores="a")
     point = lazy.at(0.4)
-    with pytest.raises(ValueError, match=f"'y' is not 1 and .* 'a' is >= {point.threshold}"):
+    with pytest.raises(ValueError, match=f"'y' is 0 and .* 'a' is >= {point.threshold}"):
         lazy.cases(point, "fp")
 
 
@@ -275,3 +275,20 @@ def test_cross_validation_puts_shuffled_rows_back_in_the_data_order(repeats):
         )
     found = results.cases(results.at(0.5), "fp")
     assert list(found.note.items()) == list(frame.note[frame.y == 0].items())
+
+
+def test_joined_labels_stay_apart_in_the_list_and_in_a_lazy_frames_filter():
+    frame = pl.DataFrame({"y": list("wxyzxyzw"), "a": range(8), "g": list("pppppppq")})
+    options = {"label": "y", "scores": "a", "pos_label": ["x", "y"], "ignore": "w"}
+    results = rw.Results.from_frame(frame, **options)
+    assert results.cases(results.at(0), "tp").truth.tolist() == list("yxyx")
+    lazy = rw.Results.from_frame(frame.lazy(), where={"g": "p"}, **options)
+    with pytest.raises(ValueError, match=r"'y' is one of 'x', 'y' and .* where= on 'g'"):
+        lazy.cases(lazy.at(2), "tp")
+    with pytest.raises(ValueError, match="'y' is 'z' and"):
+        lazy.cases(lazy.at(2), "fp")
+
+
+def test_details_without_an_order_are_refused():
+    with pytest.raises(TypeError, match="no order"):
+        rw.Results([0, 1], [1, 2], details={"a", "b"})

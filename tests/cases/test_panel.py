@@ -296,3 +296,32 @@ def test_a_column_is_listed_once_and_a_classifier_may_have_any_name():
         assert explorer.cases().columns.tolist() == ["truth", "truth_", *frame.columns[2:]]
         assert f"{explorer.cases().truth_.iloc[0]:.4g}" in text_of(explorer.parts["cases"])
         assert not errors_of(explorer)
+
+
+def test_among_many_columns_the_text_is_shown():
+    details = {f"feature {number}": [0.5, 1.5] for number in range(30)} | {"text": ["last", "x"]}
+    analysis = rw.Analysis(rw.Results([0, 1], [1, 2], details=details), cell="tn")
+    with closing(rw.CaseTable(analysis)) as table:
+        assert "last" in text_of(table)
+        assert "11 more columns" in text_of(table)
+
+
+def test_a_long_list_of_changes_keeps_its_page_until_a_drag_pauses():
+    scores = dict(
+        zip(("old", "new"), np.random.default_rng(0).normal(size=(2, 300_000)), strict=True)
+    )
+    cell = {"new": "fn", "old": "tp"}
+    with closing(
+        rw.explore(np.arange(300_000) % 2, scores, threshold=0, rule="eer", cell=cell)
+    ) as explorer:
+        assert list(explorer.cell) == ["old", "new"]
+        explorer.panel = "cases"
+        explorer.runner.wait()
+        table = explorer.parts["cases"]
+        before = listed(table)
+        with explorer._lock:
+            explorer.threshold = 2
+            assert (listed(table), "rw-outdated" in table._dom_classes) == (before, True)
+        explorer.runner.wait()
+        assert before != listed(table) == list(map(str, explorer.cases().index[:20]))
+        assert "rw-outdated" not in table._dom_classes

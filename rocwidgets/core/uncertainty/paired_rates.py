@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import betainc, stdtrit
 
 from rocwidgets.core.uncertainty.delong import deviation, jackknife
-from rocwidgets.core.uncertainty.intervals import Limits, normal_quantile
+from rocwidgets.core.uncertainty.intervals import Limits, normal_quantile, wilson_limits
 from rocwidgets.core.uncertainty.units import Members
 from rocwidgets.support.arrays import Floats
 
@@ -92,6 +92,12 @@ class PairedRates:
         if self.p_value >= 1 - level:
             return min(low, 0.0), max(high, 0.0)
         return low, high
+
+    def one_way_limits(self, direction: int, level: float) -> Limits:
+        """Return Wilson's limits for rows that can only be gained (1) or lost (-1), or neither."""
+        moved_share = min((self.gained + self.lost) / self.size, 1.0)
+        ends = [direction * float(end) for end in wilson_limits(moved_share, self.size, level)]
+        return min(ends) + 0.0, max(ends) + 0.0  # Adding 0 turns -0.0 into 0.0.
 
     def _last_accepted(self, end: float, level: float) -> float:
         """Return the difference nearest to `end` that the score test does not reject."""

@@ -21,6 +21,7 @@ from rocwidgets.sources.rows import Rows
 from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Ints
 from rocwidgets.support.caching import cached, peek_cache
+from rocwidgets.text import formatting
 
 if TYPE_CHECKING:
     import pandas
@@ -49,11 +50,15 @@ class ListedCell(ABC):
         return score_columns(rows, numbers, self.case.target, classifiers)
 
     def frame(
-        self, rows: Rows, numbers: Ints, classifiers: Sequence[str], most_details: int | None = None
+        self,
+        rows: Rows,
+        numbers: Ints,
+        classifiers: Sequence[str],
+        details: Sequence[Hashable] | None = None,
     ) -> pandas.DataFrame:
-        """Return some rows of the listing, with the scores of these `classifiers`."""
+        """Return some rows of the listing, with these scores, and these `details` or else all."""
         scores = self.scores(rows, numbers, classifiers)
-        return case_frame(rows, numbers, self.case.target, scores, most_details)
+        return case_frame(rows, numbers, self.case.target, scores, details)
 
     def row_at(self, rows: Rows, position: int, classifiers: Sequence[str]) -> pandas.Series:
         """Return the row of `frame` for the case at this position in the user's data."""
@@ -99,17 +104,32 @@ class MatrixCell(ListedCell):
     def _how_to_filter(self) -> str:
         """Return the filter that finds the cell's rows in a lazy frame."""
         case = self.case
-        labels = case.source.provenance.roles.get("label", ())
-        label = f"column {labels[0]!r}" if len(labels) == 1 else "the label"
-        verb = "is" if self.cell in POSITIVE_CELLS else "is not"
+        provenance = case.source.provenance
+        wants_positives = self.cell in POSITIVE_CELLS
+        labels = [
+            label
+            for name in case.source.outline.classes
+            if (name == case.target) == wants_positives
+            for label in provenance.joined_labels.get(name, (name,))
+        ]
+        label_columns = provenance.roles.get("label", ())
+        truth = f"column {label_columns[0]!r}" if len(label_columns) == 1 else "the label"
+        truth += " is one of " if len(labels) > 1 else " is "
+        truth += formatting.listing(labels, len(labels))
         flagged_sign, passed_sign = ("<=", ">") if case.curve.lower else (">=", "<")
         sign = flagged_sign if self.cell in FLAGGED_CELLS else passed_sign
-        cohort = " in this cohort" if len(lineage(case.source)) > 1 else ""
-        return (
-            "A lazy frame is only counted, so its rows cannot be listed. Filter the frame for the "
-            f"rows{cohort} where {label} {verb} {case.target!r} and the score of "
-            f"{case.classifier!r} is {sign} {self.point.threshold!r}."
-        )
+        sentences = [
+            "A lazy frame is only counted, so its rows cannot be listed.",
+            f"Filter the frame for the rows where {truth} and the score of {case.classifier!r} is "
+            f"{sign} {self.point.threshold!r}.",
+        ]
+        if where := provenance.roles.get("where"):
+            sentences.append(f"Apply your where= on {formatting.listing(where)} too.")
+        if len(lineage(case.source)) > 1:
+            sentences.append("Keep only the rows of this cohort.")
+        if lineage(case.source)[-1].outline.dropped:
+            sentences.append("Leave out the rows that dropna dropped.")
+        return " ".join(sentences)
 
 
 @dataclass(frozen=True)
@@ -122,7 +142,9 @@ class MovedCell(MatrixCell):
         old = self.old
         old.case.check_rows_are_named()
         listing = super().listing()
-        return listing.where(old.case.in_cell(listing.rows, old.point, old.cell))
+        old_scores, _ = listing.rows.scores[old.case.classifier].towards(old.case.target)
+        was_flagged = old.point.predict(old_scores[listing.numbers])
+        return listing.where(was_flagged == (old.cell in FLAGGED_CELLS))
 
     @property
     def is_instant(self) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,7 +25,7 @@ def case_frame(
     numbers: Ints,
     target: Hashable,
     scores: Mapping[str, Any],
-    most_details: int | None = None,
+    detail_names: Sequence[Hashable] | None = None,
 ) -> pandas.DataFrame:
     """Return these rows: the truth, then `scores`, what else was counted, and the details.
 
@@ -39,7 +39,7 @@ def case_frame(
     users_names: tuple[Hashable, ...] = ()
     if rows.details is not None:
         users_names = rows.details.columns
-        details = rows.details.take(positions, users_names[:most_details])
+        details = rows.details.take(positions, detail_names)
     counted = _counted(rows, numbers, users_names)
     ours = [(TRUTH, _truth(rows, numbers, target)), *scores.items(), *counted]
     columns: dict[Hashable, Any] = {}
@@ -103,7 +103,7 @@ def unused_name(name: str, taken: Collection[Hashable]) -> str:
 def _truth(rows: Rows, numbers: Ints, target: Hashable) -> Any:
     """Return each row's class, or else 1 where it has the label, or the event by the horizon."""
     if rows.members is None:
-        return _values(rows.labels, numbers)
+        return _values(rows.labels if rows.given_labels is None else rows.given_labels, numbers)
     return rows.members[numbers, rows.labels.values.index(target)].astype(np.int64)
 
 

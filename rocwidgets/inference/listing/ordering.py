@@ -9,7 +9,6 @@ from rocwidgets.core.curves.ranking import Ranking
 from rocwidgets.core.curves.sorting import sorted_with_order
 from rocwidgets.sources.rows import Rows
 from rocwidgets.support.arrays import Bools, Floats, Ints, row_type
-from rocwidgets.text.formatting import listing
 
 CONFIDENT = "confident"
 NEAREST = "nearest"
@@ -65,15 +64,14 @@ class Listing:
             surest_is_highest=is_upper_part,
         )
 
-    def where(self, wanted: Bools) -> Self:
-        """Return the listed rows at which `wanted`, which has an entry for every row, is True."""
-        kept = wanted.take(self.numbers)
+    def where(self, kept: Bools) -> Self:
+        """Return the listed rows at which `kept`, which has an entry for each of them, is True."""
         return replace(self, numbers=self.numbers[kept], scores=self.scores[kept])
 
     def page(self, order: str, part: slice = slice(None)) -> Ints:
         """Return the numbers of a `part` of the rows, counted in one of the `ORDERS`."""
         if order not in ORDERS:
-            raise ValueError(f"order must be one of {listing(ORDERS)}, not {order!r}.")
+            raise ValueError(f"order must be {CONFIDENT!r} or {NEAREST!r}, not {order!r}.")
         is_descending = self.surest_is_highest == (order == CONFIDENT)
         if not is_descending:
             return self.numbers[part]

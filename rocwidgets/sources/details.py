@@ -64,7 +64,7 @@ def entries_at(column: Any, positions: Ints) -> pandas.Series:
     if isinstance(column, np.ndarray):
         entries = column[positions]
         # An entry may be an array itself, such as an image.
-        return pd.Series(entries if entries.ndim == 1 else list(entries))
+        return pd.Series(entries if entries.ndim == 1 else list(entries)).infer_objects()
     if nw.dependencies.is_pyarrow_chunked_array(column):
         series = nw.from_native(_arrow_entries(column, positions), series_only=True)
     else:

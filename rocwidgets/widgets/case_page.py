@@ -37,6 +37,11 @@ class CasePage:
     positions: Sequence[int]
     writers: Mapping[Hashable, Callable[[float], str]]
 
+    def is_amount(self, name: Hashable) -> bool:
+        """Return whether a column holds numbers, other than the truth and the scores."""
+        is_truth = name == self.frame.columns[0]
+        return not is_truth and name not in self.writers and self.frame[name].dtype.kind in "iuf"
+
     def texts(self) -> dict[Hashable, list[str]]:
         """Return the entries of each column as text."""
         return {
@@ -68,12 +73,16 @@ def page_html(
     short_names = [name for name in texts if name not in long]
     long_names = [name for name in texts if name in long]
     index_name = ", ".join(str(name) for name in page.frame.index.names if name is not None)
-    headings = "".join(map(_heading, [index_name or "case", *short_names]))
+    alignments = {name: " class=rw-amount" if page.is_amount(name) else "" for name in short_names}
+    headings = f"<th>{_heading(index_name or 'case')}"
+    headings += "".join(f"<th{alignments[name]}>{_heading(name)}" for name in short_names)
     bodies = []
     for place, (label, position) in enumerate(zip(page.frame.index, page.positions, strict=True)):
         is_picked = position == picked
         name = _name_html(label, is_picked=is_picked)
-        figures = "".join(f"<td>{text(texts[column][place])}" for column in short_names)
+        figures = "".join(
+            f"<td{alignments[column]}>{text(texts[column][place])}" for column in short_names
+        )
         lines = "".join(
             _line_html(column, texts[column][place], is_picked=is_picked) for column in long_names
         )
@@ -94,7 +103,7 @@ def name_text(label: object) -> str:
 def _heading(name: Hashable) -> str:
     whole = str(name)
     short = shortened(whole, _LONGEST_HEADING)
-    return tag("th", text(short), title="" if short == whole else whole)
+    return text(whole) if short == whole else tag("span", text(short), title=whole)
 
 
 def _name_html(label: object, *, is_picked: bool) -> str:

@@ -80,8 +80,10 @@ class ClassSet(SeriesSet):
         self._by_target = {}
         for target, name in name_of.items():
             case = Case(source, classifier, target)
-            series = Series(name, places[target], case, averaging, cohort, "target", names)
-            self._by_target[target] = series
+            takes_turns = self.is_banded and target not in worst
+            self._by_target[target] = Series(
+                name, places[target], case, averaging, cohort, "target", names, takes_turns
+            )
         self.worst = tuple(map(self.of_target, worst))
         super().__init__(self._by_target.values(), averaging)
 

@@ -44,6 +44,8 @@ class Series:
         What sets it apart from the other series of its set.
     names_in_set : tuple of str
         The names of all the series of its set.
+    takes_turns : bool
+        Whether it is one of many classes, of which only the target is drawn.
     """
 
     name: str
@@ -53,6 +55,14 @@ class Series:
     cohort: Hashable
     stands_for: StandsFor
     names_in_set: tuple[str, ...]
+    takes_turns: bool = False
+
+    def layer_name(self, kind: str) -> str:
+        """Return the name of its "curve" or its "handles" in a plot.
+
+        Series that take turns share their layers, as a new one makes bqplot rebuild the others.
+        """
+        return f"{kind} of the target" if self.takes_turns else f"{kind}/{self.name}"
 
     def short_name(self, most: int = 24) -> str:
         """Return its name in at most `most` characters, unlike any other of its set."""

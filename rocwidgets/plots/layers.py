@@ -213,7 +213,7 @@ class Plot:
 
     def add_curve(self, series: Series, line: Line) -> None:
         """Put the line of a series on top, and list that series in the legend."""
-        self.add(f"curve/{series.name}", line)
+        self.add(series.layer_name("curve"), line)
         self.legend[series] = line
 
     def note(self, words: str, hint: str = "") -> None:

@@ -32,7 +32,7 @@ _CORNER_RADIUS = 0.5 * HANDLE_SPACING
 def handles(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     """Lay handles with tooltips along the curves and the hull, and on the thresholds' marks."""
     for series in scene.shown:
-        plot.add(f"handles/{series.name}", drawing(series, space).handles)
+        plot.add(series.layer_name("handles"), drawing(series, space).handles)
     if "hull" in plot.layers:
         plot.add("hull handles", hull_drawing(scene.series, scene.shown, space).handles)
     # The marks come last, so that they win the mouse. With folds they may lie off the curves.
@@ -75,7 +75,8 @@ def _describe(
     if name == "best handles" and diamonds:
         series, _ = _nearest_mark(scene, space, diamonds.place(index))
         return _describe_mark(scene, series)
-    return _describe_curve(scene, space, scene.series[name.removeprefix("handles/")], index)
+    series = next(series for series in scene.shown if series.layer_name("handles") == name)
+    return _describe_curve(scene, space, series, index)
 
 
 def _describe_curve(scene: Scene, space: Space, series: Series, index: int) -> list[str]:

@@ -23,7 +23,7 @@ def draw(view, analysis):
 
 
 def curve_names(plot):
-    return [name.removeprefix("curve/") for name in plot.layers if name.startswith("curve/")]
+    return [series.name for series in plot.legend]
 
 
 def area_under(line):
@@ -118,7 +118,9 @@ def test_the_band_holds_the_curve_of_every_class_that_is_not_drawn(view):
     band = plot.layers["classes"]
     outline = Polygon(np.column_stack([plot.x.to_unit(band.x), plot.y.to_unit(band.y)]))
     for analysis.target in ranked[4::5]:
-        line = draw(view, analysis).layers[f"handles/{analysis.target}"]
+        picked = draw(view, analysis)
+        assert picked.describe("handles of the target", 0)[0] == str(analysis.target)
+        line = picked.layers["handles of the target"]
         places = np.column_stack([plot.x.to_unit(line.x), plot.y.to_unit(line.y)])
         # A curve runs on along the edges of the plot, where the band has no width.
         places = places[((places > 0.03) & (places < 0.97)).all(axis=1)]

@@ -28,7 +28,7 @@ class GainsFigure(PlotFigure):
             tooltip="What is drawn against the share of the rows that are flagged",
         )
         self.measure = self.bind(menu, "gains_measure")
-        return self.measure, *super().build()
+        return *super().build(), self.measure
 
     def _options(self) -> list[tuple[str, str]]:
         """Return the menu's entries, with the profit only if there are values or it is picked."""

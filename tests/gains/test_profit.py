@@ -10,7 +10,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedStratifiedKFold
 
 import rocwidgets as rw
-from rocwidgets.core.rules.registry import RULES_OF_RATES
+from rocwidgets.core.rules.registry import RULES_OF_RATES, HighestProfit
+from rocwidgets.inference.bootstrap import resampled
+from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.inference.profits import large_case_note
 from rocwidgets.results import cases_of
 from tests.gains.amounts import fraud, fraud_results, valued_samples
@@ -162,6 +164,30 @@ def test_the_bootstrap_agrees_with_the_summary(design):
     width = row.profit_high - row.profit_low
     assert profit.high - profit.low == pytest.approx(width, rel=0.2)
     assert found["threshold"].low <= row.threshold <= found["threshold"].high
+
+
+@pytest.mark.parametrize("design", ["plain", "weights", "clusters"])
+def test_each_resample_earns_the_best_profit_of_the_rows_that_it_drew(design):
+    y, scores, value = fraud()
+    score = scores["good"]
+    results = rw.Results(y, score, value=value, **DESIGNS[design])
+    [case] = cases_of(results, None, None).values()
+    order = np.argsort(-score)
+    cases = np.sum(DESIGNS[design].get("counts", len(y)))
+
+    def by_brute_force(resamples, _):
+        # No scores tie, so each cell is one row.
+        weights = np.empty((len(resamples.positives), len(y)))
+        weights[:, y[order]] = resamples.positives
+        weights[:, ~y[order]] = resamples.negatives
+        return cases * (weights * value[order]).cumsum(axis=1).max(axis=1) / weights.sum(axis=1)
+
+    statistics = [MEASURES["profit"].resample, by_brute_force]
+    evaluation = Evaluation(case, HighestProfit())
+    [[found, expected]] = resampled(
+        [evaluation], statistics, 30, 0, None, choosing=True, with_values=True
+    )
+    assert found == pytest.approx(expected)
 
 
 def test_the_interval_allows_for_the_number_of_positives():

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from itertools import cycle, product
+from operator import attrgetter
 from types import SimpleNamespace
 
 import numpy as np
@@ -81,7 +82,7 @@ SAMPLES = [("", "a", False), ("", "c", True), ("counts", "b", False), (KINDS[-1]
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
-@pytest.mark.parametrize("statistic", sorted(set(OF_RESAMPLES) - {"threshold"}))
+@pytest.mark.parametrize("statistic", sorted(set(OF_RESAMPLES) - {"threshold", "profit"}))
 def test_a_batch_has_the_measures_of_its_curves(statistic, sample):
     case, resamples = some_resamples(*sample)
     parts = [PartialArea(), PartialArea((1 / 6, 0.5), None, True), PartialArea((0, 1))]
@@ -89,7 +90,9 @@ def test_a_batch_has_the_measures_of_its_curves(statistic, sample):
     for part, costs in zip(parts, cycle([Costs(), Costs(2, 7, 0.05)])):
         asked = Evaluation(case, LowestCost(costs), part)
         each = [SimpleNamespace(**vars(asked), curve=curve) for curve in resamples.curves()]
-        expected = [MEASURES[statistic].compute(one) for one in each]
+        # The AUC's measure reads the case, which a resample does not have.
+        compute = attrgetter("curve.auc") if statistic == "auc" else MEASURES[statistic].compute
+        expected = [compute(one) for one in each]
         assert_close(OF_RESAMPLES[statistic](resamples, asked), expected)
 
 
@@ -207,7 +210,7 @@ def test_bad_options(options):
 
 
 def test_a_measure_that_cannot_be_resampled():
-    with pytest.raises(ValueError, match="statistic must be one of 'auc', 'partial_auc'"):
+    with pytest.raises(ValueError, match="statistic must be one of 'auc', 'gini', 'ks'"):
         design("").results.bootstrap("f1", "a")
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from rocwidgets.analysis.averaging import AVERAGINGS
 from rocwidgets.analysis.json_values import choice_from_json, threshold_from_json
+from rocwidgets.analysis.marked_points import MarkedPoints, check_marked_points
 from rocwidgets.analysis.scene import KeptOrigins, KeptThresholds, RateRange, Scene
 from rocwidgets.analysis.transaction import Check, RefusedValue
 from rocwidgets.core.curves.point import Costs, OperatingPoint, check_number
@@ -190,14 +191,23 @@ def threshold(scene: Scene, _name: str, value: object) -> float | OperatingPoint
 
 def kept_priors(scene: Scene, name: str, value: object) -> dict[Hashable, float]:
     """Accept a prior for each of some targets, as the trait holds them or as they are stored."""
+    priors = _by_target(scene, name, value, "prior")
+    return {label: check_number(f"Each of {name}", given, 0, 1) for label, given in priors.items()}
+
+
+def kept_points(scene: Scene, name: str, value: object) -> dict[Hashable, MarkedPoints]:
+    """Accept marked points for some targets, as the trait holds them or as they are stored."""
+    points = _by_target(scene, name, value, "points")
+    return {label: check_marked_points(scene, name, given) for label, given in points.items()}
+
+
+def _by_target(scene: Scene, name: str, value: object, what: str) -> dict[Hashable, object]:
+    """Return a mapping, or a list of pairs, with its keys as the labels spell them."""
     if isinstance(value, Mapping):
         value = list(value.items())
     if not isinstance(value, list) or not all(_is_pair(entry) for entry in value):
-        raise ValueError(f"{name} must be a list of [target, prior].")
-    return {
-        target(scene, "target", label): check_number(f"Each of {name}", given, 0, 1)
-        for label, given in value
-    }
+        raise ValueError(f"{name} must be a list of [target, {what}].")
+    return {target(scene, "target", label): given for label, given in value}
 
 
 def _is_pair(entry: object) -> bool:

@@ -56,7 +56,7 @@ def _average_entries(analysis: Analysis, plot: Plot, measures: Sequence[str]) ->
     entries: Key = []
     for average in DRAWN_AVERAGES:
         if line := plot.layers.get(f"average/{average}"):
-            words = average_words(average)
+            words = average_words(scene_of(analysis), average)
             if "auc" in measures:
                 cells = request_answers(analysis, [AVERAGE_AUCS], wait=True)[AVERAGE_AUCS]
                 assert not isinstance(cells, Pending)

@@ -31,8 +31,20 @@ _Priors = tuple[tuple[Hashable, float], ...]
 _Outline = tuple[Floats, Floats]
 
 
-def average_words(average: str) -> str:
+def some_classes_words(scene: Scene) -> str:
+    """Return "2 of 3 classes" for a cohort in which only those have a curve, and otherwise "".
+
+    A mean over some of the classes is never called the macro average.
+    """
+    present = len(scene.source.outline.with_curves)
+    total = len(scene.results.targets)
+    return "" if present == total else f"{present:,} of {plural(total, scene.target_noun)}"
+
+
+def average_words(scene: Scene, average: str) -> str:
     """Return what a key or a legend calls the "macro" or the "micro" average."""
+    if average == "macro" and (some_classes := some_classes_words(scene)):
+        return f"mean of {some_classes}"
     return f"{average} average"
 
 
@@ -54,7 +66,7 @@ def averages(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
         return
     # The key reads from front to back, and should start with the macro average.
     for average, curve in reversed(curves.items()):
-        words = average_words(average)
+        words = average_words(scene, average)
         if isinstance(curve, str):
             plot.note(f"no {words}", curve)
             continue
@@ -67,7 +79,10 @@ def averages(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
         # A saved figure lists the averages after the classes, with their AUCs.
         plot.add(f"average/{average}", line, words, average_help(scene, average), glossary=True)
     if not scene.averaging.merged:
-        plot.note("macro and micro: merged rows", "These two count all folds together")
+        plot.note(
+            f"averages over {plural_of(scene.target_noun)}: merged rows",
+            "These count all folds together",
+        )
 
 
 def _space_of(curve: Staircase, space: Space) -> Space:
@@ -90,7 +105,10 @@ def average_precisions(plot: Plot, scene: Scene, space: Space, answers: Answers)
     if isinstance(precisions, Pending):
         return
     measure = MEASURES["average_precision"]
-    figures = [f"{average} {measure.format(value)}" for average, value in precisions.items()]
+    figures = [
+        f"{average_words(scene, average).removesuffix(' average')} {measure.format(value)}"
+        for average, value in precisions.items()
+    ]
     if "micro" in precisions and scene.kept_priors:
         figures[-1] += " at the data's prevalence"
     plot.note(f"{measure.noun}: {', '.join(figures)}", measure.help)

@@ -1,7 +1,7 @@
 """The AUC of one classifier for each class, label or horizon, as a forest plot."""
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from statistics import fmean
 
 from rocwidgets.analysis import Scene
@@ -13,6 +13,7 @@ from rocwidgets.analysis.runner import Pending
 from rocwidgets.analysis.series import SeriesSet
 from rocwidgets.inference.sampling import FEW_UNITS
 from rocwidgets.plots.captions import why_no_curve
+from rocwidgets.plots.class_averages import some_classes_words
 from rocwidgets.plots.forest import ForestRow, forest_plot, sorted_rows
 from rocwidgets.plots.layers import Plot, remark_plot
 from rocwidgets.plots.scope import scope_words
@@ -63,7 +64,7 @@ def classes_plot(scene: Scene, answers: Answers) -> Plot:
     if plot.scope:
         plot.note(plot.scope)
     if not scene.has_horizons:
-        _note_mean(plot, list(areas.values()), plural_of(scene.target_noun))
+        _note_mean(plot, scene, areas.values())
     return plot
 
 
@@ -91,12 +92,12 @@ def _forest(
     return forest_plot("", label, rows, as_percent=False)
 
 
-def _note_mean(plot: Plot, cells: Sequence[Cell], nouns: str) -> None:
+def _note_mean(plot: Plot, scene: Scene, cells: Iterable[Cell]) -> None:
     """Note the macro AUC, or where a cohort lacks a class, the mean of those that it has."""
-    areas = [cell.value for cell in cells if not math.isnan(cell.value)]
-    mean = area_text(fmean(areas))
-    if len(areas) == len(cells):
-        plot.note(f"macro AUC {mean}", f"The mean of the AUCs of the {nouns}")
+    mean = area_text(fmean(cell.value for cell in cells if not math.isnan(cell.value)))
+    nouns = plural_of(scene.target_noun)
+    if some_classes := some_classes_words(scene):
+        hint = f"Some {nouns} have no AUC here, so this is not the macro AUC"
+        plot.note(f"mean AUC of {some_classes}: {mean}", hint)
     else:
-        hint = f"Some {nouns} have no AUC here, so this is not the macro AUC of all"
-        plot.note(f"mean AUC of {len(areas)} of {len(cells)} {nouns}: {mean}", hint)
+        plot.note(f"macro AUC {mean}", f"The mean of the AUCs of the {nouns}")

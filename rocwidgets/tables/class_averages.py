@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rocwidgets.analysis import Scene
 from rocwidgets.analysis.class_jobs import (
@@ -16,8 +17,7 @@ from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.core.uncertainty.comparison import Comparison
 from rocwidgets.inference.measures import MEASURES
-from rocwidgets.plots.class_averages import average_help
-from rocwidgets.text.formatting import plural_of
+from rocwidgets.plots.class_averages import average_help, some_classes_words
 from rocwidgets.text.table import Cell, Table
 
 
@@ -37,7 +37,7 @@ def averages_table(scene: Scene, answers: Answers) -> Table:
         cells = dict.fromkeys(DRAWN_AVERAGES, _working(cells))
     rows = {}
     for average, cell in cells.items():
-        label = MEASURES[f"{average}_auc"].label
+        label = macro_heading(scene).text if average == "macro" else MEASURES["micro_auc"].label
         name = Cell(average, label, hint=average_help(scene, average))
         rows[average] = {"name": name, "auc": cell}
     notes = dict.fromkeys(note for cell in cells.values() for note in cell.notes)
@@ -57,18 +57,27 @@ def macro_column(scene: Scene, answers: Answers) -> tuple[dict[str, Cell], list[
         cells = dict.fromkeys(scene.results.classifiers, _working(cells))
     notes = _lacking_notes(scene)
     if not scene.averaging.merged:
-        notes.append("The macro AUC is of the merged folds.")
+        notes.append(f"The {macro_noun(scene)} is of the merged folds.")
     return cells, notes
 
 
+def macro_noun(scene: Scene) -> str:
+    """Return "macro AUC", or "mean AUC" for a cohort in which some classes have no curve."""
+    return "mean AUC" if some_classes_words(scene) else "macro AUC"
+
+
+def macro_heading(scene: Scene) -> Cell:
+    """Return the head of `macro_column`."""
+    heading = MEASURES["macro_auc"].heading()
+    return replace(heading, text="Mean AUC") if some_classes_words(scene) else heading
+
+
 def _lacking_notes(scene: Scene) -> list[str]:
-    """Return a note for a cohort in which some classes have no curve."""
-    present = len(scene.source.outline.with_curves)
-    total = len(scene.results.targets)
-    if present in (0, total):
+    """Return a note for a cohort in which some classes, but not all, have no curve."""
+    some_classes = some_classes_words(scene)
+    if not some_classes or not scene.source.outline.with_curves:
         return []
-    nouns = plural_of(scene.target_noun)
-    return [f"The macro AUC is of the {present:,} of {total:,} {nouns} that have a curve here."]
+    return [f"The mean AUC is of the {some_classes} that have a curve here."]
 
 
 def macro_pairs(scene: Scene, answers: Answers) -> tuple[Sequence[Comparison], list[str]]:
@@ -79,8 +88,10 @@ def macro_pairs(scene: Scene, answers: Answers) -> tuple[Sequence[Comparison], l
     if MACRO_COMPARISONS.passes(scene) is None:
         return [], []
     pairs = answers[MACRO_COMPARISONS]
+    noun = macro_noun(scene)
     if isinstance(pairs, Pending):
-        return [], [f"Comparing the macro AUCs: {pairs}"]
-    notes = [f"Method for the macro AUC: {pairs[0].method}.", *_lacking_notes(scene)]
+        return [], [f"Comparing the {noun}s: {pairs}"]
+    pairs = tuple(replace(pair, measure=noun) for pair in pairs)
+    notes = [f"Method for the {noun}: {pairs[0].method}.", *_lacking_notes(scene)]
     notes += [note for pair in pairs for note in pair.notes]
     return pairs, list(dict.fromkeys(notes))

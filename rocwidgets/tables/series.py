@@ -23,7 +23,7 @@ from rocwidgets.plots.pooled import curve_scene
 from rocwidgets.plots.scope import partial_area_words
 from rocwidgets.plots.style import color_of, dash_of
 from rocwidgets.support.caching import cached
-from rocwidgets.tables.class_averages import macro_column
+from rocwidgets.tables.class_averages import macro_column, macro_heading
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.text.formatting import area_text, percent, some
 from rocwidgets.text.table import Cell, Table
@@ -105,7 +105,7 @@ def classifier_table(scene: Scene, answers: Answers | None = None) -> Table:
     headings = _NAME | {"auc": auc_heading(scene)}
     macro_aucs, macro_notes = macro_column(scene, answers or answer_now(scene, MACRO_AUCS))
     if macro_aucs:
-        headings["macro_auc"] = MEASURES["macro_auc"].heading()
+        headings["macro_auc"] = macro_heading(scene)
         rows = {
             series: row | {"macro_auc": macro_aucs[series.name]} for series, row in rows.items()
         }

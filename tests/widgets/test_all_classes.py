@@ -116,7 +116,8 @@ def test_in_a_cohort_each_class_is_cut_where_the_other_cohort_chose():
             )
         shown = text_of(explorer.parts["cohort_table"])
         assert "no positives" in shown
-        assert "The macro AUC is of the 3 of 5 classes that have a curve here." in shown
+        assert "The mean AUC is of the 3 of 5 classes that have a curve here." in shown
+        assert "macro" not in text_of(explorer).lower()
 
 
 def test_the_summary_and_the_paper_s_table_have_each_class_at_its_own_threshold():

@@ -11,9 +11,9 @@ VERSION = 1
 
 
 class StoredPoints(NamedTuple):
-    """The class of each column of scores, and each point as it is stored alone."""
+    """The class of each column of scores if that is known, and each point as it is stored."""
 
-    columns: Sequence[Hashable]
+    columns: Sequence[Hashable] | None
     points: Sequence[Mapping[str, Any]]
 
 
@@ -22,7 +22,7 @@ def write(stored: StoredPoints) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "version": VERSION,
-        "columns": label_as_json(tuple(stored.columns)),
+        "columns": None if stored.columns is None else label_as_json(tuple(stored.columns)),
         "points": list(stored.points),
     }
 
@@ -39,7 +39,7 @@ def read(stored: Mapping[str, Any]) -> StoredPoints:
     if entries.count("version") > VERSION:
         entries.refuse("version", f"{VERSION} unless you upgrade rocwidgets")
     columns = entries.label("columns")
-    if not isinstance(columns, tuple):
+    if columns is not None and not isinstance(columns, tuple):
         entries.refuse("columns", "a list of classes")
     if entries.is_null("points") or not isinstance(stored["points"], list):
         entries.refuse("points", "a list of stored points")

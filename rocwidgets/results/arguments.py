@@ -1,6 +1,6 @@
 """Checks and conversions of the arguments that the methods of `Results` and `Cohorts` take."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from enum import Enum
 from numbers import Real
 from typing import Any, TypeVar
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from rocwidgets.core.curves.curve import RankedCurve
 from rocwidgets.core.curves.partial_area import PartialArea, Range
-from rocwidgets.core.curves.point import check_number
+from rocwidgets.core.curves.point import OperatingPoint, check_number
 from rocwidgets.inputs.arrays.number_lists import optional_numbers
 from rocwidgets.sources.follow_up import as_target
 from rocwidgets.support.arrays import Floats
@@ -59,6 +59,16 @@ def shared_target(target: Hashable, pos_label: Hashable, targets: Sequence[Hasha
         problem = "Name a target" if label is None else f"Not every cohort has scores for {label!r}"
         raise ValueError(f"{problem}: choose from {listing(targets)}.")
     return targets[targets.index(label)]
+
+
+def check_point(argument: str, point: object) -> OperatingPoint:
+    """Return `point`, or refuse what is not a single one."""
+    if isinstance(point, OperatingPoint):
+        return point
+    cure = "Make one with results.at(threshold, classifier) or results.choose(rule, classifier)."
+    if isinstance(point, Mapping):
+        cure = "Take that of one class, as in points[target]."
+    raise TypeError(f"{argument} must be an OperatingPoint, not {type(point).__name__}. {cure}")
 
 
 def as_normalize(normalize: object) -> bool:

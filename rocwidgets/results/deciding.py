@@ -13,13 +13,14 @@ from rocwidgets.core.curves.point import Costs, OperatingPoint
 from rocwidgets.core.rules.registry import LowestCost, Rule, make_rule
 from rocwidgets.core.uncertainty.intervals import check_level
 from rocwidgets.inference.case import Case
-from rocwidgets.inference.classes.points import OperatingPoints
+from rocwidgets.inference.classes.points import OperatingPoints, never_flags
 from rocwidgets.inference.cohorts.differences import AcrossCohorts
 from rocwidgets.inference.cohorts.estimates import COHORT_MEASURES
 from rocwidgets.inference.decisions.decision import Decision
 from rocwidgets.inference.measures import KEY_OF_COLUMN
 from rocwidgets.inference.summary import Summary, SummaryRow, check_measures
 from rocwidgets.results.description import Description
+from rocwidgets.sources.problems import warn
 from rocwidgets.sources.progress import with_progress
 from rocwidgets.sources.source import Source
 from rocwidgets.text.cohort_names import cohort_name
@@ -70,6 +71,11 @@ def given_decision(
         threshold = _point_for(threshold, target)
     if isinstance(threshold, OperatingPoint):
         return _decision_at_point(results, threshold, classifier, target, costs or {})
+    if isinstance(threshold, Mapping):
+        raise ValueError(
+            "The threshold must be a number or a point, not a dict. For a point for each class, "
+            "pass rw.OperatingPoints(points)."
+        )
     cases = results._cases(classifier, target)
     rule = LowestCost(Costs(**(costs or {})))
     checked_threshold = _curve_to_check_on(cases).check_threshold(threshold)
@@ -140,7 +146,7 @@ def _decision_for_each(
     any_cases = results._cases(classifier, results.targets[0])
     name = _first(any_cases).classifier
     outlines = [case.source.outline for case in any_cases.values()]
-    if outlines[0].follow_up is not None:
+    if _are_horizons(results):
         raise ValueError("Horizons are not classes. Give each horizon's point by itself.")
     columns = outlines[0].scores[name].classes
     scored = tuple(dict.fromkeys([*columns, *results.targets]))
@@ -155,10 +161,14 @@ def _decision_for_each(
 
     # A stored label may only resemble the one here, which is the spelling to use.
     point_of = {scored[scored.index(target)]: point for target, point in points.items()}
+    with_rows = {target for outline in outlines for target in outline.weight_of}
+    missed = [target for target in columns if target in with_rows and target not in point_of]
+    if missed and len(columns) > 1:
+        warn(f"There is no threshold for {listing(missed)}, so their rows count as misses.")
     for target in columns if len(columns) > 1 else point_of:
         if target in point_of:
             yield _applied_to(cases_for(target), point_of[target], costs)
-        elif any(target in outline.weight_of for outline in outlines):
+        elif target in with_rows:
             cases = cases_for(target)
             nothing = _curve_to_check_on(cases).flag_nothing
             yield Decision(cases, LowestCost(Costs(**costs)), _first(cases), nothing)
@@ -234,10 +244,14 @@ def summarise(
         )
     has_rule = bool(rule_options) or "fp_cost" in costs or "fn_cost" in costs
     decided = threshold is not None or has_rule
-    has_each = target is None and _has_point_for_each(threshold)
+    every_class = target is None and results.pos_label is None
+    if threshold is None:
+        many_classes = every_class and len(results.targets) > 2
+        has_each = has_rule and many_classes and not _are_horizons(results)
+    else:
+        has_each = target is None and _has_point_for_each(threshold)
     measures, f1_averages = _without_f1_averages(measures, has_each)
     summary = Summary(decided, check_measures(measures, decided=decided))
-    every_class = target is None and results.pos_label is None
     targets = results.targets if every_class else [target]
 
     if threshold is not None:
@@ -257,7 +271,16 @@ def summarise(
     rows = described_rows(summary, row_keys, results.description)
     if f1_averages:
         _add_f1_averages(rows, row_keys, f1_averages)
+    if has_each:
+        for row, (decision, cohort) in zip(rows, row_keys, strict=True):
+            if (point := decision.point_on(decision.cases[cohort])) and never_flags(point):
+                row.notes.append("This class has no threshold, so its rows count as misses.")
     return summary.frame(rows)
+
+
+def _are_horizons(results: HasCases) -> bool:
+    cases = results._cases(results.classifiers[0], results.targets[0])
+    return _first(cases).source.outline.follow_up is not None
 
 
 def _has_point_for_each(threshold: Thresholds | None) -> bool:
@@ -290,14 +313,16 @@ def _add_f1_averages(
     rows: Sequence[SummaryRow], row_keys: Sequence[tuple[Decision, Hashable]], names: Sequence[str]
 ) -> None:
     """Give each row the averages of F1 that its classifier has in its cohort."""
-    points: dict[tuple[str, Hashable], list[OperatingPoint]] = {}
+    points: dict[tuple[str, Hashable], list[OperatingPoint | None]] = {}
     for decision, cohort in row_keys:
-        point = decision.on(decision.cases[cohort]).point
+        point = decision.point_on(decision.cases[cohort])
         points.setdefault((decision.classifier, cohort), []).append(point)
-    averages = {
-        key: {name: getattr(OperatingPoints(own), name) for name in names}
-        for key, own in points.items()
-    }
+    # Where a class cannot meet the rule's limit, it has no point, and the classes no average.
+    averages = {key: dict.fromkeys(names, math.nan) for key in points}
+    for key, own in points.items():
+        if None not in own:
+            joined = OperatingPoints(filter(None, own))
+            averages[key] = {name: getattr(joined, name) for name in names}
     for row, (decision, cohort) in zip(rows, row_keys, strict=True):
         row.add(**averages[decision.classifier, cohort])
 

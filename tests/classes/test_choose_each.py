@@ -79,6 +79,7 @@ def test_a_summary_knows_the_rows_that_chose_and_takes_points_for_each_classifie
 def test_at_a_prior_the_macro_f1_is_still_the_mean_of_the_points():
     points = sample().results().choose_each("f1", "good", prior=0.05)
     assert_close(points.macro_f1, np.mean([point.f1 for point in points.values()]))
+    assert "(at a prevalence of 5.0%)" in repr(points)
 
 
 @pytest.mark.parametrize("kind", ["plain", "multilabel"])
@@ -98,10 +99,12 @@ def test_a_class_that_either_set_of_rows_lacks_is_counted_as_predict_decides(kin
         (three_points, lacking, without_first),
     ):
         expected = f1_averages(data.truth, points.predict(data.scores["good"]))
-        applied = results.at(points)
+        with quietly():
+            applied = results.at(points)
+            table = results.summary(threshold=points)
         assert list(applied) == [0, 1, 2]
         assert_close([applied.micro_f1, applied.macro_f1], expected)
-        assert_close(results.summary(threshold=points)[["micro_f1", "macro_f1"]], [expected] * 3)
+        assert_close(table[["micro_f1", "macro_f1"]], [expected] * 3)
 
 
 def test_cohorts_share_the_thresholds_of_the_one_that_chose():
@@ -188,6 +191,44 @@ def test_points_of_different_rules_can_be_joined_but_not_those_of_different_clas
             rw.OperatingPoints(points)
     with pytest.raises(ValueError, match="There are points for 'fox', 'cat', 'dog'"):
         results.at(pets().choose_each("f1"), "good")
+
+
+def test_joined_points_take_unnamed_columns_only_in_a_stated_order():
+    data = sample()
+    scores = data.scores["good"]
+    chosen = data.results().choose_each("f1", "good")
+    backwards = [chosen[2], chosen[1], chosen[0]]
+    expected = chosen.predict(scores)
+    assert np.array_equal(rw.OperatingPoints(backwards, range(3)).predict(scores), expected)
+    unordered = rw.OperatingPoints(backwards)
+    for points in (unordered, rw.OperatingPoints.from_dict(unordered.to_dict())):
+        with pytest.raises(ValueError, match="joined without their order"):
+            points.predict(scores)
+        assert np.array_equal(points.predict(dict(enumerate(scores.T))), expected[:, ::-1])
+
+
+def test_every_output_names_a_class_that_has_no_threshold():
+    results = sample().results()
+    some = rw.OperatingPoints([results.choose("f1", "good", label) for label in (0, 1)])
+    with pytest.warns(rw.DataWarning, match="no threshold for 2"):
+        applied = results.at(some)
+    assert "count as misses: 2" in repr(applied)
+    notes = results.summary(threshold=applied)["notes"]
+    assert notes.str.contains("count as misses").tolist() == [False, False, True]
+
+
+def test_a_summary_by_a_rule_has_the_averages_of_f1_too():
+    results = sample().results()
+    table = results.summary(rule="f1", measures=["macro_f1"]).set_index("classifier")
+    assert_close(table.loc["weak", "macro_f1"], [results.choose_each("f1", "weak").macro_f1] * 3)
+    assert "macro_f1" not in results.summary(1, rule="f1")
+
+
+def test_what_takes_one_point_says_how_to_get_it():
+    results = sample().results()
+    points = results.choose_each("f1", "good")
+    with pytest.raises(ValueError, match=r"pass rw\.OperatingPoints"):
+        results.at(dict(points))
 
 
 def test_stored_points_come_back_and_recognise_their_rows():

@@ -18,6 +18,7 @@ from rocwidgets.inference.classes.targets import (
     check_average,
     class_weights,
 )
+from rocwidgets.sources.binned import BinSource, NoRows
 from rocwidgets.sources.source import Source
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
@@ -117,6 +118,11 @@ def average_shape(source: Source, name: str, average: str) -> Staircase:
 def _average_curve(source: Source, name: str, average: str, /) -> AverageCurve:
     classes = tuple(averaged_classes(source, name, average))
     if average == "micro" and len(classes) > 1:
+        if isinstance(source, BinSource):
+            raise NoRows(
+                "The micro average needs single rows, and results from a lazy frame hold only "
+                "counts. Collect the frame, or a sample of it, or take the macro average."
+            )
         pooled = Pool(source.rows, name, classes).curve()
         return AverageCurve(name, average, classes, pooled, (pooled,), np.ones(1))
     curves = class_curves(source, name)

@@ -12,11 +12,19 @@ from rocwidgets.inputs.arrays.scores import named_columns
 from rocwidgets.text.formatting import listing, plural
 
 
-def columns_by_class(scores: Any, classes: Sequence[Hashable]) -> dict[Hashable, Any]:
-    """Return the column of each of `classes`, by its name or else by its position."""
+def columns_by_class(
+    scores: Any, classes: Sequence[Hashable], *, in_order: bool
+) -> dict[Hashable, Any]:
+    """Return the column of each of `classes`, by its name or, if they are `in_order`, its place."""
     columns = named_columns(scores)
     if columns is not None:
         return _by_name(columns, classes)
+    if not in_order:
+        raise ValueError(
+            "The columns of scores have no names, and these points were joined without their "
+            "order. Name the columns after the classes, or give OperatingPoints columns=[...] "
+            "with the class of each column."
+        )
     if isinstance(scores, list | tuple) and scores and np.ndim(scores[0]) == 2:
         scores = pairs_as_columns(scores, len(classes), len(scores[0]), False, "scores")
     matrix = as_array(scores, "scores")

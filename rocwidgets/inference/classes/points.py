@@ -32,7 +32,8 @@ class OperatingPoints(Mapping[Hashable, OperatingPoint]):
     points : dict or list of OperatingPoint
         {target: point}, or just the points.
     columns : list of labels, optional
-        The class of each column of scores, in order. By default they are the points' targets.
+        The class of each column of scores, in order. Without it, `predict` takes only columns
+        that are named after the classes.
 
     Examples
     --------
@@ -50,6 +51,8 @@ class OperatingPoints(Mapping[Hashable, OperatingPoint]):
         columns: Sequence[Hashable] | None = None,
     ) -> None:
         self._points = _by_target(points)
+        # Points may be listed in any order, which says nothing of the order of unnamed columns.
+        self._knows_order = columns is not None or len(self._points) == 1
         self._columns = tuple(self._points if columns is None else map(plain, columns))
         if len(set(self._columns)) < len(self._columns):
             raise ValueError(f"columns names a class twice: {listing(self._columns)}.")
@@ -66,18 +69,21 @@ class OperatingPoints(Mapping[Hashable, OperatingPoint]):
 
     @property
     def columns(self) -> tuple[Hashable, ...]:
-        """The class of each column of scores, in the order in which `predict` takes them."""
+        """The class of each column that `predict` returns, and of the unnamed ones it takes."""
         return self._columns
 
     @property
     def macro_f1(self) -> float:
-        """The mean of the classes' F1. A class with no rows and none flagged has no part in it."""
+        """The mean of the points' `f1`, which is at the prior if one was set.
+
+        A class that has no rows and flags none has no part in it.
+        """
         scores = [_f1(*counts) for counts in map(_counts, self._points.values()) if any(counts)]
         return float(np.mean(scores)) if scores else math.nan
 
     @property
     def micro_f1(self) -> float:
-        """The F1 of the counts of all classes together."""
+        """The F1 of all points' counts together, as they would be at the prior if one was set."""
         return _f1(*np.sum([_counts(point) for point in self._points.values()], axis=0).tolist())
 
     def predict(self, scores: Any) -> Bools:
@@ -92,7 +98,7 @@ class OperatingPoints(Mapping[Hashable, OperatingPoint]):
         scores : array-like of shape (n_rows, n_classes), data frame or dict
             Named columns are matched by their names. Others must be in the order of `columns`.
         """
-        by_class = columns_by_class(scores, self._columns)
+        by_class = columns_by_class(scores, self._columns, in_order=self._knows_order)
         if self._shares_one_column:
             [column] = by_class.values()
             return np.column_stack([point.predict(column) for point in self._points.values()])
@@ -115,7 +121,8 @@ class OperatingPoints(Mapping[Hashable, OperatingPoint]):
         They hold `columns`, and each point as `OperatingPoint.to_dict` stores it.
         """
         points = [point.to_dict() for point in self._points.values()]
-        return stored_points.write(stored_points.StoredPoints(self._columns, points))
+        columns = self._columns if self._knows_order else None
+        return stored_points.write(stored_points.StoredPoints(columns, points))
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
@@ -171,8 +178,17 @@ class OperatingPoints(Mapping[Hashable, OperatingPoint]):
             f"{self.classifier or 'curve'}: {plural(len(self), 'threshold')}, "
             f"micro F1 {self.micro_f1:.3f}, macro F1 {self.macro_f1:.3f}"
         )
+        priors = {point.costs.prior for point in self._points.values()}
+        if priors != {None}:
+            [prior, *others] = priors
+            where = "the priors that were set"
+            if prior is not None and not others:
+                where = f"a prevalence of {percent(prior)}"
+            heading += f" (at {where})"
+        if missed := [label for label, point in self._points.items() if never_flags(point)]:
+            heading += f"\nNo threshold, so their rows count as misses: {listing(missed)}"
         if without := [label for label in self._columns if label not in self._points]:
-            heading += f"\nNo threshold, and never flagged: {listing(without)}"
+            heading += f"\nNo threshold, no part in F1, and never flagged: {listing(without)}"
         return heading
 
     def _cells(self) -> list[list[str]]:
@@ -188,6 +204,13 @@ class OperatingPoints(Mapping[Hashable, OperatingPoint]):
         if len(self) > _MOST_SHOWN:
             cells.append([f"and {len(self) - _MOST_SHOWN:,} more", "", "", "", ""])
         return cells
+
+
+def never_flags(point: OperatingPoint) -> bool:
+    """Tell whether a point only stands in for a class that has no threshold."""
+    beyond_every_score = -math.inf if point.direction == "lower" else math.inf
+    flags_nothing = math.isnan(point.threshold) or point.threshold == beyond_every_score
+    return flags_nothing and point.origin.tuning is None
 
 
 def _by_target(

@@ -93,6 +93,7 @@ class Pool:
         """Return the curve of all pairs."""
         steps = self.positives.distinct()
         # The weight of the negatives that are flagged before each step, and by its end.
+        # Until some negative ties with a step, the two are one array, which saves its memory.
         left = right = np.zeros(len(steps))
         negatives = 0.0
         for part in self.parts(_PAIRS_FOR_EACH_POSITIVE * len(steps)):

@@ -35,12 +35,12 @@ def choice_from_json(choices: Sequence[Hashable], value: Any) -> Any:
     return value
 
 
-def priors_to_store(scene: Scene, priors: Mapping[Hashable, float]) -> list[tuple[Hashable, float]]:
-    """Return the priors of the results' other targets. That of the target on show is `prior`."""
+def priors_to_store(scene: Scene, kept: Mapping[Hashable, object]) -> list[tuple[Hashable, object]]:
+    """Return what is `kept` for the results' other targets. The one on show has its own trait."""
     return [
-        (target, priors[target])
+        (target, kept[target])
         for target in scene.results.targets
-        if target in priors and target != scene.target
+        if target in kept and target != scene.target
     ]
 
 

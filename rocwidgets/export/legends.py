@@ -9,7 +9,7 @@ from rocwidgets.analysis.detection_costs import reports_detection_costs
 from rocwidgets.analysis.jobs import request_answers
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.inference.measures import MEASURES
-from rocwidgets.plots.class_averages import average_words
+from rocwidgets.plots.class_averages import average_words, band_words
 from rocwidgets.plots.layers import Key, Plot, Points
 from rocwidgets.plots.pooled import curve_scene
 from rocwidgets.plots.style import is_faint
@@ -52,7 +52,7 @@ def _series_entries(scene: Scene, plot: Plot, measures: Sequence[str]) -> Key:
 
 
 def _average_entries(analysis: Analysis, plot: Plot, measures: Sequence[str]) -> Key:
-    """Return the line of each average over the classes, with its AUC if the others have theirs."""
+    """Return any band of classes and their averages, with AUCs if the classes have theirs."""
     entries: Key = []
     for average in DRAWN_AVERAGES:
         if line := plot.layers.get(f"average/{average}"):
@@ -62,6 +62,8 @@ def _average_entries(analysis: Analysis, plot: Plot, measures: Sequence[str]) ->
                 assert not isinstance(cells, Pending)
                 words += f": {MEASURES['auc'].label} {cells[average].text} {cells[average].aside}"
             entries.append((line, words))
+    if band := plot.layers.get("classes"):
+        entries.append((band, band_words(scene_of(analysis))))
     return entries
 
 

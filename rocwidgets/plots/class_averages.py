@@ -19,6 +19,7 @@ from rocwidgets.inference.measures import MEASURES
 from rocwidgets.plots.geometry import drawn, simplified
 from rocwidgets.plots.layers import Area, Line, Plot
 from rocwidgets.plots.spaces import CELLS, PRSpace, Space
+from rocwidgets.plots.style import COLORS
 from rocwidgets.support.arrays import Floats
 from rocwidgets.support.caching import cached
 from rocwidgets.text.formatting import plural, plural_of
@@ -26,6 +27,8 @@ from rocwidgets.text.formatting import plural, plural_of
 _STYLES = {"macro": (2.8, "solid"), "micro": (2.4, "dotted")}
 # Where precision is read. The first recall stands for 0, at which nothing is flagged.
 _RECALLS = np.linspace(0, 1, CELLS + 1).clip(1e-9)
+# From the lowest to the highest of hundreds of small classes, a band would fill the plot.
+_BAND_QUANTILES = 0.05, 0.95
 
 _Priors = tuple[tuple[Hashable, float], ...]
 _Outline = tuple[Floats, Floats]
@@ -115,31 +118,27 @@ def average_precisions(plot: Plot, scene: Scene, space: Space, answers: Answers)
 
 
 def class_band(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
-    """Shade where the curves lie of the classes that are too many to draw."""
+    """Shade where most of the curves lie, if the classes are too many to draw."""
     classes = scene.classes
-    if classes is None or not classes.is_banded:
-        return
-    if not _others(classes):
+    if classes is None or not classes.is_banded or not scene.shown:
         return
     if isinstance(space, PRSpace):
         outline = _precisions(classes, space.set_priors).band
     else:
         outline = _band_of_rates(classes, space)
-    noun = scene.target_noun
-    words = f"all {plural(len(_curves(classes)), noun)} but the worst {len(classes.worst)}"
-    hint = f"Their curves lie within this band. Click a row of the table to draw that {noun}"
-    plot.add("classes", Area(*outline, "muted", 0.2), words, hint)
+    hint = "At each sensitivity, nine curves in ten lie within it. Click a row to draw its curve"
+    # Every legend of a saved figure lists it with the averages.
+    plot.add("classes", Area(*outline, COLORS[0], 0.16), band_words(scene), hint, glossary=True)
+
+
+def band_words(scene: Scene) -> str:
+    """Return what a key or a legend calls the band."""
+    classes = plural(len(scene.source.outline.with_curves), scene.target_noun)
+    return f"middle 90% of {classes}"
 
 
 def _curves(classes: ClassSet) -> Mapping[Hashable, Staircase]:
     return class_curves(classes.source, classes.classifier)
-
-
-@cached(1)
-def _others(classes: ClassSet) -> list[Hashable]:
-    """Return the classes that have a curve, less the worst few."""
-    worst = {series.key for series in classes.worst}
-    return [target for target in _curves(classes) if target not in worst]
 
 
 def _fpr_at(curve: Staircase, tpr: Floats) -> Floats:
@@ -160,15 +159,13 @@ def _between(first: _Outline, second: _Outline) -> _Outline:
 @cached(4)
 def _band_of_rates(classes: ClassSet, space: Space, /) -> _Outline:
     tpr = np.union1d(space.grid.tpr.clip(0, 1), [0, 1])
-    curves = _curves(classes)
-    fpr = np.array([_fpr_at(curves[target], tpr) for target in _others(classes)])
-    best = drawn([Path(fpr.min(axis=0), tpr)], space)
-    worst = drawn([Path(fpr.max(axis=0), tpr)], space)
-    return _between(best, worst)
+    fpr = np.array([_fpr_at(curve, tpr) for curve in _curves(classes).values()])
+    best, worst = np.quantile(fpr, _BAND_QUANTILES, axis=0)
+    return _between(drawn([Path(best, tpr)], space), drawn([Path(worst, tpr)], space))
 
 
 class _Precisions(NamedTuple):
-    """The line of the classes' mean precision, and the outline of all but the worst few."""
+    """The line of the classes' mean precision, and the outline of their band."""
 
     mean: _Outline
     band: _Outline
@@ -190,8 +187,6 @@ def _precisions(classes: ClassSet, set_priors: _Priors, /) -> _Precisions:
             for fpr, (target, curve) in zip(_fpr_at_recalls(classes), curves.items(), strict=True)
         ]
     )
-    others = set(_others(classes))
-    of_others = precisions[[target in others for target in curves]]
-    highest = simplified(_RECALLS, of_others.max(axis=0, initial=0))
-    lowest = simplified(_RECALLS, of_others.min(axis=0, initial=1))
-    return _Precisions(simplified(_RECALLS, precisions.mean(axis=0)), _between(highest, lowest))
+    lowest, highest = np.quantile(precisions, _BAND_QUANTILES, axis=0)
+    band = _between(simplified(_RECALLS, highest), simplified(_RECALLS, lowest))
+    return _Precisions(simplified(_RECALLS, precisions.mean(axis=0)), band)

@@ -58,7 +58,9 @@ def classes_plot(scene: Scene, answers: Answers) -> Plot:
     one_color = None if scene.across_classes else color_of(scene.active_series)
     worst_first = scene.sort_by_value and not scene.has_horizons
     label = "AUC against the rest" if scene.target_noun == "class" else "AUC"
-    plot = _forest(classes, scene.target, one_color, worst_first, label).copy()
+    # As on ROC, the target is singled out along with its dot.
+    picked = scene.target if scene.show_operating_point or not scene.across_classes else None
+    plot = _forest(classes, picked, one_color, worst_first, label).copy()
     plot.title = f"{title}, worst first" if worst_first else title
     plot.scope = scope_words(scene, across="classes")
     if plot.scope:

@@ -49,6 +49,9 @@ _DARKEST = 0.7
 _LONGEST_NAME = 10
 # So many characters fit side by side in the smallest heat map.
 _CHARACTERS_ACROSS = 40
+_CHARACTERS_BESIDE_NAMES = 36
+# A row of more characters than this needs small print.
+_CHARACTERS_IN_FULL_SIZE = 28
 # Handles this many to a side touch each other.
 _HANDLES_ACROSS = 20
 
@@ -97,7 +100,11 @@ def confusion_plot(scene: Scene, answers: Answers, opened: object = None) -> Plo
     plot = drawn.copy()
     plot.scope = scope_words(scene, across="classes")
     hint = "The share of the rows whose likeliest class is the true one. No threshold acts here"
-    plot.note(f"accuracy over all classes {percent(confusion.accuracy)}", hint)
+    accuracy = percent(confusion.accuracy)
+    plot.title += f", accuracy {accuracy}"
+    # An explorer shows no title, so its key starts with the same.
+    plot.explain(None, f"accuracy over all classes {accuracy}", hint, glossary=True)
+    plot.key.insert(0, plot.key.pop())
     if scene.source.rows.sample_weight is not None:
         plot.note("weighted", "Each row counts by its weight")
     if plot.scope:
@@ -110,6 +117,14 @@ def confusion_plot(scene: Scene, answers: Answers, opened: object = None) -> Plo
         plot.describe = lambda _, index: _describe(confusion, boxes, handles.place(index))
         plot.pick = lambda pressed, moved: {"cell": _cell_at(boxes, moved or pressed)}
     return plot
+
+
+def needs_small_print(plot: Plot) -> bool:
+    """Return whether the numbers of a heat map would touch each other at their usual size."""
+    numbers = plot.layers.get("numbers")
+    if not isinstance(numbers, Text):
+        return False
+    return max(map(len, numbers.text)) * len(plot.x.ticks) > _CHARACTERS_IN_FULL_SIZE
 
 
 def _cell_at(boxes: _Boxes, place: Place) -> _Cell:
@@ -190,11 +205,11 @@ def _class_axes(classes: Sequence[Hashable]) -> tuple[Axis, Axis]:
 
 
 def _add_shades(plot: Plot, values: Floats) -> None:
-    """Add a layer for each colour and shade. The square root keeps rare errors in sight."""
-    shades = np.ceil(_SHADES * np.sqrt(values / values.max()))
+    """Add a layer for each colour and shade. Errors have their own scale, or none would show."""
     on_diagonal = np.eye(len(values), dtype=bool)
     kinds = {"correct": (_RIGHT, on_diagonal), "wrong": (_WRONG, ~on_diagonal)}
     for words, (color, of_kind) in kinds.items():
+        shades = np.ceil(_SHADES * (values / (values[of_kind].max() or 1)))
         for shade in range(1, _SHADES + 1):
             cells = np.argwhere(of_kind & (shades == shade))
             squares = [
@@ -203,7 +218,7 @@ def _add_shades(plot: Plot, values: Floats) -> None:
             ]
             opacity = _DARKEST * shade / _SHADES
             plot.add(f"{words}/{shade}", Area(*broken_line(*squares), color, opacity))
-        hint = "A darker cell holds more. Hover for its figures, and click for its cases"
+        hint = "Darker cells of one colour hold more. Hover for the figures, and click for cases"
         plot.explain(Area([], [], color, _DARKEST / 2), words, hint, glossary=True)
 
 
@@ -212,7 +227,7 @@ def _add_numbers(plot: Plot, values: Floats, shares: bool) -> None:
 
     A cell that alone had no number would pass for an empty one.
     """
-    room = _CHARACTERS_ACROSS // len(values)
+    room = (_CHARACTERS_BESIDE_NAMES if plot.x.slanted else _CHARACTERS_ACROSS) // len(values)
     rows, columns = np.nonzero(values)
     texts = []
     for value in values[rows, columns]:
@@ -221,8 +236,10 @@ def _add_numbers(plot: Plot, values: Floats, shares: bool) -> None:
     if all(texts):
         plot.add("numbers", Text(columns, -rows, tuple(texts), ("ink",)))
     else:
-        largest = percent(values.max()) if shares else count_text(values.max())
-        plot.note(f"darkest cell: {largest}", "Hover over a cell for its figures")
+        write = percent if shares else count_text
+        right = write(values.diagonal().max())
+        wrong = write((values - np.diag(values.diagonal())).max())
+        plot.note(f"darkest: {right} correct, {wrong} wrong", "Hover over a cell for its figures")
 
 
 def _whole_percent(share: float) -> str:

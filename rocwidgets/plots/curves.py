@@ -24,7 +24,15 @@ from rocwidgets.plots.labels import crowding
 from rocwidgets.plots.layers import Area, Handles, Line, Plot, broken_line
 from rocwidgets.plots.scope import partial_area_words
 from rocwidgets.plots.spaces import PRSpace, Space, in_sight
-from rocwidgets.plots.style import COLORS, color_of, dash_of, faded_in_crowd, is_crowd, is_faint
+from rocwidgets.plots.style import (
+    COLORS,
+    CROWD,
+    color_of,
+    dash_of,
+    faded_in_crowd,
+    is_crowd,
+    is_faint,
+)
 from rocwidgets.support.arrays import Floats, Ints
 from rocwidgets.support.caching import cached, cached_property
 from rocwidgets.text.cohort_names import cohort_name
@@ -115,9 +123,21 @@ def curves(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
         plot.add_curve(series, faded_in_crowd(scene, series, curve))
     if is_crowd(scene):
         _lift_active_curve(plot, scene)
+    _name_strong_classes(plot, scene)
     shared = _shared_words(scene)
     plot.subtitle = shared if len(shared) <= _LONGEST_SUBTITLE else ""
     _explain_missing_curves(plot, scene, space)
+
+
+def _name_strong_classes(plot: Plot, scene: Scene) -> None:
+    """Name in the key the target and the worst of a crowd, as their rows may be out of sight."""
+    if scene.classes is None or len(scene.classes) <= CROWD:
+        return
+    strong = dict.fromkeys([scene.active_series, *scene.classes.worst])
+    for series in reversed(strong):  # The key reads from the last entry to the first.
+        if line := plot.legend.get(series):
+            hint = "The target class" if series is scene.active_series else "Among the lowest AUCs"
+            plot.explain(line, key_name(series), f"{hint}: {series.name}", glossary=True)
 
 
 def _shared_words(scene: Scene) -> str:
@@ -139,11 +159,6 @@ def _lift_active_curve(plot: Plot, scene: Scene) -> None:
         rim = Line(line.x, line.y, "paper", line.width + 3, opacity=0.85)
         plot.add("active rim", rim)
         plot.add("active curve", replace(line, opacity=1))
-    if scene.classes is not None:
-        # Their rows may be scrolled out of sight. The key reads from the last entry to the first.
-        for series in reversed(scene.classes.worst):
-            hint = f"{series.name} has one of the lowest AUCs"
-            plot.explain(plot.legend[series], key_name(series), hint, glossary=True)
     if any(is_faint(scene, series) for series in scene.shown):
         noun = series_noun(scene)
         hint = f"Click a faint curve, or its row in the table, to draw that {noun} strong"
@@ -201,14 +216,16 @@ def _through(space: Space, corners: tuple[tuple[float, float], ...], /) -> Drawi
 
 def chance(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:
     """Add the line of a classifier that guesses."""
-    if scene.show_chance:
+    # Its precision is one class's prevalence, so it goes with that class's dot.
+    of_one_class = scene.across_classes and isinstance(space, PRSpace)
+    if scene.show_chance and (scene.show_operating_point or not of_one_class):
         line = _through(space, ((0, 0), (1, 1)))
         meaning = "random guess" if line.visible else None
-        if meaning and scene.across_classes and isinstance(space, PRSpace):
-            meaning += f" for {key_name(scene.active_series)}"  # It is the class's prevalence.
+        if meaning and of_one_class:
+            meaning += f" for {key_name(scene.active_series)}"
         hint = "What flagging rows at random would give"
         layer = Line(line.x, line.y, "muted", 1.2, "dashed")
-        plot.add("chance", layer, meaning, hint, glossary=True)
+        plot.add("chance", layer, meaning, hint, glossary=not of_one_class)
 
 
 def theory(plot: Plot, scene: Scene, space: Space, answers: Answers) -> None:

@@ -13,6 +13,7 @@ from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.series import Series, SeriesSet
 from rocwidgets.core.curves.path import Path
 from rocwidgets.core.curves.point import Costs, OperatingPoint
+from rocwidgets.core.rules.limited import Limited
 from rocwidgets.core.rules.mixing import Vertex
 from rocwidgets.core.rules.registry import LowestCost, UnreachableLimit
 from rocwidgets.inference.decisions.decision import Decision
@@ -175,7 +176,11 @@ def _mark_with_dots(plot: Plot, scene: Scene, space: Space, decisions: _Decision
         words = "same in other cohorts"
         hint = "What the same threshold does in each of the other cohorts"
     else:
-        words = f"each {scene.target_noun}'s {'own' if scene.show_operating_point else 'threshold'}"
+        words = f"each {scene.target_noun}'s threshold"
+        by_rule = not any(decision.by_hand for _, decision in decisions)
+        if by_rule and not scene.show_operating_point:  # Nothing else then says what chose them.
+            rule = scene.chosen_rule
+            words += f" ({rule.in_words if isinstance(rule, Limited) else rule.label})"
         hint = f"Each {scene.target_noun} has its own threshold. Click one to pick it, or drag it"
     _explain_thresholds(plot, scene, marks, words, hint)
 

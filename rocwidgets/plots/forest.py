@@ -93,7 +93,8 @@ def forest_plot(title: str, label: str, rows: Sequence[ForestRow], *, as_percent
 
     half_height = min(0.5 * rows_per_name, 0.04 * (y.high - y.low))
     shade = rectangle(x.low, x.high, -highlighted - half_height, -highlighted + half_height)
-    plot.add("on show", Area(*shade, "muted", 0.18))
+    if rows[highlighted].highlighted:
+        plot.add("on show", Area(*shade, "muted", 0.18))
     by_height = {-index: row for index, row in enumerate(rows) if not math.isnan(row.cell.value)}
     _add_estimates(plot, by_height, _marker_size(count))
     gaps = [index for index in named if -index not in by_height]

@@ -45,6 +45,15 @@ def averages_table(scene: Scene, answers: Answers) -> Table:
     return Table(headings, rows, [*_lacking_notes(scene), *notes])
 
 
+def averages_words(averages: Table) -> str:
+    """Return `averages_table` as sentences."""
+    sentences = [
+        f"{row['name'].text}: {row['auc'].text} {row['auc'].aside}".strip() + "."
+        for row in averages.rows.values()
+    ]
+    return " ".join(sentences)
+
+
 def macro_column(scene: Scene, answers: Answers) -> tuple[dict[str, Cell], list[str]]:
     """Return each classifier's macro AUC and the notes on those, where classifiers are compared.
 

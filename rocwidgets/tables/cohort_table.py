@@ -28,7 +28,7 @@ from rocwidgets.tables.series import (
     notes_on_rows,
     sorted_by_auc,
 )
-from rocwidgets.text.formatting import percent, some
+from rocwidgets.text.formatting import percent, plural, some
 from rocwidgets.text.table import Cell, Table
 
 _RATES = ("tpr", "fpr")
@@ -82,7 +82,7 @@ def _headings(scene: Scene, *, at_threshold: bool) -> dict[str, Cell]:
             size = Cell("rows", "Events", hint="The number of events observed by the horizon")
             prevalence = "The estimated share of the patients who have the event by the horizon"
     headings = {
-        "name": Cell("name", name_label(scene), hint=name),
+        "name": Cell("name", name_label(scene), _order_words(scene), hint=name),
         "rows": size,
         "prevalence": Cell("prevalence", "Prevalence", hint=prevalence),
         "auc": auc_heading(scene),
@@ -93,13 +93,31 @@ def _headings(scene: Scene, *, at_threshold: bool) -> dict[str, Cell]:
     return headings
 
 
+def _order_words(scene: Scene) -> str:
+    """Return how many classes there are and how they are sorted, as their list may scroll."""
+    if not scene.across_classes or scene.has_horizons:
+        return ""
+    return (
+        f"({len(scene.series):,}, worst first)"
+        if scene.sort_by_value
+        else f"({len(scene.series):,})"
+    )
+
+
 def _table(scene: Scene, rows: Mapping[Series, Mapping[str, Cell]], *, at_threshold: bool) -> Table:
     large_enough = {series: row for series, row in rows.items() if not is_rough(series)}
     notes = notes_on_rows(scene, large_enough)
     too_small = [series for series in rows if series not in large_enough]
     if too_small:
         names = some([series.short_name(LONGEST_NAME) for series in too_small])
-        notes.append(f"{names}: too few to tell, with under {FEW_UNITS} rows of a class.")
+        if scene.across_cohorts:
+            notes.append(f"{names}: too few to tell, with under {FEW_UNITS} rows of a class.")
+        else:
+            whose = plural(len(too_small), scene.target_noun)
+            notes.append(
+                f"The AUC is rough for {whose} with fewer than {FEW_UNITS} positives or "
+                f"negatives: {names}."
+            )
     if any(map(is_estimated, (series.case for series in rows))):
         notes.append(ESTIMATES)
     return sorted_by_auc(scene, Table(_headings(scene, at_threshold=at_threshold), rows, notes))

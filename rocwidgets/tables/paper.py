@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from rocwidgets.analysis import Scene
+from rocwidgets.analysis.class_jobs import AVERAGE_AUCS
+from rocwidgets.analysis.jobs import answer_now
 from rocwidgets.analysis.series import Series
 from rocwidgets.inference.case import Case
 from rocwidgets.inference.decisions.decision import Decision
@@ -13,6 +15,7 @@ from rocwidgets.inference.measures import MEASURES, Evaluation
 from rocwidgets.inference.sampling import real_rows
 from rocwidgets.plots.captions import series_prevalence_words
 from rocwidgets.sources.follow_up import ESTIMATES
+from rocwidgets.tables.class_averages import averages_table, averages_words
 from rocwidgets.tables.follow_up import follow_up_of, is_estimated
 from rocwidgets.tables.outcome import is_weighted
 from rocwidgets.tables.scope import banded_note
@@ -150,14 +153,19 @@ def _has_sample_weight(case: Case) -> bool:
 
 def counted_paragraphs(scene: Scene) -> tuple[str, ...]:
     """Return what was counted, with the results' notes, in the form that may be passed on."""
-    description = scene.results.description.with_target(scene.target).for_sharing()
-    return description.paragraphs
+    description = scene.results.description
+    if not scene.across_classes:
+        description = description.with_target(scene.target)
+    return description.for_sharing().paragraphs
 
 
 def _notes(
     scene: Scene, rows: Sequence[_PaperRow], cells: Mapping[Case, Mapping[str, Cell]]
 ) -> list[str]:
     notes = subject_notes(scene)
+    averages = averages_table(scene, answer_now(scene, AVERAGE_AUCS))
+    if averages.rows:
+        notes += [averages_words(averages), *averages.notes]
     notes += _notes_once(rows, [[_how_chosen(row.decision)] for row in rows])
     if any(cells[row.case]["name"].aside for row in rows):
         notes.append(f"{_MARK} marks the rows that chose it.")

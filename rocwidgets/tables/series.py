@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from rocwidgets.analysis import Scene, jobs
 from rocwidgets.analysis.class_jobs import MACRO_AUCS
+from rocwidgets.analysis.class_series import MOST_IN_COLOR
 from rocwidgets.analysis.detection_costs import reports_detection_costs
 from rocwidgets.analysis.jobs import Answers, answer_now
 from rocwidgets.analysis.runner import Pending
@@ -35,7 +36,10 @@ _OF_FOLDS = ("auc", "eer")
 
 def name_cell(series: Series, *, has_curve: bool) -> Cell:
     """Return a series' name after a sample of its line. Without a curve, that room stays empty."""
-    line = Line([], [], color_of(series), 3, dash_of(series), opacity=1 if has_curve else 0)
+    in_crowd = series.stands_for == "target" and len(series.names_in_set) > MOST_IN_COLOR
+    # In a crowd of classes, only the worst few have a place of their own and a strong line.
+    opacity = 0.35 if in_crowd and not series.place else 1
+    line = Line([], [], color_of(series), 3, dash_of(series), opacity if has_curve else 0)
     return Cell(series.name, series.name, swatch=glyph(line, 26))
 
 

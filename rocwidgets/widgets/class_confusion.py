@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import ipywidgets as w
 
 from rocwidgets.analysis.class_jobs import CONFUSION
-from rocwidgets.plots.confusion import confusion_plot
+from rocwidgets.plots.confusion import confusion_plot, needs_small_print
 from rocwidgets.plots.layers import Plot, Traits
 from rocwidgets.widgets.figures import PlotFigure
 from rocwidgets.widgets.links import cell_on_show, open_cases
@@ -47,3 +47,4 @@ class ConfusionFigure(PlotFigure):
     def refresh(self) -> None:
         super().refresh()
         toggle_class(self, "rw-slanted", self.plot.x.slanted)
+        toggle_class(self, "rw-small-print", needs_small_print(self.plot))

@@ -215,10 +215,19 @@ class CohortTable(Part):
         self.on_change(self.choice, self._pick)
         self.table = self.make(w.HTML)
         self._listed: Table | None = None
+        self._opened_on: tuple[object, Hashable] | None = None
         self._notes = self.make(w.HTML)
         self.averages = self.make(w.HTML, "rw-averages")
         rows = self.make(w.Box, "rw-cohort-rows", children=[self.table, self.choice])
         return rows, self.averages, self._notes
+
+    def _keep_at_top(self, scene: Scene) -> None:
+        """Open a list of classes on the worst, and scroll to the target only once that changes."""
+        if self._opened_on is None or self._opened_on[0] is not scene.results:
+            self._opened_on = scene.results, scene.target
+            toggle_class(self, "rw-at-top", scene.across_classes)
+        elif self._opened_on[1] != scene.target or not scene.across_classes:
+            toggle_class(self, "rw-at-top", False)
 
     def _pick(self, key: Hashable) -> None:
         setattr(self.analysis, "target" if self.scene.across_classes else "cohort", key)
@@ -230,6 +239,7 @@ class CohortTable(Part):
             set_options(self.choice, _cohort_options(scene))
             self.choice.value = scene.cohort
             self._listed = None
+            self._opened_on = None
             self.table.value = ""
             self.averages.value = ""
             self._notes.value = ""
@@ -237,6 +247,7 @@ class CohortTable(Part):
         toggle_class(self, "rw-dense", len(scene.series) > _ROOMY_ROWS)
         toggle_class(self, "rw-many", len(scene.series) > _ROWS_IN_SIGHT)
         toggle_class(self, "rw-classes", scene.across_classes)
+        self._keep_at_top(scene)
         table = cohort_table(scene)
         if table is not self._listed:
             # The buttons come from the table's own rows, so that each lies over its series.

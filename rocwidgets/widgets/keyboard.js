@@ -1,7 +1,7 @@
 // Support for the keyboard and for screen readers.
 const CONTROL = ".rw :is(select, button, input:not([type=text]), [role=slider], .ui-slider-handle)";
 const HANDLE = ".rw :is(.noUi-handle, .ui-slider-handle)";
-const CHOSEN_ROW = ":is(.rw-cohort-rows, .rw-follows-active .rw-grid) input[type=radio]:checked";
+const CHOSEN_ROW = ":is(:not(.rw-at-top) > .rw-cohort-rows, .rw-follows-active .rw-grid) input[type=radio]:checked";
 const REFUSAL = ".rw-drawer .rw-error";
 const REFUSAL_MARGIN = 6;
 const STEPS = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 };

@@ -88,12 +88,13 @@ def test_a_click_on_the_heat_map_opens_the_cases_of_that_cell(session):
     session.page.mouse.click(*middle(number))
     session.until("(ex.panel, ex.cell) == ('cases', (1, 2))")
     expect(root.locator(".rw-drawer")).to_contain_text(f"of {count}")
-    session.run("ex.update(panel=None, cell=None, confusion_shares=False)")
+    session.run("ex.update(panel=None, confusion_shares=False)")
 
 
 def test_any_of_three_hundred_classes_can_be_picked_from_the_table(session):
-    root = show(session, "simulated(300, 6000)", "across='classes', view='det', target=0")
-    expect(figure(root, 0).locator(".rw-key")).to_contain_text("all 300 classes but the worst 4")
+    root = show(session, "simulated(300, 6000)", "across='classes', view='det', target=299")
+    expect(figure(root, 0).locator(".rw-key")).to_contain_text("middle 90% of 300 classes")
+    assert root.locator(".rw-cohort-rows").evaluate("list => list.scrollTop") == 0
     row = root.locator(".rw-cohort-rows tr").nth(200)
     row.evaluate("row => row.closest('.rw-cohort-rows').scrollTop = row.offsetTop - 60")
     label = int(row.locator(".rw-name").inner_text())

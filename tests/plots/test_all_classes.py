@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from matplotlib.path import Path as Polygon
+from scipy.special import ndtri
 from sklearn import metrics
 
 import rocwidgets as rw
@@ -108,28 +109,33 @@ def test_in_a_crowd_only_the_worst_few_and_the_target_are_strong_and_named():
 
 
 @pytest.mark.parametrize("view", ["roc", "det", "pr"])
-def test_the_band_holds_the_curve_of_every_class_that_is_not_drawn(view):
-    results = many_classes.classes(50, 2600)
+def test_the_band_holds_the_middle_nine_tenths_of_the_classes(view):
+    labels, scores = class_scores(50, 2600)
+    results = rw.Results(labels, scores, classes=range(50))
     areas = results.class_auc()
     ranked = sorted(areas, key=areas.get)
-    analysis = across(results, target=ranked[-1])
-    plot = draw(view, analysis)
+    plot = draw(view, across(results, target=ranked[-1], det_fpr_range=(1e-5, 0.9)))
     assert curve_names(plot) == [str(label) for label in (*ranked[:4], ranked[-1])]
-    band = plot.layers["classes"]
-    outline = Polygon(np.column_stack([plot.x.to_unit(band.x), plot.y.to_unit(band.y)]))
-    for analysis.target in ranked[4::5]:
-        picked = draw(view, analysis)
-        assert picked.describe("handles of the target", 0)[0] == str(analysis.target)
-        line = picked.layers["handles of the target"]
-        places = np.column_stack([plot.x.to_unit(line.x), plot.y.to_unit(line.y)])
-        # A curve runs on along the edges of the plot, where the band has no width.
-        places = places[((places > 0.03) & (places < 0.97)).all(axis=1)]
-        near = [outline.contains_points(places + shift) for shift in SHIFTS]
-        assert len(places)
-        assert np.any(near, axis=0).all()
+    assert plot.describe("handles of the target", 0)[0] == str(ranked[-1])
 
-
-SHIFTS = 0.004 * np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)])
+    recall = 0.705
+    values = []
+    for label in range(50):
+        fpr, tpr, _ = metrics.roc_curve(labels == label, scores[:, label], drop_intermediate=False)
+        prior = np.mean(labels == label)
+        first = fpr[tpr.searchsorted(recall)]
+        precision = prior * recall / (prior * recall + (1 - prior) * first)
+        values.append(precision if view == "pr" else first)
+    low, high = np.quantile(values, [0.05, 0.95])
+    place_of = {
+        "roc": lambda fpr: (fpr, recall),
+        "det": lambda fpr: (ndtri(fpr), ndtri(1 - recall)),
+        "pr": lambda precision: (recall, precision),
+    }[view]
+    band = Polygon(np.column_stack([plot.layers["classes"].x, plot.layers["classes"].y]))
+    probes = [0.5 * low, 1.5 * low + 0.002, 0.95 * high, 1.05 * high]
+    assert [band.contains_point(place_of(probe)) for probe in probes] == [False, True, True, False]
+    assert "middle 90% of 50 classes" in legend_of(rw.plot(results, ["roc", view]).axes[1])
 
 
 @pytest.mark.parametrize("count", [30, 60])
@@ -176,7 +182,7 @@ def test_results_that_name_no_class_are_plotted_with_all():
         assert line == f"{average} average: AUC {auc.estimate:.3f} ({auc.low:.3f}–{auc.high:.3f})"
     for line, (label, auc) in zip(legend[2:], results.class_auc().items(), strict=False):
         assert line.startswith(f"{label}: AUC {auc:.3f} (")
-    assert "each class's threshold" in legend
+    assert "each class's threshold (Lowest cost)" in legend
     one = legend_of(rw.plot(many_classes.classes(pos_label=2), "roc").axes[0])
     assert one[0].startswith(f"new: AUC {results.class_auc()[2]:.3f}")
 
@@ -207,7 +213,13 @@ def test_the_heat_map_has_scikit_learn_s_counts_and_shares():
     analysis = rw.Analysis(rw.Results(labels, scores, classes=range(5)))
     plot = draw("confusion", analysis)
     assert numbers_of(plot) == {cell: str(n) for cell, n in np.ndenumerate(counts) if n}
-    assert (None, f"accuracy over all classes {counts.trace() / 350:.1%}") in plot.key
+    assert plot.key[0] == (None, f"accuracy over all classes {counts.trace() / 350:.1%}")
+    assert plot.title == f"Confusion matrix, accuracy {counts.trace() / 350:.1%}"
+    # The commonest error is as dark as the largest cell, however few rows it has.
+    errors = counts - np.diag(counts.diagonal())
+    darkest = plot.layers["wrong/8"]
+    row, column = np.argwhere(errors == errors.max())[0]
+    assert (column - 0.5, -row - 0.5) in zip(darkest.x, darkest.y, strict=True)
     assert plot.pick((3.4, -0.6), None) == {"cell": (1, 3)}
     assert plot.describe("handles", 4)[:2] == [
         "0, taken for 1",

@@ -132,6 +132,8 @@ def test_the_summary_and_the_paper_s_table_have_each_class_at_its_own_threshold(
     for line, point in zip(lines, points.values(), strict=False):
         assert float(line.split("\t")[5].split()[0]) == pytest.approx(point.tpr, abs=0.005)
     assert "Each class in turn is the positive class. The classifier is old." in lines[-1]
+    assert f"Macro AUC: {with_interval(results.auc_interval('old', average='macro'))}." in lines[-1]
+    assert "positive (label" not in lines[-1]
 
 
 def test_settings_keep_the_curves_and_every_class_s_threshold():

@@ -9,7 +9,7 @@ from rocwidgets.analysis.jobs import request_answers
 from rocwidgets.export.report.figures import ReportFigure, report_figures
 from rocwidgets.export.report.variants import variant
 from rocwidgets.plots.views import VIEWS
-from rocwidgets.tables.class_averages import averages_table
+from rocwidgets.tables.class_averages import averages_table, averages_words
 from rocwidgets.tables.cohort_table import cohort_scope_note, cohort_table
 from rocwidgets.text.formatting import plural
 from rocwidgets.text.table import Table
@@ -44,18 +44,10 @@ def class_section(analysis: Analysis, main_views: Sequence[str]) -> ClassSection
     averages = averages_table(scene, request_answers(analysis, [AVERAGE_AUCS], wait=True))
     return ClassSection(
         title=f"Every {scene.target_noun}",
-        averages=_averages_words(averages),
+        averages=averages_words(averages),
         figures=report_figures(analysis, views, None),
         table=_table(scene, averages),
     )
-
-
-def _averages_words(averages: Table) -> str:
-    sentences = [
-        f"{row['name'].text}: {row['auc'].text} {row['auc'].aside}".strip() + "."
-        for row in averages.rows.values()
-    ]
-    return " ".join(sentences)
 
 
 def _table(scene: Scene, averages: Table) -> Table:

@@ -275,7 +275,7 @@ VIEWS = {
         "Gains",
         gains_plot,
         measures=["gini"],
-        guide="What flagging the highest-ranked share of the cases brings. Higher is better.",
+        guide="What is gained by flagging the most suspect cases first. Higher is better.",
     ),
     "calibration": View(
         "Calibration",

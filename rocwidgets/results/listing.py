@@ -9,6 +9,7 @@ from rocwidgets.core.uncertainty.intervals import check_level
 from rocwidgets.inference.case import Case, check_cell
 from rocwidgets.inference.changes import Changes, changes_between
 from rocwidgets.inference.listing.cells import MatrixCell
+from rocwidgets.results.arguments import check_point
 from rocwidgets.results.deciding import HasCases, given_decision
 
 if TYPE_CHECKING:
@@ -33,9 +34,4 @@ def changes_at(
 
 
 def _case_of(results: HasCases, argument: str, point: object) -> Case:
-    if not isinstance(point, OperatingPoint):
-        raise TypeError(
-            f"{argument} must be an OperatingPoint, not {type(point).__name__}. Make one with "
-            "results.at(threshold, classifier) or results.choose(rule, classifier)."
-        )
-    return given_decision(results, point, None, None).cases[None]
+    return given_decision(results, check_point(argument, point), None, None).cases[None]

@@ -931,6 +931,7 @@ class Results:
         pandas.Index or numpy.ndarray
             The rows' entries in your own index, or else their positions in the data passed in.
         """
+        arguments.check_point("point", point)
         return self._case(point.classifier, point.target).rows(point, cell)
 
     def cases(self, point: OperatingPoint, cell: str, *, order: str = "confident") -> pd.DataFrame:
@@ -1183,6 +1184,7 @@ class Results:
         retraining : bool, default True
             Allow for folds that share training rows. False takes the fitted models as given.
         """
+        arguments.check_point("point", point)
         case = self._case(point.classifier, point.target)
         chosen_here = had_say(case, point)
         return intervals.rate_intervals(

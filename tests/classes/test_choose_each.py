@@ -229,6 +229,9 @@ def test_what_takes_one_point_says_how_to_get_it():
     points = results.choose_each("f1", "good")
     with pytest.raises(ValueError, match=r"pass rw\.OperatingPoints"):
         results.at(dict(points))
+    for call in (results.rows, results.cases, results.rate_intervals):
+        with pytest.raises(TypeError, match=r"as in points\[target\]"):
+            call(points, "fp")
 
 
 def test_stored_points_come_back_and_recognise_their_rows():

@@ -363,7 +363,9 @@ class RankedCurve(PicklesWithoutCaches):
             return float(grades.index(threshold))
         if not isinstance(threshold, Real) or isinstance(threshold, bool):
             accepted = f"a number or one of {listing(grades)}" if grades else "a number"
-            raise ValueError(f"threshold must be {accepted}, not {threshold!r}.")
+            # The repr of a point, or of one for each class, is a whole table.
+            given = type(threshold).__name__ if "\n" in repr(threshold) else repr(threshold)
+            raise ValueError(f"threshold must be {accepted}, not {given}.")
         if math.isnan(threshold) and not math.isnan(self.flag_nothing):
             raise ValueError(f"threshold is NaN. To flag nothing, use {self.flag_nothing}.")
         return float(threshold)

@@ -42,6 +42,7 @@ _ORDER = (
     "cohort",
     "across",
     "averaging",
+    "kept_points",
     "kept_priors",
     "prior",
     "rule",
@@ -252,8 +253,8 @@ class Analysis(Transactional):
         "Points to mark for this target, by name. Each is an `OperatingPoint`, or two rates as in "
         "``dict(sensitivity=0.8, specificity=0.9)``.",
     )
-    kept_points = Setting[dict[Hashable, MarkedPoints], Never](
-        {}, None, "The `marked_points` of each target. Read-only."
+    kept_points = Setting[dict[Hashable, MarkedPoints], Mapping[Hashable, Any] | list[Any]](
+        {}, _given_scene(checks.kept_points), "The `marked_points` of each target."
     )
 
     cell = Setting[CellChoice, str | Mapping[str, str] | Sequence[Hashable]](
@@ -420,6 +421,8 @@ class Analysis(Transactional):
                 self._store("kept_thresholds", _with(self.kept_thresholds, key, self.threshold))
             case "kept_thresholds":
                 self._recall_threshold()
+            case "kept_points":
+                self._store("marked_points", self.kept_points.get(self.target, {}))
             case "marked_points":
                 points = self.marked_points or None
                 self._store("kept_points", _with(self.kept_points, self.target, points))
@@ -543,6 +546,7 @@ class Analysis(Transactional):
         values = {name: getattr(self, name) for name in names}
         scene = scene_of(self)
         values["kept_priors"] = priors_to_store(scene, self.kept_priors)
+        values["kept_points"] = priors_to_store(scene, self.kept_points)
         return as_json(values | thresholds_to_store(scene))
 
     @property

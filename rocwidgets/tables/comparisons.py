@@ -11,7 +11,7 @@ from rocwidgets.analysis import Scene, jobs
 from rocwidgets.analysis.jobs import Answers
 from rocwidgets.analysis.runner import Pending
 from rocwidgets.core.uncertainty.comparison import Comparison, differs, pair_texts, surest_first
-from rocwidgets.tables.class_averages import macro_pairs
+from rocwidgets.tables.class_averages import macro_noun, macro_pairs
 from rocwidgets.tables.scope import scope_note
 from rocwidgets.text.formatting import p_value_text
 from rocwidgets.text.short_names import short_name
@@ -65,7 +65,12 @@ def comparison_words(scene: Scene, answers: Answers) -> tuple[list[str], list[st
     """
     pairs, notes = _classifier_pairs(scene, answers)
     macro, macro_notes = macro_pairs(scene, answers)
-    return [pair.in_words for pair in (*pairs, *macro)], list(dict.fromkeys([*notes, *macro_notes]))
+    sentences = [pair.in_words for pair in pairs]
+    for pair in macro:
+        # The sentence of a pair that has no test does not name its measure.
+        subject = "" if pair.reason is None else f"On the {pair.measure}, "
+        sentences.append(subject + pair.in_words)
+    return sentences, list(dict.fromkeys([*notes, *macro_notes]))
 
 
 def comparison_sections(scene: Scene, answers: Answers) -> tuple[list[Section], list[str]]:
@@ -73,7 +78,9 @@ def comparison_sections(scene: Scene, answers: Answers) -> tuple[list[Section], 
     pairs, notes = _classifier_pairs(scene, answers)
     macro, macro_notes = macro_pairs(scene, answers)
     of_target = _pair_sections(scene, pairs, "AUC")
-    of_all_classes = _pair_sections(scene, macro, "macro AUC")
+    of_all_classes = _pair_sections(scene, macro, macro_noun(scene))
+    if any(pair.reason is not None for pair in macro):
+        of_all_classes.insert(0, Section(f"On the {macro_noun(scene)}"))
     if scene.across_classes and of_target:
         of_target.insert(0, Section(f"For {_target_words(scene)} alone"))
     # What the curves show comes first.

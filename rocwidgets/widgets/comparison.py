@@ -19,7 +19,7 @@ from rocwidgets.text.table import Cell
 from rocwidgets.widgets.glossary import glossary_html
 from rocwidgets.widgets.links import LinkedCell, can_list_cases, cell_on_show, link_box, open_cases
 from rocwidgets.widgets.markup import NO_MATH, note, tag, text
-from rocwidgets.widgets.panel import set_options, show
+from rocwidgets.widgets.panel import set_options, show, toggle_class
 from rocwidgets.widgets.part import Part
 
 _LONGEST_NAME_IN_MENU = 24
@@ -50,7 +50,7 @@ class ComparisonTable(Part):
             tooltip="How a difference in AUC is tested",
         )
         self._method = self.bind(buttons, "comparison_method")
-        self.verdicts = self.make(w.HTML)
+        self.verdicts = self.make(w.HTML, "rw-verdicts")
         self.best = self.make(w.HTML, "rw-best")
         self.changes = self.make(w.HTML, "rw-changes", *NO_MATH)
         self.rival = self.make(
@@ -81,6 +81,7 @@ class ComparisonTable(Part):
     def refresh(self) -> None:
         scene = self.scene
         show(self._method, not scene.across_cohorts)
+        toggle_class(self, "rw-classes", scene.across_classes)
         if scene.across_cohorts:
             sections, notes = audit_sections(scene, self.request(jobs.COHORT_AUDIT))
             best = None

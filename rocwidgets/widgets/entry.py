@@ -76,6 +76,7 @@ def explore(
     confidence: float | None = ...,
     beta: float = ...,
     threshold: float | OperatingPoint | str | None = ...,
+    kept_points: dict[Hashable, Any] | list[Any] = ...,
     kept_priors: dict[Hashable, float] | list[Any] = ...,
     kept_thresholds: dict[tuple[str, Hashable], Any] | list[Any] = ...,
     kept_origins: dict[tuple[str, Hashable], Any] | list[Any] = ...,

@@ -35,7 +35,9 @@ def choice_from_json(choices: Sequence[Hashable], value: Any) -> Any:
     return value
 
 
-def priors_to_store(scene: Scene, kept: Mapping[Hashable, object]) -> list[tuple[Hashable, object]]:
+def of_other_targets_to_store(
+    scene: Scene, kept: Mapping[Hashable, object]
+) -> list[tuple[Hashable, object]]:
     """Return what is `kept` for the results' other targets. The one on show has its own trait."""
     return [
         (target, kept[target])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Never
 
 from rocwidgets.analysis import checks, listed_cases
 from rocwidgets.analysis.averaging import AVERAGINGS, MERGE
-from rocwidgets.analysis.json_values import as_json, priors_to_store, thresholds_to_store
+from rocwidgets.analysis.json_values import as_json, of_other_targets_to_store, thresholds_to_store
 from rocwidgets.analysis.listed_cases import CellChoice, Pick, Preview
 from rocwidgets.analysis.marked_points import MarkedPoints, NamedRates, check_marked_points
 from rocwidgets.analysis.runner import Runner
@@ -545,8 +545,8 @@ class Analysis(Transactional):
         names = [name for name in self._settable_names() if name not in _NOT_IN_SETTINGS]
         values = {name: getattr(self, name) for name in names}
         scene = scene_of(self)
-        values["kept_priors"] = priors_to_store(scene, self.kept_priors)
-        values["kept_points"] = priors_to_store(scene, self.kept_points)
+        values["kept_priors"] = of_other_targets_to_store(scene, self.kept_priors)
+        values["kept_points"] = of_other_targets_to_store(scene, self.kept_points)
         return as_json(values | thresholds_to_store(scene))
 
     @property

@@ -219,11 +219,11 @@ class Shaken(RuleBasedStateMachine):
             if isinstance(part, rw.ComparisonTable):
                 new.rival.value = part.rival.value  # This choice is the panel's own.
             fresh.runner.wait()
-            shown, expected = shown_by(part), shown_by(new)
             # A tab's key leaves out what ROC's explains, and an idle slider stays where it was.
-            first = int(hasattr(part, "figure"))
+            if hasattr(part, "figure"):
+                new._key.value = part._key.value
             if type(part) is not rw.ThresholdControl or fresh.operating_point:
-                assert shown[first:] == expected[first:]
+                assert shown_by(part) == shown_by(new)
 
     def teardown(self):
         if self.explorer is not None:

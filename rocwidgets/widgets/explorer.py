@@ -54,7 +54,7 @@ _FIGURES_WITH_CONTROLS = {
         ConfusionFigure,
     )
 }
-_MOST_TABS = 5
+_MOST_BUTTONS = 5
 _PANELS = {
     "show": _FoldedPanel("Display", OverlayControls, "Choose what is drawn with the curves"),
     "compare": _FoldedPanel("Compare", ComparisonTable, "Test whether the curves really differ"),
@@ -136,8 +136,8 @@ class _ExplorerDashboard(Dashboard):
             for key, view in _TABS.items()
             if key == open_view or view.applies(scene)
         ]
-        needs_menu = len(tabs) > _MOST_TABS
-        button_count = _MOST_TABS - 1 if needs_menu else len(tabs)
+        # A longer menu has longer names, which take the room of a button.
+        button_count = _MOST_BUTTONS if len(tabs) <= _MOST_BUTTONS + 1 else _MOST_BUTTONS - 1
         in_menu = tabs[button_count:]
         set_options(self._tabs, tabs[:button_count])
         set_options(self._more, [("More", ""), *in_menu])
@@ -145,7 +145,6 @@ class _ExplorerDashboard(Dashboard):
         self._tabs.tooltips = [_TABS[key].guide for _, key in tabs[:button_count]]
         self._tabs.value = None if open_view_is_in_menu else open_view
         self._more.value = open_view if open_view_is_in_menu else ""
-        show(self._more, needs_menu)
         toggle_class(self._more, "mod-active", open_view_is_in_menu)
 
     def _add_cohort_parts(self) -> None:

@@ -29,7 +29,6 @@ from rocwidgets.plots.layers import (
     linear_axis,
     rectangle,
     remark_plot,
-    strips,
 )
 from rocwidgets.plots.scope import scope_words
 from rocwidgets.plots.style import COLORS
@@ -52,8 +51,8 @@ _CHARACTERS_ACROSS = 40
 _CHARACTERS_BESIDE_NAMES = 36
 # A row of more characters than this needs small print.
 _CHARACTERS_IN_FULL_SIZE = 28
-# Handles this many to a side touch each other.
-_HANDLES_ACROSS = 20
+# So many square handles to a side cover a plot, at the size that the style sheet gives them.
+_TILES_ACROSS = 30
 
 # A true class, and the class that its rows were taken for.
 _Cell = tuple[Hashable, Hashable]
@@ -127,6 +126,12 @@ def needs_small_print(plot: Plot) -> bool:
     return max(map(len, numbers.text)) * len(plot.x.ticks) > _CHARACTERS_IN_FULL_SIZE
 
 
+def _tiles(x: Axis, across: int, rows: int, down: int) -> Handles:
+    """Return square handles over `rows` rows. Round ones would reach into the next cell."""
+    u, v = np.meshgrid((np.arange(across) + 0.5) / across, (np.arange(down) + 0.5) / down)
+    return Handles(x.from_unit(u.ravel()), 0.5 - rows * v.ravel(), tiles=True)
+
+
 def _cell_at(boxes: _Boxes, place: Place) -> _Cell:
     x, y = place
 
@@ -168,10 +173,8 @@ def _heat_map(confusion: ClassConfusion, shares: bool, /) -> tuple[Plot, _Boxes]
     if shares:
         plot.note("in % of each true class", "Each row adds up to 100%")
 
-    steps = count * math.ceil(_HANDLES_ACROSS / count)
-    places = (np.arange(steps) + 0.5) * count / steps - 0.5
-    x, y = np.meshgrid(places, -places)
-    plot.add("handles", Handles(x.ravel(), y.ravel()))
+    steps = count * math.ceil(_TILES_ACROSS / count)
+    plot.add("handles", _tiles(plot.x, steps, count, steps))
     boxes = {
         (classes[row], classes[column]): _Box(column - 0.5, column + 0.5, row, float(weight))
         for (row, column), weight in np.ndenumerate(confusion.matrix())
@@ -283,8 +286,8 @@ def _most_confused(confusion: ClassConfusion, shares: bool, /) -> tuple[Plot, _B
     beside_bars = np.add(values, 0.02 * max(values))
     plot.add("figures", Text(beside_bars, -np.arange(len(pairs)), texts, ("ink",), "start"))
 
-    rows = Axis("", 0.5 - len(pairs), 0.5, ())
-    plot.add("handles", replace(strips(x, rows, _HANDLES_ACROSS, len(pairs)), tall=False))
+    tiles_down = len(pairs) * _TILES_ACROSS // _PAIRS_LISTED
+    plot.add("handles", _tiles(x, _TILES_ACROSS, len(pairs), tiles_down))
     boxes = {
         (pair.true, pair.predicted): _Box(x.low, x.high, row, pair.count)
         for row, pair in enumerate(pairs)

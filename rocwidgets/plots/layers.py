@@ -95,11 +95,15 @@ class Text:
 
 @dataclass(frozen=True, eq=False)
 class Handles:
-    """Invisible places that take the mouse. `tall` ones are strips, for picking an x alone."""
+    """Invisible places that take the mouse. `tall` ones are strips, for picking an x alone.
+
+    `tiles` are small squares that hardly overlap, for picking a cell.
+    """
 
     x: ArrayLike
     y: ArrayLike
     tall: bool = False
+    tiles: bool = False
 
     def place(self, index: int) -> Place:
         """Return the position of one handle."""

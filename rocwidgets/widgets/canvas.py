@@ -20,6 +20,7 @@ _MOST_HIDDEN_MARKS = 60
 # bqplot sizes a marker by its area in square pixels.
 _STRIP_AREA = 1100
 _HANDLE_AREA = 260
+_TILE_AREA = 4  # The style sheet adds a stroke that grows with the figure.
 _MARKER_FILL = 0.8  # The share of its bounding square that a marker covers.
 # Tick labels of more characters than this need a wider left margin.
 _SHORT_TICK_LABEL = 4
@@ -76,15 +77,23 @@ def _mark_for(layer: Layer) -> tuple[type[bq.Mark], dict[str, Any]]:
                 "enable_hover": False,
             }
         case Handles():
+            marker, area = _handle_shape(layer)
             return marks.ThemedScatter, {
                 "opacities": [0.0],
-                "marker": "rectangle" if layer.tall else "circle",
-                "default_size": _STRIP_AREA if layer.tall else _HANDLE_AREA,
+                "marker": marker,
+                "default_size": area,
                 "default_skew": 1.0,
                 "drag_size": 1.0,
                 "enable_move": True,
                 "tooltip_style": {"opacity": 1},
             }
+
+
+def _handle_shape(handles: Handles) -> tuple[str, int]:
+    """Return the marker of these handles, and its area."""
+    if handles.tiles:
+        return "square", _TILE_AREA
+    return ("rectangle", _STRIP_AREA) if handles.tall else ("circle", _HANDLE_AREA)
 
 
 def _same(old: Any, new: Any) -> bool:

@@ -12,6 +12,7 @@ from tests.browser.screen import (
     middle,
     settle,
     wait_for_marker,
+    wait_for_plots_to_fill,
 )
 
 CELL = """
@@ -89,6 +90,18 @@ def test_a_click_on_the_heat_map_opens_the_cases_of_that_cell(session):
     session.until("(ex.panel, ex.cell) == ('cases', (1, 2))")
     expect(root.locator(".rw-drawer")).to_contain_text(f"of {count}")
     session.run("ex.update(panel=None, confusion_shares=False)")
+
+
+def test_the_middle_and_the_corners_of_a_small_cell_take_a_click(session):
+    root = show(session, "simulated(10, 3000)", "across='classifiers', view='confusion'")
+    heat_map = root.locator(".rw-heat-map")
+    expect(heat_map.locator(".tick text")).to_have_count(20)
+    wait_for_plots_to_fill(session.page, "height")
+    for true, predicted, offset in ((1, 8, 0.5), (3, 2, 0.15), (7, 0, 0.85)):
+        place = (predicted + offset) / 10, 1 - (true + offset) / 10
+        session.page.mouse.click(*pixel(heat_map, *place))
+        session.until(f"ex.cell == {true, predicted}")
+    session.run("ex.panel = None")
 
 
 def test_any_of_three_hundred_classes_can_be_picked_from_the_table(session):

@@ -221,7 +221,7 @@ def test_the_heat_map_has_scikit_learn_s_counts_and_shares():
     row, column = np.argwhere(errors == errors.max())[0]
     assert (column - 0.5, -row - 0.5) in zip(darkest.x, darkest.y, strict=True)
     assert plot.pick((3.4, -0.6), None) == {"cell": (1, 3)}
-    assert plot.describe("handles", 4)[:2] == [
+    assert plot.describe("handles", 8)[:2] == [
         "0, taken for 1",
         f"{counts[0, 1]} of 50 rows ({counts[0, 1] / 50:.1%})",
     ]

@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedStratifiedKFold
 
 import rocwidgets as rw
+from rocwidgets.results.subsets import only_cohorts
 from rocwidgets.analysis import scene_of
 from rocwidgets.export.report import make_report
 from rocwidgets.inference.decisions.decision import FLATTERED
@@ -167,3 +168,16 @@ def test_only_small_cohorts_give_a_page_that_says_so():
     page = Page.of(rw.Analysis(rw.Results([0, 1] * 6, range(12)).by(list("aabb") * 3)))
     assert "The results are withheld." in page.words
     assert not page.tables
+
+
+@pytest.mark.filterwarnings("ignore::rocwidgets.DataWarning")
+def test_the_notes_on_follow_up_tell_nothing_of_a_withheld_cohort():
+    rng = np.random.default_rng(0)
+    days = np.concatenate([rng.uniform(1, 99, 95), [200] * 5, [10, 20, 30, 200, 200]])
+    results = rw.Results(np.arange(105) % 2, rng.random(105), time=days, horizon=100)
+    cohorts = results.by(["large"] * 100 + ["tiny"] * 5)
+    assert "Only 7 patients" in " ".join(cohorts.notes)
+    notes = " ".join(only_cohorts(cohorts, ["large"], "of withheld cohorts").notes)
+    assert "Only 5 patients" in notes
+    assert "Only 7" not in notes
+    assert "tiny" not in notes

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Hashable
 from dataclasses import replace
 
+from rocwidgets.inputs.arrays.notes import notes_on_follow_up
 from rocwidgets.results.results import Cohorts, Results
 from rocwidgets.sources.binned import BinSource
 from rocwidgets.sources.cohort_rows import Cohort, split_rows
@@ -37,7 +38,12 @@ def only_cohorts(cohorts: Cohorts, keys: Collection[Hashable], reason: str) -> C
         parts = split_rows(source, column.where(is_kept))
 
     kept_results = Results._without_warnings(source)
-    # The warnings still apply, but the remarks on bins must be those of the rows that are kept.
-    warnings = [note for note in cohorts.notes if note not in whole.remarks()]
-    kept_results._notes = (*warnings, *source.remarks())
+    # The other notes still apply, but these must tell of no row that is left out.
+    outdated = _notes_that_count_rows(whole)
+    other_notes = [note for note in cohorts.notes if note not in outdated]
+    kept_results._notes = (*other_notes, *_notes_that_count_rows(source))
     return Cohorts._from_parts(kept_results, parts)
+
+
+def _notes_that_count_rows(source: Source) -> list[str]:
+    return [*notes_on_follow_up(source), *source.remarks()]

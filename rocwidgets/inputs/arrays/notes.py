@@ -31,7 +31,7 @@ def notes_on(source: Source) -> Iterator[str]:
     weights = zip(outline.classes, outline.class_weights, strict=True)
     empty = [label for label, weight in weights if not weight]
     if outline.follow_up is not None:
-        yield from _notes_on_follow_up(source, outline.follow_up)
+        yield from notes_on_follow_up(source)
     elif empty:
         yield f"There are no rows of class {listing(empty)}: no curve, and no part in averages."
     for name in outline.scores:
@@ -48,7 +48,11 @@ def notes_on(source: Source) -> Iterator[str]:
         )
 
 
-def _notes_on_follow_up(source: Source, follow_up: FollowUp) -> Iterator[str]:
+def notes_on_follow_up(source: Source) -> Iterator[str]:
+    """Yield the notes on the horizons and the risks, if the rows are of follow-up."""
+    follow_up = source.outline.follow_up
+    if follow_up is None:
+        return
     for horizon, outcomes in follow_up.outcomes.items():
         if not outcomes.events:
             yield f"No one has the {follow_up.event_by(horizon)}, so that horizon has no curve."

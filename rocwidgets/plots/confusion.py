@@ -102,7 +102,7 @@ def confusion_plot(scene: Scene, answers: Answers, opened: object = None) -> Plo
     accuracy = percent(confusion.accuracy)
     plot.title += f", accuracy {accuracy}"
     # An explorer shows no title, so its key starts with the same.
-    plot.explain(None, f"accuracy over all classes {accuracy}", hint, glossary=True)
+    plot.note(f"accuracy over all classes {accuracy}", hint)
     plot.key.insert(0, plot.key.pop())
     if scene.source.rows.sample_weight is not None:
         plot.note("weighted", "Each row counts by its weight")

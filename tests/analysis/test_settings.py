@@ -39,6 +39,8 @@ def test_random_settings_come_back(name, steps):
     # A call leaves out the options that its rule does not read.
     defaults = {"limit": None, "confidence": None, "beta": 1.0}
     idle = {name: defaults[name] for name in defaults.keys() - RULES[analysis.rule].options}
+    # Nor does it keep what shows only in the Cases panel.
+    idle |= {name: analysis.traits()[name].default_value for name in ("cell", "case_order")}
     for again, reset in (
         (rw.Analysis(analysis.results, **stored(analysis)), {}),
         (eval(pasted, {"rw": rw, "results": analysis.results}), idle),

@@ -10,10 +10,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedStratifiedKFold
 
 import rocwidgets as rw
-from rocwidgets.results.subsets import only_cohorts
 from rocwidgets.analysis import scene_of
 from rocwidgets.export.report import make_report
 from rocwidgets.inference.decisions.decision import FLATTERED
+from rocwidgets.results.subsets import only_cohorts
 from tests.reports import Page
 from tests.studies import scored
 

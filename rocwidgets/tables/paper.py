@@ -109,6 +109,8 @@ def _cells(scene: Scene, row: _PaperRow) -> dict[str, Cell]:
             "censored": outcomes.censored,
         }
         cells |= {key: Cell(count, f"{count:,}") for key, count in observed.items()}
+    # Among several classes, only one has a profit.
+    cells |= dict.fromkeys(profit_keys(*scene.cases), Cell(math.nan, "–"))
     cells |= {"auc": MEASURES["auc"].cell(Evaluation(case)), **row.rates.cells}
     if origin := cells["threshold"].aside:
         cells["threshold"] = replace(cells["threshold"], aside=f"({origin})")

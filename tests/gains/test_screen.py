@@ -141,3 +141,14 @@ def test_money_is_written_as_money():
     assert f"by {comparison.difference:,.0f} (95% interval " in comparison.in_words
     paper = rw.paper_table(rw.Analysis(results, rule="profit", selected="good")).to_frame()
     assert paper["Held-out profit"][0] == f"{results.held_out('good', rule='profit').profit:,.0f}"
+
+
+def test_a_table_of_all_classes_has_the_profit_of_the_one_that_has_values():
+    rng = np.random.default_rng(0)
+    labels = np.arange(90) % 3
+    value = np.where(labels == 0, 50, -5)
+    results = rw.Results(labels, rng.dirichlet([1, 1, 1], 90), pos_label=0, value=value)
+    analysis = rw.Analysis(results, across="classes", rule="youden")
+    profits = rw.paper_table(analysis).to_frame().filter(regex="^Profit").iloc[:, 0]
+    assert profits.iloc[0].startswith(f"{analysis.operating_point.profit:,.0f}")
+    assert profits.iloc[1:].tolist() == ["–", "–"]

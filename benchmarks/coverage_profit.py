@@ -107,14 +107,16 @@ def dependent_coverage():
         print(f"{kind:<22}{given:.1f}, {chosen:.1f}", flush=True)
 
 
-def false_differences():
-    print("How often two equally good classifiers differ in profit at p < 0.05, in per cent")
+def false_differences(correlation):
+    print(f"Equally good classifiers that differ in profit at p < 0.05, at r = {correlation}, in %")
     for name, design in DESIGNS.items():
         rng = np.random.default_rng(0)
         p_values = []
         for run in range(2 * BOOTSTRAP_RUNS):
             y, score, value = draw(rng, design, sigma=1.5)
-            scores = {key: score + 0.5 * rng.normal(size=len(y)) for key in "ab"}
+            noise = correlation * (score - GAP * y)
+            noise += np.sqrt(1 - correlation**2) * rng.normal(size=len(y))
+            scores = {"a": score, "b": GAP * y + noise}
             results = rw.Results(y, scores, value=value)
             test = results.compare(
                 "a", "b", measure="profit", n_resamples=100, rng=run, progress=quiet
@@ -147,5 +149,6 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", rw.DataWarning)
     profit_coverage()
     dependent_coverage()
-    false_differences()
+    false_differences(0)
+    false_differences(0.8)
     ks_coverage()

@@ -97,13 +97,20 @@ def continuity_corrections(evaluations: Sequence[Evaluation]) -> Floats:
     """Return for each pair half the largest amount that only one of the two flags.
 
     A difference in profit moves in steps of such amounts, which a test of few cases must allow for.
+    A large amount that both flag moves it too, if one must loosen its threshold to reach that case.
+    So the correction is at least a quarter of the largest amount that either flags.
     """
     amounts = np.abs(case_amounts(evaluations[0].case.source.rows))
     count = min(_LARGEST_AMOUNTS, len(amounts))
     largest = amounts.argpartition(-count)[-count:]
     flags = [each.case.flags(each.case.source.rows, each.point)[largest] for each in evaluations]
     sizes = amounts[largest]
-    return np.array([sizes.max(where=a != b, initial=0) / 2 for a, b in combinations(flags, 2)])
+    corrections = []
+    for first, second in combinations(flags, 2):
+        flagged_by_one = sizes.max(where=first != second, initial=0)
+        flagged_by_either = sizes.max(where=first | second, initial=0)
+        corrections.append(max(flagged_by_one / 2, flagged_by_either / 4))
+    return np.array(corrections)
 
 
 def with_profit(outcome: Confusion, case: Case, profit: float) -> Confusion:

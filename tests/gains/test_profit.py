@@ -321,3 +321,17 @@ def test_a_label_earns_only_where_its_truth_is_known():
         )
     assert results.at(0.5).profit == 9
     assert results.at(0.5, target="rude").profit is None
+
+
+def test_one_large_case_that_both_flag_does_not_make_a_classifier_better():
+    # Both reach the case of 5,000, but "late" has to flag 300 negatives on the way.
+    fraud = np.arange(400) < 20
+    value = np.where(fraud, 20.0, -10.0)
+    value[0] = 5_000
+    early = -np.arange(400.0)
+    late = early.copy()
+    late[0] = -319.5
+    results = rw.Results(fraud, {"early": early, "late": late}, value=value)
+    comparison = results.compare("early", "late", measure="profit", n_resamples=400, rng=0)
+    assert comparison.difference == 3_000
+    assert comparison.p_value > 0.1
